@@ -1,0 +1,47 @@
+"""Spot-Diff Bench: how precisely does a vision-language model see?
+
+The public names load on first use, so that the command line starts quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from spot_diff_bench.answers import parse_reply as parse_reply
+    from spot_diff_bench.api.cases import generate as generate
+    from spot_diff_bench.api.cases import load_dataset as load_dataset
+    from spot_diff_bench.api.running import run as run
+    from spot_diff_bench.case import Case as Case
+    from spot_diff_bench.case import Question as Question
+    from spot_diff_bench.case import Reply as Reply
+    from spot_diff_bench.diff import diff_images as diff_images
+    from spot_diff_bench.errors import BenchError as BenchError
+    from spot_diff_bench.scoring.index import composite_index as composite_index
+    from spot_diff_bench.tracks.grading import score_reply as score_reply
+
+_HOMES = {
+    "BenchError": "errors",
+    "Case": "case",
+    "Question": "case",
+    "Reply": "case",
+    "composite_index": "scoring.index",
+    "diff_images": "diff",
+    "generate": "api.cases",
+    "load_dataset": "api.cases",
+    "parse_reply": "answers",
+    "run": "api.running",
+    "score_reply": "tracks.grading",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version("spot-diff-bench")
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

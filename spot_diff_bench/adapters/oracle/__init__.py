@@ -1,0 +1,19 @@
+"""`pixel_oracle`: classical vision on the prompt and the pixels alone.
+
+It shows that each answer is in the pixels, not that a person could see it. Each module here is named
+after a track and defines `answer(question) -> str`.
+"""
+
+from importlib import import_module
+from importlib.util import find_spec
+
+from spot_diff_bench.case import Question
+from spot_diff_bench.tracks import track_of_prompt
+
+
+def pixel_oracle(question: Question) -> str:
+    track = track_of_prompt(question.prompt)
+    if track is None or find_spec(module := f"{__name__}.{track.name}") is None:
+        return "I have no method for this question."
+    reply: str = import_module(module).answer(question)
+    return reply

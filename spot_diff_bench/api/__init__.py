@@ -1,0 +1,1 @@
+"""The public functions. Each joins stages that do not know of each other."""

@@ -1,0 +1,1 @@
+"""Datasets on disk: generate, load, freeze, verify, import, export."""

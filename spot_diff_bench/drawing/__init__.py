@@ -1,0 +1,1 @@
+"""Fonts, text, shapes and scenes: pixels in, pixels out."""

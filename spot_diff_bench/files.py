@@ -1,0 +1,198 @@
+"""Text files as people really save them on the way in; whole, UTF-8 files on the way out."""
+
+import codecs
+import json
+import re
+import uuid
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import IO, Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from spot_diff_bench.errors import InputError
+
+FORMAT = 1
+MAX_SETTINGS_CHARS = 1 << 20
+MAX_LINE_CHARS = 64 << 20
+MAX_YAML_DEPTH = 32
+
+# UTF-32's little-endian mark starts with UTF-16's, so it comes first.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_Model = TypeVar("_Model", bound=BaseModel)
+
+
+def read_text(path: Path, limit: int = MAX_SETTINGS_CHARS) -> str:
+    """A small text file, with any BOM and line ends."""
+    with _open_text(path) as stream:
+        try:
+            text = stream.read(limit + 1)
+        except UnicodeError as error:
+            raise _not_unicode(path, error) from error
+    if len(text) > limit:
+        raise InputError(f"{path} is longer than the limit of {limit:,} characters.")
+    return text
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    """A JSON object, refused if a later release wrote it."""
+    return _json_object(read_text(path, MAX_LINE_CHARS), str(path))
+
+
+def read_jsonl(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each line's number and object, lazily. Blank lines are skipped."""
+    with _open_text(path) as stream:
+        try:
+            for number, line in enumerate(iter(lambda: stream.readline(MAX_LINE_CHARS + 1), ""), 1):
+                where = f"{path}, line {number}"
+                if len(line) > MAX_LINE_CHARS:
+                    raise InputError(f"{where} is longer than the limit of {MAX_LINE_CHARS:,} characters.")
+                # Files joined with `cat` carry a BOM in the middle; DOS editors end with Ctrl-Z.
+                if content := line.lstrip("\ufeff").rstrip("\x1a").strip():
+                    yield number, _json_object(content, where)
+        except UnicodeError as error:
+            raise _not_unicode(path, error) from error
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    """A YAML mapping. Repeated keys are refused, since YAML would silently keep the last."""
+    import yaml
+
+    text = read_text(path)
+    try:
+        _check_yaml_shape(text, path)
+        documents = [document for document in yaml.safe_load_all(text) if document is not None]
+    except (yaml.YAMLError, ValueError) as error:
+        if isinstance(error, InputError):
+            raise
+        raise InputError(f"{path} is not valid YAML: {error}") from error
+    if len(documents) != 1 or not isinstance(documents[0], dict):
+        raise InputError(f"{path} must hold one mapping of 'name: value' lines.")
+    return documents[0]
+
+
+def fold_keys(record: Mapping[Any, Any], where: str) -> dict[str, Any]:
+    """Spell a user's keys our way, so that 'Max-Tokens' and 'max_tokens' are one name."""
+    folded: dict[str, Any] = {}
+    for key, value in record.items():
+        name = re.sub(r"[\s-]+", "_", str(key).strip().lower())
+        if name in folded:
+            raise InputError(f"{where} gives '{name}' twice. Keep one.")
+        folded[name] = value
+    return folded
+
+
+def validate(model: type[_Model], record: Any, where: str) -> _Model:
+    """Check a record against its model, naming each field at fault but never its value."""
+    try:
+        return model.model_validate(record)
+    except ValidationError as error:
+        faults = (
+            f"{'.'.join(map(str, fault['loc'])) or 'record'}: {fault['msg']}" for fault in error.errors()
+        )
+        raise InputError(f"{where}: {'; '.join(faults)}") from None
+
+
+def to_json(value: Any, indent: int | None = None) -> str:
+    """Readable JSON that any line reader splits rightly and UTF-8 can always encode."""
+    text = json.dumps(value, ensure_ascii=False, allow_nan=False, indent=indent)
+    for separator in "\x85\u2028\u2029":
+        text = text.replace(separator, f"\\u{ord(separator):04x}")
+    return _SURROGATE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
+def write_json(path: Path, value: Any) -> None:
+    write_whole(path, to_json(value, indent=2) + "\n")
+
+
+def write_whole(path: Path, content: str | bytes) -> None:
+    """Replace a file in one step, so that a crash leaves the old content or the new."""
+    scratch = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            scratch.write_bytes(content.encode("utf-8", "replace") if isinstance(content, str) else content)
+            scratch.replace(path)
+        finally:
+            scratch.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def _open_text(path: Path) -> IO[str]:
+    try:
+        with path.open("rb") as stream:
+            head = stream.read(4)
+        return path.open(encoding=_encoding_of(head))
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def _encoding_of(head: bytes) -> str:
+    for mark, encoding in _MARKS:
+        if head.startswith(mark):
+            return encoding
+    # Our formats start with ASCII, so a zero byte betrays UTF-16 saved without its mark.
+    if head[:1] == b"\0":
+        return "utf-16-be"
+    return "utf-16-le" if head[1:2] == b"\0" else "utf-8-sig"
+
+
+def _not_unicode(path: Path, error: UnicodeError) -> InputError:
+    return InputError(f"{path} is not UTF-8 or UTF-16 text ({error}). Save it as UTF-8.")
+
+
+def _json_object(text: str, where: str) -> dict[str, Any]:
+    try:
+        value = json.loads(text, object_pairs_hook=_without_repeats)
+    except RecursionError:
+        raise InputError(f"{where} is nested too deeply.") from None
+    except ValueError as error:
+        raise InputError(f"{where} is not valid JSON: {error}.") from error
+    if not isinstance(value, dict):
+        raise InputError(f"{where} must be a JSON object, {{...}}, and is a {type(value).__name__}.")
+    if isinstance(written := value.get("format"), int) and written > FORMAT:
+        raise InputError(f"{where} has format {written}, from a later release. Upgrade spot-diff-bench.")
+    return value
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    record: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in record:
+            raise ValueError(f"the key '{key}' is given twice")
+        record[key] = value
+    return record
+
+
+def _check_yaml_shape(text: str, path: Path) -> None:
+    import yaml
+
+    # One entry for each open collection: the items seen so far, and a mapping's keys.
+    counts: list[int] = []
+    keys: list[set[str] | None] = []
+    for event in yaml.parse(text, Loader=yaml.SafeLoader):
+        where = f"{path}, line {event.start_mark.line + 1}" if event.start_mark else str(path)
+        if isinstance(event, yaml.AliasEvent):
+            raise InputError(f"{where} uses a YAML alias. Write the value out.")
+        if isinstance(event, yaml.NodeEvent) and counts:
+            seen = keys[-1]
+            if seen is not None and counts[-1] % 2 == 0 and isinstance(event, yaml.ScalarEvent):
+                if event.value in seen:
+                    raise InputError(f"{where} gives '{event.value}' twice. Keep one.")
+                seen.add(event.value)
+            counts[-1] += 1
+        if isinstance(event, yaml.CollectionStartEvent):
+            counts.append(0)
+            keys.append(set() if isinstance(event, yaml.MappingStartEvent) else None)
+            if len(counts) > MAX_YAML_DEPTH:
+                raise InputError(f"{where} is nested deeper than the limit of {MAX_YAML_DEPTH}.")
+        elif isinstance(event, yaml.CollectionEndEvent):
+            counts.pop()
+            keys.pop()

@@ -1,0 +1,72 @@
+"""The registry of tracks: ours, and those that installed packages add through an entry point."""
+
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
+
+from spot_diff_bench.errors import InputError
+from spot_diff_bench.tracks.base import Axis, Draft, Grade, Track, Variant, Wording
+from spot_diff_bench.tracks.draw import Draw
+
+__all__ = [
+    "Axis",
+    "Draft",
+    "Draw",
+    "Grade",
+    "Track",
+    "Variant",
+    "Wording",
+    "get_track",
+    "track_names",
+    "track_of_prompt",
+]
+
+ENTRY_POINT_GROUP = "spot_diff_bench.tracks"
+
+# Each is a module here that defines TRACK.
+BUILT_IN = (
+    "change_spot",
+    "text_read",
+    "text_confusable",
+    "count",
+    "color",
+    "relative_size",
+    "diffspot",
+    "vdiff",
+)
+
+
+def track_names() -> list[str]:
+    return list(_entries())
+
+
+@cache
+def get_track(name: str) -> Track:
+    entry = _entries().get(name)
+    if entry is None:
+        raise InputError(
+            f"There is no track '{name}'. The tracks are: {', '.join(_entries())}. "
+            "If it comes from another package, install that package."
+        )
+    try:
+        loaded = entry.load()
+        track = loaded() if isinstance(loaded, type) else loaded
+    except (ImportError, AttributeError, TypeError) as error:
+        raise InputError(f"Cannot load the track '{name}' from {entry.value}: {error}") from error
+    if not isinstance(track, Track) or getattr(track, "name", None) != name:
+        raise InputError(f"{entry.value} must be a spot_diff_bench.tracks.Track whose name is '{name}'.")
+    return track
+
+
+def track_of_prompt(prompt: str) -> Track | None:
+    """The track that words its prompts like this one. The baselines get nothing else to go by."""
+    tracks = (get_track(name) for name in track_names())
+    return next((track for track in tracks if track.marker in prompt), None)
+
+
+@cache
+def _entries() -> dict[str, EntryPoint]:
+    entries = {name: EntryPoint(name, f"{__name__}.{name}:TRACK", ENTRY_POINT_GROUP) for name in BUILT_IN}
+    for entry in sorted(entry_points(group=ENTRY_POINT_GROUP), key=lambda entry: entry.name):
+        # A package cannot replace a frozen track.
+        entries.setdefault(entry.name, entry)
+    return entries

@@ -1,0 +1,46 @@
+"""From a seed and an index to a whole case, in memory."""
+
+import json
+
+from spot_diff_bench.case import Case, Level
+from spot_diff_bench.errors import InputError
+from spot_diff_bench.pictures import Picture
+from spot_diff_bench.tracks import Draw, Track, get_track
+
+
+def make_case(draw: Draw) -> Case:
+    track = get_track(draw.track)
+    if draw.level is not None:
+        check_level(track, draw.level)
+    draft = track.make(draw)
+    # Through JSON, so that a case is the same before and after it is stored.
+    truth, attributes = json.loads(json.dumps([draft.truth, dict(draft.attributes)], allow_nan=False))
+    # An identical pair is often one object twice.
+    pictures = {key: Picture.from_image(image) for key, image in {id(i): i for i in draft.images}.items()}
+    return Case(
+        id=case_id(draw.track, draw.index),
+        track=draw.track,
+        prompt=draft.prompt,
+        images=tuple(pictures[id(image)] for image in draft.images),
+        size=draft.images[0].size,
+        truth=truth,
+        level=draft.level,
+        attributes=attributes,
+    )
+
+
+def case_id(track: str, index: int) -> str:
+    return f"{track}-{index:04d}"
+
+
+def check_level(track: Track, level: Level) -> None:
+    if level in track.named_levels:
+        return
+    if track.axis is None:
+        known = ", ".join(track.named_levels) or "not yours to choose"
+        raise InputError(f"{track.name} has no level {level!r}. Its levels are {known}.")
+    low, high = track.axis.bounds
+    if isinstance(level, str) or not low <= level <= high:
+        raise InputError(
+            f"{track.name} cannot draw the level {level!r}. Give a {track.axis.name} from {low:g} to {high:g}."
+        )
