@@ -1,0 +1,145 @@
+"""What a run folder's files hold: the settings, and a record for each reply and verdict."""
+
+import hashlib
+from collections.abc import Iterable
+from typing import Any, Literal, NamedTuple, TypeVar
+
+from pydantic import BaseModel, Field
+
+from spot_diff_bench.case import Coords, Reply, Usage
+from spot_diff_bench.files import FORMAT
+from spot_diff_bench.tracks import Variant
+
+_Number = TypeVar("_Number", int, float)
+
+
+class Key(NamedTuple):
+    """One question of a run."""
+
+    case_id: str
+    repeat: int = 0
+    rotation: int = 0
+    """The index in `Track.wordings`."""
+
+
+class ModelRecord(BaseModel):
+    """Who was asked, and how. A setting that is None was not sent. It never holds a key."""
+
+    adapter: str
+    model: str
+    """The adapter's name, for an adapter that takes no model."""
+    endpoint: str | None = None
+    """Scheme, host and port. It may be private: leave it out of anything published."""
+    temperature: float | None = None
+    reasoning_effort: str | None = None
+    max_tokens: int | None = None
+    detail: str | None = None
+    extra_body: dict[str, Any] = {}
+    processor_options: dict[str, Any] = {}
+
+
+class JudgeRecord(ModelRecord):
+    prompt_sha256: str | None = None
+    """Of the user's own judge prompt."""
+
+
+class Probe(BaseModel):
+    """How the model answered a trivial question that needs both of two images."""
+
+    passed: bool
+    reply: str | None = None
+    error: str | None = None
+    usage: Usage = Usage()
+
+
+class RunSettings(ModelRecord):
+    """run.json."""
+
+    format: int = FORMAT
+    tools: list[str] = []
+    repeats: int = Field(default=1, ge=1)
+    coords: Coords = "pixel"
+    circular: bool = False
+    protocol: Literal["structured", "open"] = "structured"
+    prompt: str | None = None
+    """The user's own prompt for the open protocol."""
+    judge: JudgeRecord | None = None
+    started: str
+    updated: str
+    """When the model was last asked. Both are ISO 8601 times in UTC."""
+    package_version: str = ""
+    probe: Probe | None = None
+    warnings: list[str] = []
+    changes: list[str] = []
+    """Each setting that changed on resuming, such as a raised token cap."""
+
+    @property
+    def variant(self) -> Variant:
+        return Variant(self.coords, self.circular, self.protocol, self.prompt)
+
+    @property
+    def prompt_sha256(self) -> str | None:
+        return None if self.prompt is None else text_sha256(self.prompt)
+
+
+class Response(BaseModel):
+    """A line of responses.jsonl or verdicts.jsonl. It counts as an error if `error` is set."""
+
+    case_id: str
+    repeat: int = Field(default=0, ge=0)
+    rotation: int = Field(default=0, ge=0)
+    reply: str | None = None
+    finish_reason: str | None = None
+    reasoning: str | None = None
+    usage: Usage = Usage()
+    seconds: float = 0.0
+    attempts: int = 1
+    max_tokens: int | None = None
+    """The cap in force for this call."""
+    error: str | None = None
+    call: str | None = None
+    """Set on a call that a tool made on its way to the reply: a hash of what it asked."""
+    calls: int | None = None
+    """Set on a tool's reply: the number of calls behind it. `usage` is their sum."""
+    judged: str | None = None
+    """Set on a verdict: `text_sha256` of the reply that it is about."""
+
+    @property
+    def key(self) -> Key:
+        return Key(self.case_id, self.repeat, self.rotation)
+
+    @property
+    def failed(self) -> bool:
+        return self.error is not None or self.reply is None
+
+    @property
+    def cut_off(self) -> bool:
+        return self.finish_reason == "length"
+
+    def to_reply(self) -> Reply:
+        return Reply(self.reply or "", self.finish_reason or "stop", self.usage, self.reasoning)
+
+    def to_line(self) -> dict[str, Any]:
+        """The record as JSON, without the rarer fields where they say nothing."""
+        rare = ("reasoning", "max_tokens", "call", "calls", "judged")
+        return self.model_dump(exclude={name for name in rare if getattr(self, name) is None})
+
+
+def text_sha256(text: str) -> str:
+    return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()
+
+
+def total_usage(usages: Iterable[Usage]) -> Usage:
+    """The sum. A figure that no call reported stays None."""
+    listed = list(usages)
+    return Usage(
+        _total(usage.input_tokens for usage in listed),
+        _total(usage.output_tokens for usage in listed),
+        _total(usage.reasoning_tokens for usage in listed),
+        _total(usage.cost for usage in listed),
+    )
+
+
+def _total(values: Iterable[_Number | None]) -> _Number | None:
+    known = [value for value in values if value is not None]
+    return sum(known) if known else None

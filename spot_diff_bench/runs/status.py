@@ -1,0 +1,31 @@
+"""What a stored response amounts to. The runner and the scorer both go by this."""
+
+import re
+from typing import Any
+
+from spot_diff_bench.case import Status
+from spot_diff_bench.runs.records import Response
+from spot_diff_bench.tracks import Wording
+
+_STATED_ANSWER = re.compile(r"answer\W{0,4}(?::|：|is\b)|<answer>|\\boxed|答案", re.IGNORECASE)
+
+
+def read_response(response: Response | None, wording: Wording) -> tuple[Status, Any]:
+    """The status and the answer, which is None unless the status is "answered"."""
+    if response is None or response.error is not None or response.reply is None:
+        return "error", None
+    if response.finish_reason == "refusal":
+        return "unparsed", None
+    answer = wording.read(response.reply)
+    if response.cut_off and not _was_finished(answer, response.reply, wording):
+        return "truncated", None
+    return ("unparsed" if answer is None else "answered"), answer
+
+
+def _was_finished(answer: Any, text: str, wording: Wording) -> bool:
+    """Whether the cap fell after the answer.
+
+    A number in the working is no answer, and neither is one that another character would change:
+    "Answer: 1" may have been on its way to 12.
+    """
+    return answer is not None and bool(_STATED_ANSWER.search(text)) and wording.read(text + "0") == answer
