@@ -1,0 +1,101 @@
+"""vdiff: two images and four statements, of which one is true."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from random import Random
+from types import MappingProxyType
+from typing import Any
+
+from spot_diff_bench.case import Case
+from spot_diff_bench.tracks.base import Draft, Outcome, Sources, Track, Variant, Wording, mean_by, share
+from spot_diff_bench.tracks.draw import Draw
+from spot_diff_bench.tracks.vdiff.plan import IDENTICAL, LOW_LEVEL, SEMANTIC, STRENGTHS
+from spot_diff_bench.tracks.vdiff.wording import LETTERS, MARKER, NO_DIFFERENCE, options_in, rotated
+
+_GROUPS = {"semantic": SEMANTIC, "low_level": LOW_LEVEL, IDENTICAL: (IDENTICAL,)}
+
+
+class VDiff(Track):
+    name = "vdiff"
+    summary = "Pick the one true statement about two images: a change, one of two near misses, or none."
+    marker = MARKER
+    kind = "choice"
+    image_count = 2
+    named_levels = (*STRENGTHS, IDENTICAL)
+    source_kind = "images"
+    captions = MappingProxyType(
+        {
+            "by_category": "Accuracy by category",
+            "by_group": "Accuracy on semantic and low-level changes",
+            "errors": "Wrong answers by kind",
+        }
+    )
+
+    def make(self, draw: Draw) -> Draft:
+        from spot_diff_bench.tracks.vdiff.pairs import make_pair
+
+        return make_pair(draw)
+
+    def survey(self, folder: Path) -> Sources:
+        from spot_diff_bench.tracks.vdiff.photos import survey_photos
+
+        return survey_photos(folder)
+
+    def wordings(self, case: Case, variant: Variant) -> Sequence[Wording]:
+        return [rotated(case.prompt, turns) for turns in range(len(LETTERS) if variant.circular else 1)]
+
+    def check(self, case: Case) -> str | None:
+        options = options_in(case.prompt)
+        if list(options) != list(LETTERS) or list(options.values()).count(NO_DIFFERENCE) != 1:
+            return f"its prompt must have four lines 'A. ...' to 'D. ...', one of them '{NO_DIFFERENCE}'"
+        if case.truth not in list(LETTERS):
+            return "its truth must be A, B, C or D"
+        return None
+
+    def metrics(self, outcomes: Sequence[Outcome]) -> dict[str, Any]:
+        by_category = mean_by(outcomes, _category)
+        errors = [_error(outcome) for outcome in outcomes]
+        return {
+            "by_category": dict.fromkeys((*SEMANTIC, *LOW_LEVEL, IDENTICAL)) | by_category,
+            "by_group": {
+                group: share(
+                    outcome.grade.score for outcome in outcomes if _category(outcome.case) in members
+                )
+                for group, members in _GROUPS.items()
+            },
+            "errors": {
+                kind: errors.count(kind) for kind in ("missed_change", "competing_change", "false_alarm")
+            },
+        }
+
+    def cluster(self, case: Case) -> str:
+        return str(case.attributes.get("picture", case.id))
+
+    def chance(self, case: Case) -> float:
+        return 1 / len(LETTERS)
+
+    def guess(self, prompt: str, rng: Random) -> str:
+        return f"Answer: {rng.choice(LETTERS)}"
+
+    def options(self, case: Case) -> Mapping[str, str]:
+        return options_in(case.prompt)
+
+
+def _category(case: Case) -> str:
+    return str(case.attributes.get("category", "other"))
+
+
+def _error(outcome: Outcome) -> str | None:
+    """None for a right answer, and for a reply with no answer: those are counted apart."""
+    case = outcome.case
+    if outcome.answer in (None, case.truth):
+        return None
+    options = options_in(case.prompt)
+    if options[case.truth] == NO_DIFFERENCE:
+        return "false_alarm"
+    return "missed_change" if options[outcome.answer] == NO_DIFFERENCE else "competing_change"
+
+
+TRACK = VDiff()
