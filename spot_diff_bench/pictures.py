@@ -23,10 +23,13 @@ class Picture:
     """`pixel_digest` of the image."""
     source: Path | bytes | Callable[[], bytes] | None = field(default=None, compare=False, repr=False)
     """Where the PNG is. None for a case read from a run folder, which holds no images."""
+    checksum: str | None = field(default=None, compare=False, repr=False)
+    """`byte_checksum` of the PNG as it was written. While it matches, a check need not decode."""
 
     @classmethod
     def from_image(cls, image: Image.Image) -> Picture:
-        return cls(pixel_digest(image), encode_png(image))
+        png = encode_png(image)
+        return cls(pixel_digest(image), png, byte_checksum(png))
 
     def png(self) -> bytes:
         """The stored bytes, exactly as a model gets them."""
@@ -52,6 +55,10 @@ def pixel_digest(image: Image.Image) -> str:
     digest = hashlib.sha256(f"{image.width}x{image.height}:".encode())
     digest.update(image.tobytes())
     return digest.hexdigest()[:DIGEST_LENGTH]
+
+
+def byte_checksum(png: bytes) -> str:
+    return hashlib.sha256(png).hexdigest()[:DIGEST_LENGTH]
 
 
 def encode_png(image: Image.Image) -> bytes:

@@ -1,0 +1,46 @@
+from typing import Any
+
+import click
+
+from spot_diff_bench.cli import echo
+
+
+def _levels(context: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> list[float | str]:
+    def level(text: str) -> float | str:
+        try:
+            number = float(text)
+        except ValueError:
+            return text
+        return int(number) if number.is_integer() else number
+
+    return [level(text) for text in texts]
+
+
+@click.command()
+@click.option("--out", required=True, metavar="DIR", help="The dataset folder.")
+@click.option("--split", metavar="NAME", help="Make every track at this split's size: lite or standard.")
+@click.option("--track", "tracks", multiple=True, metavar="NAME", help="Repeatable.  [default: change_spot]")
+@click.option("--n", type=int, help="Cases of each track.  [default: as many as in lite]")
+@click.option("--seed", type=int, help="[default: the frozen seed]")
+@click.option(
+    "--level", "levels", multiple=True, callback=_levels, help="Make only these levels. Repeatable."
+)
+@click.option("--html", metavar="DIR", help="Your own web pages, for diffspot.")
+@click.option("--images", metavar="DIR", help="Your own photos, for vdiff.")
+@click.option("--workers", type=int, help="Processes.  [default: one for each core]")
+@click.option("--force", is_flag=True, help="Replace cases that differ.")
+def command(**options: Any) -> None:
+    """Make cases from a seed.
+
+    Identical cases that are already there are left alone, and an interrupted command resumes.
+    """
+    from spot_diff_bench.api.cases import generate
+
+    for result in generate(**options):
+        if result.unchanged == result.n:
+            state = "identical to those in"
+        else:
+            state = f"({result.unchanged} already there) in" if result.unchanged else "written to"
+        echo(f"{result.track}: {result.n} cases {state} {result.folder}")
+        for note in result.notes:
+            echo(f"  {note}")

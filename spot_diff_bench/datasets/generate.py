@@ -1,0 +1,192 @@
+"""Making a track's cases in a dataset folder, without harming what is there."""
+
+import hashlib
+import json
+from collections.abc import Generator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from spot_diff_bench.case import Case, Level
+from spot_diff_bench.datasets.freeze import SHIPPED_FOLDER, load_freeze
+from spot_diff_bench.datasets.images import image_faults, store_images, stored_name
+from spot_diff_bench.datasets.records import (
+    CASES_FILE,
+    case_from_record,
+    case_record,
+    read_cases,
+    write_cases,
+)
+from spot_diff_bench.errors import InputError
+from spot_diff_bench.files import FORMAT, read_json, to_json, write_json, write_whole
+from spot_diff_bench.parallel import FEW_ITEMS, map_in_processes
+from spot_diff_bench.progress import with_progress
+from spot_diff_bench.tracks import Draw, get_track
+from spot_diff_bench.tracks.making import case_id, make_case
+
+RECIPE_FILE = "recipe.json"
+_JOURNAL_FILE = ".unfinished.jsonl"
+_LOCK_FILE = ".generate.lock"
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All that a track's cases depend on, but their number."""
+
+    track: str
+    seed: int
+    levels: tuple[Level, ...] = ()
+    sources: tuple[Path, ...] = ()
+
+    def draw(self, index: int) -> Draw:
+        level = Draw(self.seed, self.track, index).deal("chosen level", self.levels) if self.levels else None
+        return Draw(self.seed, self.track, index, level, self.sources)
+
+    def is_frozen(self) -> bool:
+        return self.seed == load_freeze().seed and not self.levels and not self.sources
+
+    def record(self) -> dict[str, Any]:
+        return {
+            "format": FORMAT,
+            "version": load_freeze().version,
+            "track": self.track,
+            "seed": self.seed,
+            "levels": list(self.levels),
+            "sources": [hashlib.sha256(path.read_bytes()).hexdigest() for path in self.sources],
+        }
+
+    def shipped(self) -> list[Case]:
+        """The first cases, where the shipped pixels stand in for a generator that no two machines agree on."""
+        file = SHIPPED_FOLDER / self.track / CASES_FILE
+        if get_track(self.track).reproducible or not self.is_frozen() or not file.exists():
+            return []
+        return read_cases(file)
+
+
+@dataclass(frozen=True)
+class Generated:
+    """What `generate` did for one track."""
+
+    track: str
+    folder: Path
+    n: int
+    unchanged: int
+    """How many of the `n` cases were there already."""
+    notes: Sequence[str] = ()
+
+
+def generate_track(
+    recipe: Recipe, n: int, out: Path, *, force: bool = False, workers: int | None = None
+) -> Generated:
+    folder = out / recipe.track
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot make the folder {folder}: {error.strerror}.") from error
+    try:
+        with FileLock(folder / _LOCK_FILE, timeout=0):
+            try:
+                return _generate(recipe, n, folder, force, workers)
+            finally:
+                (folder / _LOCK_FILE).unlink(missing_ok=True)
+    except Timeout:
+        raise InputError(f"Another command is generating in {folder}. Wait for it to end.") from None
+
+
+def make_cases(
+    recipe: Recipe, indices: Sequence[int], workers: int | None = None
+) -> Generator[Case, None, None]:
+    """The cases in memory, one after another."""
+    draws = map(recipe.draw, indices)
+    # A browser always gets a process of its own, so that it ends with the work.
+    if not indices or (get_track(recipe.track).reproducible and (workers == 1 or len(indices) < FEW_ITEMS)):
+        yield from map(make_case, draws)
+    else:
+        yield from map_in_processes(make_case, draws, workers)
+
+
+def _generate(recipe: Recipe, n: int, folder: Path, force: bool, workers: int | None) -> Generated:
+    track, record = get_track(recipe.track), recipe.record()
+    existing = _existing(folder, force)
+    journal = _Journal(folder, record)
+    ready = [*journal.cases()]
+    if not track.reproducible and not force and _recipe_in(folder) == record:
+        ready += existing
+    known = {case.id: case for case in [*ready, *recipe.shipped()] if not image_faults([case])}
+    ids = [case_id(recipe.track, index) for index in range(n)]
+
+    cases, unchanged = [], 0
+    wanted = [index for index in range(n) if ids[index] not in known]
+    with closing(make_cases(recipe, wanted, workers)) as fresh:
+        for index in with_progress(range(n), f"Making {recipe.track}", n):
+            case = known.get(ids[index]) or next(fresh)
+            same = index < len(existing) and existing[index].digest() == case.digest()
+            if index < len(existing) and not same and not force:
+                raise InputError(
+                    f"{folder} holds other cases: '{existing[index].id}' is not what seed {recipe.seed} makes. "
+                    "Nothing was changed. Choose another --out, or replace them with --force."
+                )
+            unchanged += same
+            cases.append(store_images(case, folder))
+            if not same and case.id not in known:
+                journal.add(cases[-1])
+
+    notes = track.generation_notes(cases)
+    if len(existing) > n and not force:
+        notes.append(f"The folder's {len(existing) - n} further cases were kept; --force removes them.")
+    elif not unchanged == n == len(existing):
+        canary = load_freeze().canary if recipe.is_frozen() else None
+        write_cases(folder / CASES_FILE, cases, with_images=True, canary=canary)
+        write_json(folder / RECIPE_FILE, record)
+        _remove_unused_images(folder, existing, cases)
+    journal.remove()
+    return Generated(recipe.track, folder, n, unchanged, notes)
+
+
+def _existing(folder: Path, force: bool) -> list[Case]:
+    try:
+        return read_cases(folder / CASES_FILE) if (folder / CASES_FILE).exists() else []
+    except InputError as error:
+        if force:
+            return []
+        raise InputError(f"{error} Nothing was changed; --force replaces the file.") from error
+
+
+def _recipe_in(folder: Path) -> dict[str, Any] | None:
+    return read_json(folder / RECIPE_FILE) if (folder / RECIPE_FILE).exists() else None
+
+
+def _remove_unused_images(folder: Path, old: Sequence[Case], new: Sequence[Case]) -> None:
+    """Only files that we named are removed: a user's own images stay."""
+    before, after = ({stored_name(image) for case in cases for image in case.images} for cases in (old, new))
+    for name in before - after:
+        (folder / name).unlink(missing_ok=True)
+
+
+class _Journal:
+    """The cases made so far, after a line with their recipe, so that a long generation resumes."""
+
+    def __init__(self, folder: Path, recipe: dict[str, Any]) -> None:
+        self._path = folder / _JOURNAL_FILE
+        self._header = to_json(recipe).encode()
+        lines = self._path.read_bytes().split(b"\n") if self._path.exists() else []
+        # What follows the last line end is a torn line.
+        self._lines = lines[1:-1] if lines[:1] == [self._header] else []
+        self._started = False
+
+    def cases(self) -> Generator[Case, None, None]:
+        for line in self._lines:
+            yield case_from_record(json.loads(line), self._path.parent, str(self._path))
+
+    def add(self, case: Case) -> None:
+        if not self._started:
+            write_whole(self._path, b"\n".join([self._header, *self._lines, b""]))
+            self._started = True
+        with self._path.open("ab") as stream:
+            stream.write(to_json(case_record(case, with_images=True)).encode() + b"\n")
+
+    def remove(self) -> None:
+        self._path.unlink(missing_ok=True)

@@ -1,0 +1,78 @@
+"""Reading a dataset folder."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from spot_diff_bench.case import Case
+from spot_diff_bench.datasets.freeze import by_track, load_freeze
+from spot_diff_bench.datasets.records import CASES_FILE, read_cases
+from spot_diff_bench.errors import InputError
+from spot_diff_bench.tracks import get_track, track_names
+
+
+def load_cases(path: Path, tracks: Sequence[str] = ()) -> list[Case]:
+    """The cases of a dataset folder, of one track's folder or of one cases file, ready to be asked."""
+    origins: dict[str, Path] = {}
+    cases = []
+    for file in cases_files(path):
+        if tracks and file.parent != path and file.parent.name in set(track_names()) - set(tracks):
+            continue
+        for case in read_cases(file):
+            if (first := origins.setdefault(case.id, file)) != file:
+                raise InputError(
+                    f"The id '{case.id}' is in both {first} and {file}. Each case needs its own."
+                )
+            if not tracks or case.track in tracks:
+                check_case(case, str(file))
+                cases.append(case)
+    return select(cases, tracks, str(path))
+
+
+def select(cases: Sequence[Case], tracks: Sequence[str], where: str) -> list[Case]:
+    """The cases of the wanted tracks (all, if none is named), in the registry's order."""
+    found = by_track(cases)
+    if missing := [name for name in tracks if name not in found]:
+        raise InputError(f"{where} has no cases of {', '.join(missing)}.")
+    if not found:
+        raise InputError(f"{where} holds no cases.")
+    return [case for name in track_names() if not tracks or name in tracks for case in found.get(name, [])]
+
+
+def cases_files(path: Path) -> list[Path]:
+    if not path.exists():
+        raise InputError(
+            f"There is no dataset at {path}. Make one with `spot_diff_bench generate --out DIR`."
+        )
+    if path.is_file():
+        return [path]
+    for pattern in ("*", "*/*"):
+        if files := sorted(file for file in path.glob(pattern) if file.name.lower() == CASES_FILE):
+            return files
+    raise InputError(f"{path} is not a dataset: neither it nor any folder in it holds a {CASES_FILE}.")
+
+
+def check_case(case: Case, where: str) -> None:
+    """Refuse a case that could be paid for and then not be scored."""
+    where = f"{where}, case '{case.id}'"
+    try:
+        track = get_track(case.track)
+    except InputError as error:
+        raise InputError(f"{where}: {error}") from error
+    if any(image.source is None for image in case.images):
+        raise InputError(f"{where} has no image files. A run folder is not a dataset.")
+    if len(case.images) != track.image_count:
+        raise InputError(
+            f"{where} has {len(case.images)} image(s), and {track.name} takes {track.image_count}."
+        )
+    if load_freeze().holds(case):
+        return
+    if track.axis and isinstance(case.level, str) and case.level not in track.named_levels:
+        raise InputError(f"{where} has the level '{case.level}'. Give its {track.axis.name} as a number.")
+    try:
+        fault = track.check(case)
+    except KeyError as error:
+        fault = f"its truth or attributes lack {error}"
+    except (TypeError, ValueError, IndexError, AttributeError) as error:
+        fault = f"its truth or attributes have the wrong shape for {track.name} ({error})"
+    if fault:
+        raise InputError(f"{where} cannot be scored: {fault}.")

@@ -1,0 +1,49 @@
+"""CPU-bound work on every core, in order and in flat memory."""
+
+import signal
+from collections import deque
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import BrokenExecutor, Future
+from typing import TypeVar
+
+from spot_diff_bench.errors import BenchError
+
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+
+FEW_ITEMS = 16
+"""Below this, starting processes costs more than it saves."""
+_QUEUED_PER_WORKER = 8
+_IDLE_SECONDS = 120
+
+
+def map_in_processes(
+    work: Callable[[_Item], _Result], items: Iterable[_Item], workers: int | None = None
+) -> Generator[_Result, None, None]:
+    """Like `map`. It uses loky, whose workers need no `__main__` guard in the caller's script."""
+    import loky
+
+    workers = workers or loky.cpu_count()
+    pool = loky.ProcessPoolExecutor(
+        workers,
+        timeout=_IDLE_SECONDS,  # Ends the workers of a parent that was killed.
+        initializer=signal.signal,  # Ctrl-C is the parent's to handle.
+        initargs=(signal.SIGINT, signal.SIG_IGN),
+        env={"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"},
+    )
+    pending: deque[Future[_Result]] = deque()
+    try:
+        for item in items:
+            pending.append(pool.submit(work, item))
+            if len(pending) >= workers * _QUEUED_PER_WORKER:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    except BrokenExecutor as error:
+        raise BenchError(
+            "A worker process died, perhaps out of memory. Run the same command again."
+        ) from error
+    finally:
+        for future in pending:
+            future.cancel()
+        pool.shutdown()
