@@ -1,0 +1,39 @@
+"""`compare A B`"""
+
+from pathlib import Path
+
+import click
+
+from spot_diff_bench.cli import echo
+from spot_diff_bench.cli.score import EXIT_NO_REPLY
+
+
+@click.command()
+@click.argument("a", type=click.Path(path_type=Path))
+@click.argument("b", type=click.Path(path_type=Path))
+@click.option(
+    "--profile", metavar="NAME|FILE.yaml", default="balanced", show_default=True, help="The index's weights."
+)
+@click.option(
+    "--track", "tracks", metavar="NAME", multiple=True, help="Compare only this track. Repeat for more."
+)
+@click.option(
+    "--all", "all_cases", is_flag=True, help="List every case where the runs disagree, with both scores."
+)
+@click.option("--json", "as_json", is_flag=True, help="Print the whole comparison as JSON.")
+def command(a: Path, b: Path, profile: str, tracks: tuple[str, ...], all_cases: bool, as_json: bool) -> None:
+    """Say whether run A is better than run B.
+
+    Both must be on the same cases. It exits 0 whatever the verdict, and 3 if some cases got no reply.
+    """
+    from spot_diff_bench.api.scoring import compare
+    from spot_diff_bench.files import to_json
+    from spot_diff_bench.reports.terminal import print_comparison
+
+    comparison = compare(a, b, profile=profile, tracks=tracks)
+    if as_json:
+        echo(to_json(comparison.model_dump(), indent=2))
+    else:
+        print_comparison(comparison, all_cases=all_cases)
+    if any(row.gap is None for row in comparison.tracks.values()):
+        raise click.exceptions.Exit(EXIT_NO_REPLY)

@@ -1,0 +1,37 @@
+"""`score DIR`"""
+
+from pathlib import Path
+
+import click
+
+from spot_diff_bench.cli import echo
+
+EXIT_NO_REPLY = 3
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.option(
+    "--profile",
+    metavar="NAME|FILE.yaml",
+    help="Show the index under one of the suite's profiles, or under your own 'track: weight' lines.",
+)
+@click.option("--details", is_flag=True, help="Also show the scores by level, and every breakdown.")
+@click.option("--json", "as_json", is_flag=True, help="Print score.json instead of the summary.")
+def command(folder: Path, profile: str | None, details: bool, as_json: bool) -> None:
+    """Score a run's stored replies again.
+
+    It needs no images and no model, and writes DIR/score.json. It exits 3 if some cases got no reply.
+    """
+    from spot_diff_bench.api.scoring import score
+    from spot_diff_bench.files import to_json
+    from spot_diff_bench.reports.terminal import print_score
+    from spot_diff_bench.scoring.index import load_profile
+
+    result = score(folder, profile)
+    if as_json:
+        echo(to_json(result.model_dump(), indent=2))
+    else:
+        print_score(result, profile=None if profile is None else load_profile(profile).name, details=details)
+    if not result.complete:
+        raise click.exceptions.Exit(EXIT_NO_REPLY)

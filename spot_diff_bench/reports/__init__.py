@@ -1,0 +1,1 @@
+"""Scores for people: terminal tables, HTML, the leaderboard."""

@@ -1,0 +1,1 @@
+"""From stored replies to numbers: track summaries, the index, intervals, thresholds, comparison."""

@@ -1,0 +1,84 @@
+"""What makes a score unsafe to quote, each with its remedy."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from statistics import fmean
+
+from spot_diff_bench.case import COORDS, Status
+from spot_diff_bench.runs.stored import StoredRun
+from spot_diff_bench.scoring.model import TrackScore
+from spot_diff_bench.scoring.results import CaseResult, grade_case
+from spot_diff_bench.tracks import get_track
+
+NOTABLE_UNPARSED_SHARE = 0.05
+
+
+def find_warnings(
+    run: StoredRun, graded: Mapping[str, Sequence[CaseResult]], tracks: Mapping[str, TrackScore]
+) -> list[str]:
+    found = list(_about_statuses(run, tracks))
+    found += [warning for name, cases in graded.items() if (warning := _about_boxes(run, name, cases))]
+    if run.doubled:
+        found.append(
+            f"The stored replies answer {_counted(len(run.doubled), 'question')} twice, such as "
+            f"{run.doubled[0].case_id}. The first reply counts."
+        )
+    return [*found, *run.settings.warnings]
+
+
+def _about_statuses(run: StoredRun, tracks: Mapping[str, TrackScore]) -> Iterator[str]:
+    def counts(status: Status, least_share: float = 0) -> dict[str, int]:
+        return {
+            name: track.status[status]
+            for name, track in tracks.items()
+            if track.status[status] and track.status[status] >= least_share * sum(track.status.values())
+        }
+
+    if errors := counts("error"):
+        yield (
+            f"No {'reply or no verdict' if run.settings.judge else 'reply'} for "
+            f"{_counted(sum(errors.values()), 'question')} ({', '.join(errors)}). That is no wrong answer, "
+            "so the scores there are partial. The same run command asks only those again."
+        )
+    if truncated := counts("truncated"):
+        cap = f" above {run.settings.max_tokens}" if run.settings.max_tokens else ""
+        yield (
+            f"The token cap cut off {_counted(sum(truncated.values()), 'answer')} ({', '.join(truncated)}), "
+            f"scored 0. Raise --max-tokens{cap}: the same run command then asks only those again."
+        )
+    if unparsed := counts("unparsed", NOTABLE_UNPARSED_SHARE):
+        shares = (f"{name} {n / sum(tracks[name].status.values()):.0%}" for name, n in unparsed.items())
+        yield (
+            f"Some replies held no single clear answer, and scored 0 ({', '.join(shares)}). Read them before "
+            "you blame the model's sight."
+        )
+
+
+def _about_boxes(run: StoredRun, name: str, cases: Sequence[CaseResult]) -> str | None:
+    """Whether the replies would score far better if their boxes were read by another convention."""
+    declared = run.settings.variant
+    scored = [case for case in cases if case.score is not None]
+    if not scored:
+        return None
+    track, before = get_track(name), [case.score or 0.0 for case in scored]
+    prompts = {track.wordings(scored[0].case, replace(declared, coords=c))[0].prompt for c in COORDS}
+    if len(prompts) == 1 or fmean(before) > 0.9:
+        return None
+    rescored = {
+        coords: [grade_case(run, case.case, replace(declared, coords=coords)).score or 0.0 for case in scored]
+        for coords in COORDS
+        if coords != declared.coords
+    }
+    coords, after = max(rescored.items(), key=lambda item: sum(item[1]))
+    won = sum(max(new - old, 0) for old, new in zip(before, after, strict=True))
+    lost = sum(max(old - new, 0) for old, new in zip(before, after, strict=True))
+    if won < 3 * lost or won - lost < max(1.5, 0.04 * len(scored)):
+        return None
+    return (
+        f"{name} would score {fmean(after):.3f}, not {fmean(before):.3f}, if its boxes were read as {coords} "
+        f"and not {declared.coords}. Run again into a new folder with --coords {coords}."
+    )
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,167 @@
+"""Two runs on the same cases, compared case by case."""
+
+import math
+from collections.abc import Mapping, Sequence
+from statistics import NormalDist
+from typing import Literal, TypeAlias
+
+from pydantic import BaseModel
+
+from spot_diff_bench.errors import InputError
+from spot_diff_bench.files import FORMAT
+from spot_diff_bench.scoring.index import Profile
+from spot_diff_bench.scoring.intervals import ALPHA, DIFFERENCES, Estimate, Sample, estimate
+from spot_diff_bench.scoring.model import Interval, rounded
+from spot_diff_bench.scoring.results import CaseResult
+from spot_diff_bench.scoring.scorer import ScoredRun
+from spot_diff_bench.scoring.summary import interval
+from spot_diff_bench.tracks import get_track
+
+POWER = 0.8
+Call: TypeAlias = Literal["better", "worse", "too close to call"]
+
+
+class Gap(BaseModel):
+    """Run A's score less run B's."""
+
+    n: int
+    difference: float
+    ci: Interval
+    """Widened, so that all of a comparison's intervals hold together 95% of the time."""
+    verdict: Call
+    """On A."""
+    cases_needed: int | None
+    """About how many cases would settle a close call, if the difference seen is the true one."""
+
+
+class Row(BaseModel):
+    a: float | None
+    b: float | None
+    gap: Gap | None
+    why_none: str | None = None
+
+
+class Disagreement(BaseModel):
+    case_id: str
+    track: str
+    a: float
+    b: float
+
+
+class Side(BaseModel):
+    folder: str
+    model: str
+    tools: list[str]
+    signature: str
+
+
+class Comparison(BaseModel):
+    format: int = FORMAT
+    a: Side
+    b: Side
+    profile: str
+    vpi: Row
+    tracks: dict[str, Row]
+    disagreements: list[Disagreement]
+    """The cases that earned different scores, the widest apart first."""
+    warnings: list[str]
+
+
+def compare_runs(a: ScoredRun, b: ScoredRun, profile: Profile) -> Comparison:
+    _check_same_cases(a, b)
+    whole = [name for name in a.cases if None not in (a.score.tracks[name].score, b.score.tracks[name].score)]
+    samples = {name: paired_sample(a.cases[name], b.cases[name]) for name in whole}
+    why_no_index = a.score.vpi_details[profile.name].why_null or b.score.vpi_details[profile.name].why_null
+    gaps, index_gap = find_gaps(samples, None if why_no_index else profile.weights)
+    disagreements = [
+        Disagreement(case_id=x.case.id, track=name, a=rounded(x.score), b=rounded(y.score))
+        for name in a.cases
+        for x, y in zip(a.cases[name], b.cases[name], strict=True)
+        if x.score is not None and y.score is not None and rounded(x.score) != rounded(y.score)
+    ]
+    return Comparison(
+        a=_side(a),
+        b=_side(b),
+        profile=profile.name,
+        vpi=Row(
+            a=a.score.vpi[profile.name], b=b.score.vpi[profile.name], gap=index_gap, why_none=why_no_index
+        ),
+        tracks={
+            name: Row(
+                a=a.score.tracks[name].score,
+                b=b.score.tracks[name].score,
+                gap=gaps.get(name),
+                why_none=None if name in gaps else "some cases got no reply",
+            )
+            for name in a.cases
+        },
+        disagreements=sorted(disagreements, key=lambda case: -rounded(abs(case.a - case.b))),
+        warnings=_warnings(a, b),
+    )
+
+
+def paired_sample(a: Sequence[CaseResult], b: Sequence[CaseResult]) -> Sample:
+    """The differences between two runs' scores on one track's cases, none of which is an error."""
+    track = get_track(a[0].case.track)
+    differences = [(x.score or 0.0) - (y.score or 0.0) for x, y in zip(a, b, strict=True)]
+    return Sample.of(differences, [track.cluster(x.case) for x in a])
+
+
+def find_gaps(
+    samples: Mapping[str, Sample], weights: Mapping[str, float] | None
+) -> tuple[dict[str, Gap], Gap | None]:
+    """Each track's gap, and the index's if it has `weights`, corrected together (Bonferroni)."""
+    alpha = ALPHA / max(len(samples) + bool(weights), 1)
+    gaps = {name: _gap([sample], [1], alpha) for name, sample in samples.items()}
+    return gaps, _gap([samples[name] for name in weights], list(weights.values()), alpha) if weights else None
+
+
+def _gap(samples: Sequence[Sample], weights: Sequence[float], alpha: float) -> Gap:
+    found = estimate(samples, weights, scale=DIFFERENCES, alpha=alpha)
+    n = round(sum(sample.sizes.sum() for sample in samples))
+    verdict: Call = "better" if found.low > 0 else "worse" if found.high < 0 else "too close to call"
+    needed = _cases_needed(found, n, alpha) if verdict == "too close to call" else None
+    return Gap(n=n, difference=rounded(found.mean), ci=interval(found), verdict=verdict, cases_needed=needed)
+
+
+def _cases_needed(found: Estimate, n: int, alpha: float) -> int | None:
+    if not rounded(found.mean):
+        return None
+    reach = NormalDist().inv_cdf(1 - alpha / 2) + NormalDist().inv_cdf(POWER)
+    needed = max(n * (reach * found.standard_error / found.mean) ** 2, n + 1)
+    step = 10 ** max(math.floor(math.log10(needed)) - 1, 0)
+    return int(math.ceil(needed / step) * step)
+
+
+def _check_same_cases(a: ScoredRun, b: ScoredRun) -> None:
+    ours, theirs = ({case.id: case.digest() for case in run.stored.cases} for run in (a, b))
+    faults = {
+        f"only in {a.stored.folder}": [name for name in ours if name not in theirs],
+        f"only in {b.stored.folder}": [name for name in theirs if name not in ours],
+        "with one id and different content": [
+            name for name in ours if ours[name] != theirs.get(name, ours[name])
+        ],
+    }
+    if said := [f"{len(names):,} {fault} (such as {names[0]})" for fault, names in faults.items() if names]:
+        raise InputError(
+            f"The two runs are on different cases: {'; '.join(said)}. Run both on the same dataset, tracks "
+            "and limit, or compare the tracks that they share with --track."
+        )
+
+
+def _side(run: ScoredRun) -> Side:
+    score = run.score
+    return Side(
+        folder=str(run.stored.folder), model=score.model, tools=score.tools, signature=score.signature
+    )
+
+
+def _warnings(a: ScoredRun, b: ScoredRun) -> list[str]:
+    found = [f"{label}: {warning}" for label, run in (("A", a), ("B", b)) for warning in run.score.warnings]
+    # Each model is asked for boxes in its own convention, which is no difference in the task.
+    ours, theirs = (run.score.variant.model_dump(exclude={"coords"}) for run in (a, b))
+    if differing := [name for name in ours if ours[name] != theirs[name]]:
+        found.insert(
+            0, f"The runs were asked or judged differently ({', '.join(differing)}), so the tasks differ too."
+        )
+    return found

@@ -1,0 +1,125 @@
+"""What score.json holds."""
+
+from typing import Any, TypeAlias
+
+from pydantic import BaseModel
+
+from spot_diff_bench.case import Coords, Level, Status, Usage
+from spot_diff_bench.files import FORMAT
+from spot_diff_bench.scoring.curves import Crossing
+
+SCORE_FILE = "score.json"
+Interval: TypeAlias = tuple[float, float]
+
+
+class Threshold(BaseModel):
+    """The level at which success is halfway from chance to perfect. Levels are in the axis's unit."""
+
+    series: str
+    """Such as a script. Empty on a track with one curve."""
+    crossing: Crossing
+    text: str
+    """The result in words."""
+    unit: str
+    n: int
+    """Trials, repeats included."""
+    value: float | None = None
+    """Set only if `crossing` is "within"."""
+    bound: float | None = None
+    """For "better_than", the hardest level tested; for "worse_than", the easiest."""
+    ci95: tuple[float | None, float | None] | None = None
+    """The lesser level first. An end is None where it lies beyond the levels tested."""
+    spread: float | None = None
+    """The curve's scale in log(level - origin). Negative where greater levels are harder."""
+    lapse: float | None = None
+
+
+class LevelScore(BaseModel):
+    level: Level
+    score: float
+    n: int
+    ci95: Interval
+
+
+class TrackScore(BaseModel):
+    score: float | None
+    """None while any case lacks a reply or a verdict."""
+    n: int
+    """Cases."""
+    ci95: Interval | None
+    status: dict[Status, int]
+    """Each repeat of each case counts once, under the worst status among its rotations."""
+    partial: float | None
+    """Where `score` is None, the mean of the cases that got a reply. `metrics` and `levels` are theirs."""
+    metric: str
+    floor: float
+    """What guessing earns."""
+    frozen: bool
+    """The cases are this track's whole frozen set."""
+    agreement: float | None
+    """How often two repeats of a case gave the same answer."""
+    metrics: dict[str, Any]
+    levels: dict[str, LevelScore]
+    """Easiest first."""
+    threshold: list[Threshold] | None
+    """One for each series. None on a track without a physical axis."""
+
+
+class IndexDetail(BaseModel):
+    weights: dict[str, float]
+    ci95: Interval | None
+    why_null: str | None
+
+
+class DatasetRecord(BaseModel):
+    version: str
+    split: str
+    digest: str
+    frozen: bool
+    """Every track of the run is whole and frozen."""
+
+
+class VariantRecord(BaseModel):
+    coords: Coords
+    circular: bool
+    protocol: str
+    prompt_sha256: str | None
+    judge: str | None
+    judge_prompt_sha256: str | None
+
+
+class Score(BaseModel):
+    format: int = FORMAT
+    signature: str
+    """`dataset` and `variant` in one line, to quote beside any figure."""
+    model: str
+    date: str
+    adapter: str
+    temperature: float | None
+    reasoning_effort: str | None
+    max_tokens: int | None
+    tools: list[str]
+    repeats: int
+    dataset: DatasetRecord
+    variant: VariantRecord
+    complete: bool
+    """No case lacks a reply or a verdict."""
+    vpi: dict[str, float | None]
+    vpi_details: dict[str, IndexDetail]
+    tracks: dict[str, TrackScore]
+    usage: Usage
+    """Of every call to the model, those that were asked again included."""
+    judge_usage: Usage | None
+    warnings: list[str]
+
+
+def rounded(value: Any, digits: int = 6) -> Any:
+    """Floats, however nested, cut to digits that every machine agrees on."""
+    if isinstance(value, dict):
+        return {str(key): rounded(item, digits) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return type(value)(rounded(item, digits) for item in value)
+    if isinstance(value, float):
+        # Sums differ in their last bit between Python versions, which must not decide a tie.
+        return round(round(float(value), 11), digits) + 0.0
+    return value

@@ -1,0 +1,128 @@
+"""A stored run, graded reply by reply."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Any
+
+from spot_diff_bench.case import STATUSES, Case, Status
+from spot_diff_bench.runs.records import Key, Response
+from spot_diff_bench.runs.status import read_response
+from spot_diff_bench.runs.stored import StoredRun
+from spot_diff_bench.tracks import Grade, Variant, Wording, get_track, track_names
+from spot_diff_bench.tracks.base import Outcome, Verdict
+
+
+@dataclass(frozen=True)
+class Result:
+    """One question of a run, and what became of it."""
+
+    case: Case
+    repeat: int
+    rotation: int
+    prompt: str
+    status: Status
+    reply: str | None
+    """The raw text."""
+    answer: Any
+    """The reply as read. None unless the status is "answered"."""
+    grade: Grade | None
+    """None for an error, which is no wrong answer."""
+    error: str | None = None
+    verdict: Verdict | None = None
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One repeat of one case: the result of each of its rotations."""
+
+    results: tuple[Result, ...]
+
+    @property
+    def status(self) -> Status:
+        return max((result.status for result in self.results), key=STATUSES.index)
+
+    @property
+    def outcome(self) -> Outcome | None:
+        """That of its worst rotation. None if any of them is an error."""
+        outcomes = [Outcome(r.case, r.answer, r.grade) for r in self.results if r.grade is not None]
+        if len(outcomes) < len(self.results):
+            return None
+        return min(outcomes, key=lambda outcome: outcome.grade.score)
+
+
+@dataclass(frozen=True)
+class CaseResult:
+    case: Case
+    attempts: tuple[Attempt, ...]
+    judged: bool
+    """It was asked under the open protocol."""
+
+    @property
+    def results(self) -> list[Result]:
+        return [result for attempt in self.attempts for result in attempt.results]
+
+    @property
+    def outcomes(self) -> list[Outcome]:
+        return [outcome for attempt in self.attempts if (outcome := attempt.outcome)]
+
+    @property
+    def score(self) -> float | None:
+        """The mean over the repeats that got a reply."""
+        scores = [outcome.grade.score for outcome in self.outcomes]
+        return fmean(scores) if scores else None
+
+
+def grade_run(run: StoredRun) -> dict[str, list[CaseResult]]:
+    """Each track's cases, graded. Neither order depends on the order in which the run was made."""
+    tracks: dict[str, list[CaseResult]] = {}
+    for case in sorted(run.cases, key=lambda case: (len(case.id), case.id)):
+        tracks.setdefault(case.track, []).append(grade_case(run, case, run.settings.variant))
+    return {name: tracks[name] for name in track_names() if name in tracks}
+
+
+def grade_case(run: StoredRun, case: Case, variant: Variant) -> CaseResult:
+    wordings = get_track(case.track).wordings(case, variant)
+    attempts = (
+        Attempt(tuple(_result(run, case, Key(case.id, repeat, turn), w) for turn, w in enumerate(wordings)))
+        for repeat in range(run.settings.repeats)
+    )
+    return CaseResult(case, tuple(attempts), any(wording.judged for wording in wordings))
+
+
+def count_statuses(cases: Iterable[CaseResult]) -> dict[Status, int]:
+    statuses: Sequence[Status] = [attempt.status for case in cases for attempt in case.attempts]
+    return {status: statuses.count(status) for status in STATUSES}
+
+
+def _result(run: StoredRun, case: Case, key: Key, wording: Wording) -> Result:
+    response = run.responses.get(key)
+    status, answer = read_response(response, wording)
+    grade: Grade | None = Grade(0.0)
+    error = verdict = None
+    if status == "error":
+        grade, error = None, (response and response.error) or "No reply is stored."
+    elif status == "answered" and not wording.judged:
+        grade = get_track(case.track).grade(case, answer)
+    elif status == "answered":
+        verdict, error = _verdict(run.verdicts.get(key))
+        if verdict is None:
+            status, answer, grade = "error", None, None
+        else:
+            grade = get_track(case.track).grade_verdict(case, verdict)
+    reply = response.reply if response else None
+    return Result(
+        case, key.repeat, key.rotation, wording.prompt, status, reply, answer, grade, error, verdict
+    )
+
+
+def _verdict(response: Response | None) -> tuple[Verdict | None, str | None]:
+    """The judge's verdict, or why there is none."""
+    from spot_diff_bench.review.judge import read_verdict
+
+    if response is None:
+        return None, "No verdict is stored."
+    if response.error is not None or response.reply is None:
+        return None, f"The judge failed: {response.error or 'no reply'}"
+    verdict = read_verdict(response.reply)
+    return verdict, None if verdict else "The judge's verdict cannot be read."

@@ -1,0 +1,144 @@
+"""From a stored run to its score. Nothing here writes a file."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from spot_diff_bench.case import Usage
+from spot_diff_bench.datasets.freeze import Identity, load_freeze
+from spot_diff_bench.errors import InputError
+from spot_diff_bench.runs.records import RunSettings
+from spot_diff_bench.runs.stored import StoredRun
+from spot_diff_bench.scoring.cautions import find_warnings
+from spot_diff_bench.scoring.index import Profile, suite_profiles
+from spot_diff_bench.scoring.intervals import estimate
+from spot_diff_bench.scoring.model import (
+    DatasetRecord,
+    IndexDetail,
+    Score,
+    TrackScore,
+    VariantRecord,
+    rounded,
+)
+from spot_diff_bench.scoring.results import CaseResult, grade_run
+from spot_diff_bench.scoring.summary import interval, sample_of, summarise_track
+from spot_diff_bench.tracks import get_track
+
+SHOWN_HASH_LENGTH = 12
+
+
+@dataclass(frozen=True)
+class ScoredRun:
+    stored: StoredRun
+    cases: Mapping[str, Sequence[CaseResult]]
+    """By track."""
+    score: Score
+
+
+def score_run(run: StoredRun, extra_profile: Profile | None = None) -> ScoredRun:
+    """The score under each of the suite's profiles, and under `extra_profile` too."""
+    if not run.cases:
+        raise InputError(f"{run.folder} holds no cases, so there is nothing to score.")
+    settings, identity = run.settings, load_freeze().identify(run.cases)
+    for name in {case.track for case in run.cases}:
+        get_track(name)
+    graded = grade_run(run)
+    tracks = {
+        name: summarise_track(get_track(name), cases, name in identity.frozen)
+        for name, cases in graded.items()
+    }
+    vpi: dict[str, float | None] = {}
+    details = {}
+    for profile in [*suite_profiles(), *([extra_profile] if extra_profile else [])]:
+        why_null = _why_null(profile, tracks, graded, identity)
+        index = None
+        if not why_null:
+            samples = [sample_of(get_track(name), graded[name]) for name in profile.weights]
+            index = estimate(samples, list(profile.weights.values()))
+        vpi[profile.name] = rounded(index.mean) if index else None
+        details[profile.name] = IndexDetail(
+            weights=dict(profile.weights), ci95=interval(index) if index else None, why_null=why_null
+        )
+    frozen = all(track.frozen for track in tracks.values())
+    dataset = DatasetRecord(
+        version=identity.version, split=identity.split, digest=identity.digest, frozen=frozen
+    )
+    variant = _variant(settings)
+    score = Score(
+        signature=signature(dataset, variant),
+        model=settings.model,
+        date=settings.updated[:10],
+        adapter=settings.adapter,
+        temperature=settings.temperature,
+        reasoning_effort=settings.reasoning_effort,
+        max_tokens=settings.max_tokens,
+        tools=settings.tools,
+        repeats=settings.repeats,
+        dataset=dataset,
+        variant=variant,
+        complete=not any(track.status["error"] for track in tracks.values()),
+        vpi=vpi,
+        vpi_details=details,
+        tracks=tracks,
+        usage=_stored_usage(run.usage),
+        judge_usage=_stored_usage(run.judge_usage) if settings.judge else None,
+        warnings=find_warnings(run, graded, tracks),
+    )
+    return ScoredRun(run, graded, score)
+
+
+def signature(dataset: DatasetRecord, variant: VariantRecord) -> str:
+    parts = {
+        "version": dataset.version,
+        "split": dataset.split if dataset.frozen else f"{dataset.split}(not-frozen)",
+        "data": dataset.digest[:SHOWN_HASH_LENGTH],
+        "coords": variant.coords,
+        "circular": "yes" if variant.circular else None,
+        "protocol": None if variant.protocol == "structured" else variant.protocol,
+        "prompt": variant.prompt_sha256 and variant.prompt_sha256[:SHOWN_HASH_LENGTH],
+        "judge": variant.judge,
+        "judge-prompt": variant.judge_prompt_sha256 and variant.judge_prompt_sha256[:SHOWN_HASH_LENGTH],
+    }
+    return "|".join(f"{name}:{value}" for name, value in parts.items() if value)
+
+
+def _variant(settings: RunSettings) -> VariantRecord:
+    return VariantRecord(
+        coords=settings.coords,
+        circular=settings.circular,
+        protocol=settings.protocol,
+        prompt_sha256=settings.prompt_sha256,
+        judge=settings.judge.model if settings.judge else None,
+        judge_prompt_sha256=settings.judge.prompt_sha256 if settings.judge else None,
+    )
+
+
+def _why_null(
+    profile: Profile,
+    tracks: Mapping[str, TrackScore],
+    graded: Mapping[str, Sequence[CaseResult]],
+    identity: Identity,
+) -> str | None:
+    faults: dict[str, list[str]] = {}
+    for name in profile.weights:
+        if name not in tracks:
+            fault = "not run"
+        elif tracks[name].score is None:
+            fault = "partial"
+        elif name in identity.sampled:
+            fault = "only a sample"
+        elif name not in identity.frozen:
+            fault = "not the frozen set"
+        elif any(case.judged for case in graded[name]):
+            fault = "open protocol"
+        else:
+            continue
+        faults.setdefault(fault, []).append(name)
+    said = (
+        f"{fault}: {', '.join(names) if len(names) < 4 else f'{len(names)} tracks'}"
+        for fault, names in faults.items()
+    )
+    return "; ".join(said) or None
+
+
+def _stored_usage(usage: Usage) -> Usage:
+    return replace(usage, cost=rounded(usage.cost))
