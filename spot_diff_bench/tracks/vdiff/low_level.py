@@ -1,0 +1,148 @@
+"""Changes to a whole picture or to one half of it. A strength of 0 is strong, and 2 is faint.
+
+Both images carry a random amount of the effect in each half, so neither looks like the edited one.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from random import Random
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageFilter
+
+from spot_diff_bench.tracks.vdiff.assets import SIDE
+from spot_diff_bench.tracks.vdiff.changes import Change, near_misses, scaled
+from spot_diff_bench.tracks.vdiff.ground import SURFACES
+from spot_diff_bench.tracks.vdiff.scene import Scene
+
+TINT_STEPS = (0.09, 0.05, 0.025)
+NOISE_STEPS = (7.0, 4.0, 2.0)
+SHRINK_RATIOS = (2.0, 1.55, 1.3)
+TEXTURE_RATIOS = (1.7, 1.35, 1.18)
+LIGHT_RATIOS = (1.24, 1.12, 1.06)
+
+TINT_AXES = {("blue", "orange"): (1, 0, -1), ("magenta", "green"): (-0.7, 0.7, -0.7)}
+"""The two ends of each axis, and how a step towards the second changes red, green and blue."""
+HALVES = (("left", "right"), ("top", "bottom"))
+
+_ONE = 1024
+_NARROW_SEAM = 16
+_WIDE_SEAM = 72
+
+_Pixels = NDArray[np.int32]
+
+
+def global_color(rng: Random, strength: int, picture: Image.Image) -> list[Change]:
+    step = TINT_STEPS[strength]
+    starts = {axis: rng.uniform(-0.08, 0.08) for axis in TINT_AXES}
+
+    def tint(axis: tuple[str, str], sign: int) -> Change:
+        def draw(way: int) -> Image.Image:
+            table: list[int] = []
+            for band in range(3):
+                gain = 0.95 * (1 + way * sign * step * TINT_AXES[axis][band])
+                for other, start in starts.items():
+                    gain *= 1 + start * TINT_AXES[other][band]
+                table += (min(255, round(value * gain)) for value in range(256))
+            return picture.point(table)
+
+        return Change(
+            f"The colours of the whole image shifted towards {axis[sign > 0]}.", f"{step:.1%}", draw
+        )
+
+    return [tint(*choice) for choice in near_misses(rng, rng.sample(list(TINT_AXES), 2))]
+
+
+def noise(rng: Random, strength: int, picture: Image.Image) -> list[Change]:
+    step, pixels = NOISE_STEPS[strength], _pixels(picture)
+    # Two dice of 49 sides have a standard deviation of 20.
+    dice = np.random.RandomState(rng.getrandbits(32)).randint(-24, 25, (2, SIDE, SIDE, 1), np.int32)
+    grain = dice[0] + dice[1]
+
+    def effect(start: float, steps: int) -> _Pixels:
+        return pixels + (grain * round((1 + 2 * start + steps) * step * _ONE / 20) + _ONE // 2) // _ONE
+
+    return _by_halves(rng, effect, ("became less noisy", "became noisier"), f"σ {step:g} of 255")
+
+
+def resolution(rng: Random, strength: int, picture: Image.Image) -> list[Change]:
+    ratio = SHRINK_RATIOS[strength]
+
+    def effect(start: float, steps: int) -> _Pixels:
+        side = round(SIDE / scaled((1.1 + start) * ratio, ratio, steps))
+        small = picture.resize((side, side), Image.Resampling.LANCZOS)
+        return _pixels(small.resize(picture.size, Image.Resampling.BILINEAR))
+
+    words = "gained resolution (became sharper)", "lost resolution (became blurrier)"
+    return _by_halves(rng, effect, words, f"{ratio}×")
+
+
+def illumination(rng: Random, strength: int, picture: Image.Image) -> list[Change]:
+    ratio, pixels = LIGHT_RATIOS[strength], _pixels(picture)
+
+    def effect(start: float, steps: int) -> _Pixels:
+        return pixels * round(scaled(0.76 + 0.28 * start, ratio, steps) * _ONE) // _ONE
+
+    return _by_halves(rng, effect, ("became darker", "became brighter"), f"{ratio}×", _WIDE_SEAM)
+
+
+def photo_texture(rng: Random, strength: int, picture: Image.Image) -> list[Change]:
+    ratio, smooth = TEXTURE_RATIOS[strength], _pixels(picture.filter(ImageFilter.GaussianBlur(4)))
+    detail = _pixels(picture) - smooth
+
+    def effect(start: float, steps: int) -> _Pixels:
+        return smooth + (detail * round(scaled(0.7 + 0.8 * start, ratio, steps) * _ONE) + _ONE // 2) // _ONE
+
+    return _by_halves(rng, effect, ("became smoother in texture", "became rougher in texture"), f"{ratio}×")
+
+
+def surface_texture(rng: Random, strength: int, scene: Scene) -> list[Change]:
+    ratio = TEXTURE_RATIOS[strength]
+
+    def roughen(texture: str, sign: int) -> Change:
+        def draw(way: int) -> Image.Image:
+            surfaces = tuple(
+                replace(each, contrast=scaled(each.contrast, ratio, way * sign * (each.texture == texture)))
+                for each in scene.ground.surfaces
+            )
+            return replace(scene, ground=replace(scene.ground, surfaces=surfaces)).draw()
+
+        words = "stronger (more contrast)" if sign > 0 else "weaker (less contrast)"
+        return Change(f"The texture of the {SURFACES[texture]} became {words}.", f"{ratio}×", draw)
+
+    return [roughen(*choice) for choice in near_misses(rng, rng.sample(list(SURFACES), 2))]
+
+
+def _by_halves(
+    rng: Random,
+    effect: Callable[[float, int], _Pixels],
+    words: tuple[str, str],
+    amount: str,
+    seam: int = _NARROW_SEAM,
+) -> list[Change]:
+    """Less and more of an effect, in the whole picture or in one half.
+
+    `effect` takes a half's random start, from 0 to 1, and the number of steps to go from there.
+    """
+    halves = rng.choice(HALVES)
+    starts = {half: rng.random() for half in halves}
+    ramp = (np.arange(SIDE, dtype=np.int32) - (SIDE - seam) // 2).clip(0, seam)
+    share = ramp[None, :, None] if "left" in halves else ramp[:, None, None]
+
+    def change(place: tuple[str, ...], sign: int) -> Change:
+        def draw(way: int) -> Image.Image:
+            first, second = (effect(starts[half], way * sign * (half in place)) for half in halves)
+            blend = (first * (seam - share) + second * share) // seam
+            return Image.fromarray(blend.clip(0, 255).astype(np.uint8))
+
+        where = "The whole image" if place == halves else f"Only the {place[0]} half of the image"
+        return Change(f"{where} {words[sign > 0]}.", amount, draw)
+
+    one, other = rng.sample(halves, 2)
+    places: tuple[tuple[str, ...], ...] = rng.choice(((halves, (one,)), ((one,), (other,))))
+    return [change(*choice) for choice in near_misses(rng, places)]
+
+
+def _pixels(image: Image.Image) -> _Pixels:
+    return np.asarray(image, np.int32)

@@ -1,0 +1,73 @@
+"""The nameable objects, and how one is drawn at any size, angle and colour."""
+
+import math
+from functools import lru_cache
+from typing import TypeAlias
+
+import numpy as np
+from PIL import Image
+
+from spot_diff_bench.tracks.vdiff.assets import load, object_path
+
+Color: TypeAlias = tuple[int, int, int]
+
+POINTED = (
+    "hammer", "wrench", "scissors", "key", "pencil", "paintbrush", "guitar", "carrot", "spoon", "toothbrush",
+    "airplane", "flashlight", "trumpet", "screwdriver", "feather", "shoe", "fish",
+)  # fmt: skip
+"""Long objects with two unlike ends: a turn is plain to see, and they look natural at any angle."""
+UPRIGHT = ("teddy bear", "alarm clock", "camera", "pineapple", "pizza slice")
+PAINTABLE = ("balloon", "T-shirt", "cap", "backpack", "book", "umbrella", "dress", "car", "bucket")
+"""Objects that come in any colour, so that no colour looks changed."""
+LOOKALIKES = (
+    ("apple", "tomato"), ("lemon", "pear"), ("basketball", "orange"), ("soccer ball", "baseball"),
+    ("doughnut", "cookie"), ("strawberry", "ladybug"), ("butterfly", "bee"), ("star", "bell"),
+    ("mushroom", "cupcake"),
+)  # fmt: skip
+"""Small objects. A scene holds at most one of each pair."""
+
+HUES: dict[str, Color] = {
+    "red": (228, 48, 48),
+    "yellow": (246, 206, 40),
+    "green": (44, 176, 76),
+    "blue": (48, 104, 236),
+}
+"""In order round the colour wheel. Each paint is a mix of two neighbours."""
+
+_OVERSAMPLE = 4
+
+
+def mix(start: str, end: str, share: float) -> Color:
+    red, green, blue = (round(a + (b - a) * share) for a, b in zip(HUES[start], HUES[end], strict=True))
+    return red, green, blue
+
+
+@lru_cache(maxsize=64)
+def draw_object(name: str, radius: float, angle: float, paint: Color | None = None) -> Image.Image:
+    """The object within a circle, turned clockwise by `angle` degrees, on an RGBA square of even side."""
+    source = load(object_path(name))
+    if paint is not None:
+        source = _painted(source, paint)
+    half = math.ceil(radius) * _OVERSAMPLE
+    scale = source.width / (2 * radius * _OVERSAMPLE)
+    # Multiples of 1/4096 make every coordinate exact, whatever the platform's sine and rounding.
+    cos, sin = (round(turn(math.radians(angle)) * scale * 4096) / 4096 for turn in (math.cos, math.sin))
+    centre = source.width / 2
+    matrix = (cos, sin, centre - half * (cos + sin), -sin, cos, centre - half * (cos - sin))
+    fine = source.convert("RGBa").transform((2 * half, 2 * half), Image.Transform.AFFINE, matrix)
+    return fine.reduce(_OVERSAMPLE).convert("RGBA")
+
+
+def _painted(source: Image.Image, paint: Color) -> Image.Image:
+    """The object's usual brightness becomes the paint; its shading runs from there to black and to white."""
+    grey, alpha = source.convert("L"), source.getchannel("A")
+    solid = np.sort(np.asarray(grey)[np.asarray(alpha) == 255])
+    usual = int(solid[solid.size // 2])
+    bands = (
+        grey.point(
+            [tone * value // usual for value in range(usual)]
+            + [tone + (255 - tone) * step // max(150, 255 - usual) for step in range(256 - usual)]
+        )
+        for tone in paint
+    )
+    return Image.merge("RGBA", (*bands, alpha))
