@@ -59,21 +59,17 @@ def regular_height(shape: str, width: float) -> float:
     return width * (bottom - top) / (right - left)
 
 
-def line_mask(points: Sequence[Point], thickness: int) -> tuple[Image.Image, tuple[int, int]]:
-    """The coverage of a line through the points, and where its top left corner goes."""
-    left, top, right, bottom = _bounds(points)
-    x, y = int(left) - thickness, int(top) - thickness
-    scale = 2
-    mask = Image.new(
-        "L", ((int(right) - x + 2 * thickness) * scale, (int(bottom) - y + 2 * thickness) * scale)
-    )
-    draw = ImageDraw.Draw(mask)
-    for (ax, ay), (bx, by) in zip(points, points[1:], strict=False):
-        half = thickness / 2 / (math.sqrt((bx - ax) * (bx - ax) + (by - ay) * (by - ay)) or 1)
-        nx, ny = (ay - by) * half, (bx - ax) * half
-        corners = [(ax + nx, ay + ny), (bx + nx, by + ny), (bx - nx, by - ny), (ax - nx, ay - ny)]
-        draw.polygon([(round((cx - x) * scale), round((cy - y) * scale)) for cx, cy in corners], fill=255)
-    return mask.reduce(scale), (x, y)
+def line_mask(start: Point, end: Point, thickness: int) -> tuple[Image.Image, tuple[int, int]]:
+    """The coverage of a straight line, and where its top left corner goes."""
+    (ax, ay), (bx, by) = start, end
+    half = thickness / 2 / (math.sqrt((bx - ax) * (bx - ax) + (by - ay) * (by - ay)) or 1)
+    nx, ny = (ay - by) * half, (bx - ax) * half
+    corners = [(ax + nx, ay + ny), (bx + nx, by + ny), (bx - nx, by - ny), (ax - nx, ay - ny)]
+    left, top, right, bottom = (math.floor(edge) for edge in _bounds(corners))
+    mask = Image.new("L", ((right - left + 2) * _SCALE, (bottom - top + 2) * _SCALE))
+    fine = [(round((x - left) * _SCALE), round((y - top) * _SCALE)) for x, y in corners]
+    ImageDraw.Draw(mask).polygon(fine, fill=255)
+    return mask.reduce(_SCALE), (left, top)
 
 
 def _mask(shape: str, width: float, height: float, turn: float) -> Image.Image:

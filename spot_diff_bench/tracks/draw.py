@@ -43,3 +43,9 @@ class Draw:
         order = list(range(len(deck)))
         self.shared_rng(purpose, "block", block).shuffle(order)
         return deck[order[place]]
+
+    def level_and_turn(self, levels: Sequence[float]) -> tuple[float, int]:
+        """The caller's level or one dealt from `levels`, and the `turn` that balances within that level."""
+        if isinstance(self.level, int | float):
+            return self.level, self.index
+        return self.deal("level", levels), self.index // len(levels)

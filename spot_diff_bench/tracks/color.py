@@ -1,0 +1,129 @@
+"""color: name the colour of a patch, down to two pixels."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import product
+from random import Random
+from typing import Any
+
+from spot_diff_bench.case import Case
+from spot_diff_bench.drawing.colors import RGB, jitter
+from spot_diff_bench.tracks.base import CANVAS, Axis, Draft, Outcome, Track, Trial, confusion, mean_by
+from spot_diff_bench.tracks.draw import Draw
+
+# Each name's colours lie between two good examples of it, well away from its neighbours.
+COLORS: dict[str, tuple[RGB, RGB]] = {
+    "black": ((4, 4, 4), (18, 18, 18)),
+    "blue": ((20, 60, 215), (30, 100, 235)),
+    "brown": ((105, 60, 25), (130, 78, 35)),
+    "gray": ((112, 112, 112), (134, 134, 134)),
+    "green": ((20, 140, 40), (45, 175, 55)),
+    "orange": ((250, 125, 10), (253, 145, 20)),
+    "pink": ((252, 135, 185), (253, 160, 200)),
+    "purple": ((112, 30, 160), (138, 48, 190)),
+    "red": ((205, 15, 20), (235, 28, 28)),
+    "white": ((252, 252, 252), (255, 255, 255)),
+    "yellow": ((250, 228, 15), (253, 240, 40)),
+}
+SIZES = {"pure": (64, 32, 16), "noisy": (64, 32, 16), "small": (8, 4, 2)}
+LEVELS = (*SIZES["pure"], *SIZES["small"])
+# As far from white as from gray, and the same for every colour, so that it says nothing.
+BACKGROUND: RGB = (190, 190, 190)
+RING_COLOR: RGB = (150, 150, 150)
+RING_DIAMETER = 160
+NOISE = 40
+
+PROMPT = (
+    "One square patch lies at the centre of the thin ring. It may be tiny, or speckled with noise. "
+    "What is the colour of the patch? Ignore the ring and the background.\n"
+    f"Choose from: {', '.join(COLORS)}.\n"
+    "End with a line of the form\nAnswer: <colour>"
+)
+
+
+class Color(Track):
+    name = "color"
+    summary = "Name a patch's colour."
+    marker = "What is the colour of the patch?"
+    kind = "color"
+    axis = Axis("patch size", "px", LEVELS, (1, 96), "names colours down to {level}")
+    captions = {"by_condition": "accuracy by condition", "confusion": "true colour against the answer"}  # noqa: RUF012
+
+    def make(self, draw: Draw) -> Draft:
+        import numpy as np
+        from PIL import Image, ImageChops
+
+        from spot_diff_bench.drawing.colors import mix
+        from spot_diff_bench.drawing.shapes import shape_mask
+
+        rng = draw.rng()
+        name = draw.deal("color", list(COLORS))
+        turn = draw.index // len(COLORS)
+        if isinstance(draw.level, int | float):
+            level = draw.level
+            small = level < min(SIZES["pure"])
+            condition = "small" if small else draw.deal(f"condition {name}", ("pure", "noisy"), turn)
+        else:
+            condition = draw.deal(f"condition {name}", list(SIZES), turn)
+            # A Latin square: sizes are even within 33 cases, and each colour meets each size within 99.
+            block, step = divmod(turn // len(SIZES), 3)
+            names = draw.shared_rng("sizes", condition, block).sample(list(COLORS), len(COLORS))
+            level = SIZES[condition][(names.index(name) + step) % 3]
+
+        color = mix(*COLORS[name], rng.randint(0, 100))
+        color = color if len(set(color)) == 1 else jitter(color, 2, rng)
+        side = round(level)
+        patch = np.full((side, side, 3), color, np.int16)
+        if condition == "noisy":
+            patch += np.random.RandomState(rng.getrandbits(32)).randint(
+                -NOISE, NOISE + 1, patch.shape, np.int16
+            )
+
+        image = Image.new("RGB", CANVAS, BACKGROUND)
+        radius = RING_DIAMETER // 2
+        x, y = (rng.randint(radius + 8, length - radius - 8) for length in CANVAS)
+        hole = Image.new("L", (RING_DIAMETER, RING_DIAMETER))
+        hole.paste(shape_mask("circle", RING_DIAMETER - 6, RING_DIAMETER - 6), (3, 3))
+        ring = ImageChops.subtract(shape_mask("circle", RING_DIAMETER, RING_DIAMETER), hole)
+        image.paste(RING_COLOR, (x - radius, y - radius), ring)
+        image.paste(Image.fromarray(patch.clip(0, 255).astype(np.uint8)), (x - side // 2, y - side // 2))
+        return Draft([image], PROMPT, name, level, {"condition": condition, "rgb": color})
+
+    def metrics(self, outcomes: Sequence[Outcome]) -> dict[str, Any]:
+        return {
+            "by_condition": mean_by(outcomes, _condition),
+            "confusion": confusion(outcomes, lambda outcome: outcome.answer in COLORS),
+        }
+
+    def trials(self, outcome: Outcome) -> Iterable[Trial]:
+        # Noise is another difficulty than size.
+        return () if _condition(outcome.case) == "noisy" else super().trials(outcome)
+
+    def why_no_threshold(self, cases: Sequence[Case]) -> str | None:
+        met = {(case.truth, case.level) for case in cases if _condition(case) != "noisy"}
+        if met.issuperset(product(COLORS, {level for _, level in met})):
+            return None
+        return "not every colour meets every size"
+
+    def chance(self, case: Case) -> float:
+        return 1 / len(COLORS)
+
+    def guess(self, prompt: str, rng: Random) -> str:
+        return f"Answer: {rng.choice(list(COLORS))}"
+
+    def options(self, case: Case) -> Mapping[str, str]:
+        return {name: name for name in COLORS}
+
+    def cues(self, case: Case) -> Mapping[str, float]:
+        from spot_diff_bench.tracks.ink import pixels_near
+
+        image = case.images[0].open()
+        return {"ink area": image.width * image.height - pixels_near(image, BACKGROUND, 0)}
+
+
+def _condition(case: Case) -> str:
+    return str(case.attributes.get("condition", "pure"))
+
+
+TRACK = Color()

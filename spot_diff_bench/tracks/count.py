@@ -1,0 +1,131 @@
+"""count: how many objects of one colour and shape are among the clutter?"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from random import Random
+from typing import Any
+
+from spot_diff_bench.case import Case
+from spot_diff_bench.drawing.colors import RGB, jitter, mix
+from spot_diff_bench.tracks.base import CANVAS, Axis, Draft, Outcome, Track, Trial, share
+from spot_diff_bench.tracks.draw import Draw
+
+LEVELS = (4, 7, 12, 18, 23, 28, 33, 38)
+SHAPES = {
+    "circle": "circles",
+    "square": "squares",
+    "triangle": "triangles",
+    "star": "stars",
+    "cross": "crosses",
+}
+COLORS: dict[str, RGB] = {
+    "red": (215, 35, 40),
+    "green": (30, 150, 60),
+    "blue": (35, 90, 220),
+    "yellow": (238, 200, 10),
+    "black": (25, 25, 28),
+}
+_GUESSES = range(3, 41)
+_GAP = 5
+
+
+class Count(Track):
+    name = "count"
+    summary = "Count one kind of object among clutter."
+    marker = "Count only those with both that colour and that shape"
+    kind = "integer"
+    axis = Axis(
+        "count",
+        "objects",
+        LEVELS,
+        (1, 60),
+        "counts up to {level}",
+        shown_unit=" objects",
+        show="{:.0f}".format,
+    )
+    captions = {"within_one": "off by at most 1", "mean_error": "mean miscount, in objects"}  # noqa: RUF012
+
+    def make(self, draw: Draw) -> Draft:
+        from PIL import Image
+
+        from spot_diff_bench.drawing.shapes import regular_height, shape_mask
+
+        rng = draw.rng()
+        level, turn = draw.level_and_turn(LEVELS)
+        spread = 1 if level < 10 else 2
+        count = round(level) + draw.deal(f"offset {level}", range(-spread, spread + 1), turn)
+        shape, color = draw.deal("shape", list(SHAPES)), draw.deal("color", list(COLORS))
+        other_shapes, other_colors = [s for s in SHAPES if s != shape], [c for c in COLORS if c != color]
+
+        # Clutter shares the colour or the shape, in numbers and sizes that vary more than a level's counts do.
+        objects = [(shape, color)] * count
+        objects += [(rng.choice(other_shapes), color) for _ in range(rng.randint(3, 22))]
+        objects += [(shape, rng.choice(other_colors)) for _ in range(rng.randint(3, 14))]
+        objects += [(rng.choice(other_shapes), rng.choice(other_colors)) for _ in range(rng.randint(4, 20))]
+        rng.shuffle(objects)
+        typical = rng.uniform(21, 42)
+        paper = jitter((240, 240, 238), 8, rng)
+        image = Image.new("RGB", CANVAS, paper)
+        for _ in range(10):
+            x, y = rng.randrange(CANVAS[0]), rng.randrange(CANVAS[1])
+            band = (x, 0, x + 2, CANVAS[1]) if rng.random() < 0.5 else (0, y, CANVAS[0], y + 2)
+            image.paste(mix(paper, (0, 0, 0), 7), band)
+        taken: list[tuple[int, int, int, int]] = []
+        for name, color_name in objects:
+            width = round(typical * rng.uniform(0.8, 1.25))
+            # A square turned further would be a diamond.
+            angle = rng.randint(-14, 14) if name in ("square", "cross") else rng.randrange(360)
+            mask = shape_mask(name, width, regular_height(name, width), angle)
+            image.paste(jitter(COLORS[color_name], 10, rng), _free_place(mask.size, taken, rng), mask)
+
+        target = f"{color} {SHAPES[shape]}"
+        prompt = (
+            f"How many {target} are in the image? {self.marker}, whatever their size or rotation.\n"
+            "End with a line of the form\nAnswer: <number>"
+        )
+        return Draft([image], prompt, count, level, {"shape": shape, "color": color, "objects": len(objects)})
+
+    def metrics(self, outcomes: Sequence[Outcome]) -> dict[str, Any]:
+        errors = [None if o.answer is None else abs(o.answer - o.case.truth) for o in outcomes]
+        return {
+            "within_one": share(error is not None and error <= 1 for error in errors),
+            # Capped, so that one absurd number does not become the mean.
+            "mean_error": share(min(error, 100) for error in errors if error is not None),
+        }
+
+    def trials(self, outcome: Outcome) -> Iterable[Trial]:
+        if outcome.case.truth > 0:
+            yield Trial(outcome.case.truth, outcome.grade.score == 1, 1 / len(_GUESSES))
+
+    def chance(self, case: Case) -> float:
+        return (case.truth in _GUESSES) / len(_GUESSES)
+
+    def guess(self, prompt: str, rng: Random) -> str:
+        return f"Answer: {rng.choice(_GUESSES)}"
+
+    def cues(self, case: Case) -> Mapping[str, float]:
+        from spot_diff_bench.tracks.ink import pixels_near
+
+        image = case.images[0].open()
+        areas = {name: pixels_near(image, color, 40) for name, color in COLORS.items()}
+        return {
+            "ink area": sum(areas.values()),
+            "ink area of the target's colour": areas.get(case.attributes.get("color", ""), 0),
+        }
+
+
+def _free_place(
+    size: tuple[int, int], taken: list[tuple[int, int, int, int]], rng: Random
+) -> tuple[int, int]:
+    """A corner at which a box of this size touches nothing. The box is added to `taken`."""
+    width, height = size[0] + _GAP, size[1] + _GAP
+    for _ in range(100_000):
+        x, y = rng.randint(_GAP, CANVAS[0] - width), rng.randint(_GAP, CANVAS[1] - height)
+        if all(x >= x2 or x + width <= x1 or y >= y2 or y + height <= y1 for x1, y1, x2, y2 in taken):
+            taken.append((x, y, x + width, y + height))
+            return x, y
+    raise RuntimeError("The canvas has no room for another object.")
+
+
+TRACK = Count()

@@ -1,0 +1,121 @@
+"""relative_size: is the left shape or the right one larger?"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from random import Random
+from typing import Any
+
+from spot_diff_bench.case import Case
+from spot_diff_bench.drawing.colors import RGB, jitter
+from spot_diff_bench.tracks.base import CANVAS, Axis, Draft, Outcome, Track, share
+from spot_diff_bench.tracks.draw import Draw
+
+LEVELS = (1.8, 1.4, 1.22, 1.12, 1.06, 1.035, 1.02, 1.01)
+SIDES = ("left", "right")
+SHAPES = ("circle", "square", "triangle", "diamond", "pentagon", "hexagon")
+_COLORS: tuple[RGB, ...] = (
+    (205, 55, 55),
+    (35, 130, 80),
+    (45, 95, 200),
+    (125, 70, 185),
+    (200, 110, 25),
+    (50, 55, 65),
+)
+# The range of the two widths' geometric mean.
+_LEAST, _MOST = 48, 260
+_MISALIGNMENT = 24
+
+PROMPT = (
+    "The image shows two copies of one shape, one on the left and one on the right. "
+    "They are never the same size, though the difference may be very small. Which one is larger?\n"
+    "End with a line of the form\nAnswer: <left or right>"
+)
+
+
+class RelativeSize(Track):
+    name = "relative_size"
+    summary = "Say whether the left or the right shape is larger."
+    marker = "two copies of one shape, one on the left and one on the right"
+    kind = "side"
+    axis = Axis(
+        "size ratio",
+        "ratio",
+        LEVELS,
+        (1.005, 2),
+        "tells sizes apart from {level}",
+        origin=1,
+        show=lambda ratio: f"{(ratio - 1) * 100:.2g}" if ratio < 1.1 else f"{(ratio - 1) * 100:.0f}",
+        shown_unit="%",
+    )
+    captions = {"said_left": 'answers that say "left"'}  # noqa: RUF012
+    # A very large shape is more often the larger one. Over these ratios and sizes, that is worth 0.55.
+    cue_floors = {"the left shape's size": 0.55, "the right shape's size": 0.55}  # noqa: RUF012
+
+    def make(self, draw: Draw) -> Draft:
+        from PIL import Image
+
+        from spot_diff_bench.drawing.shapes import regular_height, shape_mask
+
+        rng = draw.rng()
+        ratio, turn = draw.level_and_turn(LEVELS)
+        larger = draw.deal(f"side {ratio}", SIDES, turn)
+        shape = draw.deal(f"shape {ratio}", SHAPES, turn)
+        # The widths always differ by a pixel or more. Quarter pixels are drawn.
+        mean = _log_uniform(max(_LEAST, 1 / (ratio - 1)), _MOST, rng)
+        small = round(4 * mean / math.sqrt(ratio)) / 4
+        large = round(4 * small * ratio) / 4
+        widths = [large, small] if larger == "left" else [small, large]
+        masks = [shape_mask(shape, width, regular_height(shape, width)) for width in widths]
+
+        # Both centres keep the larger shape's margin, so that position says nothing about size.
+        reach_x, reach_y = (max(mask.size[axis] for mask in masks) // 2 + 10 for axis in (0, 1))
+        offset = abs(masks[0].height - masks[1].height) // 2 + _MISALIGNMENT
+        rows = [0, 0]
+        while abs(rows[0] - rows[1]) < offset:
+            rows = [rng.randint(reach_y, CANVAS[1] - reach_y) for _ in SIDES]
+        image = Image.new("RGB", CANVAS, jitter((240, 240, 238), 9, rng))
+        color, half = jitter(rng.choice(_COLORS), 12, rng), CANVAS[0] // 2
+        for left, y, mask in zip((0, half), rows, masks, strict=True):
+            x = left + rng.randint(reach_x, half - reach_x)
+            image.paste(color, (x - mask.width // 2, y - mask.height // 2), mask)
+        return Draft([image], PROMPT, larger, ratio, {"shape": shape, "widths": widths})
+
+    def metrics(self, outcomes: Sequence[Outcome]) -> dict[str, Any]:
+        return {"said_left": share(outcome.answer == "left" for outcome in outcomes if outcome.answer)}
+
+    def chance(self, case: Case) -> float:
+        return 1 / len(SIDES)
+
+    def guess(self, prompt: str, rng: Random) -> str:
+        return f"Answer: {rng.choice(SIDES)}"
+
+    def options(self, case: Case) -> Mapping[str, str]:
+        return {side: side for side in SIDES}
+
+    def cues(self, case: Case) -> Mapping[str, float]:
+        import numpy as np
+
+        pixels = np.asarray(case.images[0].open().convert("L"))
+        halves = np.array_split(pixels != pixels[0, 0], 2, axis=1)
+        left, right = (np.argwhere(half) for half in halves)
+        if not len(left) or not len(right):
+            return {}
+        return {
+            "the left shape's size": len(left),
+            "the right shape's size": len(right),
+            "ink area": len(left) + len(right),
+            "which shape is higher": float(left[:, 0].mean() - right[:, 0].mean()),
+        }
+
+
+def _log_uniform(least: float, most: float, rng: Random) -> float:
+    """By halving with square roots, which every platform rounds alike; `exp` is not so sure."""
+    for _ in range(12):
+        middle = math.sqrt(least * most)
+        least, most = (least, middle) if rng.random() < 0.5 else (middle, most)
+    return least
+
+
+TRACK = RelativeSize()
