@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, Self, TypeVar
 
 from pydantic import BaseModel, Field
 
@@ -103,6 +103,11 @@ class Response(BaseModel):
     """Set on a tool's reply: the number of calls behind it. `usage` is their sum."""
     judged: str | None = None
     """Set on a verdict: `text_sha256` of the reply that it is about."""
+
+    @classmethod
+    def of(cls, key: Key, reply: Reply, **details: Any) -> Self:
+        said = {"reply": reply.text, "finish_reason": reply.finish_reason, "reasoning": reply.reasoning}
+        return cls(**key._asdict(), **said, usage=reply.usage, **details)
 
     @property
     def key(self) -> Key:

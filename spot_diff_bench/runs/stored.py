@@ -23,9 +23,11 @@ class StoredRun:
     settings: RunSettings
     cases: list[Case]
     responses: dict[Key, Response]
-    """The response that counts for each question. A question not yet asked has none."""
+    """The response that counts for each question, oldest first. A question not yet asked has none."""
     verdicts: dict[Key, Response]
     """The judge's response that counts for each of those replies."""
+    calls: dict[tuple[Key, str], Response]
+    """The calls that tools made on the way to their replies, by question and `Response.call`."""
     usage: Usage
     """Of every call to the model, those that no longer count and the probe included."""
     judge_usage: Usage
@@ -49,6 +51,7 @@ def read_run(folder: Path | str) -> StoredRun:
         cases=read_cases(folder / CASES_FILE),
         responses=responses,
         verdicts=verdicts,
+        calls={(line.key, line.call): line for line in lines if line.call is not None and not line.failed},
         usage=total_usage([*paid, settings.probe.usage] if settings.probe else paid),
         judge_usage=total_usage(line.usage for line in verdict_lines),
         doubled=doubled + doubled_verdicts,
@@ -63,12 +66,13 @@ def read_settings(folder: Path) -> RunSettings:
 
 
 def _those_that_count(lines: Iterable[Response]) -> tuple[dict[Key, Response], list[Key]]:
-    """Only an error or a cut-off reply gives way to a later line, so that no one can ask until it is right."""
+    """Only an error or a cut-off reply gives way to a later line, so no one can ask until it is right."""
     counted: dict[Key, Response] = {}
     doubled = []
     for line in lines:
         earlier = counted.get(line.key)
         if earlier is None or earlier.failed or earlier.cut_off:
+            counted.pop(line.key, None)
             counted[line.key] = line
         else:
             doubled.append(line.key)

@@ -1,0 +1,1 @@
+"""Question in, reply out: the baselines, the API clients and local models."""

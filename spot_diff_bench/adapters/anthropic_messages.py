@@ -1,0 +1,74 @@
+"""`anthropic`: Claude's messages API."""
+
+from typing import Any
+
+from spot_diff_bench.adapters.base import amount, encodable, reported_usage
+from spot_diff_bench.adapters.endpoint import find_endpoint
+from spot_diff_bench.adapters.failures import mapping
+from spot_diff_bench.adapters.http_api import HttpAdapter, base64_text, encode_body, joined_parts
+from spot_diff_bench.adapters.options import ModelOptions
+from spot_diff_bench.case import Question, Reply, Usage
+from spot_diff_bench.errors import require_extra
+
+_VERSION_WITH_TEMPERATURE = "2023-06-01"
+"""Later versions of the API have no sampling settings."""
+_FINISH_REASONS = {
+    "end_turn": "stop",
+    "stop_sequence": "stop",
+    "max_tokens": "length",
+    "model_context_window_exceeded": "length",
+}
+
+
+class AnthropicMessages(HttpAdapter):
+    path = "/v1/messages"
+
+    def __init__(self, options: ModelOptions) -> None:
+        sdk = require_extra("anthropic", "anthropic")
+        if options.temperature is not None:
+            headers = {"anthropic-version": _VERSION_WITH_TEMPERATURE, **options.headers}
+            options = options.model_copy(update={"headers": headers})
+        super().__init__(sdk, sdk.AsyncAnthropic, find_endpoint("anthropic", options))
+        self._options = options
+
+    async def ask(self, question: Question) -> Reply:
+        options = self._options
+        body: dict[str, Any] = {
+            "model": options.model,
+            "max_tokens": options.max_tokens,
+            "messages": [{"role": "user", "content": [_block(part) for part in question.parts()]}],
+            **options.extra_body,
+        }
+        if options.temperature is not None:
+            body["temperature"] = options.temperature
+        if options.reasoning_effort is not None:
+            body["output_config"] = {**mapping(body.get("output_config")), "effort": options.reasoning_effort}
+        return await self.post(encode_body(body))
+
+    def read(self, body: dict[str, Any]) -> Reply | None:
+        content, finish = body.get("content"), body.get("stop_reason")
+        if body.get("error") or not isinstance(content, list) or not isinstance(finish, str):
+            return None
+        return Reply(
+            joined_parts(content, "text"),
+            _FINISH_REASONS.get(finish, finish),
+            _usage(mapping(body.get("usage"))),
+            joined_parts(content, "thinking") or None,
+        )
+
+
+def _block(part: str | bytes) -> dict[str, Any]:
+    if isinstance(part, str):
+        return {"type": "text", "text": encodable(part)}
+    return {
+        "type": "image",
+        "source": {"type": "base64", "media_type": "image/png", "data": base64_text(part)},
+    }
+
+
+def _usage(usage: dict[str, Any]) -> Usage:
+    sent = amount(usage.get("input_tokens"))
+    if sent is not None:
+        sent += sum(amount(usage.get(f"cache_{use}_input_tokens")) or 0 for use in ("creation", "read"))
+    thinking = mapping(usage.get("output_tokens_details")).get("thinking_tokens")
+    return reported_usage(sent, usage.get("output_tokens"), thinking, usage.get("cost"))

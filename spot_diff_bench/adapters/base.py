@@ -1,0 +1,83 @@
+"""What an adapter is, and the ways in which a call can fail."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable
+from typing import TypeAlias
+
+from spot_diff_bench.case import Question, Reply, Usage
+from spot_diff_bench.errors import BenchError
+
+Ask: TypeAlias = Callable[[Question], Awaitable[Reply]]
+Answerer: TypeAlias = Callable[[Question], str | Reply | Awaitable[str | Reply]]
+"""A user's own adapter."""
+
+MAX_MESSAGE_CHARS = 500
+
+
+class CallFailed(BenchError):
+    """This question got no reply. Others may."""
+
+    exit_code = 3
+    attempts = 1
+
+
+class TryAgain(CallFailed):
+    """A failure that may pass."""
+
+    def __init__(self, message: str, *, after: float | None = None, throttled: bool = False) -> None:
+        super().__init__(message)
+        self.after = after
+        """The seconds that the provider asked us to wait."""
+        self.throttled = throttled
+        """The provider wants fewer requests."""
+
+
+class Unreachable(TryAgain):
+    """No connection could be made."""
+
+
+class StopRun(BenchError):
+    """No question can get a reply until the user acts: a bad key, an unknown model, an empty account."""
+
+
+class Adapter(ABC):
+    concurrency = 8
+    """Calls at a time, unless the user chooses."""
+    timeout: float | None = 600.0
+    """Seconds for one attempt, unless the user chooses."""
+
+    @abstractmethod
+    async def ask(self, question: Question) -> Reply:
+        """One attempt. It raises `CallFailed` or `StopRun`, and never words a failure as a reply."""
+
+    async def close(self) -> None:
+        """Let go of connections and devices."""
+        return
+
+
+def reported_usage(input_tokens: object, output_tokens: object, reasoning: object, cost: object) -> Usage:
+    """Usage from figures that may be anything. A bad figure must not cost us the reply."""
+    counts = [amount(count) for count in (input_tokens, output_tokens, reasoning)]
+    sent, received, thought = (None if count is None else int(count) for count in counts)
+    return Usage(sent, received, thought, amount(cost))
+
+
+def amount(value: object) -> float | None:
+    """The value as a finite number from 0 up, or None."""
+    try:
+        number = float(str(value))
+    except ValueError:
+        return None
+    return number if math.isfinite(number) and number >= 0 else None
+
+
+def one_line(text: str, limit: int = MAX_MESSAGE_CHARS) -> str:
+    """Another's words, short and safe to print."""
+    line = "".join(char if char.isprintable() else "?" for char in " ".join(text[: 4 * limit].split()))
+    return line if len(line) <= limit else f"{line[:limit]}..."
+
+
+def encodable(text: str) -> str:
+    """Text that UTF-8 can carry. A prompt that quotes a reply may hold a lone surrogate."""
+    return text.encode("utf-8", "replace").decode()

@@ -1,0 +1,89 @@
+"""What the OpenAI and Anthropic adapters share: one request through an SDK's client, and its failures."""
+
+import base64
+import json
+from abc import abstractmethod
+from types import ModuleType
+from typing import Any
+
+import httpx2
+from pydantic_core import to_json
+
+from spot_diff_bench.adapters.base import Adapter, TryAgain, Unreachable
+from spot_diff_bench.adapters.endpoint import Endpoint
+from spot_diff_bench.adapters.failures import failure_of, mapping
+from spot_diff_bench.case import Reply
+
+CONNECT_SECONDS = 10.0
+
+
+class HttpAdapter(Adapter):
+    """Bodies go out and come back as plain JSON.
+
+    The SDKs' typed methods cost several times the CPU on images, and their models reject or hide what
+    compatible servers really send.
+    """
+
+    path: str
+
+    def __init__(self, sdk: ModuleType, client_class: type[Any], endpoint: Endpoint) -> None:
+        self._sdk = sdk
+        self._endpoint = endpoint
+        # `Caller` retries, and times the whole call: a server can drip bytes past any read timeout.
+        self._client = client_class(
+            api_key=endpoint.key,
+            base_url=endpoint.url,
+            default_headers=endpoint.headers,
+            default_query=endpoint.query,
+            max_retries=0,
+            timeout=httpx2.Timeout(None, connect=CONNECT_SECONDS),
+        )
+
+    @abstractmethod
+    def read(self, body: dict[str, Any]) -> Reply | None:
+        """The reply in a response's body, or None if it holds an error or nothing that we know."""
+
+    async def post(self, body: bytes) -> Reply:
+        try:
+            response = await self._client.post(self.path, content=body, cast_to=httpx2.Response)
+        except self._sdk.APIStatusError as error:
+            response = error.response
+        except self._sdk.APIConnectionError as error:
+            raise self._connection_failure(error.__cause__ or error) from None
+        reply = self.read(_json_object(response.text)) if response.is_success else None
+        if reply is None:
+            raise failure_of(response.status_code, response.headers, response.text, self._endpoint)
+        return reply
+
+    async def close(self) -> None:
+        await self._client.close()
+
+    def _connection_failure(self, cause: BaseException) -> TryAgain:
+        reason = self._endpoint.hide_secrets(str(cause) or type(cause).__name__)
+        if isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout):
+            return Unreachable(f"Cannot connect to {self._endpoint.origin}: {reason}")
+        return TryAgain(f"The connection failed: {reason}")
+
+
+def encode_body(body: dict[str, Any]) -> bytes:
+    return to_json(body)
+
+
+def base64_text(png: bytes) -> str:
+    return base64.b64encode(png).decode("ascii")
+
+
+def joined_parts(content: object, kind: str) -> str:
+    """The text of one kind of part, "text" or "thinking", in a list of content parts."""
+    if not isinstance(content, list):
+        return ""
+    texts = (part.get(kind) for part in map(mapping, content) if part.get("type") == kind)
+    # Mistral nests text parts inside its thinking part.
+    return "".join(text if isinstance(text, str) else joined_parts(text, "text") for text in texts)
+
+
+def _json_object(text: str) -> dict[str, Any]:
+    try:
+        return mapping(json.loads(text, strict=False))
+    except (ValueError, RecursionError):
+        return {}

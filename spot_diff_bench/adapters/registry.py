@@ -1,0 +1,118 @@
+"""From the user's choice of adapter to one that can be asked."""
+
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from importlib import import_module
+from typing import Any
+
+from spot_diff_bench.adapters.base import Adapter, Answerer
+from spot_diff_bench.adapters.callables import CallableAdapter, import_callable
+from spot_diff_bench.adapters.endpoint import base_url, origin_of
+from spot_diff_bench.adapters.options import ModelOptions, flag
+from spot_diff_bench.errors import InputError
+
+SAMPLING = frozenset({"temperature", "reasoning_effort", "max_tokens"})
+_PACE = frozenset({"concurrency", "timeout", "retries"})
+_HTTP = SAMPLING | {"base_url", "api_key_env", "headers", "extra_body"}
+
+
+@dataclass(frozen=True)
+class _ModelAdapter:
+    module: str
+    class_name: str
+    takes: frozenset[str]
+    defaults: Mapping[str, Any] = field(default_factory=dict)
+
+
+_MODEL_ADAPTERS = {
+    "openai": _ModelAdapter("openai_chat", "OpenAIChat", _HTTP | {"max_tokens_field", "detail"}),
+    "anthropic": _ModelAdapter("anthropic_messages", "AnthropicMessages", _HTTP, {"max_tokens": 16_000}),
+    "local": _ModelAdapter(
+        "local",
+        "LocalModel",
+        frozenset({"temperature", "max_tokens", "processor_options", "device"}),
+        {"max_tokens": 1024, "temperature": 0.0},
+    ),
+}
+_BASELINES = {"pixel_oracle": "oracle", "blind": "blind"}
+
+
+@dataclass(frozen=True)
+class Choice:
+    """An adapter with its settings checked and its defaults filled in. Nothing is loaded until `open`."""
+
+    name: str
+    options: ModelOptions
+    open: Callable[[], Adapter]
+    origin: str | None = None
+    """Of its API."""
+
+    @property
+    def model(self) -> str:
+        return self.options.model or self.name
+
+    @property
+    def serves_a_model(self) -> bool:
+        """We send the request ourselves, as against calling a baseline or a user's function."""
+        return self.name in _MODEL_ADAPTERS
+
+
+def choose_adapter(adapter: str | Answerer, options: ModelOptions) -> Choice:
+    if callable(adapter):
+        return _user_choice(_name_of(adapter), lambda: adapter, options)
+    if not isinstance(adapter, str) or not (
+        ":" in adapter or adapter in _MODEL_ADAPTERS or adapter in _BASELINES
+    ):
+        raise InputError(
+            f"There is no adapter {adapter!r}. Choose {', '.join([*_MODEL_ADAPTERS, *_BASELINES])}, "
+            "or a function of your own as package.module:name."
+        )
+    if adapter in _MODEL_ADAPTERS:
+        return _model_choice(adapter, options)
+    if adapter in _BASELINES:
+        _refuse_others(adapter, options, frozenset({"model"}))
+        baseline = f"{__package__}.{_BASELINES[adapter]}:{adapter}"
+        return Choice(adapter, options, lambda: CallableAdapter(import_callable(baseline), _cores()))
+    return _user_choice(adapter, lambda: import_callable(adapter), options)
+
+
+def _model_choice(name: str, options: ModelOptions) -> Choice:
+    kind = _MODEL_ADAPTERS[name]
+    _refuse_others(name, options, kind.takes | {"model"})
+    if options.model is None:
+        raise InputError(f"The adapter {name} needs a model. Give --model.")
+    if name == "local" and options.temperature:
+        raise InputError("The adapter local decodes greedily. Leave out --temperature.")
+    origin = origin_of(base_url(name, options)) if "base_url" in kind.takes else None
+    defaults = {key: value for key, value in kind.defaults.items() if getattr(options, key) is None}
+    filled = options.model_copy(update=defaults)
+
+    def load() -> Adapter:
+        adapter: Adapter = getattr(import_module(f"{__package__}.{kind.module}"), kind.class_name)(filled)
+        return adapter
+
+    return Choice(name, filled, load, origin)
+
+
+def _user_choice(name: str, load: Callable[[], Answerer], options: ModelOptions) -> Choice:
+    _refuse_others(name, options, SAMPLING | {"model"})
+    return Choice(name, options, lambda: CallableAdapter(load()))
+
+
+def _refuse_others(name: str, options: ModelOptions, takes: frozenset[str]) -> None:
+    given = options.model_dump(exclude_defaults=True)
+    if unused := sorted(given.keys() - takes - _PACE):
+        raise InputError(f"The adapter {name} has no use for {', '.join(map(flag, unused))}. Leave that out.")
+
+
+def _name_of(function: Any) -> str:
+    while isinstance(function, partial):
+        function = function.func
+    named = function if hasattr(function, "__qualname__") else type(function)
+    return f"{named.__module__}:{named.__qualname__}"
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

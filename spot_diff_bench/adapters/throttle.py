@@ -1,0 +1,54 @@
+"""A limit on calls at a time that halves when the provider pushes back, and then recovers."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+_CALM_STREAK = 16
+"""After this many replies with no push-back, the limit climbs quickly."""
+
+
+class Throttle:
+    def __init__(self, ceiling: int) -> None:
+        self._ceiling = ceiling
+        self._limit = float(ceiling)
+        self._active = 0
+        self._streak = 0
+        self._halved_at = self._paused_until = -float("inf")
+        self._queue = asyncio.Lock()
+        self._freed = asyncio.Event()
+
+    @asynccontextmanager
+    async def slot(self) -> AsyncIterator[float]:
+        """Wait for a turn, first come first served. It yields the time at which the turn began."""
+        async with self._queue:
+            while True:
+                if (pause := self._paused_until - time.monotonic()) > 0:
+                    await asyncio.sleep(pause)
+                elif self._active >= int(self._limit):
+                    self._freed.clear()
+                    await self._freed.wait()
+                else:
+                    break
+        self._active += 1
+        try:
+            yield time.monotonic()
+        finally:
+            self._active -= 1
+            self._freed.set()
+
+    def succeeded(self) -> None:
+        self._streak += 1
+        step = 0.5 if self._streak > _CALM_STREAK else 0.5 / self._limit
+        self._limit = min(self._ceiling, self._limit + step)
+
+    def pushed_back(self, began: float, pause: float | None) -> None:
+        now = time.monotonic()
+        self._streak = 0
+        # Calls that were already under way at the last cut say nothing about the new limit.
+        if began > self._halved_at:
+            self._limit = max(1.0, self._limit / 2)
+            self._halved_at = now
+        if pause is not None:
+            self._paused_until = max(self._paused_until, now + pause)

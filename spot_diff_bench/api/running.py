@@ -1,0 +1,94 @@
+"""Ask a model, keep its replies, and score them."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from spot_diff_bench.adapters.base import Answerer
+from spot_diff_bench.api.cases import load_dataset
+from spot_diff_bench.api.scoring import score
+from spot_diff_bench.case import Case
+from spot_diff_bench.datasets.freeze import by_track
+from spot_diff_bench.datasets.load import check_case, select
+from spot_diff_bench.errors import InputError
+from spot_diff_bench.runs.estimate import Estimate, estimate_plan
+from spot_diff_bench.runs.folder import earlier_run, open_folder
+from spot_diff_bench.runs.options import RunOptions, gather_options
+from spot_diff_bench.runs.plan import Request, make_plan, make_request
+from spot_diff_bench.runs.runner import carry_out
+from spot_diff_bench.scoring.model import Score
+
+
+def run(
+    adapter: str | Answerer | None = None,
+    dataset: str | Path | Iterable[Case] | None = None,
+    out: str | Path | None = None,
+    *,
+    config: str | Path | None = None,
+    **options: Any,
+) -> Score:
+    """Ask each case, store the replies in `out`, and score them. The same call resumes.
+
+    `adapter` is a name such as "openai", "package.module:name", or a function, plain or async, from a
+    `Question` to text or a `Reply`. `dataset` is a path or cases; the default is the `lite` split. The
+    options are the flags of `spot_diff_bench run`, such as `model`, `tracks`, `limit` and `max_tokens`,
+    and override those in the YAML file `config`.
+
+    A case that gets no reply raises nothing: the score counts it as an error, and is not complete.
+    """
+    request, settings, cases = _prepare(adapter, dataset, out, config, options)
+    if settings.out is None:
+        raise InputError("A run needs a folder for its replies. Give --out.")
+    with open_folder(settings.out) as folder:
+        carry_out(make_plan(request, cases, earlier_run(folder.path)), folder)
+        return score(folder.path)
+
+
+def estimate(
+    adapter: str | Answerer | None = None,
+    dataset: str | Path | Iterable[Case] | None = None,
+    out: str | Path | None = None,
+    *,
+    config: str | Path | None = None,
+    **options: Any,
+) -> Estimate:
+    """What `run` would ask with these arguments. It asks nothing, writes nothing and needs no key."""
+    request, settings, cases = _prepare(adapter, dataset, out, config, options)
+    return estimate_plan(make_plan(request, cases, earlier_run(settings.out) if settings.out else None))
+
+
+def _prepare(
+    adapter: str | Answerer | None,
+    dataset: str | Path | Iterable[Case] | None,
+    out: str | Path | None,
+    config: str | Path | None,
+    options: dict[str, Any],
+) -> tuple[Request, RunOptions, list[Case]]:
+    in_memory = None if dataset is None or isinstance(dataset, str | PathLike) else list(dataset)
+    given = {
+        "adapter": "function" if callable(adapter) else adapter,
+        "dataset": dataset if in_memory is None else None,
+        "out": out,
+    }
+    settings = gather_options(config, given | options)
+    chosen = adapter if callable(adapter) else settings.adapter
+    if chosen is None:
+        raise InputError("A run needs an adapter. Give --adapter: openai, for example, or pixel_oracle.")
+    request = make_request(chosen, settings)
+    if in_memory is not None:
+        return request, settings, _select(in_memory, settings)
+    cases = load_dataset(settings.dataset, split=settings.split, tracks=settings.tracks, limit=settings.limit)
+    return request, settings, cases
+
+
+def _select(cases: Sequence[Case], settings: RunOptions) -> list[Case]:
+    if not all(isinstance(case, Case) for case in cases):
+        raise InputError("The dataset must be a path, or cases as `load_dataset` returns them.")
+    if repeated := [name for name, count in Counter(case.id for case in cases).items() if count > 1]:
+        raise InputError(f"The id {repeated[0]} belongs to several cases. Give each case once.")
+    for case in cases:
+        check_case(case, "The dataset")
+    tracks = by_track(select(cases, settings.tracks, "The dataset"))
+    return [case for group in tracks.values() for case in group[: settings.limit]]

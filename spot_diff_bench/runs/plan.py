@@ -1,0 +1,144 @@
+"""What a run is about to do, worked out before anything is spent or written."""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from spot_diff_bench.adapters.base import Answerer
+from spot_diff_bench.adapters.conventions import convention_warning
+from spot_diff_bench.adapters.registry import Choice, choose_adapter
+from spot_diff_bench.case import Case
+from spot_diff_bench.errors import InputError
+from spot_diff_bench.runs.jobs import Job, all_jobs, unanswered, unjudged
+from spot_diff_bench.runs.options import JUDGE_KEY_VARIABLE, RunOptions
+from spot_diff_bench.runs.records import JudgeRecord, RunSettings, text_sha256
+from spot_diff_bench.runs.resuming import extended_cases, resumed_settings
+from spot_diff_bench.runs.stored import StoredRun
+from spot_diff_bench.tracks import Variant, get_track
+
+_SECRET_NAME = re.compile(r"(?:api|access|auth|secret)[-_]?(?:key|token)|secret|password|authorization", re.I)
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the user asked for, checked."""
+
+    model: Choice
+    judge: Choice | None
+    judge_template: str | None
+    settings: RunSettings
+    probe: bool
+
+
+@dataclass(frozen=True)
+class Plan:
+    request: Request
+    earlier: StoredRun | None
+    settings: RunSettings
+    cases: list[Case]
+    """All that the folder will hold."""
+    jobs: list[Job]
+    """Each question on the cases chosen this time."""
+    to_ask: list[Job]
+    to_judge: list[Job]
+    """At most: a reply that fails or holds no description is not judged."""
+
+    @property
+    def needs_probe(self) -> bool:
+        probe = self.settings.probe
+        wanted = self.request.probe and self.request.model.serves_a_model
+        return wanted and (probe is None or probe.error is not None) and self._asks_about_pairs
+
+    @property
+    def _asks_about_pairs(self) -> bool:
+        return any(len(job.case.images) > 1 for job in self.to_ask)
+
+
+def make_request(adapter: str | Answerer, options: RunOptions) -> Request:
+    model = choose_adapter(adapter, options.of_model())
+    judge = judge_record = None
+    template = _read_prompt(options.judge_prompt_file)
+    if options.judge_model is not None:
+        judge = choose_adapter("openai", options.of_judge(own_key=bool(os.environ.get(JUDGE_KEY_VARIABLE))))
+        judge_record = JudgeRecord(**_recorded(judge), prompt_sha256=template and text_sha256(template))
+    now = datetime.now(UTC).isoformat(timespec="seconds")
+    settings = RunSettings(
+        **_recorded(model),
+        tools=sorted(set(options.tools)),
+        repeats=options.repeats,
+        coords=options.coords,
+        circular=options.circular,
+        protocol=options.protocol,
+        prompt=_read_prompt(options.prompt_file),
+        judge=judge_record,
+        started=now,
+        updated=now,
+        package_version=version("spot-diff-bench"),
+    )
+    return Request(model, judge, template, settings, options.probe)
+
+
+def make_plan(request: Request, chosen: Sequence[Case], earlier: StoredRun | None) -> Plan:
+    settings = request.settings
+    if _asks_for_boxes(chosen, settings.variant) and (
+        warning := convention_warning(settings.model, settings.coords)
+    ):
+        settings = settings.model_copy(update={"warnings": [warning]})
+    cases = list(chosen)
+    if earlier is not None:
+        settings = resumed_settings(earlier, settings)
+        cases = extended_cases(earlier, chosen)
+    jobs = list(all_jobs(chosen, settings))
+    if request.judge and earlier is None and not any(job.wording.judged for job in jobs):
+        raise InputError(
+            "None of these tracks has an open protocol. Leave out --protocol open, or add one that has."
+        )
+    to_ask = unanswered(jobs, earlier, settings.max_tokens)
+    to_judge = [job for job in to_ask if job.wording.judged] + (unjudged(jobs, earlier) if earlier else [])
+    return Plan(request, earlier, settings, cases, jobs, to_ask, to_judge)
+
+
+def _recorded(choice: Choice) -> dict[str, Any]:
+    options = choice.options
+    return {
+        **options.model_dump(
+            include={"temperature", "reasoning_effort", "max_tokens", "detail", "processor_options"}
+        ),
+        "adapter": choice.name,
+        "model": choice.model,
+        "endpoint": choice.origin,
+        "extra_body": _without_secrets(options.extra_body),
+    }
+
+
+def _without_secrets(value: Any) -> Any:
+    """Some gateways take a key in the body."""
+    if isinstance(value, dict):
+        return {
+            name: "[hidden]" if _SECRET_NAME.search(name) else _without_secrets(item)
+            for name, item in value.items()
+        }
+    return [_without_secrets(item) for item in value] if isinstance(value, list) else value
+
+
+def _read_prompt(path: Path | None) -> str | None:
+    if path is None:
+        return None
+    from spot_diff_bench.review.judge import read_prompt_file
+
+    return read_prompt_file(path)
+
+
+def _asks_for_boxes(cases: Sequence[Case], variant: Variant) -> bool:
+    """A track asks for boxes if its prompt changes with their convention."""
+    other = replace(variant, coords="norm1" if variant.coords == "pixel" else "pixel")
+    samples = {case.track: case for case in cases}
+    return any(
+        get_track(name).wordings(case, variant)[0].prompt != get_track(name).wordings(case, other)[0].prompt
+        for name, case in samples.items()
+    )

@@ -1,0 +1,123 @@
+"""Carry out a plan: check the images, probe, ask, judge."""
+
+import asyncio
+import logging
+from collections.abc import Coroutine
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AsyncExitStack
+from typing import Any
+
+from spot_diff_bench.adapters.base import StopRun
+from spot_diff_bench.adapters.registry import SAMPLING, Choice
+from spot_diff_bench.adapters.retrying import Caller
+from spot_diff_bench.datasets.images import check_images
+from spot_diff_bench.runs.folder import RunFolder
+from spot_diff_bench.runs.jobs import Job
+from spot_diff_bench.runs.plan import Plan
+from spot_diff_bench.runs.probe import probe_warning, run_probe
+from spot_diff_bench.runs.records import Response, total_usage
+from spot_diff_bench.runs.stage import respond, work_through
+from spot_diff_bench.runs.stored import read_run
+
+log = logging.getLogger(__name__)
+
+
+def carry_out(plan: Plan, folder: RunFolder) -> None:
+    if not plan.to_ask and not plan.to_judge:
+        return
+    check_images(list({job.case.id: job.case for job in plan.to_ask}.values()))
+    for warning in plan.settings.warnings:
+        log.warning("Warning: %s", warning)
+    request = plan.request
+    if not request.model.serves_a_model and request.model.options.model_dump(
+        include=set(SAMPLING), exclude_none=True
+    ):
+        log.warning("Note: sampling settings are recorded, but your adapter does not receive them.")
+    if plan.to_judge:
+        from spot_diff_bench.runs.judging import question_for_judge
+
+        # A faulty template must show before the replies are paid for.
+        question_for_judge(plan.to_judge[0], "", request.judge_template)
+    judge = _caller(request.judge) if request.judge and plan.to_judge else None
+    model = _caller(request.model) if plan.to_ask else None
+    try:
+        _run_to_end(_stages(plan, folder, model, judge))
+    except StopRun as stop:
+        raise StopRun(f"{stop} Then run again: the replies so far are kept in {folder.path}.") from None
+
+
+def _caller(choice: Choice) -> Caller:
+    return Caller(choice.open(), choice.options)
+
+
+async def _stages(plan: Plan, folder: RunFolder, model: Caller | None, judge: Caller | None) -> None:
+    async with AsyncExitStack() as stack:
+        for caller in filter(None, (model, judge)):
+            stack.push_async_callback(caller.close)
+        folder.begin(plan.settings, plan.cases)
+        if model:
+            if plan.needs_probe:
+                await _probe(plan, folder, model)
+            await _ask(plan, folder, model)
+        if judge:
+            from spot_diff_bench.runs.judging import judge_replies
+
+            stored = read_run(folder.path)
+            try:
+                await judge_replies(judge, plan.jobs, stored, plan.request.judge_template, folder.verdicts)
+            except StopRun as stop:
+                raise StopRun(f"The judge cannot be asked. {stop}") from None
+
+
+async def _probe(plan: Plan, folder: RunFolder, model: Caller) -> None:
+    settings = plan.settings
+    probe = await run_probe(model.ask)
+    if earlier := settings.probe:
+        probe.usage = total_usage([earlier.usage, probe.usage])
+        settings.warnings = [warning for warning in settings.warnings if warning != probe_warning(earlier)]
+    settings.probe = probe
+    if warning := probe_warning(probe):
+        settings.warnings.append(warning)
+        log.warning("Warning: %s", warning)
+    folder.save_settings(settings)
+
+
+async def _ask(plan: Plan, folder: RunFolder, model: Caller) -> None:
+    max_tokens = plan.settings.max_tokens
+    gate = None
+    if "diff" in plan.settings.tools:
+        from spot_diff_bench.runs.gating import Gate
+
+        gate = Gate(model, folder.responses, plan.earlier.calls if plan.earlier else {}, max_tokens)
+
+    async def ask(job: Job) -> Response:
+        question = job.wording.question(job.case)
+        if gate and len(question.images) == 2:
+            return await gate.respond(job.key, question)
+        return await respond(model, job.key, question, max_tokens)
+
+    await work_through("Asking", plan.to_ask, ask, folder.responses, model.concurrency)
+
+
+def _run_to_end(work: Coroutine[Any, Any, None]) -> None:
+    """`asyncio.run`, which also works where a loop is already running, as in a notebook."""
+    if not _loop_is_running():
+        return asyncio.run(work)
+    loop = asyncio.new_event_loop()
+    task = loop.create_task(work)
+    try:
+        with ThreadPoolExecutor(1) as thread:
+            try:
+                thread.submit(loop.run_until_complete, task).result()
+            finally:
+                loop.call_soon_threadsafe(task.cancel)
+    finally:
+        loop.close()
+
+
+def _loop_is_running() -> bool:
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return False
+    return True
