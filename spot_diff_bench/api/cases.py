@@ -75,8 +75,9 @@ def generate(
     results = []
     for name, size in sizes.items():
         track = get_track(name)
-        sources, skipped = _survey(track, folders.get(track.source_kind or ""))
-        recipe = Recipe(name, load_freeze().seed if seed is None else seed, tuple(levels), sources)
+        folder = folders.get(track.source_kind or "")
+        sources, skipped = _survey(track, folder)
+        recipe = Recipe(name, load_freeze().seed if seed is None else seed, tuple(levels), sources, folder)
         result = generate_track(recipe, size, Path(out).expanduser(), force=force, workers=workers)
         results.append(replace(result, notes=[*skipped, *result.notes]))
     return results

@@ -40,10 +40,11 @@ class Recipe:
     seed: int
     levels: tuple[Level, ...] = ()
     sources: tuple[Path, ...] = ()
+    folder: Path | None = None
 
     def draw(self, index: int) -> Draw:
         level = Draw(self.seed, self.track, index).deal("chosen level", self.levels) if self.levels else None
-        return Draw(self.seed, self.track, index, level, self.sources)
+        return Draw(self.seed, self.track, index, level, self.sources, self.folder)
 
     def is_frozen(self) -> bool:
         return self.seed == load_freeze().seed and not self.levels and not self.sources

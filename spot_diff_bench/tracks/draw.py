@@ -23,6 +23,8 @@ class Draw:
     """A level that the caller chose. None leaves it to the track."""
     sources: tuple[Path, ...] = ()
     """A user's own pages or photos, for a track that takes them."""
+    folder: Path | None = None
+    """The folder that `sources` were found in."""
 
     def rng(self, purpose: str = "") -> Random:
         """This case's own random numbers. Each purpose is an independent stream."""

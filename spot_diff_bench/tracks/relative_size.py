@@ -26,6 +26,7 @@ _COLORS: tuple[RGB, ...] = (
 # The range of the two widths' geometric mean.
 _LEAST, _MOST = 48, 260
 _MISALIGNMENT = 24
+_LEAST_FROM_MIDDLE = 130
 
 PROMPT = (
     "The image shows two copies of one shape, one on the left and one on the right. "
@@ -77,8 +78,8 @@ class RelativeSize(Track):
             rows = [rng.randint(reach_y, CANVAS[1] - reach_y) for _ in SIDES]
         image = Image.new("RGB", CANVAS, jitter((240, 240, 238), 9, rng))
         color, half = jitter(rng.choice(_COLORS), 12, rng), CANVAS[0] // 2
-        for left, y, mask in zip((0, half), rows, masks, strict=True):
-            x = left + rng.randint(reach_x, half - reach_x)
+        for direction, y, mask in zip((-1, 1), rows, masks, strict=True):
+            x = half + direction * rng.randint(max(reach_x, _LEAST_FROM_MIDDLE), half - reach_x)
             image.paste(color, (x - mask.width // 2, y - mask.height // 2), mask)
         return Draft([image], PROMPT, larger, ratio, {"shape": shape, "widths": widths})
 

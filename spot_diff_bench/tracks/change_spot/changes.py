@@ -19,7 +19,7 @@ SEPARATION = 48
 SIZE_TOLERANCE = 0.1
 PLAIN = 48
 """A pixel has plainly changed when a channel differs by this much."""
-_MOST_RENDERED = 12
+_MOST_RENDERED = 30
 
 
 @dataclass(frozen=True)
@@ -176,7 +176,7 @@ def _reshaped(scene: Scene, place: int) -> Sprite:
 
 def _character(scene: Scene, place: int) -> Sprite:
     sprite, rng = scene.sprites[place], scene.rng
-    if not isinstance(label := sprite.form, Label) or not 0.35 <= scene.level / label.size <= 0.9:
+    if not isinstance(label := sprite.form, Label) or not 0.4 <= scene.level / label.size <= 0.82:
         return sprite
     at = rng.randrange(len(label.text))
     old = label.text[at]
