@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
+from spot_diff_bench.diff.tolerance import Tolerance
+
 PixelBox: TypeAlias = tuple[int, int, int, int]
 """x1, y1, x2, y2; origin top left; x2 and y2 are exclusive."""
 Kind: TypeAlias = Literal[
@@ -79,6 +81,7 @@ class Difference:
     after_size: tuple[int, int]
     changed_pixels: int = 0
     regions: tuple[Region, ...] = ()
+    tolerance: Tolerance = field(default_factory=Tolerance, compare=False, repr=False)
 
     @property
     def same(self) -> bool:

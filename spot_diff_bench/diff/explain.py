@@ -1,0 +1,164 @@
+"""What happened to a thing that stayed in its place."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, TypeAlias
+
+import cv2
+import numpy as np
+
+from spot_diff_bench.diff.geometry import Pixels, area, bounds, connected, grown, size_of, window
+from spot_diff_bench.diff.patch import Patch, commonest_colour, sample
+from spot_diff_bench.diff.result import Kind
+
+Explanation: TypeAlias = tuple[Kind, dict[str, Any]]
+
+_REACHES = (16, 400)
+_FEW_PIXELS = 100
+_LARGEST_RESIZE = 1_000_000
+
+
+def explain(patch: Patch) -> Explanation:
+    found = patch.contrast and (_came_or_went(patch) or _recoloured(patch) or _resized(patch))
+    return found or ("content_changed", {})
+
+
+def _came_or_went(patch: Patch) -> Explanation | None:
+    """One image has only background there, and the other has something that ends where the change ends."""
+    empty = [float((ink[patch.mask] <= patch.background.tolerance).mean()) >= 0.98 for ink in patch.inks]
+    if not any(empty) and patch.rim.any():
+        empty = [_is_covered(patch, side) for side in (0, 1)]
+    if empty[0] == empty[1] or _runs_on(patch, patch.after if empty[0] else patch.before):
+        return None
+    return "appeared" if empty[0] else "disappeared", {}
+
+
+def _is_covered(patch: Patch, side: int) -> bool:
+    """Whether this image shows only what lay behind: other things, a chart's lines, a photograph."""
+    outline = grown(patch.rim) & patch.mask
+    here, there = patch.edges[side][outline], patch.edges[1 - side][outline]
+    if (here < 0.5 * there).mean() < 0.5 or (there < 0.5 * here).mean() > 0.08:
+        return False
+    # What lay behind runs on past the change. What was replaced lies wholly within it.
+    ink = patch.inks[side] > patch.background.tolerance
+    enclosed = ink & patch.mask & ~connected(ink, ink & patch.rim)
+    return bool(np.count_nonzero(enclosed) <= 0.1 * patch.piece.count)
+
+
+def _runs_on(patch: Patch, image: Pixels) -> bool:
+    """Whether the colour of the changed pixels, in this image, continues into unchanged ones."""
+    if not patch.rim.any():
+        return False
+    colour, _ = commonest_colour(image[sample(patch.change >= 0.8 * patch.contrast)])
+    misses = np.abs(image[sample(patch.rim)].astype(np.int16) - colour).max(axis=1)
+    return bool((misses <= min(patch.contrast / 4, 24)).mean() >= 0.04)
+
+
+def _recoloured(patch: Patch) -> Explanation | None:
+    """The same shape, with each new colour following from the old one."""
+    points = sample(patch.mask)
+    old, new = (crop[points].astype(np.float64) for crop in (patch.before, patch.after))
+    step = new - old
+    places = np.stack(points, axis=1) / max(patch.mask.shape)
+    # The terms in place let a gradient change.
+    terms = np.hstack((old - patch.background.over(patch.box)[points], np.ones((len(old), 1))))
+    if len(old) > 200:
+        terms = np.hstack((terms, places, places**2, places[:, :1] * places[:, 1:]))
+    miss = step - terms @ np.linalg.lstsq(terms, step, rcond=None)[0]
+    if _rms(miss) > 0.2 * _rms(step) + 0.3 or not _same_outline(patch):
+        return None
+    if len(old) < _FEW_PIXELS and patch.background.plain and not patch.attached:
+        # So few pixels fit any model. The coverage of each has to be the same too.
+        if _likeness(*(ink[patch.mask] for ink in patch.inks)) < 0.99:
+            return None
+    strongest = sample(patch.change >= 0.9 * patch.contrast)
+    was, now = (image[window(patch.box)][strongest] for image in (patch.pair.before, patch.pair.after))
+    colour, _ = commonest_colour(was)
+    return "recoloured", {
+        "from": _hex(colour),
+        "to": _hex(commonest_colour(now[(was == colour).all(axis=1)])[0]),
+    }
+
+
+def _same_outline(patch: Patch) -> bool:
+    """Whether each image has its edges where the other has."""
+    if not patch.rim.any():
+        return True
+    if _runs_on(patch, patch.before) and _runs_on(patch, patch.after):
+        return False
+    return _likeness(*(strength[patch.mask] for strength in patch.edges)) >= 0.8
+
+
+def _likeness(a: Pixels, b: Pixels) -> float:
+    """1 if one is a multiple of the other."""
+    a, b = a.astype(np.float64), b.astype(np.float64)
+    return float((a * b).sum() / (np.sqrt((a * a).sum() * (b * b).sum()) or 1))
+
+
+def _resized(patch: Patch) -> Explanation | None:
+    """Stretched to its new size, the old thing looks like the new."""
+    if area(patch.box) > _LARGEST_RESIZE:
+        return None
+    for inks in _outlines(patch):
+        inks = [cv2.copyMakeBorder(ink, 2, 2, 2, 2, cv2.BORDER_CONSTANT).astype(np.float32) for ink in inks]
+        if not all(ink.any() for ink in inks):
+            continue
+        solids = [ink >= min(ink.max(), patch.contrast) / 4 for ink in inks]
+        old, new = (size_of(bounds(solid)) for solid in solids)
+        # A box keeps its label's size when it grows, so its silhouette is tried too.
+        if old != new and (
+            _stretches(*inks, old, new)
+            or (min(*old, *new) >= 12 and _stretches(*map(_filled, solids), old, new))
+        ):
+            return "resized", {"from": list(old), "to": list(new)}
+    return None
+
+
+def _outlines(patch: Patch) -> Iterator[Sequence[Pixels]]:
+    """The thing before and after: first by its colour, which parts it from what it touches, then as a whole."""
+    strongest = sample(patch.change >= 0.8 * patch.contrast)
+    side = int(patch.inks[1][strongest].sum() > patch.inks[0][strongest].sum())
+    colour, _ = commonest_colour((patch.before, patch.after)[side][strongest])
+    for tint in (colour, None):
+        for reach in _REACHES:
+            if (thing := patch.thing(reach, tint)).whole:
+                yield thing.inks
+                break
+
+
+def _stretches(old: Pixels, new: Pixels, old_size: tuple[int, int], new_size: tuple[int, int]) -> bool:
+    (old_centre, old_spread), (new_centre, new_spread) = _moments(old), _moments(new)
+    scale = new_spread / old_spread
+    # A new shape of the same size has another spread too.
+    growth = np.subtract(new_size, old_size)
+    if np.abs(scale * old_size - new_size).max() > 0.75 + 0.3 * np.abs(growth).max():
+        return False
+    matrix = np.column_stack((np.diag(scale), new_centre - scale * old_centre))
+    stretched = cv2.warpAffine(old, matrix, old.shape[::-1])
+    miss, change = (cv2.GaussianBlur(new - other, (0, 0), 0.8) for other in (stretched, old))
+    return _rms(miss) < 0.4 * _rms(change)
+
+
+def _moments(ink: Pixels) -> tuple[Pixels, Pixels]:
+    """The centre of mass and the spread about it, each as x and y."""
+    found = cv2.moments(ink)
+    centre, variance = np.array([[found["m10"], found["m01"]], [found["mu20"], found["mu02"]]]) / found["m00"]
+    return centre, np.sqrt(variance + 1 / 12)
+
+
+def _filled(solid: Pixels) -> Pixels:
+    outlines, _ = cv2.findContours(solid.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    return cv2.drawContours(np.zeros(solid.shape, np.float32), outlines, -1, (1,), cv2.FILLED)
+
+
+def _rms(values: Pixels) -> float:
+    return float(np.sqrt(np.mean(np.square(values))))
+
+
+def _hex(colour: Pixels) -> str:
+    """As in CSS, but with four digits a channel where 8 bits cannot hold the value."""
+    values = colour.tolist()
+    if colour.itemsize == 2 and not any(value % 257 for value in values):
+        return _hex((colour // 257).astype(np.uint8))
+    if values[3:] == [np.iinfo(colour.dtype).max]:
+        values.pop()
+    return "#" + "".join(f"{value:0{2 * colour.itemsize}x}" for value in values)

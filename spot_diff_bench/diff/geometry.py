@@ -1,0 +1,80 @@
+"""Integer boxes, and the arrays that they index."""
+
+from collections.abc import Iterable
+from typing import Any, TypeAlias
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from spot_diff_bench.diff.result import PixelBox
+
+Pixels: TypeAlias = NDArray[Any]
+"""Rows, columns, channels."""
+Mask: TypeAlias = NDArray[np.bool_]
+Shift: TypeAlias = tuple[int, int]
+
+
+def window(box: PixelBox, within: PixelBox = (0, 0, 0, 0)) -> tuple[slice, slice]:
+    """The index of a box in an array that holds the box `within`."""
+    return slice(box[1] - within[1], box[3] - within[1]), slice(box[0] - within[0], box[2] - within[0])
+
+
+def size_of(box: PixelBox) -> tuple[int, int]:
+    return box[2] - box[0], box[3] - box[1]
+
+
+def area(box: PixelBox) -> int:
+    return max(0, box[2] - box[0]) * max(0, box[3] - box[1])
+
+
+def union(boxes: Iterable[PixelBox]) -> PixelBox:
+    x1, y1, x2, y2 = zip(*boxes, strict=True)
+    return min(x1), min(y1), max(x2), max(y2)
+
+
+def intersection(a: PixelBox, b: PixelBox) -> PixelBox:
+    return max(a[0], b[0]), max(a[1], b[1]), min(a[2], b[2]), min(a[3], b[3])
+
+
+def contains(outer: PixelBox, inner: PixelBox) -> bool:
+    return intersection(outer, inner) == inner
+
+
+def padded(box: PixelBox, margin: int) -> PixelBox:
+    return box[0] - margin, box[1] - margin, box[2] + margin, box[3] + margin
+
+
+def shifted(box: PixelBox, dx: int, dy: int) -> PixelBox:
+    return box[0] + dx, box[1] + dy, box[2] + dx, box[3] + dy
+
+
+def gaps(a: PixelBox, b: PixelBox) -> tuple[int, int]:
+    """The space between two boxes, across and down; negative where they overlap."""
+    return max(a[0], b[0]) - min(a[2], b[2]), max(a[1], b[1]) - min(a[3], b[3])
+
+
+def bounds(mask: Mask) -> PixelBox:
+    x, y, width, height = cv2.boundingRect(mask.view(np.uint8))
+    return x, y, x + width, y + height
+
+
+def grown(mask: Mask, margin: int = 1) -> Mask:
+    kernel = np.ones((2 * margin + 1, 2 * margin + 1), np.uint8)
+    return cv2.dilate(mask.view(np.uint8), kernel).view(np.bool_)
+
+
+def connected(mask: Mask, seeds: Mask) -> Mask:
+    """The parts of a mask that hold a seed."""
+    count, labels = cv2.connectedComponents(mask.view(np.uint8))
+    touched = np.zeros(count, np.bool_)
+    touched[labels[seeds & mask]] = True
+    return touched.take(labels)
+
+
+def distance(a: Pixels, b: Pixels) -> Pixels:
+    """Each pixel's largest difference in any channel."""
+    first, *others = cv2.split(cv2.absdiff(a, b))
+    for channel in others:
+        np.maximum(first, channel, out=first)
+    return first

@@ -1,0 +1,204 @@
+"""From files, bytes, PIL images and arrays to upright RGB or RGBA arrays of 8 or 16 bits."""
+
+from __future__ import annotations
+
+import io
+import os
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+import cv2
+import numpy as np
+
+from spot_diff_bench.diff.geometry import Pixels
+from spot_diff_bench.diff.png import SIGNATURE, Png
+from spot_diff_bench.errors import InputError
+
+if TYPE_CHECKING:
+    from PIL import Image
+
+Source: TypeAlias = "str | os.PathLike[str] | bytes | Image.Image | Pixels"
+
+MAX_PIXELS = 150_000_000
+MAX_FILE_BYTES = 2**31 - 1
+SUFFIXES = frozenset({".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp"})
+
+# The start of a file, and the name of Pillow's plugin for it.
+_FORMATS = {SIGNATURE: "Png", b"\xff\xd8\xff": "Jpeg", b"RIFF": "WebP", b"GIF8": "Gif", b"BM": "Bmp"}
+_EXIF_ORIENTATION = 0x0112
+_THREADED_FROM_BYTES = 200_000
+
+
+@dataclass(frozen=True, slots=True)
+class ImageFile:
+    """A file that has been read and checked, but not decoded."""
+
+    name: str
+    data: bytes
+    png: Png | None
+
+    def decode(self) -> Pixels:
+        try:
+            pixels = self.png.decode() if self.png else None
+            if pixels is not None and self.png and self.png.is_simple:
+                return _with_colour(pixels)
+            # Not Image.open: its own pixel limit is lower than ours, and is global state.
+            plugin = _format_of(self.data, self.name)
+            opener = getattr(import_module(f"PIL.{plugin}ImagePlugin"), f"{plugin}ImageFile")
+            with opener(io.BytesIO(self.data)) as image:
+                if getattr(image, "is_animated", False):
+                    raise InputError(f"{self.name} is animated. Save the frame to compare as a still image.")
+                return _from_pillow(image, self.name, pixels)
+        except InputError:
+            raise
+        except Exception as error:  # Pillow's plugins raise many types on a damaged file.
+            raise _damaged(self.name, error) from error
+
+
+def open_source(source: Source, role: str) -> ImageFile | Pixels:
+    name = f"The {role} image"
+    if isinstance(source, np.ndarray):
+        return _from_array(source, name)
+    if isinstance(source, str | os.PathLike):
+        name, data = os.fspath(source), _read(Path(source))
+    elif isinstance(source, bytes | bytearray | memoryview):
+        data = bytes(source)
+    else:
+        from PIL import Image
+
+        if not isinstance(source, Image.Image):
+            given = type(source).__name__
+            raise InputError(f"{name} is a {given}. Give a path, a file's bytes, a PIL image or an array.")
+        try:
+            return _from_pillow(source, name)
+        except OSError as error:
+            raise _damaged(name, error) from error
+    if _format_of(data, name) != "Png":
+        return ImageFile(name, data, None)
+    try:
+        png = Png.read(data)
+    except ValueError as error:
+        raise _damaged(name, error) from error
+    _check_size(png.size, name)
+    return ImageFile(name, data, png)
+
+
+def decode(image: ImageFile | Pixels) -> Pixels:
+    return image.decode() if isinstance(image, ImageFile) else image
+
+
+def decode_both(before: ImageFile | Pixels, after: ImageFile | Pixels) -> tuple[Pixels, Pixels]:
+    """Both images, with the same channels and depth."""
+    if isinstance(after, ImageFile) and len(after.data) >= _THREADED_FROM_BYTES:
+        from concurrent.futures import ThreadPoolExecutor
+
+        with ThreadPoolExecutor(1) as pool:
+            pending = pool.submit(after.decode)
+            old, new = decode(before), pending.result()
+    else:
+        old, new = decode(before), decode(after)
+    return _widened(old, new), _widened(new, old)
+
+
+def load_image(source: Source) -> Image.Image:
+    """An image to look at, in the coordinates of its regions: upright, 8-bit RGB, on a chequerboard."""
+    return viewable(decode(open_source(source, "given")))
+
+
+def viewable(pixels: Pixels) -> Image.Image:
+    from PIL import Image
+
+    image = Image.fromarray(to_8_bits(pixels))
+    if image.mode == "RGB":
+        return image
+    # A plain backdrop would hide whatever has its colour.
+    rows, columns = ((np.arange(side) // 8 % 2).astype(np.uint8) for side in image.size[::-1])
+    backdrop = Image.fromarray((rows[:, None] ^ columns) * np.uint8(40) + np.uint8(190)).convert("RGB")
+    backdrop.paste(image, mask=image)
+    return backdrop
+
+
+def to_8_bits(pixels: Pixels) -> Pixels:
+    return pixels if pixels.dtype == np.uint8 else cv2.convertScaleAbs(pixels, alpha=1 / 257)
+
+
+def _read(path: Path) -> bytes:
+    try:
+        with path.open("rb") as stream:
+            if os.fstat(stream.fileno()).st_size > MAX_FILE_BYTES:
+                raise InputError(f"{path} is larger than the limit of 2 GiB. Crop or split the image.")
+            head = stream.read(len(SIGNATURE))
+            _format_of(head, str(path))
+            return head + stream.read()
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def _format_of(data: bytes, name: str) -> str:
+    for start, plugin in _FORMATS.items():
+        if data.startswith(start):
+            return plugin
+    if not data:
+        raise InputError(f"{name} is empty. Save the image again.")
+    if data.startswith(b"version "):
+        raise InputError(f"{name} looks like a Git LFS pointer, not an image. Run: git lfs pull")
+    raise InputError(f"{name} is not a PNG, JPEG, WebP, GIF or BMP image. Convert it to PNG.")
+
+
+def _damaged(name: str, error: Exception) -> InputError:
+    return InputError(f"{name} is truncated or damaged ({error}). Save or copy it again.")
+
+
+def _check_size(size: tuple[int, int], name: str) -> None:
+    if not size[0] or not size[1]:
+        raise InputError(f"{name} has no pixels ({size[0]}x{size[1]}).")
+    if size[0] * size[1] > MAX_PIXELS:
+        limit = f"{MAX_PIXELS // 10**6} megapixels"
+        raise InputError(f"{name} is {size[0]}x{size[1]}, past the limit of {limit}. Crop or split it.")
+
+
+def _from_pillow(image: Image.Image, name: str, decoded: Pixels | None = None) -> Pixels:
+    _check_size(image.size, name)
+    if decoded is not None:
+        pixels = decoded
+    elif image.mode.startswith("I") or image.mode == "F":
+        pixels = np.asarray(image)
+        if image.mode != "F" and pixels.min() >= 0 and pixels.max() <= 65535:
+            pixels = pixels.astype(np.uint16)
+    else:
+        mode = "RGBA" if image.has_transparency_data else "RGB"
+        pixels = np.asarray(image if image.mode == mode else image.convert(mode))
+    return _from_array(_upright(pixels, image.getexif().get(_EXIF_ORIENTATION)), name)
+
+
+def _upright(pixels: Pixels, orientation: object) -> Pixels:
+    if orientation in (5, 6, 7, 8):
+        pixels = pixels.swapaxes(0, 1)
+    if orientation in (2, 3, 6, 7):
+        pixels = pixels[:, ::-1]
+    return pixels[::-1] if orientation in (3, 4, 7, 8) else pixels
+
+
+def _from_array(array: Pixels, name: str) -> Pixels:
+    if array.ndim not in (2, 3) or (array.ndim == 3 and not 1 <= array.shape[2] <= 4):
+        raise InputError(f"{name} has the shape {array.shape}. Give rows, columns and 1 to 4 channels.")
+    _check_size((array.shape[1], array.shape[0]), name)
+    if array.dtype == np.bool_:
+        array = array.astype(np.uint8) * np.uint8(255)
+    if array.dtype.kind != "u" or array.itemsize > 2:
+        raise InputError(f"{name} holds {array.dtype} values, whose range is unknown. Give uint8 or uint16.")
+    return _with_colour(np.ascontiguousarray(array, array.dtype.newbyteorder("=")))
+
+
+def _with_colour(pixels: Pixels) -> Pixels:
+    if pixels.ndim == 2 or pixels.shape[2] == 1:
+        return cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB)
+    return np.ascontiguousarray(pixels[..., [0, 0, 0, 1]]) if pixels.shape[2] == 2 else pixels
+
+
+def _widened(pixels: Pixels, like: Pixels) -> Pixels:
+    if pixels.shape[2] < like.shape[2]:
+        pixels = cv2.cvtColor(pixels, cv2.COLOR_RGB2RGBA)
+    return np.multiply(pixels, 257, dtype=np.uint16) if pixels.itemsize < like.itemsize else pixels

@@ -1,0 +1,206 @@
+"""Pieces whose pixels are the same ones in another place."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import cv2
+import numpy as np
+
+from spot_diff_bench.diff.geometry import (
+    Mask,
+    Pixels,
+    Shift,
+    area,
+    contains,
+    distance,
+    gaps,
+    grown,
+    intersection,
+    shifted,
+    size_of,
+    union,
+    window,
+)
+from spot_diff_bench.diff.patch import Pair
+from spot_diff_bench.diff.pieces import Piece, joined, merged
+from spot_diff_bench.diff.result import PixelBox
+
+_TEMPLATE = (96, 48)
+_SEARCH = (160, 240)
+_PEAKS = 3
+_RECENT_SHIFTS = 4
+_NEAR = 40
+_LARGEST_TEST = 2_000_000
+
+
+def find_moves(pair: Pair, pieces: Sequence[Piece]) -> tuple[list[tuple[Piece, Shift]], list[Piece]]:
+    """Each moved thing with its shift, and the pieces that are left."""
+    movers: dict[Shift, list[Piece]] = {}
+    left: list[Piece] = []
+
+    def claim(piece: Piece, shifts: Iterator[Shift] | Sequence[Shift]) -> bool:
+        shift = next((shift for shift in shifts if follows(pair, piece, shift)), None)
+        if shift:
+            movers.setdefault(shift, []).append(piece)
+        return shift is not None
+
+    for piece in pieces:
+        if not claim(piece, list(movers)[-_RECENT_SHIFTS:]) and not claim(
+            piece, _guesses(pair, piece, pieces)
+        ):
+            left.append(piece)
+    # A page that slid further than one of its lines is high shows only when its pieces are taken together.
+    shared = likely_shifts(pair, merged(left)) if len(left) >= 4 else []
+    shared += sorted(movers, key=lambda shift: -len(movers[shift]))[:_RECENT_SHIFTS]
+    left = [piece for piece in left if not claim(piece, shared)]
+
+    moves = []
+    for shift, members in movers.items():
+        for block in _blocks(pair, members, shift):
+            parts = [piece for piece in members if contains(block.box, piece.box) and _holds(block, piece)]
+            if _keeps_its_ink(pair, parts, shift):
+                moves.append((block, shift))
+            else:
+                left += parts
+    return moves, left
+
+
+def follows(pair: Pair, piece: Piece, shift: Shift) -> bool:
+    """Whether a shift accounts for a piece. On a plain background it must account for every pixel."""
+    if area(piece.box) > _LARGEST_TEST:
+        return all(follows(pair, band, shift) for band in _bands(piece))
+    patch = pair.patch(piece)
+    if not patch.contrast:
+        return False
+    strays = unexplained(pair, piece, shift)
+    if not strays.any():
+        return True
+    # Over a busy background, soft edges blend with something else in each place.
+    return not patch.background.plain and patch.change[strays].sum() <= 0.15 * patch.change.sum()
+
+
+def unexplained(pair: Pair, piece: Piece, shift: Shift) -> Mask:
+    """The changed pixels, in the piece's patch, that neither arrived by this shift nor were left by it."""
+    patch, (dx, dy) = pair.patch(piece), shift
+    background = patch.background
+    slope = float(np.abs(background.plane[1] * dx + background.plane[2] * dy).max())
+    tolerance = min(background.tolerance + 4 + slope, patch.contrast / 3)
+    old_ink, new_ink = (ink > max(tolerance, background.tolerance) for ink in patch.inks)
+    came, from_outside = _matches(pair, patch.box, 1, (-dx, -dy), tolerance)
+    went, to_outside = _matches(pair, patch.box, 0, shift, tolerance)
+    # What a thing covers or uncovers can be anything.
+    explained = (came & went) | (came & new_ink) | (went & old_ink)
+    explained |= (from_outside & (went | ~old_ink)) | (to_outside & (came | ~new_ink))
+    return np.asarray(patch.mask & ~explained & (patch.change > tolerance))
+
+
+def likely_shifts(pair: Pair, piece: Piece) -> list[Shift]:
+    """The best places, in the image before, for a busy part of the piece after."""
+    rows = np.count_nonzero(piece.mask, axis=1) if piece.mask.shape[0] > _TEMPLATE[1] else np.zeros(1)
+    top = _busiest(np.minimum(rows, piece.mask.shape[1] - rows), _TEMPLATE[1])
+    band = piece.mask[top : top + _TEMPLATE[1]]
+    x, y = piece.box[0] + _busiest((band[1:] != band[:-1]).sum(axis=0), _TEMPLATE[0]), piece.box[1] + top
+    whole = pair.around(piece.box, 1)
+    part = intersection((x - 1, y - 1, x + _TEMPLATE[0] + 1, y + _TEMPLATE[1] + 1), whole)
+    reach = (part[0] - _SEARCH[0], part[1] - _SEARCH[1], part[2] + _SEARCH[0], part[3] + _SEARCH[1])
+    field = intersection(reach, whole)
+    # Only detail near changed pixels votes, or neighbours that stayed would drown it.
+    near = grown(pair.changed[window(field)])
+    gone, come = (_detail(crop) * near for crop in pair.crops(field))
+    come = come[window(part, field)]
+    across, down = (min(side, reach) for side, reach in zip(size_of(part), _SEARCH, strict=True))
+    room = cv2.copyMakeBorder(gone, down, down, across, across, cv2.BORDER_CONSTANT)
+    scores = cv2.matchTemplate(room, come, cv2.TM_CCORR)
+    origin = (part[0] - field[0] + across, part[1] - field[1] + down)
+    scores[origin[::-1]] = 0
+    shifts = []
+    for _ in range(_PEAKS):
+        column, row = cv2.minMaxLoc(scores)[3]
+        scores[row, column] = 0
+        shifts.append((origin[0] - column, origin[1] - row))
+    return [shift for shift in shifts if any(shift)]
+
+
+def _guesses(pair: Pair, piece: Piece, pieces: Sequence[Piece]) -> Iterator[Shift]:
+    yield from likely_shifts(pair, piece)
+    twins = [
+        (other.box[0] - piece.box[0], other.box[1] - piece.box[1])
+        for other in pieces
+        if other is not piece and size_of(other.box) == size_of(piece.box)
+    ]
+    for dx, dy in sorted(twins, key=lambda shift: abs(shift[0]) + abs(shift[1]))[:_PEAKS]:
+        yield from ((dx, dy), (-dx, -dy))
+
+
+def _detail(pixels: Pixels) -> Pixels:
+    # Unequal weights, so that two hues of one lightness still differ.
+    grey = cv2.transform(pixels, np.array([[0.3, 0.55, 0.15, 0.2][: pixels.shape[2]]]) / 1.2)
+    return cv2.Laplacian(grey, cv2.CV_32F)
+
+
+def _busiest(activity: Pixels, length: int) -> int:
+    return int(np.convolve(activity, np.ones(length), "valid").argmax()) if len(activity) > length else 0
+
+
+def _matches(pair: Pair, box: PixelBox, side: int, shift: Shift, tolerance: float) -> tuple[Mask, Mask]:
+    """Where one image equals the other a shift away, and where that place is outside the image."""
+    found, outside = np.zeros(size_of(box)[::-1], np.bool_), np.ones(size_of(box)[::-1], np.bool_)
+    there = intersection(shifted(box, *shift), pair.box)
+    if area(there):
+        here = shifted(there, -shift[0], -shift[1])
+        found[window(here, box)] = distance(pair.crop(side, here), pair.crop(1 - side, there)) <= tolerance
+        outside[window(here, box)] = False
+    return found, outside
+
+
+def _bands(piece: Piece) -> Iterator[Piece]:
+    step = max(1, _LARGEST_TEST // piece.mask.shape[1])
+    for top in range(0, len(piece.mask), step):
+        if piece.mask[top : top + step].any():
+            yield Piece.tight(piece.mask[top : top + step], piece.box[0], piece.box[1] + top)
+
+
+def _holds(block: Piece, piece: Piece) -> bool:
+    return bool((block.mask[window(piece.box, block.box)] & piece.mask).any())
+
+
+def _blocks(pair: Pair, members: Sequence[Piece], shift: Shift) -> list[Piece]:
+    blocks = list(members)
+    while len(fewer := joined(blocks, partial(_move_as_one, pair, shift))) < len(blocks):
+        blocks = fewer
+    return blocks
+
+
+def _move_as_one(pair: Pair, shift: Shift, a: Piece, b: Piece) -> bool:
+    """Whether one is the other's old place, or they are near and nothing between them stayed."""
+    if any(area(intersection(shifted(one.box, *shift), two.box)) for one, two in ((a, b), (b, a))):
+        return True
+    gap = max(gaps(a.box, b.box))
+    if gap > max(_NEAR, *size_of(a.box), *size_of(b.box)):
+        return False
+    between = intersection(a.box, b.box)
+    xs, ys = sorted(between[::2]), sorted(between[1::2])
+    box = intersection((xs[0], ys[0], xs[1], ys[1]), union((a.box, b.box)))
+    if not area(box):
+        return True
+    came, outside = _matches(pair, box, 1, (-shift[0], -shift[1]), 6 + pair.noise)
+    return bool((came | outside | pair.changed[window(box)]).mean() >= 0.99)
+
+
+def _keeps_its_ink(pair: Pair, parts: Sequence[Piece], shift: Shift) -> bool:
+    """A bar that grew, or one more star in a row, fits a shift too. But a move adds no ink."""
+    old = new = arrived = 0
+    for piece in parts:
+        patch = pair.patch(piece)
+        old_ink, new_ink = (ink * patch.mask for ink in patch.inks)
+        came, _ = _matches(pair, patch.box, 1, (-shift[0], -shift[1]), patch.contrast / 3)
+        old, new, arrived = (
+            old + int(old_ink.sum()),
+            new + int(new_ink.sum()),
+            arrived + int(new_ink[came].sum()),
+        )
+    if arrived < 0.5 * new:
+        return False
+    box = union(piece.box for piece in parts)
+    stays_in_view = contains(pair.box, union((shifted(box, *shift), shifted(box, -shift[0], -shift[1]))))
+    return min(old, new) >= (0.5 if stays_in_view else 0.1) * max(old, new)

@@ -1,0 +1,76 @@
+"""PNG files: a check that one is whole, and quicker or deeper decoders than Pillow's for the kinds they fit."""
+
+import struct
+import zlib
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from spot_diff_bench.diff.geometry import Pixels
+
+SIGNATURE = b"\x89PNG\r\n\x1a\n"
+
+_GREY = 0
+_FAST_MODES = {_GREY: "mono", 2: "rgb", 6: "rgba"}
+_CHUNKS_FOR_PILLOW = {b"eXIf", b"acTL"}
+
+
+@dataclass(frozen=True, slots=True)
+class Png:
+    data: bytes
+    size: tuple[int, int]
+    depth: int
+    colour_type: int
+    chunks: dict[bytes, memoryview]
+    """The last chunk of each type."""
+
+    @classmethod
+    def read(cls, data: bytes) -> "Png":
+        """Raises ValueError for a truncated or damaged file, without decoding a pixel."""
+        view, start = memoryview(data), len(SIGNATURE)
+        chunks: dict[bytes, memoryview] = {}
+        while b"IEND" not in chunks:
+            end = start + 8 + int.from_bytes(view[start : start + 4])
+            if end + 4 > len(data):
+                raise ValueError("it ends early")
+            if zlib.crc32(view[start + 4 : end]) != int.from_bytes(view[end : end + 4]):
+                raise ValueError("a checksum is wrong")
+            chunks[data[start + 4 : start + 8]] = view[start + 8 : end]
+            start = end + 4
+        if len(chunks.get(b"IHDR", b"")) != 13 or b"IDAT" not in chunks:
+            raise ValueError("it holds no picture")
+        width, height, depth, colour_type = struct.unpack_from(">IIBB", chunks[b"IHDR"])
+        return cls(data, (width, height), depth, colour_type, chunks)
+
+    @property
+    def is_simple(self) -> bool:
+        """Neither rotated by EXIF nor animated, so that its header tells all."""
+        return not _CHUNKS_FOR_PILLOW & self.chunks.keys()
+
+    def decode(self) -> Pixels | None:
+        """The pixels as stored, or None where Pillow is the decoder to use."""
+        if self.depth == 16:
+            return self._decode_deep()
+        if self.depth != 8 or self.colour_type not in _FAST_MODES or b"tRNS" in self.chunks:
+            return None
+        try:
+            import kornia_rs
+
+            return np.asarray(
+                kornia_rs.io.decode_image_png_u8(self.data, self.size[::-1], _FAST_MODES[self.colour_type])
+            )
+        except Exception:  # It raises nothing narrower. Pillow decodes the file or names its fault.
+            return None
+
+    def _decode_deep(self) -> Pixels:
+        # Pillow keeps only the high byte of 16-bit colour.
+        pixels = cv2.imdecode(np.frombuffer(self.data, np.uint8), cv2.IMREAD_UNCHANGED)
+        if pixels is None:
+            raise ValueError("its pixels cannot be decoded")
+        if pixels.ndim == 3:
+            return cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB if pixels.shape[2] == 3 else cv2.COLOR_BGRA2RGBA)
+        if b"tRNS" in self.chunks:
+            opaque = pixels != int.from_bytes(self.chunks[b"tRNS"])
+            return np.dstack((pixels, opaque * np.uint16(65535)))
+        return pixels
