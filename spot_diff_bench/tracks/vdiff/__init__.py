@@ -82,6 +82,19 @@ class VDiff(Track):
     def options(self, case: Case) -> Mapping[str, str]:
         return options_in(case.prompt)
 
+    def cues(self, case: Case) -> Mapping[str, float]:
+        from spot_diff_bench.tracks.vdiff.measures import one_image_cues
+
+        return one_image_cues(case)
+
+    def flaw(self, case: Case) -> str | None:
+        from spot_diff_bench.tracks.vdiff.measures import is_visible
+
+        before, after = case.images
+        if options_in(case.prompt)[case.truth] == NO_DIFFERENCE:
+            return None if before == after else "its images differ, though its answer is that they do not"
+        return None if is_visible(before.open(), after.open()) else "its change is too faint to see"
+
 
 def _category(case: Case) -> str:
     return str(case.attributes.get("category", "other"))

@@ -5,6 +5,7 @@ Both images carry a random amount of the effect in each half, so neither looks l
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 from random import Random
 
 import numpy as np
@@ -16,39 +17,45 @@ from spot_diff_bench.tracks.vdiff.changes import Change, near_misses, scaled
 from spot_diff_bench.tracks.vdiff.ground import SURFACES
 from spot_diff_bench.tracks.vdiff.scene import Scene
 
-TINT_STEPS = (0.09, 0.05, 0.025)
+TINT_STEPS = (13, 7, 4)
+"""In levels of 255, at mid-grey."""
 NOISE_STEPS = (7.0, 4.0, 2.0)
-SHRINK_RATIOS = (2.0, 1.55, 1.3)
-TEXTURE_RATIOS = (1.7, 1.35, 1.18)
-LIGHT_RATIOS = (1.24, 1.12, 1.06)
+SHRINK_RATIOS = (2.0, 1.6, 1.35)
+TEXTURE_RATIOS = (1.7, 1.4, 1.2)
+LIGHT_RATIOS = (1.26, 1.15, 1.08)
 
 TINT_AXES = {("blue", "orange"): (1, 0, -1), ("magenta", "green"): (-0.7, 0.7, -0.7)}
 """The two ends of each axis, and how a step towards the second changes red, green and blue."""
 HALVES = (("left", "right"), ("top", "bottom"))
+EFFECT_WORDS = {
+    "noise": ("became less noisy", "became noisier"),
+    "blur": ("gained resolution (became sharper)", "lost resolution (became blurrier)"),
+    "light": ("became darker", "became brighter"),
+    "texture": ("became smoother in texture", "became rougher in texture"),
+}
+"""How options say less and more of each effect."""
 
 _ONE = 1024
 _NARROW_SEAM = 16
-_WIDE_SEAM = 72
+_WIDE_SEAM = 48
 
 _Pixels = NDArray[np.int32]
 
 
 def global_color(rng: Random, strength: int, picture: Image.Image) -> list[Change]:
     step = TINT_STEPS[strength]
-    starts = {axis: rng.uniform(-0.08, 0.08) for axis in TINT_AXES}
+    start = sum(rng.uniform(-13, 13) * np.array(bands) for bands in TINT_AXES.values())
+    values = np.arange(256)
 
     def tint(axis: tuple[str, str], sign: int) -> Change:
         def draw(way: int) -> Image.Image:
-            table: list[int] = []
-            for band in range(3):
-                gain = 0.95 * (1 + way * sign * step * TINT_AXES[axis][band])
-                for other, start in starts.items():
-                    gain *= 1 + start * TINT_AXES[other][band]
-                table += (min(255, round(value * gain)) for value in range(256))
-            return picture.point(table)
+            shifts = start + way * sign * step * np.array(TINT_AXES[axis])
+            # The root leaves black alone, yet lets a dark photo show the tint.
+            table = np.rint(0.95 * values + shifts[:, None] * np.sqrt(values / 128))
+            return picture.point(table.clip(0, 255).astype(int).ravel().tolist())
 
         return Change(
-            f"The colours of the whole image shifted towards {axis[sign > 0]}.", f"{step:.1%}", draw
+            f"The colours of the whole image shifted towards {axis[sign > 0]}.", f"{step} of 255", draw
         )
 
     return [tint(*choice) for choice in near_misses(rng, rng.sample(list(TINT_AXES), 2))]
@@ -63,19 +70,22 @@ def noise(rng: Random, strength: int, picture: Image.Image) -> list[Change]:
     def effect(start: float, steps: int) -> _Pixels:
         return pixels + (grain * round((1 + 2 * start + steps) * step * _ONE / 20) + _ONE // 2) // _ONE
 
-    return _by_halves(rng, effect, ("became less noisy", "became noisier"), f"σ {step:g} of 255")
+    return _by_halves(rng, effect, "noise", f"σ {step:g} of 255")
 
 
 def resolution(rng: Random, strength: int, picture: Image.Image) -> list[Change]:
     ratio = SHRINK_RATIOS[strength]
 
     def effect(start: float, steps: int) -> _Pixels:
-        side = round(SIDE / scaled((1.1 + start) * ratio, ratio, steps))
-        small = picture.resize((side, side), Image.Resampling.LANCZOS)
-        return _pixels(small.resize(picture.size, Image.Resampling.BILINEAR))
+        return _pixels(coarsened(picture, scaled((1.1 + start) * ratio, ratio, steps)))
 
-    words = "gained resolution (became sharper)", "lost resolution (became blurrier)"
-    return _by_halves(rng, effect, words, f"{ratio}×")
+    return _by_halves(rng, effect, "blur", f"{ratio}×")
+
+
+def coarsened(picture: Image.Image, factor: float) -> Image.Image:
+    side = round(SIDE / factor)
+    small = picture.resize((side, side), Image.Resampling.LANCZOS)
+    return small.resize(picture.size, Image.Resampling.BILINEAR)
 
 
 def illumination(rng: Random, strength: int, picture: Image.Image) -> list[Change]:
@@ -84,7 +94,7 @@ def illumination(rng: Random, strength: int, picture: Image.Image) -> list[Chang
     def effect(start: float, steps: int) -> _Pixels:
         return pixels * round(scaled(0.76 + 0.28 * start, ratio, steps) * _ONE) // _ONE
 
-    return _by_halves(rng, effect, ("became darker", "became brighter"), f"{ratio}×", _WIDE_SEAM)
+    return _by_halves(rng, effect, "light", f"{ratio}×", _WIDE_SEAM)
 
 
 def photo_texture(rng: Random, strength: int, picture: Image.Image) -> list[Change]:
@@ -94,7 +104,7 @@ def photo_texture(rng: Random, strength: int, picture: Image.Image) -> list[Chan
     def effect(start: float, steps: int) -> _Pixels:
         return smooth + (detail * round(scaled(0.7 + 0.8 * start, ratio, steps) * _ONE) + _ONE // 2) // _ONE
 
-    return _by_halves(rng, effect, ("became smoother in texture", "became rougher in texture"), f"{ratio}×")
+    return _by_halves(rng, effect, "texture", f"{ratio}×")
 
 
 def surface_texture(rng: Random, strength: int, scene: Scene) -> list[Change]:
@@ -117,7 +127,7 @@ def surface_texture(rng: Random, strength: int, scene: Scene) -> list[Change]:
 def _by_halves(
     rng: Random,
     effect: Callable[[float, int], _Pixels],
-    words: tuple[str, str],
+    name: str,
     amount: str,
     seam: int = _NARROW_SEAM,
 ) -> list[Change]:
@@ -130,14 +140,19 @@ def _by_halves(
     ramp = (np.arange(SIDE, dtype=np.int32) - (SIDE - seam) // 2).clip(0, seam)
     share = ramp[None, :, None] if "left" in halves else ramp[:, None, None]
 
+    effect = cache(effect)
+
+    @cache
+    def blend(*steps: int) -> Image.Image:
+        first, second = (effect(starts[half], step) for half, step in zip(halves, steps, strict=True))
+        return Image.fromarray((first + (second - first) * share // seam).clip(0, 255).astype(np.uint8))
+
     def change(place: tuple[str, ...], sign: int) -> Change:
         def draw(way: int) -> Image.Image:
-            first, second = (effect(starts[half], way * sign * (half in place)) for half in halves)
-            blend = (first * (seam - share) + second * share) // seam
-            return Image.fromarray(blend.clip(0, 255).astype(np.uint8))
+            return blend(*(way * sign * (half in place) for half in halves))
 
         where = "The whole image" if place == halves else f"Only the {place[0]} half of the image"
-        return Change(f"{where} {words[sign > 0]}.", amount, draw)
+        return Change(f"{where} {EFFECT_WORDS[name][sign > 0]}.", amount, draw)
 
     one, other = rng.sample(halves, 2)
     places: tuple[tuple[str, ...], ...] = rng.choice(((halves, (one,)), ((one,), (other,))))

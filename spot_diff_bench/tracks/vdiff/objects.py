@@ -42,20 +42,23 @@ def mix(start: str, end: str, share: float) -> Color:
     return red, green, blue
 
 
-@lru_cache(maxsize=64)
 def draw_object(name: str, radius: float, angle: float, paint: Color | None = None) -> Image.Image:
     """The object within a circle, turned clockwise by `angle` degrees, on an RGBA square of even side."""
-    source = load(object_path(name))
-    if paint is not None:
-        source = _painted(source, paint)
+    source = _source(name, paint)
     half = math.ceil(radius) * _OVERSAMPLE
     scale = source.width / (2 * radius * _OVERSAMPLE)
     # Multiples of 1/4096 make every coordinate exact, whatever the platform's sine and rounding.
     cos, sin = (round(turn(math.radians(angle)) * scale * 4096) / 4096 for turn in (math.cos, math.sin))
     centre = source.width / 2
     matrix = (cos, sin, centre - half * (cos + sin), -sin, cos, centre - half * (cos - sin))
-    fine = source.convert("RGBa").transform((2 * half, 2 * half), Image.Transform.AFFINE, matrix)
+    fine = source.transform((2 * half, 2 * half), Image.Transform.AFFINE, matrix)
     return fine.reduce(_OVERSAMPLE).convert("RGBA")
+
+
+@lru_cache(maxsize=64)
+def _source(name: str, paint: Color | None) -> Image.Image:
+    image = load(object_path(name))
+    return (image if paint is None else _painted(image, paint)).convert("RGBa")
 
 
 def _painted(source: Image.Image, paint: Color) -> Image.Image:
@@ -63,11 +66,9 @@ def _painted(source: Image.Image, paint: Color) -> Image.Image:
     grey, alpha = source.convert("L"), source.getchannel("A")
     solid = np.sort(np.asarray(grey)[np.asarray(alpha) == 255])
     usual = int(solid[solid.size // 2])
-    bands = (
-        grey.point(
-            [tone * value // usual for value in range(usual)]
-            + [tone + (255 - tone) * step // max(150, 255 - usual) for step in range(256 - usual)]
-        )
-        for tone in paint
-    )
-    return Image.merge("RGBA", (*bands, alpha))
+    values, tone = np.arange(256)[:, None], np.array(paint)
+    lighter = tone + (255 - tone) * (values - usual) // max(150, 255 - usual)
+    grey.putpalette(np.where(values < usual, tone * values // usual, lighter).astype(np.uint8).tobytes())
+    painted = grey.convert("RGB")
+    painted.putalpha(alpha)
+    return painted

@@ -2,10 +2,12 @@
 
 from random import Random
 
+from spot_diff_bench.errors import InputError
 from spot_diff_bench.tracks.base import Draft
 from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.vdiff import low_level, semantic
 from spot_diff_bench.tracks.vdiff.changes import Change
+from spot_diff_bench.tracks.vdiff.measures import is_visible
 from spot_diff_bench.tracks.vdiff.photos import BUNDLED, load_photo
 from spot_diff_bench.tracks.vdiff.plan import IDENTICAL, LOW_LEVEL, STRENGTHS, Quartet, plan_case
 from spot_diff_bench.tracks.vdiff.scene import compose
@@ -27,10 +29,15 @@ _LOW_LEVEL = {
 }
 
 
+_ATTEMPTS = 24
+
+
 def make_pair(draw: Draw) -> Draft:
     quartet, answer = plan_case(draw)
     rng = draw.shared_rng("quartet", quartet.category, quartet.number)
-    changes, photo = _three_changes(draw, quartet, rng)
+    # The picture that the quartet shares is as often the second image as the first.
+    way = rng.choice((1, -1))
+    changes, photo = _three_changes(draw, quartet, rng, way)
     rng.shuffle(changes)
     offered = dict(zip(LETTERS.replace(quartet.no_difference, ""), changes, strict=True))
     prompt = write_prompt(
@@ -45,26 +52,35 @@ def make_pair(draw: Draw) -> Draft:
     if answer not in offered:
         return Draft((shared, shared), prompt, answer, IDENTICAL, {"category": IDENTICAL, **attributes})
     change = offered[answer]
-    # The shared picture is as often the second image as the first, so neither is always the unedited one.
-    images = (shared, change.draw(1)) if rng.random() < 0.5 else (change.draw(-1), shared)
-    attributes |= {"description": change.statement, "amount": change.amount}
-    return Draft(
-        images, prompt, answer, STRENGTHS[quartet.strength], {"category": quartet.category, **attributes}
-    )
+    attributes |= {"category": quartet.category, "description": change.statement, "amount": change.amount}
+    return Draft((shared, change.draw(way))[::way], prompt, answer, STRENGTHS[quartet.strength], attributes)
 
 
-def _three_changes(draw: Draw, quartet: Quartet, rng: Random) -> tuple[list[Change], str | None]:
+def _three_changes(draw: Draw, quartet: Quartet, rng: Random, way: int) -> tuple[list[Change], str | None]:
     """The changes, and the name of the photo that they are made to, if any."""
     category, strength, number = quartet.category, quartet.strength, quartet.number
     if category in _SEMANTIC:
         return draw.deal(f"kind of {category}", _SEMANTIC[category], number)(rng, strength), None
-    make = draw.deal(f"kind of {category}", _LOW_LEVEL[category], number)
     if draw.sources or draw.deal(f"photo for {category}", (True, True, False), number):
-        path = draw.deal(
-            "photo", draw.sources or BUNDLED, number * len(LOW_LEVEL) + LOW_LEVEL.index(category)
-        )
-        return make(rng, strength, load_photo(path)), path.name
+        return _on_a_photo(draw, quartet, rng, way)
     scene = compose(rng)
     if category == "texture":
         return low_level.surface_texture(rng, strength, scene), None
-    return make(rng, strength, scene.draw()), None
+    return draw.deal(f"kind of {category}", _LOW_LEVEL[category], number)(rng, strength, scene.draw()), None
+
+
+def _on_a_photo(draw: Draw, quartet: Quartet, rng: Random, way: int) -> tuple[list[Change], str]:
+    """A photo can hide a change in its dark or smooth parts. All three must show, whichever is applied."""
+    category, number = quartet.category, quartet.number
+    turn = number * len(LOW_LEVEL) + LOW_LEVEL.index(category)
+    for attempt in range(_ATTEMPTS):
+        path = draw.deal("photo", draw.sources or BUNDLED, turn + attempt)
+        make = draw.deal(f"kind of {category}", _LOW_LEVEL[category], number + attempt // 4)
+        changes = make(rng, quartet.strength, load_photo(path))
+        shared = changes[0].draw(0)
+        if all(is_visible(shared, change.draw(way)) for change in changes):
+            return changes, path.name
+    raise InputError(
+        f"A {STRENGTHS[quartet.strength]} change of {category} does not show on these photos, such as {path}. "
+        "Add sharp, well-lit ones."
+    )

@@ -29,8 +29,9 @@ WORDS = (
 
 _GAP = 7
 _TRIES = 150
-_SHADOW_MARGIN = 8
-_SHADOW_OFFSET = (2, 4)
+_SHADOW_MARGIN = 9
+_SHADOW_OFFSET = (3, 4)
+_SHADOW = (12, 10, 20)
 _INK = (28, 28, 36)
 
 
@@ -83,18 +84,11 @@ class Scene:
 
     def draw(self) -> Image.Image:
         image = draw_ground(self.ground).copy()
-        placed = [(item, item.draw()) for item in self.items if item.present]
-        for item, sprite in placed:
-            alpha = ImageOps.expand(sprite.getchannel("A"), _SHADOW_MARGIN)
-            shadow = alpha.filter(ImageFilter.GaussianBlur(2)).point(_SHADOW_TABLE)
-            x, y = item.x + _SHADOW_OFFSET[0], item.y + _SHADOW_OFFSET[1]
-            image.paste((12, 10, 20), (x - shadow.width // 2, y - shadow.height // 2), shadow)
-        for item, sprite in placed:
-            image.paste(sprite, (item.x - sprite.width // 2, item.y - sprite.height // 2), sprite)
+        for item in self.items:
+            if item.present:
+                sprite = _with_shadow(item)
+                image.paste(sprite, (item.x - sprite.width // 2, item.y - sprite.height // 2), sprite)
         return image
-
-
-_SHADOW_TABLE = [value // 16 * 9 for value in range(256)]
 
 
 def random_thing(rng: Random, name: str) -> Thing:
@@ -162,7 +156,19 @@ def _free_spot(
     return None
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=32)
+def _with_shadow(item: Item) -> Image.Image:
+    """The shadow also rims the lit side, so that an object shows on ground of its own colour."""
+    sprite = ImageOps.expand(item.draw(), _SHADOW_MARGIN)
+    alpha = sprite.getchannel("A")
+    cast = Image.new("L", sprite.size)
+    cast.paste(130, _SHADOW_OFFSET, alpha)
+    cast.paste(210, (0, 0), alpha)
+    shadow = Image.new("RGBA", sprite.size, _SHADOW)
+    shadow.putalpha(cast.filter(ImageFilter.GaussianBlur(1.6)))
+    return Image.alpha_composite(shadow, sprite)
+
+
 def _draw_label(paper: Color, word: str, number: int, em: int) -> Image.Image:
     width, height, fine = 2 * round(1.6 * em + 4), 2 * round(1.3 * em + 3), 4
     outline = Image.new("L", (width * fine, height * fine))
