@@ -9,11 +9,14 @@ may have other outlines, and so change the frozen pixels.
 
 from pathlib import Path
 
+from fontTools import subset
 from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.t2CharStringPen import T2CharStringPen
 from fontTools.ttLib import TTFont
 
-from spot_diff_bench.drawing.fonts import font_path
+from spot_diff_bench.drawing.fonts import EMOJI_FONT, font_path
+from spot_diff_bench.tracks.text_confusable.lookalikes import FAMILIES, Family
+from spot_diff_bench.tracks.text_read import VOCABULARY
 
 SYSTEM = Path("/usr/share/fonts")
 ASCII = "".join(map(chr, range(0x20, 0x7F)))
@@ -23,6 +26,13 @@ LATIN_SOURCES = {
     "serif": "truetype/noto/NotoSerif-Regular.ttf",
     "mono": "truetype/jetbrains-mono/JetBrainsMono-Regular.ttf",
 }
+CJK_SOURCES = {
+    "cjk_sans": "opentype/noto/NotoSansCJK-Regular.ttc",
+    "cjk_serif": "opentype/noto/NotoSerifCJK-Regular.ttc",
+    "cjk_serif_bold": "opentype/noto/NotoSerifCJK-Bold.ttc",
+}
+SIMPLIFIED_CHINESE = 2  # Its place in each collection.
+EMOJI_SOURCE = "truetype/noto/NotoColorEmoji.ttf"
 COPYRIGHT, LICENCE = 0, 13  # Entries of a font's name table.
 
 
@@ -64,9 +74,24 @@ def cut_outlines(name: str, source: TTFont, characters: str) -> None:
     builder.save(font_path(name))
 
 
+def cut_emoji(source: TTFont, characters: str) -> None:
+    subsetter = subset.Subsetter(subset.Options(layout_features=[], name_IDs=["*"]))
+    subsetter.populate(text=characters)
+    subsetter.subset(source)
+    source.save(font_path(EMOJI_FONT))
+
+
+def characters_of(family: Family) -> str:
+    return "".join([*family.neighbours, *(text for lookalikes in family.sets for text in lookalikes.names)])
+
+
 def main() -> None:
     for name, source in LATIN_SOURCES.items():
         cut_outlines(name, TTFont(SYSTEM / source), ASCII)
+    chinese = VOCABULARY + characters_of(FAMILIES["Chinese"])
+    for name, source in CJK_SOURCES.items():
+        cut_outlines(name, TTFont(SYSTEM / source, fontNumber=SIMPLIFIED_CHINESE), chinese)
+    cut_emoji(TTFont(SYSTEM / EMOJI_SOURCE, recalcTimestamp=False), characters_of(FAMILIES["emoji"]))
 
 
 if __name__ == "__main__":

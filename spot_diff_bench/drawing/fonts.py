@@ -15,7 +15,7 @@ FONT_FOLDER = Path(__file__).with_name("font_files")
 
 LATIN_FONTS = ("sans", "sans_bold", "serif", "mono")
 """Each holds all of printable ASCII."""
-CJK_FONTS = ("cjk_sans", "cjk_serif")
+CJK_FONTS = ("cjk_sans", "cjk_serif", "cjk_serif_bold")
 """Each holds only the characters that the text tracks use."""
 EMOJI_FONT = "emoji"
 

@@ -1,0 +1,131 @@
+"""Say which of two or three lookalike glyphs is shown."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+from random import Random
+from types import MappingProxyType
+from typing import Any
+
+from PIL import Image
+
+from spot_diff_bench.answers import parse_reply
+from spot_diff_bench.case import Case
+from spot_diff_bench.drawing.fonts import covers
+from spot_diff_bench.tracks._lettering import PAPER, ink_cues, ink_of, margin_flaw, place, scores_by
+from spot_diff_bench.tracks.base import (
+    CANVAS,
+    Axis,
+    Draft,
+    Outcome,
+    Track,
+    Trial,
+    Variant,
+    Wording,
+    confusion,
+)
+from spot_diff_bench.tracks.draw import Draw
+from spot_diff_bench.tracks.text_confusable.glyphs import LEAST_CLEAR_PIXELS, clear_pixels, glyph_image
+from spot_diff_bench.tracks.text_confusable.lineup import SIZES, deal_card
+from spot_diff_bench.tracks.text_confusable.lookalikes import FAMILIES
+from spot_diff_bench.tracks.text_confusable.prompt import MARKER, candidates_in, write_prompt
+
+GAP = 0.6
+"""Between the symbols, in ems."""
+_WITHOUT_VARIATION_SELECTORS = str.maketrans("", "", "\ufe0e\ufe0f")
+
+
+class TextConfusable(Track):
+    name = "text_confusable"
+    summary = "Say which lookalike letter, Chinese character or emoji is shown."
+    marker = MARKER
+    axis = Axis("glyph size", "px", SIZES, (8, 96), "tells {series} lookalikes apart down to {level}")
+    captions = MappingProxyType(
+        {
+            "by_script": "Accuracy by script",
+            "by_font": "Accuracy by font",
+            "by_set": "Accuracy by set of lookalikes",
+            "confusion": "Shown (rows) and answered (columns)",
+        }
+    )
+
+    def make(self, draw: Draw) -> Draft:
+        card, size = deal_card(draw)
+        rng = draw.rng("neighbours")
+        neighbours = [rng.choice(characters) for characters in FAMILIES[card.script].neighbours]
+        rng.shuffle(neighbours)
+        left, right = (glyph_image(text, card.font, size) for text in neighbours)
+        glyphs = {text: glyph_image(text, card.font, size) for text in card.candidates}
+
+        # The neighbours stand in the same places whichever candidate is shown.
+        slot = max(glyph.width for glyph in glyphs.values()) + 2 * round(GAP * size)
+        x, y = place((left.width + slot + right.width, left.height), draw.rng("place"))
+        shown = glyphs[card.truth]
+        shown_x = x + left.width + (slot - shown.width) // 2
+        image = Image.new("RGB", CANVAS, PAPER)
+        for glyph, glyph_x in ((left, x), (shown, shown_x), (right, x + left.width + slot)):
+            image.paste(glyph, (glyph_x, y))
+
+        attributes = {
+            "script": card.script,
+            "font": card.font,
+            "set": "/".join(card.lookalikes.names),
+            "box": (shown_x, y, shown_x + shown.width, y + shown.height),
+        }
+        prompt = write_prompt({text: card.lookalikes.names[text] for text in card.candidates})
+        return Draft([image], prompt, card.truth, size if draw.level is None else draw.level, attributes)
+
+    def wordings(self, case: Case, variant: Variant) -> Sequence[Wording]:
+        return [Wording(case.prompt, partial(_read, candidates_in(case.prompt)), "Answer: {}".format)]
+
+    def metrics(self, outcomes: Sequence[Outcome]) -> dict[str, Any]:
+        table = confusion(outcomes, lambda outcome: outcome.answer in candidates_in(outcome.case.prompt))
+        return {**scores_by(outcomes, ("script", "font", "set")), "confusion": table}
+
+    def trials(self, outcome: Outcome) -> Iterable[Trial]:
+        case = outcome.case
+        if "script" in case.attributes:
+            yield Trial(
+                float(case.level), outcome.grade.score == 1, self.chance(case), case.attributes["script"]
+            )
+
+    def chance(self, case: Case) -> float:
+        candidates = candidates_in(case.prompt)
+        return 1 / len(candidates) if candidates else 0.0
+
+    def guess(self, prompt: str, rng: Random) -> str:
+        candidates = list(candidates_in(prompt))
+        return f"Answer: {rng.choice(candidates)}" if candidates else super().guess(prompt, rng)
+
+    def options(self, case: Case) -> Mapping[str, str]:
+        return {text: f"{text} ({name})" for text, name in candidates_in(case.prompt).items()}
+
+    def cues(self, case: Case) -> Mapping[str, float]:
+        return ink_cues(case.images[0].open())
+
+    def flaw(self, case: Case) -> str | None:
+        image = case.images[0].open()
+        font, box = case.attributes.get("font"), case.attributes.get("box")
+        if font and box:
+            candidates = candidates_in(case.prompt)
+            if not covers(font, "".join(candidates)):
+                return f"the font {font} lacks a candidate"
+            shown = ink_of(image.crop(box))[0]
+            for rival in (text for text in candidates if text != case.truth):
+                count = clear_pixels(shown, ink_of(glyph_image(rival, font, float(case.level)))[0])
+                if count < LEAST_CLEAR_PIXELS:
+                    return f"only {count} pixels clearly tell {case.truth} from {rival}"
+        return margin_flaw(image)
+
+
+def _read(names: Mapping[str, str], text: str) -> str | None:
+    """The candidate that a reply gives, as itself or by its name in the prompt. Else the reply's own text."""
+    answer = parse_reply("text", text.translate(_WITHOUT_VARIATION_SELECTORS), options=list(names))
+    if answer is None:
+        return None
+    said = str(answer)
+    return next((candidate for candidate, name in names.items() if name.lower() == said.lower()), said)
+
+
+TRACK = TextConfusable()

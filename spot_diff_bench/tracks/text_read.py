@@ -1,0 +1,164 @@
+"""Transcribe one line of random characters, at a falling size and contrast."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from random import Random
+from types import MappingProxyType
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from spot_diff_bench.case import Case
+from spot_diff_bench.drawing.fonts import CJK_FONTS, covers
+from spot_diff_bench.drawing.text import draw_text, text_size
+from spot_diff_bench.tracks._lettering import PAPER, ink_cues, ink_depth, margin_flaw, place, scores_by
+from spot_diff_bench.tracks.base import CANVAS, Axis, Draft, Grade, Outcome, Track, Trial, share
+from spot_diff_bench.tracks.draw import Draw
+
+
+@dataclass(frozen=True)
+class Script:
+    characters: str
+    length: int
+    fonts: tuple[str, ...]
+    description: str
+    """How the prompt describes the line."""
+
+    @property
+    def prompt(self) -> str:
+        return (
+            f"The image shows one short line of text, which may be small or faint. It is {self.description}, "
+            "with no spaces and no meaning. Transcribe the line exactly.\n"
+            "End your reply with a last line in this form:\nAnswer: <the text>"
+        )
+
+
+# No letter that resembles a digit or another letter, and none whose two cases differ only in size.
+ALPHABET = "AEFHJLMNRTYadefhnty347"
+# Common characters that are written alike in simplified and traditional Chinese.
+VOCABULARY = (
+    "山水火心文中生世出北可民立光共合地多好安年收有次江"
+    "竹米耳肉色行衣位你利助告局形志快更步每求男私花角言"
+    "身事京例其命和夜定店或房所放服果林法物的知空金非信"
+    "前南品建春星是流界秋美要重面音食家校海病站能高布冬"
+)
+SCRIPTS = {
+    "English": Script(
+        ALPHABET,
+        8,
+        ("sans", "serif", "mono"),
+        "a random code of digits and upper- and lower-case English letters",
+    ),
+    "Chinese": Script(VOCABULARY, 6, CJK_FONTS, "a random sequence of common Chinese characters"),
+}
+# Greys whose WCAG contrast ratios on white are 21, 4.5 and 2.
+INKS = {"high": 0, "medium": 118, "low": 183}
+SIZES = (24, 16, 12, 10, 8, 7, 6)
+EXACT_WEIGHT = 0.7
+LEAST_INK_DEPTH = 20
+"""Of 255. A line with no pixel this much darker than the paper is too faint to be fair."""
+
+
+class TextRead(Track):
+    name = "text_read"
+    summary = "Transcribe a line of random English or Chinese characters."
+    marker = "Transcribe the line exactly"
+    primary_metric = "0.7 exact + 0.3 character accuracy"
+    axis: Axis = Axis("text size", "px", SIZES, (5, 64), "reads {series} text down to {level}")
+    captions = MappingProxyType(
+        {
+            "exact": "Exact match",
+            "character_accuracy": "Character accuracy",
+            "by_script": "Score by script",
+            "by_contrast": "Score by contrast",
+            "by_font": "Score by font",
+        }
+    )
+
+    def make(self, draw: Draw) -> Draft:
+        # Each factor is dealt among the cases that share those before it, so 126 cases hold each
+        # combination once.
+        dealt_size = draw.deal("size", SIZES)
+        turn = draw.index // len(SIZES)
+        script_name = draw.deal(f"script {dealt_size}", tuple(SCRIPTS), turn)
+        script = SCRIPTS[script_name]
+        turn //= len(SCRIPTS)
+        contrast = draw.deal(f"contrast {dealt_size} {script_name}", tuple(INKS), turn)
+        turn //= len(INKS)
+        font = draw.deal(f"font {dealt_size} {script_name} {contrast}", script.fonts, turn)
+
+        level = dealt_size if draw.level is None else draw.level
+        text = "".join(draw.rng("text").sample(script.characters, script.length))
+        image = Image.new("RGB", CANVAS, PAPER)
+        corner = place(text_size(text, font, float(level)), draw.rng("place"))
+        box = draw_text(image, corner, text, font, float(level), (INKS[contrast],) * 3)
+        attributes = {"script": script_name, "contrast": contrast, "font": font, "box": box}
+        return Draft([image], script.prompt, text, level, attributes)
+
+    def grade(self, case: Case, answer: Any) -> Grade:
+        # Spacing the characters out is a way of writing them down, not a misreading.
+        said, truth = ("".join(str(text).split()) for text in (answer, case.truth))
+        exact, accuracy = said == truth, character_accuracy(said, truth)
+        score = 1.0 if exact else (1 - EXACT_WEIGHT) * accuracy
+        return Grade(score, {"exact": exact, "character_accuracy": accuracy})
+
+    def metrics(self, outcomes: Sequence[Outcome]) -> dict[str, Any]:
+        figures: dict[str, Any] = {
+            name: share(outcome.grade.details.get(name, 0) for outcome in outcomes)
+            for name in ("exact", "character_accuracy")
+        }
+        return figures | scores_by(outcomes, ("script", "contrast", "font"))
+
+    def trials(self, outcome: Outcome) -> Iterable[Trial]:
+        case = outcome.case
+        if case.attributes.get("contrast") == "high" and "script" in case.attributes:
+            yield Trial(float(case.level), outcome.grade.score == 1, 0.0, case.attributes["script"])
+
+    def chance(self, case: Case) -> float:
+        script = script_of(case.prompt)
+        return (1 - EXACT_WEIGHT) / len(script.characters) if script else 0.0
+
+    def guess(self, prompt: str, rng: Random) -> str:
+        script = script_of(prompt)
+        if script is None:
+            return super().guess(prompt, rng)
+        # One character throughout: it is right in one place wherever the line holds it.
+        return f"Answer: {rng.choice(script.characters) * script.length}"
+
+    def cues(self, case: Case) -> Mapping[str, float]:
+        return ink_cues(case.images[0].open())
+
+    def flaw(self, case: Case) -> str | None:
+        font = case.attributes.get("font")
+        if font and not covers(font, case.truth):
+            return f"the font {font} lacks a character of the line"
+        image = case.images[0].open()
+        if (depth := ink_depth(image)) < LEAST_INK_DEPTH:
+            return f"the darkest pixel is only {depth} of 255 below the paper"
+        return margin_flaw(image)
+
+
+def script_of(prompt: str) -> Script | None:
+    return next((script for script in SCRIPTS.values() if script.description in prompt), None)
+
+
+def character_accuracy(first: str, second: str) -> float:
+    """1 - the edit distance / the longer length."""
+    short, long = sorted((first, second), key=len)
+    if not long:
+        return 1.0
+    # One vector step for each character of the short text, so that a huge answer stays cheap.
+    codes = np.frombuffer(long.encode("utf-32-le", "surrogatepass"), "<u4")
+    steps = np.arange(len(long) + 1, dtype=np.int32)
+    row = steps.copy()
+    for character in short:
+        row[1:] = np.minimum(row[1:] + 1, row[:-1] + (codes != ord(character)))
+        row[0] += 1
+        row = np.minimum.accumulate(row - steps) + steps
+    return 1 - int(row[-1]) / len(long)
+
+
+TRACK = TextRead()
