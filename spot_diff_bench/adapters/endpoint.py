@@ -2,7 +2,9 @@
 
 import os
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
 from spot_diff_bench.adapters.base import one_line
@@ -10,6 +12,8 @@ from spot_diff_bench.adapters.options import ModelOptions
 from spot_diff_bench.errors import InputError
 
 _DEFAULT_URLS = {"openai": "https://api.openai.com/v1", "anthropic": "https://api.anthropic.com"}
+_HIDDEN = "[hidden]"
+_SECRET_NAME = re.compile(r"(api|access|auth)[-_]?(key|token)|secret|password|authorization", re.I)
 _SHORTEST_SECRET = 8
 """Shorter keys are placeholders, such as "none", and hiding them would garble messages."""
 
@@ -21,6 +25,7 @@ class Endpoint:
     key_variable: str
     headers: dict[str, str] = field(repr=False)
     query: dict[str, str] = field(repr=False)
+    body_secrets: list[str] = field(repr=False)
 
     @property
     def origin(self) -> str:
@@ -29,9 +34,9 @@ class Endpoint:
     def hide_secrets(self, text: str) -> str:
         """A provider's message, safe to store and print: some quote the request."""
         sent = [self.key, urlsplit(self.url).password or "", *self.headers.values(), *self.query.values()]
-        for secret in (word for value in sent for word in value.split()):
+        for secret in (word for value in sent + self.body_secrets for word in value.split()):
             if len(secret) >= _SHORTEST_SECRET:
-                text = text.replace(secret, "[hidden]")
+                text = text.replace(secret, _HIDDEN)
         return one_line(text)
 
 
@@ -49,7 +54,24 @@ def find_endpoint(api: str, options: ModelOptions) -> Endpoint:
     path = path.rstrip("/").removesuffix("/chat/completions").removesuffix("/v1/messages")
     path = path.removesuffix("/v1") if api == "anthropic" else path
     # The SDKs insist on a key, and a local server ignores it.
-    return Endpoint(path, key or "none", variable, headers, dict(parse_qsl(query)))
+    key = key or "none"
+    body_secrets: list[str] = []
+    without_secrets(options.extra_body, body_secrets.append)
+    return Endpoint(path, key, variable, headers, dict(parse_qsl(query)), body_secrets)
+
+
+def without_secrets(value: Any, found: Callable[[str], None] = lambda secret: None) -> Any:
+    """Extra body fields, fit to be recorded: some gateways take a key there."""
+    if isinstance(value, list):
+        return [without_secrets(item, found) for item in value]
+    if not isinstance(value, dict):
+        return value
+    secrets = {name for name, item in value.items() if isinstance(item, str) and _SECRET_NAME.search(name)}
+    for name in secrets:
+        found(value[name])
+    return {
+        name: _HIDDEN if name in secrets else without_secrets(item, found) for name, item in value.items()
+    }
 
 
 def base_url(api: str, options: ModelOptions) -> str:
@@ -59,7 +81,7 @@ def base_url(api: str, options: ModelOptions) -> str:
         usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
     except ValueError:
         usable = False
-    if not usable or not url.isprintable():
+    if not usable or not url.isprintable() or " " in url:
         raise InputError("A base URL must look like https://host/v1 or http://localhost:8000/v1.")
     return url
 

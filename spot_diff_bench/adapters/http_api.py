@@ -3,7 +3,8 @@
 import base64
 import json
 from abc import abstractmethod
-from types import ModuleType
+from collections.abc import Mapping
+from types import MappingProxyType, ModuleType
 from typing import Any
 
 import httpx2
@@ -25,6 +26,7 @@ class HttpAdapter(Adapter):
     """
 
     path: str
+    request_options: Mapping[str, Any] = MappingProxyType({})
 
     def __init__(self, sdk: ModuleType, client_class: type[Any], endpoint: Endpoint) -> None:
         self._sdk = sdk
@@ -45,7 +47,9 @@ class HttpAdapter(Adapter):
 
     async def post(self, body: bytes) -> Reply:
         try:
-            response = await self._client.post(self.path, content=body, cast_to=httpx2.Response)
+            response = await self._client.post(
+                self.path, content=body, cast_to=httpx2.Response, options=self.request_options
+            )
         except self._sdk.APIStatusError as error:
             response = error.response
         except self._sdk.APIConnectionError as error:

@@ -1,6 +1,7 @@
 """`openai`: chat completions, as OpenAI, OpenRouter, Gemini, vLLM, Ollama and llama.cpp serve them."""
 
 import re
+from types import MappingProxyType
 from typing import Any
 
 import openai
@@ -21,6 +22,8 @@ _FINISH_REASONS = {"content_filter": "refusal", "max_tokens": "length", "model_l
 
 class OpenAIChat(HttpAdapter):
     path = "/chat/completions"
+    # As the SDK's own method has it. Otherwise an admin key in the environment could be sent.
+    request_options = MappingProxyType({"security": {"bearer_auth": True}})
 
     def __init__(self, options: ModelOptions) -> None:
         endpoint = find_endpoint("openai", options)
@@ -29,7 +32,7 @@ class OpenAIChat(HttpAdapter):
         # OpenAI's reasoning models refuse the old name, and Ollama silently ignores the new one.
         at_openai = endpoint.origin.endswith((".openai.com", ".azure.com"))
         self._first_cap = options.max_tokens_field or ("max_completion_tokens" if at_openai else "max_tokens")
-        self._cap = self._first_cap
+        self._cap: str = self._first_cap
 
     async def ask(self, question: Question) -> Reply:
         cap = self._cap

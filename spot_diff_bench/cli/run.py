@@ -59,7 +59,7 @@ INTERRUPTED = 130
     help="More fields for each request to the judge.",
 )
 @click.pass_context
-def command(context: click.Context, dry_run: bool, **flags: Any) -> None:
+def command(context: click.Context, /, dry_run: bool, **flags: Any) -> None:
     """Ask a model, score its replies, and report.
 
     Each reply is stored as it arrives. The same command resumes, and asks only what has no reply yet.

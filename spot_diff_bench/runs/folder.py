@@ -40,6 +40,12 @@ class RunFolder:
         for name in _MADE_FROM_REPLIES:
             (self.path / name).unlink(missing_ok=True)
 
+    def forget(self, unpaid: StoredRun) -> None:
+        """Start afresh after a run that the model never answered. A tool's replies must not outlive it."""
+        if any(not line.failed for line in unpaid.responses.values()):
+            for name in (VERDICTS_FILE, RESPONSES_FILE):
+                (self.path / name).unlink(missing_ok=True)
+
     def save_settings(self, settings: RunSettings) -> None:
         write_json(self.path / SETTINGS_FILE, {"format": settings.format} | settings.model_dump())
 
@@ -65,12 +71,8 @@ def open_folder(path: Path) -> Iterator[RunFolder]:
 
 
 def earlier_run(path: Path) -> StoredRun | None:
-    """The run to resume. One with no reply yet binds nothing: a mistyped model can be put right."""
     _refuse_foreign_files(path)
-    if not (path / RESPONSES_FILE).exists():
-        return None
-    stored = read_run(path)
-    return stored if stored.calls or any(not line.failed for line in stored.responses.values()) else None
+    return read_run(path) if (path / RESPONSES_FILE).exists() else None
 
 
 def _refuse_foreign_files(path: Path) -> None:

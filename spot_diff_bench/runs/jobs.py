@@ -1,7 +1,7 @@
 """The questions that a run has still to ask, and the replies that it has still to have judged."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from spot_diff_bench.case import Case
@@ -32,19 +32,17 @@ def all_jobs(cases: Sequence[Case], settings: RunSettings) -> Iterator[Job]:
                 yield Job(Key(case.id, repeat, rotation), case, wording)
 
 
-def unanswered(jobs: Sequence[Job], earlier: StoredRun | None, max_tokens: int | None) -> list[Job]:
+def unanswered(jobs: Sequence[Job], earlier: StoredRun, max_tokens: int | None) -> list[Job]:
     """Those with no reply, and those that were truncated under a lower cap."""
 
     def is_open(job: Job) -> bool:
-        response = earlier.responses.get(job.key) if earlier else None
+        response = earlier.responses.get(job.key)
         if response is None or response.failed:
             return True
         raised = response.cut_off and response.max_tokens != max_tokens
         return raised and read_response(response, job.wording)[0] == "truncated"
 
-    return _longest_waiting_first(
-        [job for job in jobs if is_open(job)], list(earlier.responses) if earlier else []
-    )
+    return [job for job in jobs if is_open(job)]
 
 
 def unjudged(jobs: Sequence[Job], stored: StoredRun) -> list[Job]:
@@ -53,12 +51,12 @@ def unjudged(jobs: Sequence[Job], stored: StoredRun) -> list[Job]:
         answered = read_response(stored.responses.get(job.key), job.wording)[0] == "answered"
         return answered and (verdict is None or verdict.failed)
 
-    return _longest_waiting_first(
-        [job for job in jobs if job.wording.judged and is_open(job)], list(stored.verdicts)
+    return longest_waiting_first(
+        [job for job in jobs if job.wording.judged and is_open(job)], stored.verdicts
     )
 
 
-def _longest_waiting_first(jobs: list[Job], tried: list[Key]) -> list[Job]:
+def longest_waiting_first(jobs: list[Job], tried: Iterable[Key]) -> list[Job]:
     """A stage gives up after a streak of failures. Cases that always fail must not starve the rest."""
     last_tried = {key: index for index, key in enumerate(tried)}
     return sorted(jobs, key=lambda job: last_tried.get(job.key, -1))

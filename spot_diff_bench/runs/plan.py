@@ -1,7 +1,6 @@
 """What a run is about to do, worked out before anything is spent or written."""
 
 import os
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -11,17 +10,16 @@ from typing import Any
 
 from spot_diff_bench.adapters.base import Answerer
 from spot_diff_bench.adapters.conventions import convention_warning
+from spot_diff_bench.adapters.endpoint import without_secrets
 from spot_diff_bench.adapters.registry import Choice, choose_adapter
 from spot_diff_bench.case import Case
 from spot_diff_bench.errors import InputError
-from spot_diff_bench.runs.jobs import Job, all_jobs, unanswered, unjudged
+from spot_diff_bench.runs.jobs import Job, all_jobs, longest_waiting_first, unanswered, unjudged
 from spot_diff_bench.runs.options import JUDGE_KEY_VARIABLE, RunOptions
 from spot_diff_bench.runs.records import JudgeRecord, RunSettings, text_sha256
 from spot_diff_bench.runs.resuming import extended_cases, resumed_settings
 from spot_diff_bench.runs.stored import StoredRun
 from spot_diff_bench.tracks import Variant, get_track
-
-_SECRET_NAME = re.compile(r"(?:api|access|auth|secret)[-_]?(?:key|token)|secret|password|authorization", re.I)
 
 
 @dataclass(frozen=True)
@@ -39,6 +37,9 @@ class Request:
 class Plan:
     request: Request
     earlier: StoredRun | None
+    """The run that is resumed."""
+    replaced: StoredRun | None
+    """A run that got no reply from its model. It binds nothing, so that a mistyped setting can be put right."""
     settings: RunSettings
     cases: list[Case]
     """All that the folder will hold."""
@@ -83,7 +84,8 @@ def make_request(adapter: str | Answerer, options: RunOptions) -> Request:
     return Request(model, judge, template, settings, options.probe)
 
 
-def make_plan(request: Request, chosen: Sequence[Case], earlier: StoredRun | None) -> Plan:
+def make_plan(request: Request, chosen: Sequence[Case], found: StoredRun | None) -> Plan:
+    earlier, replaced = (found, None) if found and found.model_replied else (None, found)
     settings = request.settings
     if _asks_for_boxes(chosen, settings.variant) and (
         warning := convention_warning(settings.model, settings.coords)
@@ -98,9 +100,10 @@ def make_plan(request: Request, chosen: Sequence[Case], earlier: StoredRun | Non
         raise InputError(
             "None of these tracks has an open protocol. Leave out --protocol open, or add one that has."
         )
-    to_ask = unanswered(jobs, earlier, settings.max_tokens)
+    to_ask = unanswered(jobs, earlier, settings.max_tokens) if earlier else jobs
+    to_ask = longest_waiting_first(to_ask, found.responses if found else ())
     to_judge = [job for job in to_ask if job.wording.judged] + (unjudged(jobs, earlier) if earlier else [])
-    return Plan(request, earlier, settings, cases, jobs, to_ask, to_judge)
+    return Plan(request, earlier, replaced, settings, cases, jobs, to_ask, to_judge)
 
 
 def _recorded(choice: Choice) -> dict[str, Any]:
@@ -112,18 +115,8 @@ def _recorded(choice: Choice) -> dict[str, Any]:
         "adapter": choice.name,
         "model": choice.model,
         "endpoint": choice.origin,
-        "extra_body": _without_secrets(options.extra_body),
+        "extra_body": without_secrets(options.extra_body),
     }
-
-
-def _without_secrets(value: Any) -> Any:
-    """Some gateways take a key in the body."""
-    if isinstance(value, dict):
-        return {
-            name: "[hidden]" if _SECRET_NAME.search(name) else _without_secrets(item)
-            for name, item in value.items()
-        }
-    return [_without_secrets(item) for item in value] if isinstance(value, list) else value
 
 
 def _read_prompt(path: Path | None) -> str | None:

@@ -54,6 +54,8 @@ async def _stages(plan: Plan, folder: RunFolder, model: Caller | None, judge: Ca
     async with AsyncExitStack() as stack:
         for caller in filter(None, (model, judge)):
             stack.push_async_callback(caller.close)
+        if plan.replaced:
+            folder.forget(plan.replaced)
         folder.begin(plan.settings, plan.cases)
         if model:
             if plan.needs_probe:

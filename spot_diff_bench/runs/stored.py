@@ -34,6 +34,13 @@ class StoredRun:
     doubled: list[Key]
     """Questions with a further line after a whole reply. The runner never writes one; the first counts."""
 
+    @property
+    def model_replied(self) -> bool:
+        """False if there are only errors, and replies that a tool gave without asking the model."""
+        return bool(self.calls) or any(
+            not line.failed and line.calls != 0 for line in self.responses.values()
+        )
+
 
 def read_run(folder: Path | str) -> StoredRun:
     folder = Path(folder)

@@ -19,6 +19,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import chain, repeat
 from random import Random
 
 from spot_diff_bench.case import Question
@@ -128,12 +129,17 @@ PASSING_FAULTS = (
 def flaky(script, share, faults=PASSING_FAULTS, seed=0):
     """`script`, with this share of the requests failing, each fault in its turn."""
     rng, failed = Random(seed), []
+    # Exact in each ten, so that a short run has its share too.
+    ten = [turn < 10 * share for turn in range(10)]
+    fails = chain.from_iterable(map(rng.sample, repeat(ten), repeat(10)))
+    lock = threading.Lock()
 
     def with_faults(request):
-        if rng.random() >= share:
-            return script(request)
-        failed.append(request)
-        return faults[len(failed) % len(faults)]
+        with lock:
+            if next(fails):
+                failed.append(request)
+                return faults[len(failed) % len(faults)]
+        return script(request)
 
     with_faults.failed = failed
     return with_faults

@@ -1,0 +1,167 @@
+"""The same call resumes, whatever happened to the last one; another experiment is refused."""
+
+import asyncio
+import json
+from dataclasses import replace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from spot_diff_bench import Reply, run
+from spot_diff_bench.errors import InputError
+from spot_diff_bench.runs.journal import Journal, read_journal
+from spot_diff_bench.runs.records import Response
+from spot_diff_bench.runs.stored import read_run
+from tests.support.running import Knower, lines, small_cases
+
+AWKWARD = "a\u2028b\u2029\x85\0\r\n\x1a\ud83d 日\ufeff"
+
+
+def test_a_finished_run_asks_nothing_and_changes_nothing(tmp_path):
+    cases = small_cases(3)
+    knower = Knower(cases)
+    run(knower, cases, tmp_path)
+    before = {path: path.read_bytes() for path in tmp_path.glob("*.json*")}
+    run(knower, cases, tmp_path)
+    assert len(knower.asked) == 3
+    assert {path: path.read_bytes() for path in tmp_path.glob("*.json*")} == before
+
+
+def test_more_cases_tracks_and_repeats_extend_the_run(tmp_path):
+    cases = small_cases(4) + small_cases(4, "color")
+    knower = Knower(cases)
+    run(knower, cases, tmp_path, tracks=["count"], limit=2)
+    score = run(knower, cases, tmp_path, tracks=["color"], limit=1)
+    assert {name: track.n for name, track in score.tracks.items()} == {"count": 2, "color": 1}
+    run(knower, cases, tmp_path)
+    assert sorted(knower.asked) == sorted(case.id for case in cases)
+    assert run(knower, cases, tmp_path, limit=1).tracks["count"].n == 4
+    assert run(knower, cases, tmp_path, repeats=2).complete
+    assert len(knower.asked) == 16
+
+
+@pytest.mark.parametrize(
+    ("change", "named"),
+    [
+        ({"model": "other"}, "--model was m and is now other"),
+        ({"adapter": "anthropic"}, "--adapter was openai"),
+        ({"temperature": 0}, "--temperature was not set and is now 0"),
+        ({"reasoning_effort": "low"}, "--reasoning-effort"),
+        ({"detail": "low"}, "--detail"),
+        ({"extra_body": {"top_p": 0.5}}, "top_p"),
+        ({"max_tokens": 49}, "--max-tokens was 50 and is now 49"),
+        ({"max_tokens": None}, "--max-tokens was 50 and is now not set"),
+        ({"repeats": 1}, "--repeats"),
+        ({"coords": "norm1"}, "--coords"),
+        ({"circular": True}, "--circular"),
+        ({"tools": ["diff"]}, "--tools"),
+    ],
+)
+def test_another_setting_is_refused_by_name(server, tmp_path, change, named):
+    first = {"adapter": "openai", "model": "m", "max_tokens": 50, "repeats": 2, "out": tmp_path}
+    run(dataset=small_cases(1), **first)
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    with pytest.raises(InputError, match=named):
+        run(dataset=small_cases(2), **first | change)
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_the_pace_may_change(server, tmp_path):
+    run("openai", small_cases(1), tmp_path, model="m")
+    assert run("openai", small_cases(2), tmp_path, model="m", concurrency=1, timeout=99, retries=0).complete
+
+
+def test_a_first_cap_must_be_above_the_replies_so_far(server, tmp_path):
+    run("openai", small_cases(1), tmp_path, model="m")
+    with pytest.raises(InputError, match="only be raised"):
+        run("openai", small_cases(2), tmp_path, model="m", max_tokens=5)
+    assert run("openai", small_cases(2), tmp_path, model="m", max_tokens=500).complete
+
+
+def test_another_prompt_or_image_is_refused_by_name(tmp_path):
+    first, second = small_cases(2)
+    run("blind", [first], tmp_path)
+    with pytest.raises(InputError, match="count-0000 differs in its prompt"):
+        run("blind", [replace(first, prompt=f"Please. {first.prompt}")], tmp_path)
+    with pytest.raises(InputError, match="count-0000 differs in its images"):
+        run("blind", [replace(first, images=second.images)], tmp_path)
+
+
+@pytest.mark.parametrize(("lost", "asked_again"), [(1, 0), (2, 1), (40, 1), (None, 1)])
+def test_a_torn_last_line_costs_only_its_own_reply(tmp_path, lost, asked_again):
+    cases = small_cases(4)
+    knower = Knower(cases)
+
+    def adapter(question):
+        return f"日本語\n{knower(question)}"
+
+    run(adapter, cases, tmp_path, limit=3)
+    path = tmp_path / "responses.jsonl"
+    whole = path.read_bytes()
+    path.write_bytes(whole[:-lost] if lost else whole[: whole.rindex("本".encode()) + 1] + b"\0" * 9)
+    assert len(read_run(tmp_path).responses) == 3 - asked_again
+    assert run(adapter, cases, tmp_path).tracks["count"].score == 1
+    assert (len(knower.asked), len(lines(path))) == (4 + asked_again, 4)
+
+
+def test_a_damaged_line_elsewhere_is_named(tmp_path):
+    run("blind", small_cases(2), tmp_path)
+    path = tmp_path / "responses.jsonl"
+    path.write_bytes(path.read_bytes()[1:])
+    with pytest.raises(InputError, match=r"responses\.jsonl, line 1"):
+        run("blind", small_cases(2), tmp_path)
+
+
+def test_replies_saved_again_by_a_windows_editor_still_count(tmp_path):
+    cases = small_cases(3)
+    knower = Knower(cases)
+    run(knower, cases, tmp_path, limit=2)
+    path = tmp_path / "responses.jsonl"
+    path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n\r\n").rstrip())
+    assert run(knower, cases, tmp_path).complete
+    assert len(knower.asked) == 3
+
+
+def test_awkward_characters_survive_a_run(tmp_path):
+    assert run(lambda question: Reply(AWKWARD, reasoning=AWKWARD), small_cases(2), tmp_path).complete
+    assert [(line.reply, line.reasoning) for line in read_run(tmp_path).responses.values()] == [
+        (AWKWARD, AWKWARD)
+    ] * 2
+    assert len(lines(tmp_path / "responses.jsonl")) == 2
+
+
+@given(st.lists(st.text(st.sampled_from([*AWKWARD, '"', "\\"])), min_size=1, max_size=4), st.integers(0, 600))
+@settings(derandomize=True, deadline=None, max_examples=40)
+def test_a_journal_cut_anywhere_keeps_each_whole_record_and_takes_more(tmp_path_factory, replies, kept):
+    path = tmp_path_factory.mktemp("journal") / "responses.jsonl"
+
+    def append(texts):
+        journal = Journal(path)
+        for text in texts:
+            asyncio.run(journal.append(Response(case_id="c", reply=text)))
+        journal.close()
+
+    append(replies)
+    whole = path.read_bytes()
+    path.write_bytes(whole[:kept])
+    append(["next"])
+    assert [line.reply for line in read_journal(path)] == [*replies[: whole[: kept + 1].count(b"\n")], "next"]
+
+
+def test_a_second_reply_to_one_question_does_not_count(tmp_path):
+    run(lambda question: "first", small_cases(1), tmp_path)
+    path = tmp_path / "responses.jsonl"
+    path.write_text(path.read_text() + json.dumps(lines(path)[0] | {"reply": "second"}) + "\n")
+    stored = read_run(tmp_path)
+    assert [line.reply for line in stored.responses.values()] == ["first"]
+    assert stored.doubled == list(stored.responses)
+
+
+def test_a_folder_that_holds_something_else_is_left_alone(tmp_path):
+    (tmp_path / "cases.jsonl").write_text("mine")
+    with pytest.raises(InputError, match="is not a run"):
+        run("blind", small_cases(1), tmp_path)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+    with pytest.raises(InputError, match="Cannot use"):
+        run("blind", small_cases(1), tmp_path / "cases.jsonl")
