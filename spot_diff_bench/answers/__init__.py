@@ -1,16 +1,25 @@
-"""Reply text -> typed answer."""
+"""Reply text -> typed answer. Nothing here sees the truth, and nothing guesses: in doubt, None."""
 
-import json
-import re
 from collections.abc import Sequence
 from typing import Any
 
+from spot_diff_bench.answers.boxes import Frame, read_boxes
+from spot_diff_bench.answers.candidate import read_candidate
+from spot_diff_bench.answers.choice import MAX_OPTIONS, read_choice
+from spot_diff_bench.answers.color import read_color
+from spot_diff_bench.answers.integer import read_integer
+from spot_diff_bench.answers.loose_json import json_values
+from spot_diff_bench.answers.sameness import says_no_change
+from spot_diff_bench.answers.side import read_side
+from spot_diff_bench.answers.text import read_text
+from spot_diff_bench.answers.thinking import strip_thinking
+from spot_diff_bench.answers.ui_change import read_ui_change
 from spot_diff_bench.case import Coords, Size
+from spot_diff_bench.errors import InputError
 
+__all__ = ["KINDS", "json_values", "parse_reply", "says_no_change", "strip_thinking"]
 
-def strip_thinking(text: str) -> str | None:
-    text = text.rpartition("</think>")[2]
-    return None if "<think>" in text else text
+KINDS = ("integer", "choice", "side", "color", "text", "boxes", "ui_change")
 
 
 def parse_reply(
@@ -22,29 +31,52 @@ def parse_reply(
     options: Sequence[str] | None = None,
     properties: Sequence[str] | None = None,
 ) -> Any:
-    """The answer in a reply, or None."""
-    said = (strip_thinking(text) or "").rpartition("Answer:")[2].strip()
+    """The one clear answer in a reply, or None.
 
-    def pixels(box: Sequence[float]) -> list[float]:
-        if coords == "pixel" or size is None:
-            return list(box)
-        if coords == "norm1000_yx":
-            box = [box[1], box[0], box[3], box[2]]
-        scale = 1 if coords == "norm1" else 1000
-        return [round(edge * side / scale, 2) for edge, side in zip(box, size * 2, strict=True)]
+    Args:
+        kind: "integer" gives an int; "choice" a letter; "side" the larger side, "left" or "right"; "color" a
+            colour's name; "text" a string, as written; "boxes" a list of [x1, y1, x2, y2] in pixels;
+            "ui_change" a dict with `changed` and, if that is true, `property`, `box` and `text`.
+        size: The image's width and height. Boxes are clipped to it, and any `coords` but "pixel" needs it.
+        coords: The box convention that the prompt asked for. It is never inferred from the numbers.
+        options: For "choice", the texts of options A, B, ... For "text", the candidates.
+        properties: For "ui_change", the names that `property` may take.
+    """
+    if kind not in KINDS:
+        raise InputError(f"There is no kind of answer {kind!r}. Use one of: {', '.join(KINDS)}.")
+    if not isinstance(text, str):
+        raise InputError(f"A reply must be a str, and this is a {type(text).__name__}.")
+    frame = Frame(size, coords)
+    if kind in ("boxes", "ui_change"):
+        frame.require_scale()
+    _check_names("options", options, MAX_OPTIONS if kind == "choice" else None)
+    _check_names("properties", properties)
 
-    try:
-        if kind == "integer":
-            return int(said)
-        if kind == "boxes":
-            return [pixels(box) for box in json.loads(said)]
-        if kind == "ui_change":
-            record = json.loads(said)
-            if not record["changed"]:
-                return {"changed": False}
-            box = pixels(record["box"]) if record.get("box") else None
-            return {"changed": True, "property": record.get("property"), "box": box, "text": record.get("text")}
-    except (ValueError, TypeError, KeyError):
+    said = strip_thinking(text)
+    if not said:
         return None
-    pattern = {"choice": "[A-D]", "side": "left|right", "color": "[a-z]+", "text": ".+"}[kind]
-    return said if re.fullmatch(pattern, said) else None
+    match kind:
+        case "integer":
+            return read_integer(said)
+        case "choice":
+            return read_choice(said, options)
+        case "side":
+            return read_side(said)
+        case "color":
+            return read_color(said)
+        case "text":
+            return read_candidate(said, options) if options else read_text(said)
+        case "boxes":
+            return read_boxes(said, frame)
+        case _:
+            return read_ui_change(said, frame, properties)
+
+
+def _check_names(argument: str, names: Any, most: int | None = None) -> None:
+    if names is None:
+        return
+    listed = isinstance(names, Sequence) and not isinstance(names, str) and len(names) > 0
+    if not listed or not all(isinstance(name, str) and name.strip() for name in names):
+        raise InputError(f"{argument} must be a list of one or more strings, none of them blank.")
+    if most and len(names) > most:
+        raise InputError(f"A choice has at most {most} {argument}, and {len(names)} were given.")

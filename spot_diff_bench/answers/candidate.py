@@ -1,0 +1,84 @@
+"""Which one of a few lookalikes a reply names. Case and width are kept: they may be the whole difference."""
+
+import re
+from collections.abc import Sequence
+
+from spot_diff_bench.answers.cues import cue
+from spot_diff_bench.answers.numerals import whole_number
+from spot_diff_bench.answers.prose import Claim, Mention, Reader, Weight
+from spot_diff_bench.answers.text import read_text
+
+_SELECTORS = re.compile("[\ufe0e\ufe0f]")
+# Each candidate is swapped for a private-use character, which comes through case folding and NFKC unchanged.
+_FIRST_TOKEN = 0xF0000
+_TOKEN = re.compile("[\U000f0000-\U000ffffd]")
+_HAN = "\u3400-\u9fff"
+_CASED = cue(
+    r"""\b(?:(?P<upper>capital|upper[ -]?case)|lower[ -]?case|small)(?: latin)?(?: letter)? [*"'`“]{0,2}(?P<letter>[a-z])\b[*"'`”]{0,2}
+    (?! \w+ letter)|(?:(?P<han_upper>大写)|小写)的?(?:字母)? ?(?P<han_letter>[a-z])(?![a-z])"""
+)
+_DIGIT = cue(r"\b(?:(?:digit|number|numeral) (?P<word>one|two|three|four|five|six|seven|eight|nine)|zero)\b")
+_ENGLISH_WORD = re.compile(r"(?:I|a|A)(?:['’][a-z]| (?!(?:is|or|and|rather|not|because|since|vs|with|as)\b)[A-Za-z\"'*`“\d])")
+_LABELLED = cue(r"\b(?:image|picture|figure|option|step|candidate) \Z")
+
+
+class _Candidate(Reader[str]):
+    names = _TOKEN
+    joiner = cue(rf"{Reader.joiner.pattern}|\"?(?:, ?|,? and | ?[和与] ?| vs\.? | )\"?")
+    fields = ("text", "character", "glyph", "symbol", "candidate", "emoji")
+
+    def __init__(self, options: Sequence[str]) -> None:
+        self.options = options
+        self.tokens = {_SELECTORS.sub("", option): chr(_FIRST_TOKEN + n) for n, option in enumerate(options)}
+
+    def read(self, reply: str) -> str | None:
+        reply = _TOKEN.sub("", _SELECTORS.sub("", reply))
+        if token := self.tokens.get(reply.strip()):
+            return self._option(token)
+        # JSON may spell a candidate in escapes, and one that is punctuation cannot be told from prose.
+        exact = self.tokens.get(_SELECTORS.sub("", read_text(reply) or ""))
+        if exact and ("\\u" in reply or any(re.fullmatch(r"[!-/:-@\[-`{-~]+", name) for name in self.tokens)):
+            return self._option(exact)
+        reply = _DIGIT.sub(self._digit, _CASED.sub(self._cased, reply))
+        spellings = "|".join(map(_standalone, sorted(self.tokens, key=len, reverse=True)))
+        return super().read(re.sub(spellings, self._token, reply))
+
+    def claim(self, mention: Mention) -> Claim[str] | None:
+        weight = mention.weight
+        if re.match(r" ?(?:px|pixels?|%)", mention.trail) or re.search(r"\bthan (?:\w+ ){0,2}\"?\Z", mention.before):
+            return None
+        if weight == Weight.NAMED and re.match(r"\"? (?:would|has|have|usually|typically)\b", mention.trail):
+            return None
+        return Claim(self._option(mention.match[0]), weight)
+
+    def _option(self, token: str) -> str:
+        return self.options[ord(token) - _FIRST_TOKEN]
+
+    def _token(self, match: re.Match[str]) -> str:
+        lead = match.string[max(0, match.start() - 12) : match.start()]
+        english = _ENGLISH_WORD.match(match.string, match.start()) and not lead.endswith(("letter ", "an "))
+        numbering = match[0].isdigit() and lead[-1:] in ("", "\n") and re.match(r"[.)] \w", match.string[match.end() : match.end() + 3])
+        return match[0] if english or numbering or _LABELLED.search(lead) else self.tokens[match[0]]
+
+    def _cased(self, match: re.Match[str]) -> str:
+        letter = match["letter"] or match["han_letter"]
+        return self.tokens.get(letter.upper() if match["upper"] or match["han_upper"] else letter.lower(), "another")
+
+    def _digit(self, match: re.Match[str]) -> str:
+        return self.tokens.get(str(whole_number(match["word"] or "zero")), match[0])
+
+
+def _standalone(candidate: str) -> str:
+    """A pattern for a candidate that is not part of a longer word."""
+    name = re.escape(candidate)
+    if re.match(f"[{_HAN}]", candidate):
+        return f"(?:(?<![{_HAN}])|(?<=[是为字或和与像非])){name}(?:(?![{_HAN}])|(?=[字或和与而]|还是))"
+    if candidate.isascii() and not candidate.isalnum():
+        return f"(?<=[\"'`“]){name}(?=[\"'`”])"
+    if candidate.isalnum():
+        return rf"(?<![^\W{_HAN}])(?<!\w['’.-]){name}(?![^\W{_HAN}]|[.-]\w)"
+    return f"(?<!\u200d){name}(?![\u200d\U0001f3fb-\U0001f3ff])"
+
+
+def read_candidate(reply: str, options: Sequence[str]) -> str | None:
+    return _Candidate(options).read(reply)

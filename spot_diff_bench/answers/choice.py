@@ -1,0 +1,140 @@
+"""One lettered option."""
+
+import re
+import string
+from collections.abc import Sequence
+
+from spot_diff_bench.answers import cues
+from spot_diff_bench.answers.cues import cue
+from spot_diff_bench.answers.markup import plain
+from spot_diff_bench.answers.prose import Claim, Mention, Reader, Weight
+from spot_diff_bench.answers.sameness import says_no_change
+
+MAX_OPTIONS = 8
+"""Up to H. The next letter is an English word."""
+
+_LETTER = r"(?<![A-Za-z\d'#°-])[A-Ha-h](?![A-Za-z\d'-]|\.[a-zA-Z]\b)|(?<=')[A-H](?=')"
+_LABELLED_LINE = re.compile(
+    r"(?P<lead>(?i:answer(?: is)?:? )|[-*•] )?(?i:option )?[(\[]?(?P<letter>[A-H]|[a-h](?=\)))"
+    r"(?:[)\]][.:]?|[.:](?![a-z]\.)| [-–—]) ?(?P<rest>.*\w.*)"
+)
+_INLINE_LABEL = re.compile(r"(?<= )(?=\(?[A-H][.)] )")
+_OPTION_WORD = cue(r"(?:\b(?:option|choice|letter)s?|选项?|选择) ?[(\"']?\Z")
+_OTHER_THING = cue(r"\b(?:image|picture|figure|photo|version|frame|panel|plan|vitamin|point) \Z")
+_AFTER_A_LETTER = cue(
+    r"""^ (?:is|was|has|and|or|but|because|since|as|the|a|an|it|would|could|might|must|should|can|does|doesn't|isn't
+    |seems|looks|appears|matches|fits|describes|shows|says|states|captures|best|correctly|accurately|only|also|with
+    |which|for|here|then|given|based|due|vs)\b|^(?! [A-Za-z\d\"])"""
+)
+_ENDORSED = cue(
+    r"""^["')\]]? ?(?:(?:\w+ly|best|alone|also) )?(?:matches|fits|describes|captures|it is\b|(?:is|seems|looks|must be|would be
+    |appears to be|should be) (?:\w+ly )?(?:correct|right|true|accurate|it\b|closest|best|my |(?:the|a) (?:\w+ )?
+    (?:answer|correct|right|best|one|only|match|closest|most (?:likely|accurate|plausible))))|^\)? ?是?(?:正确|对的|最?符合)"""
+)
+_VERDICT_YES = cue(
+    r"""[✓✔✅]|(?:^|[-–—:(.,→] ?)(?:(?:this|that|it) (?:one )?(?:is )?)?(?:yes|correct|true|matches|a match)\b(?! but)
+    (?=\W*$|[,.:;] | exactly| the)"""
+)
+_VERDICT_NO = cue(
+    r"""[✗✘❌]|(?:^|[-–—:(.,→] ?)(?:(?:this|that|it) (?:one )?(?:is )?)?(?:no(?=[,.]|$)|incorrect|false|wrong|not (?:true
+    |correct|the case)|too \w+|(?:does not|doesn't) match)"""
+)
+_ALL_OR_NONE = cue(r"\b(?:none|all) of (?:the|these) (?:above|options|choices)\b|\bno option\b")
+
+
+class _Choice(Reader[str]):
+    names = re.compile(_LETTER)
+    joiner = cue(rf"{Reader.joiner.pattern}|\)?(?:, ?|,? and | ?[&+和与] ?| )(?:option )?\(?")
+    fields = ("choice", "option", "letter", "selected", "correct_option", "correct_answer")
+
+    def __init__(self, options: Sequence[str] | None) -> None:
+        self.letters = string.ascii_uppercase[: len(options) if options else 4]
+        texts = [plain(option).rstrip(".。").lower() for option in options or ()]
+        self.options = {
+            text: letter
+            for letter, text in zip(self.letters, texts, strict=False)
+            if len(text) > 2 and texts.count(text) == 1
+        }
+
+    def prepare(self, prose: str) -> str:
+        """Reduce "B. <its text>" to "(B)", and drop an echoed list of options."""
+        if re.search(r"\bA[.)] .{1,200} \(?B[.)] ", prose):
+            prose = _INLINE_LABEL.sub("\n", prose)
+        lines = [line.strip() for line in prose.split("\n") if line.strip()]
+        labels = [_LABELLED_LINE.fullmatch(line[:500]) for line in lines]
+        listed = _listed([label["letter"].upper() if label else "" for label in labels])
+        return "\n".join(
+            self._label(label, index in listed) if label else self._letter_texts(line)
+            for index, (line, label) in enumerate(zip(lines, labels, strict=True))
+        )
+
+    def _label(self, label: re.Match[str], listed: bool) -> str:
+        letter, rest = label["letter"].upper(), label["rest"]
+        lead = label["lead"] if label["lead"] and label["lead"][0].isalpha() else ""
+        described, *more = cues.SENTENCE_END.split(rest)
+        following = "\n".join(more)
+        if re.match(r"(?i)(?:or|and|/) ?\(?[A-H]\b", rest) or cues.CORRECTION.match(rest):
+            return label[0]
+        if cues.CONCLUSION.search(re.split(r"\b[A-H]\b", described)[0]):
+            return label[0]
+        if _VERDICT_NO.search(rest) and not lead and described.rstrip(".。").lower() not in self.options:
+            return following
+        if listed and not lead:
+            return f"({letter}) is correct.\n" if _VERDICT_YES.search(rest) else _conclusions(following)
+        other = self.options.get(described.rstrip(".。").lower(), letter)
+        return f"{lead}({letter}) or ({other}).\n{following}"
+
+    def _letter_texts(self, line: str) -> str:
+        """A line with each option's text, where it is a clause of its own, turned into the option's letter."""
+        for text in sorted(self.options, key=len, reverse=True):
+            if text in line.lower():
+                whole = rf"(?i)(?:^|(?<=[:\"(,.是])|(?<=\bis)|(?<=\bthat)|(?<=\bor)|(?<=\bthink)) ?{re.escape(text)}"
+                line = re.sub(rf"{whole}(?=[.。\"!)]|,? or |$)", f" ({self.options[text]})", line)
+        return line
+
+    def claim(self, mention: Mention) -> Claim[str] | None:
+        letter, lead, trail = mention.match[0], mention.lead, mention.trail
+        labelled = bool(_OPTION_WORD.search(lead)) or (lead.endswith("(") and trail.startswith(")"))
+        weight = mention.weight
+        if _OTHER_THING.search(lead):
+            return None
+        if letter.islower() and not labelled:
+            closes = not re.match(r" ?\w", trail) or re.match(" or [a-h]\\b", trail)
+            if not (closes and (weight > Weight.NAMED or lead.endswith(" or "))):
+                return None
+        mid_sentence = re.search(r"[a-z] \Z", lead)
+        if letter == "A" and not labelled and not mid_sentence and not _AFTER_A_LETTER.search(trail):
+            return None
+        value = letter.upper() if letter.upper() in self.letters else None
+        if _ENDORSED.search(trail):
+            return Claim(value, max(weight, Weight.DERIVED))
+        opening = re.fullmatch(r"(?i)\W*(?:(?:option|choice|选项?|选择|so|therefore|thus|hence|definitely|probably"
+            r"|i think|actually|wait|no|sorry|correction|i meant?|make that)\W*){0,3}", lead)
+        if opening and not re.search(r"\w", re.split(r"\b(?:or|and)\b", mention.after)[0]):
+            weight = max(weight, Weight.STATED)
+        # A letter that is only talked about is not chosen, but it can still be the other half of a hedge.
+        offered = cues.DOUBT.search(lead) or re.search(r"\b[A-H]\)?(?:,|,? and| ?[/&+和与])? ?\(?\Z", lead)
+        return Claim(value, weight) if weight > Weight.NAMED or offered else None
+
+    def read(self, reply: str) -> str | None:
+        letter = super().read(reply)
+        if letter is None and not re.search(r"\b[B-H]\b|\bA\b(?! [a-z])", reply) and not _ALL_OR_NONE.search(reply):
+            same = [letter for text, letter in self.options.items() if says_no_change(text)]
+            return same[0] if len(same) == 1 and says_no_change(reply) else None
+        return letter
+
+
+def _listed(letters: list[str]) -> set[int]:
+    """The places of the labels that belong to a list: they follow each other in the alphabet's order."""
+    places = [index for index, letter in enumerate(letters) if letter]
+    pairs = zip(places, places[1:], strict=False)
+    return {index for pair in pairs if letters[pair[0]] < letters[pair[1]] for index in pair}
+
+
+def _conclusions(comment: str) -> str:
+    """What is worth keeping of the comment on a listed option."""
+    return comment if re.search(r"(?i)\banswer\b", comment) else ""
+
+
+def read_choice(reply: str, options: Sequence[str] | None) -> str | None:
+    return _Choice(options).read(reply)

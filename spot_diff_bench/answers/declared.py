@@ -1,0 +1,88 @@
+"""Where a reply declares its answer: an `Answer:` line, \\boxed{}, an <answer> tag or a JSON field."""
+
+import re
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+_MARKER = re.compile(
+    r"""(?<![a-z"'_<-])answer[*_]{0,3}[ ]?(?:\(final\))?[:：=]
+    | ^[#*_ ]{0,8}(?:final[ ])?answer[*_ ]{0,4}(?:$|[-–—][ ])
+    | 答案?[*_]{0,3}[ ]?[:：] | (?:réponse|respuesta|antwort|回答)[ ]?[:：]
+    | (?P<tag><(?:final_)?answer>|<\|begin_of_box\|>)
+    | (?P<boxed>\\(?:boxed|fbox)[ ]?\{)
+    | ["'](?P<field>(?:final[_ ])?answer)["'][ ]?:""",
+    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
+)
+_TAG_END = re.compile(r"</(?:final_)?answer>|<\|end_of_box\|>", re.IGNORECASE)
+_BRACED = re.compile(r"(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*(?=\})")
+_FIELD_VALUE = re.compile(r"""\s*(?:"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|\[[^\]]*\]|[^,}\n]*)""")
+_LINE = re.compile(r"(?:[*_]{1,3}(?=\s))?(?:\s|```\w*\n|\$\$|\\\[(?=\s))*+([^\n]*)")
+_PLACEHOLDER = re.compile(
+    r"""[\s*`"'$]*(?:<(?!/?(?:b|i|em|strong|code|box|bbox|answer|final_answer)>)[^\W\d][^<>\n]{2,60}>
+    (?![ ]*[^\s.*`"'$,;o])
+    | [\[{(](?:your[ ]|the[ ])?(?:answer|number|letter|colou?r|text|count|side)(?:[ ]here)?[\]})]
+    | \[+[ ]?[xy]1,[ ]?[xy]1 | \{[^{}\n]*(?:\[[xy]1,|"<) | (?:\.\.\.|…|_{3,})[\s*`"']*$)""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_INSTRUCTION = re.compile(
+    r"""(?:\b(?:such[ ]as|for[ ]example|example|e\.g\.|like|format(?:ted)?(?:[ ]is|[ ]as)?|the[ ]form
+      | (?:end|finish|reply|respond|answer)[ ](?:\w+[ ]){0,3}with(?:[ ](?:a|the|one)[ ](?:\w+[ ])?line)?
+      | last[ ]line(?:[ ]is|[ ]reads)?) | 例如 | 格式为?
+    | \bif[ ](?!i[ ](?:had|have|must))(?:[^.\n]{0,80})(?:,|write|say|reply|use|give)
+    )[\s:：,`"'*]{0,6}\Z""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_ALTERNATIVE = re.compile(r"""(?:\bor|或者?|/)[\s:,`"'*$]{0,6}\Z""", re.IGNORECASE)
+_NEW_TURN = re.compile(r"\n(?:question|user|human|q)[ ]?\d{0,2}:", re.IGNORECASE)
+_MAX_VALUE = 2000
+_MAX_MARKERS = 200
+
+
+@dataclass(frozen=True)
+class Declared:
+    value: str
+    """What is declared, with its markup."""
+    start: int
+    """Where the value starts in the reply."""
+    end: int
+    contested: bool = False
+    """It is one of several, joined by "or"."""
+
+
+def last_declared(text: str) -> tuple[str, Declared | None]:
+    """The reply with its echoes of the prompt's answer format blanked out, and its last declaration."""
+    if (first := _MARKER.search(text)) and (turn := _NEW_TURN.search(text, first.end())):
+        # A small model runs on, and answers questions of its own making.
+        echoed = _PLACEHOLDER.match(text[first.end() : first.end() + 200])
+        text = text if echoed else text[: turn.start()]
+    last, echoing = None, False
+    for marker, declared in _declarations(text):
+        lead = text[max(0, marker.start() - 120) : marker.start()]
+        alternative = bool(_ALTERNATIVE.search(lead))
+        placeholder = _PLACEHOLDER.match(declared.value)
+        echoing = bool(placeholder or _INSTRUCTION.search(lead)) or (alternative and echoing)
+        if echoing:
+            text = text[: marker.start()] + " " * (declared.end - marker.start()) + text[declared.end :]
+        elif declared.value.strip(" *_`"):
+            last = Declared(declared.value, declared.start, declared.end, alternative and last is not None)
+    return text, last
+
+
+def _declarations(text: str) -> Iterator[tuple[re.Match[str], Declared]]:
+    markers = list(deque(_MARKER.finditer(text), _MAX_MARKERS))
+    for marker, following in zip(markers, [*markers[1:], None], strict=False):
+        start = marker.end()
+        limit = min(len(text), start + _MAX_VALUE)
+        if marker["tag"]:
+            closing = _TAG_END.search(text, start, limit)
+            span = (start, closing.start() if closing else limit)
+        elif marker["boxed"] or marker["field"]:
+            found = (_BRACED if marker["boxed"] else _FIELD_VALUE).match(text, start, limit)
+            span = found.span() if found else (start, start)
+        else:
+            if following and not following["boxed"]:
+                limit = min(limit, following.start())
+            line = _LINE.match(text, start, limit)
+            span = line.span(1) if line else (start, start)
+        yield marker, Declared(text[span[0] : span[1]].strip(), *span)

@@ -1,0 +1,85 @@
+"""Which side is the larger. A reply that names the smaller side means the other one."""
+
+import re
+from collections.abc import Iterator
+
+from spot_diff_bench.answers import cues
+from spot_diff_bench.answers.cues import cue
+from spot_diff_bench.answers.prose import Claim, Mention, Reader, Weight
+
+_FILLER = cue(
+    r"""\b(?:you(?:'re| are| were)|that(?:'s| is)|all|not quite|am i|i'm|i am) right\b|^right(?=[,!] (?!because|since|as\b|by\b
+    |not\b|i think|it is (?:larger|bigger))[^.\n]{0,60}\b(?:left|right)\b)|, right\?|\bright (?=answer|choice|now|away|next|here|there
+    |about|in the|at the|triangle|angle|call)|\b(?:from )?left[ -]to[ -]right\b|\bleft (?=with|out|over|to do)|(?<=[\d素])左右"""
+)
+_SIZE = cue(
+    r"""\b(?:(?P<larger>larger|bigger|largest|biggest|greater|longer|taller|wider|more area|more space|exceeds|wins)
+    |smaller|smallest|tinier|shorter|narrower|less area|less space)\b(?! (?:circles|shapes|discs|dots|ones|squares|rings|neighbo))
+    |(?P<han>大)(?![小约概致多])|(?<!大)小"""
+)
+_YARDSTICK = cue(
+    r"""(?:\b(?:than|compared (?:to|with)|relative to|versus|vs\.?|exceeds|size of|as \w+ as|next to)\b[\w -]{0,40}
+    |比|[大小]于|没有|不如)\Z"""
+)
+_LESS = cue(r"\b(?:not|n't) (?:quite |nearly )?as (?:large|big) as\b|n't as (?:large|big) as\b|(?:没有|不如)[左右].{0,6}大")
+_TIE = cue(
+    r"""\b(?:same (?:size|area|diameter|radius)|(?:are|be|look|appear|seem)s? (?:\w+ ){0,2}(?:the same|equal|identical)
+    |equal(?:ly)? (?:in size|size|large|sized)|identical in size|neither|a tie|no (?:size )?difference)\b
+    |^(?:answer: )?(?:same|equal|both|tie)\W*$|一样大|大小相同|大小一[样致]|相等"""
+)
+_NEAR_TIE = cue(r"\b(?:nearly|almost|about|roughly|look|appear|seem|at first)|几乎|看起来")
+_OPPOSITE = {"left": "right", "right": "left"}
+
+
+class _Side(Reader[str]):
+    names = cue(r"\b(?:left|right)(?:most)?\b|[左右]")
+    joiner = cue(rf"{Reader.joiner.pattern}|(?: one)? (?:and|or) (?:the )?|, ?|[边侧]?(?:和|与|或|还是)?")
+    fields = ("side", "larger", "larger_side", "bigger")
+
+    def prepare(self, prose: str) -> str:
+        prose = re.sub(r"(?i)\bthe (?:right|left) answer", "the answer", prose)
+        return _LESS.sub(lambda less: "小" if "大" in less[0] else " smaller than", _FILLER.sub("", prose))
+
+    def claim(self, mention: Mention) -> Claim[str] | None:
+        side = "left" if mention.match[0][0] in "lL左" else "right"
+        if _YARDSTICK.search(mention.before):
+            return None
+        subject = re.split(r"\b(?:left|right|making|makes)\b", mention.before)[-1]
+        size = _SIZE.search(mention.after) or _SIZE.search(subject) or _labelled_size(mention)
+        if size is None:
+            weight = mention.weight
+            bare = re.fullmatch(
+                r"(?i)\W*(?:(?:the|one|on|shape|circle|square|side|hand|object|disc|it's|it|is|i think|probably|definitely"
+                r"|clearly|so|maybe|or|and|left|right|wait|no|sorry|actually|i meant?|[边侧的是]|那个)\W*){0,9}",
+                f"{mention.before} {mention.after}",
+            )
+            heading = mention.trail.lstrip().startswith(":") or re.match(r"[\w ]{0,12}: ", mention.trail)
+            if weight == Weight.CONCLUDED or (bare and not heading):
+                return Claim(side, max(weight, Weight.STATED))
+            return None
+        if cues.NEGATION.search(size.string[: size.start()]) or re.search(r"\bno \Z|不", size.string[: size.start()]):
+            return None
+        larger = size["larger"] or size["han"]
+        return Claim(side if larger else _OPPOSITE[side], max(mention.weight, Weight.STATED))
+
+    def sentence_claims(self, sentence: str) -> Iterator[Claim[str]]:
+        claims = list(super().sentence_claims(sentence))
+        yield from claims
+        if tie := _TIE.search(sentence):
+            mention = Mention.around(tie)
+            if not mention.rejected:
+                near = _NEAR_TIE.search(mention.before + tie[0])
+                if not (near and claims):
+                    yield Claim(None, Weight.NAMED if near else Weight.STATED, doubtful=True)
+
+
+def _labelled_size(mention: Mention) -> re.Match[str] | None:
+    """The size word in "Smaller: left" or "Left (smaller)"."""
+    if mention.lead.rstrip().endswith(":") and not mention.lead.lower().startswith("answer"):
+        return _SIZE.search(mention.lead[-30:])
+    note = re.match(r"(?: \w+)?(?:: | \(| - |, which is )(?:\w+ )?\w+", mention.trail)
+    return _SIZE.search(note[0]) if note else None
+
+
+def read_side(reply: str) -> str | None:
+    return _Side().read(reply)

@@ -1,0 +1,158 @@
+"""A transcription, exactly as written: no case folding and no Unicode normalisation."""
+
+import re
+
+from spot_diff_bench.answers import cues
+from spot_diff_bench.answers.cues import cue
+from spot_diff_bench.answers.declared import last_declared
+from spot_diff_bench.answers.loose_json import json_values, unquote
+from spot_diff_bench.answers.markup import unwrap_latex
+from spot_diff_bench.answers.prose import Mention
+
+_MAX_ANSWER = 500
+_MAX_PROSE = 12_000
+_FIELDS = ("answer", "final_answer", "text", "transcription", "text_content", "content", "result", "string", "code")
+_WRAPPERS = (
+    *(("**", "**"), ("__", "__"), ("*", "*"), ("```", "```"), ("`", "`"), ("$$", "$$"), ("$", "$"), (r"\(", r"\)")),
+    *(('"', '"'), ("'", "'"), ("“", "”"), ("‘", "’"), ("「", "」"), ("『", "』"), ("«", "»")),
+    *(("<b>", "</b>"), ("<code>", "</code>"), ("<text>", "</text>")),
+)
+_QUOTED = re.compile(
+    r"""\*\*[^*\n]{1,200}\*\*|`[^`\n]{1,200}`|"[^"\n]{1,200}"|“[^“”\n]{1,200}”|「[^「」\n]{1,200}」|‘[^‘’\n]{1,200}’"""
+    r"""|(?<!\w)'[^'\n]{1,200}'(?!\w)"""
+)
+_FENCE = re.compile(r"```\w{0,20}\n([^`]*+)```")
+_READS = cue(
+    r"""(?:\b(?:reads?|says?|spells?|transcription|transcribed as|(?:text|line|string|code|word|phrase|characters|image)
+    (?: (?:in|on|of) (?:the|this) \w+| shown| displayed| written| i see| here)*(?: (?:is|are|shows|contains|appears to be)|(?=:))
+    |answer is)(?: as follows| the text)?|(?:文字|文本|内容|字符|答案)[是为]|写着|写的是)[:：]?\s*"""
+)
+_READS_BEFORE = cue(rf"{_READS.pattern}\Z")
+_NO_READING = cue(
+    r"""\b(?:sorry|unreadable|illegible|unknown|unclear|unsure|blurry|blurred|not (?:sure|legible|readable|visible|clear)
+    |no (?:\w+ )?text|too (?:small|faint|tiny))\b|^\W*(?:n/a|none|null|nothing|blank|empty)\W*$|抱歉|模糊|没有文字"""
+)
+_SENTENCE = cue(
+    r"""\b(?:(?:the|this|an?) (?:\w+ )?(?:image|picture|text|line|string|code|word|characters?|answer)|it (?:is|looks|appears|seems)|it's
+    |there (?:is|are)|here(?: is|'s)|let me|i (?:am|can|see|think|will|do|would|need|don't)|i'm|please)\b|图[中片像]|[:：]$"""
+)
+_HEDGE = cue(r"\S (?:or|and/or) \S|[(,] ?(?:or|maybe|possibly|perhaps) |^(?:either|maybe|possibly|perhaps|not) |或者|或是")
+_REMARK = re.compile(r" (?:\(|[-–—] )(?=[^()]*[a-z]{3})[^()]*\)?\.?$|（[^（）]*）$")
+_ORDINARY_WORDS = re.compile(r"[a-z]+(?:[ ,-]+[a-z]+|$)")
+
+
+def read_text(reply: str) -> str | None:
+    reply, declared = last_declared(reply)
+    if declared is None:
+        return _undeclared(reply.strip())
+    if declared.contested:
+        return None
+    rest = reply[declared.end :][:_MAX_PROSE]
+    if correction := cues.CORRECTION.search(rest):
+        revised = _in_prose(rest[correction.start() :])
+        if revised or cues.RETRACTION.search(rest):
+            return revised
+    value = declared.value
+    if value.startswith('"') and value.endswith('"') and "\\" in value:
+        return unquote(value) or None
+    if reply.count("**", reply.rfind("\n", 0, declared.start) + 1, declared.start) % 2 == 1:
+        value = value.replace("**", "", 1)
+    return _undeclared(value)
+
+
+def unwrap(text: str) -> str:
+    """A string without the quotes and markup around it, or the full stop after it."""
+    text = unwrap_latex(text[: 2 * _MAX_ANSWER]).strip()
+    for _ in range(4):
+        if len(text) > 1 and text[-1] in ".。" and text[-2] != ".":
+            text = text[:-1]
+        for opening, closing in _WRAPPERS:
+            inner = text[len(opening) : -len(closing)]
+            if text.startswith(opening) and text.endswith(closing) and inner and closing not in inner:
+                text = inner.strip()
+                break
+    return text
+
+
+def _undeclared(reply: str) -> str | None:
+    if "{" in reply[:_MAX_PROSE] and (fields := _json_fields(reply[:_MAX_PROSE])) is not None:
+        return fields.pop() or None if len(fields) == 1 else None
+    if fenced := {block.strip() for block in _FENCE.findall(reply)}:
+        return _bare(fenced.pop()) if len(fenced) == 1 else None
+    if "\n" not in reply and not _SENTENCE.search(reply) and not re.match(r"(?i)\W*\w+\W*[:：]\W", reply):
+        quoted = _QUOTED.search(reply)
+        if not quoted or _QUOTED.fullmatch(_REMARK.sub("", reply[:_MAX_ANSWER]).rstrip(".。")):
+            return None if _READS.match(reply) and _in_prose(reply) is None else _in_prose(reply) or _bare(reply)
+    return _in_prose(reply[-_MAX_PROSE:])
+
+
+def _json_fields(reply: str) -> set[str] | None:
+    values = json_values(reply)
+    records = [each for value in values for each in (value if isinstance(value, list) else [value])]
+    found = [
+        value
+        for record in records
+        if isinstance(record, dict)
+        for key, value in record.items()
+        if key.lower() in _FIELDS
+    ]
+    if not found and not reply.startswith("{"):
+        return None
+    return {str(value) if isinstance(value, str | int) else "" for value in found}
+
+
+def _bare(line: str) -> str | None:
+    if len(line) > _MAX_ANSWER or "\n" in line or re.fullmatch(r"<[^<>]*>", line):
+        return None
+    if _HEDGE.search(line) or _NO_READING.search(line) or cues.REFUSAL.search(line):
+        return None
+    text = unwrap(_REMARK.sub("", line))
+    return text if text.strip(" .…?*_`\"'") else None
+
+
+def _in_prose(prose: str) -> str | None:
+    corrections = list(cues.CORRECTION.finditer(prose))
+    if corrections and (revised := _readings(prose[corrections[-1].end() :])):
+        readings = revised
+    elif cues.RETRACTION.search(prose):
+        return None
+    else:
+        readings = _readings(prose)
+    refusals = list(cues.REFUSAL.finditer(prose))
+    if refusals and not cues.CONTRAST.search(prose, refusals[-1].end()):
+        return None
+    return readings.pop() if len(readings) == 1 else None
+
+
+def _readings(prose: str) -> set[str | None]:
+    """The strings that prose offers as what the image says."""
+    introduced: set[str | None] = set()
+    quoted: set[str | None] = set()
+    for mention in map(Mention.around, _QUOTED.finditer(prose)):
+        text = unwrap(mention.match[0]).rstrip(",")
+        lead = mention.lead.replace("*", "")
+        if text.endswith((":", "：")) or mention.rejected or mention.trail.startswith("?"):
+            continue
+        about_a_glyph = len(text) <= 2 and introduced
+        if _READS_BEFORE.search(lead) or (cues.DOUBT.search(lead) and not about_a_glyph):
+            introduced.add(text)
+        elif not re.search(r"(?i)\b(?:start|begin|end)\w* with|\b(?:first|second|third|last|font)\b", mention.before):
+            quoted.add(text)
+        if re.match(r",? \(?or\b", mention.trail) and not about_a_glyph:
+            introduced.add(None)
+    if introduced:
+        return introduced
+    return _unquoted_readings(prose) or quoted
+
+
+def _unquoted_readings(prose: str) -> set[str | None]:
+    readings: set[str | None] = set()
+    prose = prose.replace("**", "")
+    for reads in _READS.finditer(prose):
+        rest = prose[reads.end() : reads.end() + _MAX_ANSWER].partition("\n")[0]
+        said = re.split(r"(?<=\.) |。|, (?=[a-z])| (?:in|on|written) (?=an? |the |black|white|bold)", rest)[0]
+        firm = re.search(r"(?i)reads|says|[:：]", reads[0]) and not _SENTENCE.search(said)
+        plausible = said and not _QUOTED.search(said) and (firm or not _ORDINARY_WORDS.match(said.rstrip(".")))
+        if plausible and not Mention.around(reads).rejected and not _READS.search(said):
+            readings.add(_bare(said))
+    return readings
