@@ -6,7 +6,17 @@ from typing import Any, TypeAlias
 import cv2
 import numpy as np
 
-from spot_diff_bench.diff.geometry import Pixels, area, bounds, connected, grown, size_of, window
+from spot_diff_bench.diff.geometry import (
+    Pixels,
+    area,
+    bounds,
+    connected,
+    grown,
+    likeness,
+    rms,
+    size_of,
+    window,
+)
 from spot_diff_bench.diff.patch import Patch, commonest_colour, sample
 from spot_diff_bench.diff.result import Kind
 
@@ -18,21 +28,30 @@ _LARGEST_RESIZE = 1_000_000
 
 
 def explain(patch: Patch) -> Explanation:
-    found = patch.contrast and (_came_or_went(patch) or _recoloured(patch) or _resized(patch))
-    return found or ("content_changed", {})
+    if patch.contrast:
+        for test in (_came_or_went, _recoloured, _covered_or_uncovered, _resized):
+            if found := test(patch):
+                return found
+    return "content_changed", {}
 
 
 def _came_or_went(patch: Patch) -> Explanation | None:
-    """One image has only background there, and the other has something that ends where the change ends."""
-    empty = [float((ink[patch.mask] <= patch.background.tolerance).mean()) >= 0.98 for ink in patch.inks]
-    if not any(empty) and patch.rim.any():
-        empty = [_is_covered(patch, side) for side in (0, 1)]
-    if empty[0] == empty[1] or _runs_on(patch, patch.after if empty[0] else patch.before):
+    tolerance = patch.background.tolerance
+    return _in_one_image(patch, *(bool((ink[patch.mask] <= tolerance).mean() >= 0.98) for ink in patch.inks))
+
+
+def _covered_or_uncovered(patch: Patch) -> Explanation | None:
+    return _in_one_image(patch, _is_behind(patch, 0), _is_behind(patch, 1)) if patch.rim.any() else None
+
+
+def _in_one_image(patch: Patch, empty_before: bool, empty_after: bool) -> Explanation | None:
+    """One image has nothing there, and the other has something that ends where the change ends."""
+    if empty_before == empty_after or _runs_on(patch, patch.after if empty_before else patch.before):
         return None
-    return "appeared" if empty[0] else "disappeared", {}
+    return "appeared" if empty_before else "disappeared", {}
 
 
-def _is_covered(patch: Patch, side: int) -> bool:
+def _is_behind(patch: Patch, side: int) -> bool:
     """Whether this image shows only what lay behind: other things, a chart's lines, a photograph."""
     outline = grown(patch.rim) & patch.mask
     here, there = patch.edges[side][outline], patch.edges[1 - side][outline]
@@ -64,12 +83,15 @@ def _recoloured(patch: Patch) -> Explanation | None:
     if len(old) > 200:
         terms = np.hstack((terms, places, places**2, places[:, :1] * places[:, 1:]))
     miss = step - terms @ np.linalg.lstsq(terms, step, rcond=None)[0]
-    if _rms(miss) > 0.2 * _rms(step) + 0.3 or not _same_outline(patch):
+    if rms(miss) > 0.2 * rms(step) + 0.3 or not _same_outline(patch):
         return None
-    if len(old) < _FEW_PIXELS and patch.background.plain and not patch.attached:
-        # So few pixels fit any model. The coverage of each has to be the same too.
-        if _likeness(*(ink[patch.mask] for ink in patch.inks)) < 0.99:
-            return None
+    # A few pixels fit any model, so the coverage of each has to be the same too.
+    if (
+        len(old) < _FEW_PIXELS
+        and patch.background.plain
+        and likeness(*(i[patch.mask] for i in patch.inks)) < 0.99
+    ):
+        return None
     strongest = sample(patch.change >= 0.9 * patch.contrast)
     was, now = (image[window(patch.box)][strongest] for image in (patch.pair.before, patch.pair.after))
     colour, _ = commonest_colour(was)
@@ -85,13 +107,7 @@ def _same_outline(patch: Patch) -> bool:
         return True
     if _runs_on(patch, patch.before) and _runs_on(patch, patch.after):
         return False
-    return _likeness(*(strength[patch.mask] for strength in patch.edges)) >= 0.8
-
-
-def _likeness(a: Pixels, b: Pixels) -> float:
-    """1 if one is a multiple of the other."""
-    a, b = a.astype(np.float64), b.astype(np.float64)
-    return float((a * b).sum() / (np.sqrt((a * a).sum() * (b * b).sum()) or 1))
+    return likeness(*(strength[patch.mask] for strength in patch.edges)) >= 0.8
 
 
 def _resized(patch: Patch) -> Explanation | None:
@@ -114,13 +130,16 @@ def _resized(patch: Patch) -> Explanation | None:
 
 
 def _outlines(patch: Patch) -> Iterator[Sequence[Pixels]]:
-    """The thing before and after: first by its colour, which parts it from what it touches, then as a whole."""
+    """The thing before and after: by its colour, which parts it from what it touches, then as a whole."""
     strongest = sample(patch.change >= 0.8 * patch.contrast)
     side = int(patch.inks[1][strongest].sum() > patch.inks[0][strongest].sum())
     colour, _ = commonest_colour((patch.before, patch.after)[side][strongest])
-    for tint in (colour, None):
+    other, share = commonest_colour((patch.after, patch.before)[side][strongest])
+    # A bar grows over its track, which is not the background around both.
+    behind = other if share > 0.8 else patch.background.over(patch.piece.box)[0, 0]
+    for paint in ((colour, behind), None):
         for reach in _REACHES:
-            if (thing := patch.thing(reach, tint)).whole:
+            if (thing := patch.thing(reach, paint)).whole:
                 yield thing.inks
                 break
 
@@ -135,7 +154,7 @@ def _stretches(old: Pixels, new: Pixels, old_size: tuple[int, int], new_size: tu
     matrix = np.column_stack((np.diag(scale), new_centre - scale * old_centre))
     stretched = cv2.warpAffine(old, matrix, old.shape[::-1])
     miss, change = (cv2.GaussianBlur(new - other, (0, 0), 0.8) for other in (stretched, old))
-    return _rms(miss) < 0.4 * _rms(change)
+    return rms(miss) < 0.4 * rms(change)
 
 
 def _moments(ink: Pixels) -> tuple[Pixels, Pixels]:
@@ -148,10 +167,6 @@ def _moments(ink: Pixels) -> tuple[Pixels, Pixels]:
 def _filled(solid: Pixels) -> Pixels:
     outlines, _ = cv2.findContours(solid.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     return cv2.drawContours(np.zeros(solid.shape, np.float32), outlines, -1, (1,), cv2.FILLED)
-
-
-def _rms(values: Pixels) -> float:
-    return float(np.sqrt(np.mean(np.square(values))))
 
 
 def _hex(colour: Pixels) -> str:

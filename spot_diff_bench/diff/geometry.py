@@ -72,6 +72,15 @@ def connected(mask: Mask, seeds: Mask) -> Mask:
     return touched.take(labels)
 
 
+def rms(values: Pixels) -> float:
+    return float(np.sqrt(np.square(values, dtype=np.float32).mean()))
+
+
+def likeness(a: Pixels, b: Pixels) -> float:
+    """The cosine between two arrays: 1 if one is a multiple of the other."""
+    return float(np.multiply(a, b, dtype=np.float32).mean()) / (rms(a) * rms(b) or 1)
+
+
 def distance(a: Pixels, b: Pixels) -> Pixels:
     """Each pixel's largest difference in any channel."""
     first, *others = cv2.split(cv2.absdiff(a, b))

@@ -1,7 +1,8 @@
 """Pieces whose pixels are the same ones in another place."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -11,6 +12,7 @@ from spot_diff_bench.diff.geometry import (
     Pixels,
     Shift,
     area,
+    bounds,
     contains,
     distance,
     gaps,
@@ -21,7 +23,7 @@ from spot_diff_bench.diff.geometry import (
     union,
     window,
 )
-from spot_diff_bench.diff.patch import Pair
+from spot_diff_bench.diff.patch import Pair, Patch
 from spot_diff_bench.diff.pieces import Piece, joined, merged
 from spot_diff_bench.diff.result import PixelBox
 
@@ -30,58 +32,103 @@ _SEARCH = (160, 240)
 _PEAKS = 3
 _RECENT_SHIFTS = 4
 _NEAR = 40
-_LARGEST_TEST = 2_000_000
+_TALL = 80
+_LARGEST_TEST = 250_000
 
 
 def find_moves(pair: Pair, pieces: Sequence[Piece]) -> tuple[list[tuple[Piece, Shift]], list[Piece]]:
     """Each moved thing with its shift, and the pieces that are left."""
     movers: dict[Shift, list[Piece]] = {}
-    left: list[Piece] = []
 
-    def claim(piece: Piece, shifts: Iterator[Shift] | Sequence[Shift]) -> bool:
+    def claim(piece: Piece, shifts: Iterable[Shift]) -> bool:
         shift = next((shift for shift in shifts if follows(pair, piece, shift)), None)
         if shift:
             movers.setdefault(shift, []).append(piece)
         return shift is not None
 
+    left, tried = [], {}
     for piece in pieces:
-        if not claim(piece, list(movers)[-_RECENT_SHIFTS:]) and not claim(
-            piece, _guesses(pair, piece, pieces)
-        ):
-            left.append(piece)
+        if not claim(piece, list(movers)[-_RECENT_SHIFTS:]):
+            tried[piece] = likely_shifts(pair, piece)
+            if not claim(piece, [*tried[piece], *_shifts_to_twins(piece, pieces)]):
+                left.append(piece)
     # A page that slid further than one of its lines is high shows only when its pieces are taken together.
-    shared = likely_shifts(pair, merged(left)) if len(left) >= 4 else []
+    shared = likely_shifts(pair, merged(left)) if len(left) >= 3 else []
     shared += sorted(movers, key=lambda shift: -len(movers[shift]))[:_RECENT_SHIFTS]
-    left = [piece for piece in left if not claim(piece, shared)]
+    left = [piece for piece in left if not claim(piece, dict.fromkeys(shared))]
 
-    moves = []
+    moves, unmoved = [], []
+    for piece in left:
+        cut = _cut(pair, piece, dict.fromkeys([*tried[piece], *shared]))
+        if cut:
+            movers.setdefault(cut.shift, []).append(cut.pushed)
+        unmoved.append(cut.cause if cut else piece)
     for shift, members in movers.items():
         for block in _blocks(pair, members, shift):
             parts = [piece for piece in members if contains(block.box, piece.box) and _holds(block, piece)]
             if _keeps_its_ink(pair, parts, shift):
                 moves.append((block, shift))
             else:
-                left += parts
-    return moves, left
+                unmoved += parts
+    return moves, unmoved
+
+
+def made_room(pair: Pair, piece: Piece, shift: Shift) -> bool:
+    """Whether all that was in a piece's place went down with this shift, or all now there came up."""
+    if shift[0] or piece.box[3] - piece.box[1] > abs(shift[1]):
+        return False
+    side = int(shift[1] < 0)
+    found, _ = _matches(pair, piece.box, side, (0, abs(shift[1])), 2 + pair.noise)
+    return bool(found[piece.mask].all())
+
+
+class _Cut(NamedTuple):
+    cause: Piece
+    pushed: Piece
+    shift: Shift
+
+
+def _cut(pair: Pair, piece: Piece, shifts: Iterable[Shift]) -> _Cut | None:
+    """Part a tall piece's top, where something was put in or taken out, from the rest, which it pushed."""
+    x, y = piece.box[:2]
+    height = len(piece.mask)
+    for shift in shifts:
+        if shift[0] or height < max(_TALL, 2 * abs(shift[1])):
+            continue
+        end = 0
+        for band in _bands(piece):
+            patch = Patch(pair, band)
+            if (strays := _strays(patch, shift)).any():
+                end = patch.box[1] + bounds(strays)[3] - y
+            if end > height // 2:
+                break
+        if 0 < end <= height // 2:
+            pushed = Piece.tight(piece.mask[end:], x, y + end)
+            if _keeps_its_ink(pair, [pushed], shift):
+                return _Cut(Piece.tight(piece.mask[:end], x, y), pushed, shift)
+    return None
 
 
 def follows(pair: Pair, piece: Piece, shift: Shift) -> bool:
     """Whether a shift accounts for a piece. On a plain background it must account for every pixel."""
     if area(piece.box) > _LARGEST_TEST:
-        return all(follows(pair, band, shift) for band in _bands(piece))
-    patch = pair.patch(piece)
+        return all(_follows(Patch(pair, band), shift) for band in _bands(piece))
+    return _follows(pair.patch(piece), shift)
+
+
+def _follows(patch: Patch, shift: Shift) -> bool:
     if not patch.contrast:
         return False
-    strays = unexplained(pair, piece, shift)
+    strays = _strays(patch, shift)
     if not strays.any():
         return True
     # Over a busy background, soft edges blend with something else in each place.
     return not patch.background.plain and patch.change[strays].sum() <= 0.15 * patch.change.sum()
 
 
-def unexplained(pair: Pair, piece: Piece, shift: Shift) -> Mask:
-    """The changed pixels, in the piece's patch, that neither arrived by this shift nor were left by it."""
-    patch, (dx, dy) = pair.patch(piece), shift
+def _strays(patch: Patch, shift: Shift) -> Mask:
+    """The changed pixels that neither arrived by this shift nor were left by it."""
+    pair, (dx, dy) = patch.pair, shift
     background = patch.background
     slope = float(np.abs(background.plane[1] * dx + background.plane[2] * dy).max())
     tolerance = min(background.tolerance + 4 + slope, patch.contrast / 3)
@@ -121,8 +168,8 @@ def likely_shifts(pair: Pair, piece: Piece) -> list[Shift]:
     return [shift for shift in shifts if any(shift)]
 
 
-def _guesses(pair: Pair, piece: Piece, pieces: Sequence[Piece]) -> Iterator[Shift]:
-    yield from likely_shifts(pair, piece)
+def _shifts_to_twins(piece: Piece, pieces: Sequence[Piece]) -> Iterator[Shift]:
+    """A thing that moved far leaves two pieces of one size."""
     twins = [
         (other.box[0] - piece.box[0], other.box[1] - piece.box[1])
         for other in pieces
@@ -189,18 +236,14 @@ def _move_as_one(pair: Pair, shift: Shift, a: Piece, b: Piece) -> bool:
 
 def _keeps_its_ink(pair: Pair, parts: Sequence[Piece], shift: Shift) -> bool:
     """A bar that grew, or one more star in a row, fits a shift too. But a move adds no ink."""
-    old = new = arrived = 0
-    for piece in parts:
-        patch = pair.patch(piece)
-        old_ink, new_ink = (ink * patch.mask for ink in patch.inks)
-        came, _ = _matches(pair, patch.box, 1, (-shift[0], -shift[1]), patch.contrast / 3)
-        old, new, arrived = (
-            old + int(old_ink.sum()),
-            new + int(new_ink.sum()),
-            arrived + int(new_ink[came].sum()),
-        )
-    if arrived < 0.5 * new:
+    total, matched = np.zeros(2), np.zeros(2)
+    for patch in map(pair.patch, parts):
+        for side, way in enumerate((shift, (-shift[0], -shift[1]))):
+            found, outside = _matches(pair, patch.box, side, way, patch.contrast / 3)
+            total[side] += cv2.sumElems(patch.inks[side] * (patch.mask & ~outside))[0]
+            matched[side] += cv2.sumElems(patch.inks[side] * (patch.mask & found))[0]
+    if (matched <= 0.6 * total).any():
         return False
     box = union(piece.box for piece in parts)
     stays_in_view = contains(pair.box, union((shifted(box, *shift), shifted(box, -shift[0], -shift[1]))))
-    return min(old, new) >= (0.5 if stays_in_view else 0.1) * max(old, new)
+    return bool(total.min() >= (0.6 if stays_in_view else 0.1) * total.max())

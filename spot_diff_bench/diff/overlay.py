@@ -47,7 +47,7 @@ def canvas_size(difference: Difference) -> tuple[int, int]:
 
 
 def highlight(changed: Mask, difference: Difference) -> Image.Image:
-    """How strongly to colour each pixel. A change to all or much of the image is light, to leave it legible."""
+    """How strongly to colour each pixel. A change to the whole image is light, to leave it legible."""
     width, height = canvas_size(difference)
     strength = np.full((height, width), 70, np.uint8)
     light = any(area(region.box) == width * height for region in difference.regions)

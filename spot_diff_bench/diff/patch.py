@@ -149,20 +149,23 @@ class Patch:
     def edges(self) -> tuple[Pixels, Pixels]:
         return edges(self.before), edges(self.after)
 
-    def thing(self, reach: int, colour: Pixels | None = None) -> Thing:
-        """What the piece is part of, up to `reach` pixels away: all of one colour, or all that stands out."""
+    def thing(self, reach: int, paint: tuple[Pixels, Pixels] | None = None) -> Thing:
+        """What the piece is part of, up to `reach` pixels away.
+
+        That is all that stands out, or with `paint` (its colour, and the one behind it) all of that colour.
+        """
         box = self.pair.around(self.piece.box, reach)
         own = self.piece.placed_in(box)
-        if colour is None:
+        if paint is None:
             backdrop = self.background.over(box)
             old, new = (distance(crop, backdrop) for crop in self.pair.crops(box))
             # Faint shadows and halos would tie it to its neighbours.
             solid = np.maximum(old, new) > max(self.background.tolerance, self.contrast // 8)
             reached = connected(solid | own, own)
         else:
-            full = int(np.abs(colour - self.background.plane.T @ (1, *self.piece.box[:2])).max())
-            paint = flat(colour, box)
-            old, new = (full - np.minimum(distance(crop, paint), full) for crop in self.pair.crops(box))
+            full = int(np.abs(paint[0].astype(int) - paint[1]).max())
+            colour = flat(paint[0], box)
+            old, new = (full - np.minimum(distance(crop, colour), full) for crop in self.pair.crops(box))
             reached = connected((np.maximum(old, new) > 0.8 * full) | own, own)
         found = Piece.tight(reached, *box[:2])
         sides = zip(found.box, box, self.pair.box, strict=True)

@@ -1,7 +1,8 @@
-"""PNG files: a check that one is whole, and quicker or deeper decoders than Pillow's for the kinds they fit."""
+"""PNG files: a check that one is whole, and decoders that are quicker or deeper than Pillow's."""
 
 import struct
 import zlib
+from contextlib import suppress
 from dataclasses import dataclass
 
 import cv2
@@ -11,8 +12,7 @@ from spot_diff_bench.diff.geometry import Pixels
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
 
-_GREY = 0
-_FAST_MODES = {_GREY: "mono", 2: "rgb", 6: "rgba"}
+_FAST_MODES = {0: "mono", 2: "rgb", 6: "rgba"}
 _CHUNKS_FOR_PILLOW = {b"eXIf", b"acTL"}
 
 
@@ -50,21 +50,18 @@ class Png:
 
     def decode(self) -> Pixels | None:
         """The pixels as stored, or None where Pillow is the decoder to use."""
-        if self.depth == 16:
-            return self._decode_deep()
-        if self.depth != 8 or self.colour_type not in _FAST_MODES or b"tRNS" in self.chunks:
-            return None
-        try:
-            import kornia_rs
+        if self.depth == 8 and self.colour_type in _FAST_MODES and b"tRNS" not in self.chunks:
+            # It raises nothing narrower. OpenCV then decodes the file, or confirms that it is damaged.
+            with suppress(Exception):
+                import kornia_rs
 
-            return np.asarray(
-                kornia_rs.io.decode_image_png_u8(self.data, self.size[::-1], _FAST_MODES[self.colour_type])
-            )
-        except Exception:  # It raises nothing narrower. Pillow decodes the file or names its fault.
-            return None
-
-    def _decode_deep(self) -> Pixels:
+                mode = _FAST_MODES[self.colour_type]
+                return np.asarray(kornia_rs.io.decode_image_png_u8(self.data, self.size[::-1], mode))
+            return self._decode_with_opencv()
         # Pillow keeps only the high byte of 16-bit colour.
+        return self._decode_with_opencv() if self.depth == 16 else None
+
+    def _decode_with_opencv(self) -> Pixels:
         pixels = cv2.imdecode(np.frombuffer(self.data, np.uint8), cv2.IMREAD_UNCHANGED)
         if pixels is None:
             raise ValueError("its pixels cannot be decoded")

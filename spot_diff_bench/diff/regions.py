@@ -1,22 +1,26 @@
 """From changed pixels to explained regions."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from spot_diff_bench.diff.explain import explain
-from spot_diff_bench.diff.geometry import area, distance, window
+from spot_diff_bench.diff.geometry import Shift, area, distance, gaps, window
 from spot_diff_bench.diff.grouping import group
-from spot_diff_bench.diff.moves import find_moves
+from spot_diff_bench.diff.moves import find_moves, made_room
 from spot_diff_bench.diff.patch import Pair
 from spot_diff_bench.diff.pieces import Piece, merged, split
 from spot_diff_bench.diff.result import Region
 from spot_diff_bench.diff.whole import WholeChange, whole_change
 
-GAP = 6
 MAX_PIECES = 200
 
+_GAPS = (6, 18, 54)
+"""Pixels this near are one piece. The next is tried while there are too many pieces."""
+_BLOCK = 12
 _BAND_PIXELS = 1 << 18
 _CLEAR_CHANGE = 48
-_MOST_UNDER_WHOLE = 20
+_MOST_LISTED = 20
 
 
 def find_regions(pair: Pair, changed_pixels: int, gap: int | None) -> list[Region]:
@@ -29,17 +33,44 @@ def find_regions(pair: Pair, changed_pixels: int, gap: int | None) -> list[Regio
 
 
 def _local_regions(pair: Pair, gap: int | None) -> list[Region]:
-    pieces, total = split(Piece(pair.box, pair.changed), GAP if gap is None else gap, MAX_PIECES)
+    for reach in _GAPS if gap is None else (gap,):
+        pieces, total = split(Piece(pair.box, pair.changed), reach, MAX_PIECES)
+        if total <= MAX_PIECES:
+            break
     moves, others = find_moves(pair, group(pair, pieces) if gap is None else pieces)
     regions = [Region(piece.box, "moved", piece.count, {"dx": dx, "dy": dy}) for piece, (dx, dy) in moves]
     for piece in others:
-        kind, details = explain(pair.patch(piece))
-        regions.append(Region(piece.box, kind, piece.count, details))
+        blocks = _told_apart(pair, piece) if gap is None else []
+        regions += blocks or [_explained(pair, piece, moves)]
     regions.sort(key=lambda region: (region.box[1], region.box[0]))
     if total > len(pieces):
         rest = Piece.tight(pair.changed & ~merged(pieces).placed_in(pair.box))
-        regions.append(Region(rest.box, "content_changed", rest.count, {"parts": total - len(pieces)}))
+        regions.append(_unlisted(rest, total - len(pieces)))
     return regions
+
+
+def _explained(pair: Pair, piece: Piece, moves: Sequence[tuple[Piece, Shift]] = ()) -> Region:
+    kind, details = explain(pair.patch(piece))
+    for block, shift in moves if kind == "content_changed" else ():
+        if max(gaps(block.box, piece.box)) <= abs(shift[1]) and made_room(pair, piece, shift):
+            kind = "appeared" if shift[1] > 0 else "disappeared"
+    return Region(piece.box, kind, piece.count, details)
+
+
+def _told_apart(pair: Pair, piece: Piece) -> list[Region]:
+    """Solid blocks that are close together, such as a toolbar's buttons, if each changed in its own way."""
+    if piece.count < 0.5 * area(piece.box) or not 2 * _BLOCK**2 <= area(piece.box) <= _BAND_PIXELS:
+        return []
+    blocks, total = split(piece, 0, _MOST_LISTED)
+    solid = all(min(b.mask.shape) >= _BLOCK and b.count >= 0.7 * area(b.box) for b in blocks)
+    if not solid or not 2 <= total <= _MOST_LISTED:
+        return []
+    regions = [_explained(pair, block) for block in blocks]
+    return regions if len({region.describe() for region in regions}) > 1 else []
+
+
+def _unlisted(rest: Piece, parts: int) -> Region:
+    return Region(rest.box, "content_changed", rest.count, {"parts": parts})
 
 
 def _regions_under(whole: WholeChange, pair: Pair, gap: int | None) -> list[Region]:
@@ -56,9 +87,11 @@ def _regions_under(whole: WholeChange, pair: Pair, gap: int | None) -> list[Regi
         old, new = (crop[window(band, wider)] for crop in whole.cancel(*pair.crops(wider)))
         before[window(band)], after[window(band)] = old, new
         changed[window(band)] = (distance(old, new) > floor) & pair.changed[window(band)]
-    pieces, total = split(Piece(pair.box, changed), GAP if gap is None else gap, MAX_PIECES)
+    pieces, total = split(Piece(pair.box, changed), _GAPS[0], MAX_PIECES)
     pieces = [piece for piece in pieces if piece.count >= 4]
-    if not pieces or len(pieces) > _MOST_UNDER_WHOLE:
+    if len(pieces) > _MOST_LISTED:
+        return [_unlisted(Piece.tight(changed), total)]
+    if not pieces:
         return []
     changed = merged(pieces).placed_in(pair.box)
     return _local_regions(Pair(before, after, changed, round(min(floor, 3 * whole.error + 2))), gap)

@@ -1,0 +1,166 @@
+"""Time `spot_diff_bench diff` beside odiff, on a folder of screenshot pairs and on one 37 MP pair.
+
+    python benchmarks/diff_speed.py [--pairs 100] [--runs 7] [--work build/diff_speed]
+
+It needs npm, which installs odiff into the work folder, and Chromium for the screenshots. Both tools are timed
+as whole commands, start-up included, on every core, comparing exactly and writing no image. odiff has no folder
+mode, so it is run in both ways that it offers, and the quicker one counts.
+"""
+
+import json
+import os
+import resource
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import click
+from PIL import Image
+
+from spot_diff_bench.tracks import Draw
+from spot_diff_bench.tracks.making import make_case
+
+ODIFF = "odiff-bin@4.5.0"
+SEED = 2025
+SIDES = ("before", "after")
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+TILES_A_SIDE = 6
+
+Counts = dict[str, int]
+"""The changed pixels of each pair, by name."""
+
+
+def install_odiff(work: Path) -> Path:
+    """The native binary, so that odiff does not pay for starting Node."""
+    if not (work / "node_modules" / "odiff-bin").exists():
+        subprocess.run(["npm", "install", "--silent", "--prefix", work, ODIFF], check=True)
+    return next((work / "node_modules" / "@odiff").glob("*/odiff"))
+
+
+def make_folders(folder: Path, pairs: int) -> list[str]:
+    """Fresh diffspot pairs. As in that track, about one in nine is identical."""
+    names = [f"{index:03d}.png" for index in range(pairs)]
+    for index, name in enumerate(names):
+        if not (folder / "after" / name).exists():
+            for side, image in zip(SIDES, make_case(Draw(SEED, "diffspot", index)).images, strict=True):
+                (folder / side).mkdir(parents=True, exist_ok=True)
+                image.open().save(folder / side / name)
+    return names
+
+
+def make_large_pair(folder: Path, names: list[str]) -> list[Path]:
+    """36 of the screenshots side by side, with one change in each row."""
+    paths = [folder / f"large-{side}.png" for side in SIDES]
+    for side, path in zip(SIDES, paths, strict=True):
+        if not path.exists():
+            sheet = Image.new("RGB", (1280 * TILES_A_SIDE, 800 * TILES_A_SIDE))
+            for place in range(TILES_A_SIDE**2):
+                row, column = divmod(place, TILES_A_SIDE)
+                with Image.open(
+                    folder / (side if row == column else "before") / names[place % len(names)]
+                ) as tile:
+                    sheet.paste(tile, (1280 * column, 800 * row))
+            sheet.save(path)
+    return paths
+
+
+def output_of(command: list[str | Path], given: str = "", env: dict[str, str] | None = None) -> str:
+    return subprocess.run(
+        command, input=given, stdout=subprocess.PIPE, text=True, env=env, check=False
+    ).stdout
+
+
+def ours(before: Path, after: Path, work: Path) -> Counts:
+    # pip compiles a package as it installs it. A checkout gets the same from the first, untimed run.
+    env = {
+        **os.environ,
+        "PYTHONDONTWRITEBYTECODE": "",
+        "PYTHONPYCACHEPREFIX": str(work.resolve() / "bytecode"),
+    }
+    command = [sys.executable, "-m", "spot_diff_bench", "diff", before, after, "--json"]
+    result = json.loads(output_of(command, env=env))
+    return {file.get("name", after.name): file["changed_pixels"] for file in result.get("files", [result])}
+
+
+def odiff_commands(odiff: Path, pairs: list[list[Path]]) -> Counts:
+    def compare(pair: list[Path]) -> int:
+        return int(
+            output_of([odiff, *pair, "--threshold", "0", "--parsable-stdout"]).split(";")[0].strip() or 0
+        )
+
+    with ThreadPoolExecutor(CORES) as pool:
+        return dict(zip((after.name for _, after in pairs), pool.map(compare, pairs), strict=True))
+
+
+def odiff_servers(odiff: Path, pairs: list[list[Path]]) -> Counts:
+    requests = [
+        json.dumps({"requestId": n, "base": str(before), "compare": str(after), "options": {"threshold": 0}})
+        + "\n"
+        for n, (before, after) in enumerate(pairs)
+    ]
+    shares = ["".join(requests[core::CORES]) for core in range(CORES)]
+    with ThreadPoolExecutor(CORES) as pool:
+        lines = "".join(pool.map(lambda share: output_of([odiff, "--server"], share), shares)).splitlines()
+    replies = [reply for reply in map(json.loads, lines) if "requestId" in reply]
+    return {pairs[reply["requestId"]][1].name: reply.get("diffCount", 0) for reply in replies}
+
+
+def race(title: str, target: float, runs: int, tools: dict[str, Callable[[], Counts]]) -> None:
+    """The first tool is ours. The runs alternate, so that a busy moment slows all alike."""
+    expected, *others = (run() for run in tools.values())
+    for counts in others:
+        if {name: bool(count) for name, count in counts.items()} != {n: bool(c) for n, c in expected.items()}:
+            raise click.ClickException(f"{title}: the tools disagree on which pairs differ.")
+    walls: dict[str, list[float]] = {name: [] for name in tools}
+    cpus: dict[str, list[float]] = {name: [] for name in tools}
+    for _ in range(runs):
+        for name, run in tools.items():
+            started, used = time.perf_counter(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+            run()
+            walls[name].append(time.perf_counter() - started)
+            cpus[name].append(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - used)
+    agreed = sum(others[0][name] == count for name, count in expected.items())
+    click.echo(f"\n{title}; the counts of changed pixels agree on {agreed} of {len(expected)}")
+    for name in tools:
+        wall, cpu = statistics.median(walls[name]), statistics.median(cpus[name])
+        click.echo(
+            f"  {name:26}{wall:6.2f} s ({min(walls[name]):.2f} to {max(walls[name]):.2f}), CPU {cpu:.2f} s"
+        )
+    mine, *theirs = map(statistics.median, walls.values())
+    ratio = mine / min(theirs)
+    click.echo(f"  {ratio:.2f} x odiff's time; target {target} x: {'met' if ratio <= target else 'missed'}")
+
+
+@click.command(help=__doc__)
+@click.option("--pairs", default=100, type=click.IntRange(1))
+@click.option("--runs", default=7, type=click.IntRange(1))
+@click.option(
+    "--work", default="build/diff_speed", type=click.Path(path_type=Path), help="Kept between runs."
+)
+def main(pairs: int, runs: int, work: Path) -> None:
+    odiff, folder = install_odiff(work), work / f"{pairs}-pairs"
+    names = make_folders(folder, pairs)
+    small, large = (
+        [[folder / side / name for side in SIDES] for name in names],
+        make_large_pair(folder, names),
+    )
+    click.echo(f"{ODIFF}, {CORES} cores, median of {runs} runs")
+    tools = {
+        "spot_diff_bench diff": lambda: ours(folder / "before", folder / "after", work),
+        "odiff, a process a pair": lambda: odiff_commands(odiff, small),
+        "odiff, a server a core": lambda: odiff_servers(odiff, small),
+    }
+    race(f"{pairs} pairs of 1280x800", 1.0, runs, tools)
+    tools = {
+        "spot_diff_bench diff": lambda: ours(large[0], large[1], work),
+        "odiff": lambda: odiff_commands(odiff, [large]),
+    }
+    race("One pair of 7680x4800 (37 MP)", 1.5, runs, tools)
+
+
+if __name__ == "__main__":
+    main()
