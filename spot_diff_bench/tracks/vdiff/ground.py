@@ -22,8 +22,8 @@ TINTS: dict[str, tuple[Color, ...]] = {
 
 # A surface has few tones, which keeps the PNG files small.
 _TONES = 64
-_TONES_PER_DEVIATION = {"grass": 2.2, "gravel": 2.2, "brick": 4.5}
-_LEVELS_PER_TONE = {"grass": 6.5, "gravel": 8.0, "brick": 3.4}
+_TONES_PER_DEVIATION = {"grass": 2.2, "gravel": 2.2, "brick": 4.0}
+_LEVELS_PER_TONE = {"grass": 6.5, "gravel": 8.0, "brick": 4.2}
 _KERB = (204, 200, 192)
 _KERB_PROFILE = (36, 18, 9, 9, 9, 9, 0, -70)
 _KERBSTONE_LENGTH = 46
@@ -47,7 +47,7 @@ class Ground:
 
 def random_ground(rng: Random) -> Ground:
     textures = rng.sample(list(TINTS), len(TINTS))
-    surfaces = tuple(Surface(name, rng.choice(TINTS[name]), rng.uniform(0.6, 1.4)) for name in textures)
+    surfaces = tuple(Surface(name, rng.choice(TINTS[name]), rng.uniform(0.7, 1.4)) for name in textures)
     slant = rng.randint(-50, 50)
     middles = rng.randint(125, 165), rng.randint(280, 320)
     return Ground(surfaces, tuple((middle - slant, middle + slant) for middle in middles), rng.randrange(4))

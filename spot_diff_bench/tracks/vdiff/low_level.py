@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 from random import Random
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,17 +18,23 @@ from spot_diff_bench.tracks.vdiff.changes import Change, near_misses, scaled
 from spot_diff_bench.tracks.vdiff.ground import SURFACES
 from spot_diff_bench.tracks.vdiff.scene import Scene
 
-TINT_STEPS = (13, 7, 4)
+TINT_STEPS = (16, 11, 7)
 """In levels of 255, at mid-grey."""
-NOISE_STEPS = (7.0, 4.0, 2.0)
-SHRINK_RATIOS = (2.0, 1.6, 1.35)
-TEXTURE_RATIOS = (1.7, 1.4, 1.2)
+NOISE_STEPS = (8, 5, 3)
+SHRINK_RATIOS = (1.85, 1.55, 1.35)
+TEXTURE_RATIOS = (1.8, 1.45, 1.25)
 LIGHT_RATIOS = (1.26, 1.15, 1.08)
 
-TINT_AXES = {("blue", "orange"): (1, 0, -1), ("magenta", "green"): (-0.7, 0.7, -0.7)}
-"""The two ends of each axis, and how a step towards the second changes red, green and blue."""
+TINT_AXES = {"warmth": (1, 0, -1), "greenness": (-0.5, 1, -0.5)}
+"""How a step along each axis changes red, green and blue."""
 HALVES = (("left", "right"), ("top", "bottom"))
 EFFECT_WORDS = {
+    # Less blue can look greener, so each tint says what it does to the channels.
+    "warmth": ("shifted towards blue (more blue, less red)", "shifted towards orange (more red, less blue)"),
+    "greenness": (
+        "shifted towards magenta (more red and blue, less green)",
+        "shifted towards green (more green, less red and blue)",
+    ),
     "noise": ("became less noisy", "became noisier"),
     "blur": ("gained resolution (became sharper)", "lost resolution (became blurrier)"),
     "light": ("became darker", "became brighter"),
@@ -39,7 +46,7 @@ _ONE = 1024
 _NARROW_SEAM = 16
 _WIDE_SEAM = 48
 
-_Pixels = NDArray[np.int32]
+_Pixels = NDArray[np.signedinteger[Any]]
 
 
 def global_color(rng: Random, strength: int, picture: Image.Image) -> list[Change]:
@@ -47,7 +54,7 @@ def global_color(rng: Random, strength: int, picture: Image.Image) -> list[Chang
     start = sum(rng.uniform(-13, 13) * np.array(bands) for bands in TINT_AXES.values())
     values = np.arange(256)
 
-    def tint(axis: tuple[str, str], sign: int) -> Change:
+    def tint(axis: str, sign: int) -> Change:
         def draw(way: int) -> Image.Image:
             shifts = start + way * sign * step * np.array(TINT_AXES[axis])
             # The root leaves black alone, yet lets a dark photo show the tint.
@@ -55,7 +62,7 @@ def global_color(rng: Random, strength: int, picture: Image.Image) -> list[Chang
             return picture.point(table.clip(0, 255).astype(int).ravel().tolist())
 
         return Change(
-            f"The colours of the whole image shifted towards {axis[sign > 0]}.", f"{step} of 255", draw
+            f"The colour of the whole image {EFFECT_WORDS[axis][sign > 0]}.", f"{step} of 255", draw
         )
 
     return [tint(*choice) for choice in near_misses(rng, rng.sample(list(TINT_AXES), 2))]
@@ -63,14 +70,14 @@ def global_color(rng: Random, strength: int, picture: Image.Image) -> list[Chang
 
 def noise(rng: Random, strength: int, picture: Image.Image) -> list[Change]:
     step, pixels = NOISE_STEPS[strength], _pixels(picture)
-    # Two dice of 49 sides have a standard deviation of 20.
-    dice = np.random.RandomState(rng.getrandbits(32)).randint(-24, 25, (2, SIDE, SIDE, 1), np.int32)
-    grain = dice[0] + dice[1]
+    # Four dice of 35 sides have a standard deviation of 20.
+    dice = np.random.RandomState(rng.getrandbits(32)).randint(-17, 18, (4, SIDE, SIDE, 1), np.int32)
+    grain: _Pixels = dice.sum(axis=0, dtype=np.int32)
 
     def effect(start: float, steps: int) -> _Pixels:
-        return pixels + (grain * round((1 + 2 * start + steps) * step * _ONE / 20) + _ONE // 2) // _ONE
+        return pixels + (grain * round((1 + 1.6 * start + steps) * step * _ONE / 20) + _ONE // 2) // _ONE
 
-    return _by_halves(rng, effect, "noise", f"σ {step:g} of 255")
+    return _by_halves(rng, effect, "noise", f"σ {step} of 255")
 
 
 def resolution(rng: Random, strength: int, picture: Image.Image) -> list[Change]:
@@ -99,7 +106,7 @@ def illumination(rng: Random, strength: int, picture: Image.Image) -> list[Chang
 
 def photo_texture(rng: Random, strength: int, picture: Image.Image) -> list[Change]:
     ratio, smooth = TEXTURE_RATIOS[strength], _pixels(picture.filter(ImageFilter.GaussianBlur(4)))
-    detail = _pixels(picture) - smooth
+    detail: _Pixels = _pixels(picture) - smooth
 
     def effect(start: float, steps: int) -> _Pixels:
         return smooth + (detail * round(scaled(0.7 + 0.8 * start, ratio, steps) * _ONE) + _ONE // 2) // _ONE
@@ -151,7 +158,9 @@ def _by_halves(
         def draw(way: int) -> Image.Image:
             return blend(*(way * sign * (half in place) for half in halves))
 
-        where = "The whole image" if place == halves else f"Only the {place[0]} half of the image"
+        # Not "the whole image": when one half darkens, so does the whole, on average.
+        both = f"Both halves of the image, {halves[0]} and {halves[1]},"
+        where = both if place == halves else f"Only the {place[0]} half of the image"
         return Change(f"{where} {EFFECT_WORDS[name][sign > 0]}.", amount, draw)
 
     one, other = rng.sample(halves, 2)

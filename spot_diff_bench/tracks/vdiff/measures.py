@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import statistics
 from dataclasses import dataclass
 
 import cv2
@@ -12,22 +13,20 @@ from PIL import Image, ImageChops
 
 from spot_diff_bench.case import Case
 from spot_diff_bench.tracks.vdiff.low_level import EFFECT_WORDS, TINT_AXES
-from spot_diff_bench.tracks.vdiff.wording import NO_DIFFERENCE, options_in
+from spot_diff_bench.tracks.vdiff.wording import options_in
 
-VISIBLE = ((48, 4), (8, 200), (3, 10_000))
+VISIBLE = ((48, 4), (8, 200))
 """A change shows if, for one of these pairs, it moves a channel by that many levels in that many pixels."""
 
 OPPOSITE = {"left": "right", "right": "left", "top": "bottom", "bottom": "top"}
 # Each half stops short of the seam, where the two fade into each other.
-PLACES = {
+PLACES: dict[str, tuple[slice, slice]] = {
     "whole": np.s_[:, :],
     "left": np.s_[:, :192],
     "right": np.s_[:, 256:],
-    "top": np.s_[:192],
-    "bottom": np.s_[256:],
+    "top": np.s_[:192, :],
+    "bottom": np.s_[256:, :],
 }
-# What `amount_of` gives for an ordinary picture.
-_USUAL = {"noise": 1.2, "blur": 1.2, "light": 4.6, "texture": 1.9, "orange": 0.3, "green": 0.0}
 
 
 @dataclass(frozen=True)
@@ -50,8 +49,7 @@ def is_visible(before: Image.Image, after: Image.Image) -> bool:
 def read_claim(statement: str) -> Claim | None:
     """None for a statement about something in a scene."""
     place = next((half for half in OPPOSITE if f"Only the {half} half" in statement), "whole")
-    tints = {axis[1]: tuple(f"image shifted towards {end}" for end in axis) for axis in TINT_AXES}
-    for effect, phrases in (EFFECT_WORDS | tints).items():
+    for effect, phrases in EFFECT_WORDS.items():
         for sign, phrase in zip((-1, 1), phrases, strict=True):
             if phrase in statement:
                 return Claim(effect, sign, place)
@@ -62,8 +60,8 @@ def amount_of(effect: str, pixels: NDArray[np.uint8], place: str) -> float:
     """How much of an effect a part of an image holds, on a log scale."""
     part = np.ascontiguousarray(pixels[PLACES[place]])
     red, green, blue = (math.log1p(mean) for mean in cv2.mean(part)[:3])
-    if effect in ("light", "orange", "green"):
-        return {"light": green, "orange": red - blue, "green": green - (red + blue) / 2}[effect]
+    if effect in ("light", *TINT_AXES):
+        return {"light": green, "warmth": red - blue, "greenness": green - (red + blue) / 2}[effect]
     grey = cv2.cvtColor(part, cv2.COLOR_RGB2GRAY).astype(np.float32)
     fine, coarse = (
         math.log(0.01 + float(np.abs(grey - cv2.GaussianBlur(grey, (0, 0), radius)).mean()))
@@ -73,23 +71,16 @@ def amount_of(effect: str, pixels: NDArray[np.uint8], place: str) -> float:
 
 
 def one_image_cues(case: Case) -> dict[str, float]:
-    """The place of the option that each image suggests when it is seen alone.
-
-    An image that is noisy, dark or tinted, above all in one half, looks like the edited one.
-    """
-    options = list(options_in(case.prompt).values())
-    claims = {place: claim for place, text in enumerate(options) if (claim := read_claim(text))}
+    """What each image shows, on its own, of the effect that a low-level question is about."""
+    claims = [claim for text in options_in(case.prompt).values() if (claim := read_claim(text))]
+    if not claims:
+        return {}
+    effect = statistics.mode(claim.effect for claim in claims)
+    half = "left" if any(claim.place in ("left", "right") for claim in claims) else "top"
     cues = {}
-    for name, image, way in zip(("first", "second"), case.images, (-1, 1), strict=True):
-        pixels = np.asarray(image.open()) if claims else np.empty(0, np.uint8)
-        support = {place: way * claim.sign * _excess(claim, pixels) for place, claim in claims.items()}
-        support[options.index(NO_DIFFERENCE)] = 0.0
-        cues[f"option suggested by the {name} image alone"] = float(max(support, key=support.__getitem__))
+    for number, image in enumerate(case.images, 1):
+        pixels = np.asarray(image.open())
+        one, other = (amount_of(effect, pixels, place) for place in (half, OPPOSITE[half]))
+        cues[f"amount of the effect in image {number}"] = one + other
+        cues[f"imbalance of the halves of image {number}"] = one - other
     return cues
-
-
-def _excess(claim: Claim, pixels: NDArray[np.uint8]) -> float:
-    here = amount_of(claim.effect, pixels, claim.place)
-    if claim.place == "whole":
-        return here - _USUAL[claim.effect]
-    return here - amount_of(claim.effect, pixels, OPPOSITE[claim.place])

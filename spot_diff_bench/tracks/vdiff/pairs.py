@@ -61,26 +61,20 @@ def _three_changes(draw: Draw, quartet: Quartet, rng: Random, way: int) -> tuple
     category, strength, number = quartet.category, quartet.strength, quartet.number
     if category in _SEMANTIC:
         return draw.deal(f"kind of {category}", _SEMANTIC[category], number)(rng, strength), None
-    if draw.sources or draw.deal(f"photo for {category}", (True, True, False), number):
-        return _on_a_photo(draw, quartet, rng, way)
-    scene = compose(rng)
-    if category == "texture":
-        return low_level.surface_texture(rng, strength, scene), None
-    return draw.deal(f"kind of {category}", _LOW_LEVEL[category], number)(rng, strength, scene.draw()), None
-
-
-def _on_a_photo(draw: Draw, quartet: Quartet, rng: Random, way: int) -> tuple[list[Change], str]:
-    """A photo can hide a change in its dark or smooth parts. All three must show, whichever is applied."""
-    category, number = quartet.category, quartet.number
+    on_photo = bool(draw.sources) or draw.deal(f"photo for {category}", (True, True, False), number)
     turn = number * len(LOW_LEVEL) + LOW_LEVEL.index(category)
     for attempt in range(_ATTEMPTS):
-        path = draw.deal("photo", draw.sources or BUNDLED, turn + attempt)
         make = draw.deal(f"kind of {category}", _LOW_LEVEL[category], number + attempt // 4)
-        changes = make(rng, quartet.strength, load_photo(path))
+        path = draw.deal("photo", draw.sources or BUNDLED, turn + attempt) if on_photo else None
+        if path is None and category == "texture":
+            changes = low_level.surface_texture(rng, strength, compose(rng))
+        else:
+            changes = make(rng, strength, load_photo(path) if path else compose(rng).draw())
+        # Dark or smooth parts can hide a change. All three must show, or the test would favour an answer.
         shared = changes[0].draw(0)
         if all(is_visible(shared, change.draw(way)) for change in changes):
-            return changes, path.name
+            return changes, path.name if path else None
     raise InputError(
-        f"A {STRENGTHS[quartet.strength]} change of {category} does not show on these photos, such as {path}. "
+        f"A {STRENGTHS[strength]} change of {category} does not show on photos such as {path}. "
         "Add sharp, well-lit ones."
     )

@@ -61,7 +61,7 @@ def _why_unusable(path: Path) -> str | None:
     for half in OPPOSITE:
         part = PLACES[half]
         if np.isin(brightest[part], _MID_TONES).mean() < _MIN_SHARE_OF_MID_TONES:
-            return f"its {half} half is nearly all black or white, so a change of light or colour would not show."
+            return f"its {half} half is nearly all black or white, which would hide a change of light."
         if not is_visible(Image.fromarray(fine[part]), Image.fromarray(coarse[part])):
             return f"its {half} half has too little detail for a change of resolution or texture to show."
     return None

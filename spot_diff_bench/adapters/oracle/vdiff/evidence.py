@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import cv2
 import numpy as np
@@ -67,7 +67,7 @@ def _resized(pair: Pair, name: str, direction: str) -> Support:
     return fit.score, _explained(pair, zooms)
 
 
-def _explained(pair: Pair, warps: Iterable[NDArray[np.float64]]) -> int:
+def _explained(pair: Pair, warps: Iterable[NDArray[Any]]) -> int:
     """The most changed pixels that one of these warps of the first image puts right."""
     left, top, right, bottom = pair.box
     target, counted = pair.after[top:bottom, left:right], pair.gap[top:bottom, left:right] > _SAME_COLOUR

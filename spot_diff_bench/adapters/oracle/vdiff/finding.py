@@ -1,6 +1,7 @@
 """Is the thing that changed this object? Its picture is tried at many sizes, angles and places."""
 
 from functools import cache
+from typing import Any
 
 import cv2
 import numpy as np
@@ -16,10 +17,11 @@ _SLACK = 3
 """How far a template is slid each way."""
 _SIZES = (0.72, 0.81, 0.9, 1.0, 1.11, 1.23, 1.36)
 """Radii to try, as shares of half the longer side of the changed area."""
-_TOLERANCE = 3 * 42**2
+_TOLERANCE = 3 * 27**2
 """The squared colour distance at which a pixel counts neither for a match nor against it."""
+_SHADED_GROUND = 90
 
-_Floats = NDArray[np.float32]
+_Floats = NDArray[np.floating[Any]]
 
 
 def find(name: str, pair: Pair) -> Fit:
@@ -72,8 +74,9 @@ def _templates(name: str, paint: objects.Color = (0, 0, 0)) -> tuple[_Floats, _F
         for angle in angles
     ]
     pixels = np.array(drawn, np.float32).reshape(len(angles), -1, 4)
-    # Edge pixels are part ground.
-    return (pixels[..., 3] / 255) ** 4, pixels[..., :3]
+    # Edge pixels are part shadow, and count for less.
+    alpha = pixels[..., 3:] / 255
+    return alpha[..., 0] ** 3, alpha * pixels[..., :3] + (1 - alpha) * _SHADED_GROUND
 
 
 def _paint(patch: Pixels) -> _Floats:

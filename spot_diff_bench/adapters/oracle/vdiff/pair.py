@@ -1,7 +1,7 @@
 """Two images that differ, and where."""
 
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import cv2
 import numpy as np
@@ -30,7 +30,7 @@ class Pair:
         """Of the objects looked for so far."""
 
 
-def distance(first: Pixels, second: Pixels) -> Pixels:
+def distance(first: NDArray[Any], second: NDArray[Any]) -> Pixels:
     """For each pixel, the greatest difference in any channel."""
     red, green, blue = cv2.split(cv2.absdiff(first, second))
     return np.asarray(cv2.max(cv2.max(red, green), blue), np.uint8)
