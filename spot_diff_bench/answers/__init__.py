@@ -9,7 +9,7 @@ from spot_diff_bench.answers.choice import MAX_OPTIONS, read_choice
 from spot_diff_bench.answers.color import read_color
 from spot_diff_bench.answers.integer import read_integer
 from spot_diff_bench.answers.loose_json import json_values
-from spot_diff_bench.answers.sameness import says_no_change
+from spot_diff_bench.answers.sameness import denies_change, refuses, says_no_change
 from spot_diff_bench.answers.side import read_side
 from spot_diff_bench.answers.text import read_text
 from spot_diff_bench.answers.thinking import strip_thinking
@@ -17,7 +17,15 @@ from spot_diff_bench.answers.ui_change import read_ui_change
 from spot_diff_bench.case import Coords, Size
 from spot_diff_bench.errors import InputError
 
-__all__ = ["KINDS", "json_values", "parse_reply", "says_no_change", "strip_thinking"]
+__all__ = [
+    "KINDS",
+    "denies_change",
+    "json_values",
+    "parse_reply",
+    "refuses",
+    "says_no_change",
+    "strip_thinking",
+]
 
 KINDS = ("integer", "choice", "side", "color", "text", "boxes", "ui_change")
 

@@ -24,16 +24,24 @@ _EDGE_NAMES = (
     ("left", "top", "right", "bottom"),
 )
 _EXTENT_NAMES = (("x", "y", "width", "height"), ("x", "y", "w", "h"), ("left", "top", "width", "height"))
-_BOX_KEY = re.compile(r"box|rect|coord|region|change|diff|answer|result|object|detection|location|bounds|position")
+_BOX_KEY = re.compile(
+    r"box|rect|coord|region|change|diff|answer|result|object|detection|location|bounds|position"
+)
 
 _N = r"-?\d{1,6}(?:\.\d{1,20})?"
 _POINT = rf"\( ?({_N}), ?({_N}) ?\)"
 _CORNERS = re.compile(rf"{_POINT}(?:,? ?| to | ?[-–] ?|,? (?:and |to )?bottom[- ]right:? (?:at )?){_POINT}")
-_FOUR = re.compile(rf"(?:^|(?<=>)|(?<=: ))[ ]?({_N}),? ({_N}),? ({_N}),? ({_N})(?=\.? ?(?:$|<))", re.MULTILINE)
+_FOUR = re.compile(
+    rf"(?:^|(?<=>)|(?<=: ))[ ]?({_N}),? ({_N}),? ({_N}),? ({_N})(?=\.? ?(?:$|<))", re.MULTILINE
+)
 _FOUR_TIGHT = re.compile(rf"(?:^|(?<=>)|(?<=: ))({_N}),({_N}),({_N}),({_N})(?=\.? ?(?:$|<))", re.MULTILINE)
-_NAMED_EDGES = re.compile(rf"(?<![\w{{(\[])(?<![{{(\[] )(?:\b(?:[xy]_?(?:[012]|min|max)?|width|height) ?[=:] ?{_N}(?:, ?| )?){{4}}")
+_NAMED_EDGES = re.compile(
+    rf"(?<![\w{{(\[])(?<![{{(\[] )(?:\b(?:[xy]_?(?:[012]|min|max)?|width|height) ?[=:] ?{_N}(?:, ?| )?){{4}}"
+)
 _DRESSING = re.compile(r"\\(?:left|right|[,;! ])|\\(?=[\[\]])")
-_UNCHANGED = cue(r"\b(?:unchanged|identical|the same|matches|no (?:change|difference)|(?:not|n't) (?:change|differ))")
+_UNCHANGED = cue(
+    r"\b(?:unchanged|identical|the same|matches|no (?:change|difference)|(?:not|n't) (?:change|differ))"
+)
 _CHANGED = cue(r"\b(?:changed|moved|differs|added|removed|but)\b")
 _OTHER_FORMAT = cue(r"\bx, ?y, ?w(?:idth)?, ?h(?:eight)?\b")
 _FINAL = cue(r"\b(?:final|so|therefore|result|in summary|answer)\b|最终")
@@ -118,7 +126,9 @@ def boxes_in(value: Any, frame: Frame) -> Boxes | None:
     if isinstance(value, dict):
         return _boxes_in_record(value, frame)
     if isinstance(value, str):
-        inner = next(structures(bracketed(value)), None) if value.count("[") <= 1 and "{" not in value else None
+        inner = (
+            next(structures(bracketed(value)), None) if value.count("[") <= 1 and "{" not in value else None
+        )
         return boxes_in(inner.value, frame) if inner and _numbers(inner.value, 4) else None
     if not isinstance(value, list):
         return None
@@ -173,11 +183,17 @@ def _in_text(text: str, frame: Frame) -> Boxes | None:
         gap = text[end : structure.start]
         if boxes and _dismissed(text, structure):
             continue
-        whole_list = boxes is not None and not _numbers(structure.value, 4) and isinstance(structure.value, list)
+        whole_list = (
+            boxes is not None and not _numbers(structure.value, 4) and isinstance(structure.value, list)
+        )
         starts_line = not gap.rpartition("\n")[2].strip(" `*$") and "\n" in gap
-        if cues.CORRECTION.search(gap) or (whole_list and (_FINAL.search(gap) or (starts_line and not in_list))):
+        if cues.CORRECTION.search(gap) or (
+            whole_list and (_FINAL.search(gap) or (starts_line and not in_list))
+        ):
             found, spoiled = None, False
-        elif found is not None and re.fullmatch(r"(?i)\W*(?:or|to|→|->)(?: maybe| possibly| perhaps)?\W*", gap):
+        elif found is not None and re.fullmatch(
+            r"(?i)\W*(?:or|to|→|->)(?: maybe| possibly| perhaps)?\W*", gap
+        ):
             spoiled = True
         if boxes is None or (found is not None and bool(found) != bool(boxes)):
             spoiled = True
@@ -199,9 +215,16 @@ def _in_text(text: str, frame: Frame) -> Boxes | None:
 def _meant_as_box(text: str, structure: Structure) -> bool:
     """Whether brackets that hold no boxes are a failed attempt at some, rather than a point, colour or remark."""
     source = text[structure.start : structure.end + 1]
-    if source[0] == "(" or _numbers(structure.value, 1) or _numbers(structure.value, 2) or _numbers(structure.value, 3):
+    if (
+        source[0] == "("
+        or _numbers(structure.value, 1)
+        or _numbers(structure.value, 2)
+        or _numbers(structure.value, 3)
+    ):
         return False
-    return bool(re.search(r"\d", source) and re.match(r"\[\s*[\[{(\d.-]|\{|\[(?i:nan|inf)", source)) or source in ("[", "[[")
+    return bool(
+        re.search(r"\d", source) and re.match(r"\[\s*[\[{(\d.-]|\{|\[(?i:nan|inf)", source)
+    ) or source in ("[", "[[")
 
 
 def _dismissed(text: str, structure: Structure) -> bool:
@@ -211,4 +234,8 @@ def _dismissed(text: str, structure: Structure) -> bool:
     if re.search(r"(?i)\b(?:not|rather than|instead of|e\.g\.|for example|such as),? (?:at |in )?\Z", before):
         return True
     clause = f"{before} {after}"
-    return bool(_UNCHANGED.search(clause)) and not _CHANGED.search(_UNCHANGED.sub("", clause)) and "except" not in before
+    return (
+        bool(_UNCHANGED.search(clause))
+        and not _CHANGED.search(_UNCHANGED.sub("", clause))
+        and "except" not in before
+    )

@@ -18,7 +18,9 @@ _CASED = cue(
     (?! \w+ letter)|(?:(?P<han_upper>大写)|小写)的?(?:字母)? ?(?P<han_letter>[a-z])(?![a-z])"""
 )
 _DIGIT = cue(r"\b(?:(?:digit|number|numeral) (?P<word>one|two|three|four|five|six|seven|eight|nine)|zero)\b")
-_ENGLISH_WORD = re.compile(r"(?:I|a|A)(?:['’][a-z]| (?!(?:is|or|and|rather|not|because|since|vs|with|as)\b)[A-Za-z\"'*`“\d])")
+_ENGLISH_WORD = re.compile(
+    r"(?:I|a|A)(?:['’][a-z]| (?!(?:is|or|and|rather|not|because|since|vs|with|as)\b)[A-Za-z\"'*`“\d])"
+)
 _LABELLED = cue(r"\b(?:image|picture|figure|option|step|candidate) \Z")
 
 
@@ -45,7 +47,9 @@ class _Candidate(Reader[str]):
 
     def claim(self, mention: Mention) -> Claim[str] | None:
         weight = mention.weight
-        if re.match(r" ?(?:px|pixels?|%)", mention.trail) or re.search(r"\bthan (?:\w+ ){0,2}\"?\Z", mention.before):
+        if re.match(r" ?(?:px|pixels?|%)", mention.trail) or re.search(
+            r"\bthan (?:\w+ ){0,2}\"?\Z", mention.before
+        ):
             return None
         if weight == Weight.NAMED and re.match(r"\"? (?:would|has|have|usually|typically)\b", mention.trail):
             return None
@@ -57,12 +61,18 @@ class _Candidate(Reader[str]):
     def _token(self, match: re.Match[str]) -> str:
         lead = match.string[max(0, match.start() - 12) : match.start()]
         english = _ENGLISH_WORD.match(match.string, match.start()) and not lead.endswith(("letter ", "an "))
-        numbering = match[0].isdigit() and lead[-1:] in ("", "\n") and re.match(r"[.)] \w", match.string[match.end() : match.end() + 3])
+        numbering = (
+            match[0].isdigit()
+            and lead[-1:] in ("", "\n")
+            and re.match(r"[.)] \w", match.string[match.end() : match.end() + 3])
+        )
         return match[0] if english or numbering or _LABELLED.search(lead) else self.tokens[match[0]]
 
     def _cased(self, match: re.Match[str]) -> str:
         letter = match["letter"] or match["han_letter"]
-        return self.tokens.get(letter.upper() if match["upper"] or match["han_upper"] else letter.lower(), "another")
+        return self.tokens.get(
+            letter.upper() if match["upper"] or match["han_upper"] else letter.lower(), "another"
+        )
 
     def _digit(self, match: re.Match[str]) -> str:
         return self.tokens.get(str(whole_number(match["word"] or "zero")), match[0])

@@ -108,8 +108,11 @@ class _Choice(Reader[str]):
         value = letter.upper() if letter.upper() in self.letters else None
         if _ENDORSED.search(trail):
             return Claim(value, max(weight, Weight.DERIVED))
-        opening = re.fullmatch(r"(?i)\W*(?:(?:option|choice|选项?|选择|so|therefore|thus|hence|definitely|probably"
-            r"|i think|actually|wait|no|sorry|correction|i meant?|make that)\W*){0,3}", lead)
+        opening = re.fullmatch(
+            r"(?i)\W*(?:(?:option|choice|选项?|选择|so|therefore|thus|hence|definitely|probably"
+            r"|i think|actually|wait|no|sorry|correction|i meant?|make that)\W*){0,3}",
+            lead,
+        )
         if opening and not re.search(r"\w", re.split(r"\b(?:or|and)\b", mention.after)[0]):
             weight = max(weight, Weight.STATED)
         # A letter that is only talked about is not chosen, but it can still be the other half of a hedge.
@@ -118,7 +121,11 @@ class _Choice(Reader[str]):
 
     def read(self, reply: str) -> str | None:
         letter = super().read(reply)
-        if letter is None and not re.search(r"\b[B-H]\b|\bA\b(?! [a-z])", reply) and not _ALL_OR_NONE.search(reply):
+        if (
+            letter is None
+            and not re.search(r"\b[B-H]\b|\bA\b(?! [a-z])", reply)
+            and not _ALL_OR_NONE.search(reply)
+        ):
             same = [letter for text, letter in self.options.items() if says_no_change(text)]
             return same[0] if len(same) == 1 and says_no_change(reply) else None
         return letter

@@ -20,8 +20,24 @@ _SHADES = {
 }
 _SPELLINGS = {
     **{"grey": "gray", "golden": "gold", "红": "red", "橙": "orange", "橘": "orange", "橘黄": "orange"},
-    **{"橙黄": "orange", "黄": "yellow", "绿": "green", "蓝": "blue", "紫": "purple", "粉": "pink", "粉红": "pink"},
-    **{"棕": "brown", "褐": "brown", "棕褐": "brown", "咖啡": "brown", "灰": "gray", "白": "white", "黑": "black"},
+    **{
+        "橙黄": "orange",
+        "黄": "yellow",
+        "绿": "green",
+        "蓝": "blue",
+        "紫": "purple",
+        "粉": "pink",
+        "粉红": "pink",
+    },
+    **{
+        "棕": "brown",
+        "褐": "brown",
+        "棕褐": "brown",
+        "咖啡": "brown",
+        "灰": "gray",
+        "白": "white",
+        "黑": "black",
+    },
     **{"青": "cyan", "品红": "magenta", "洋红": "magenta", "紫红": "magenta", "金": "gold", "银": "silver"},
 }
 _BASIC = "|".join([*_SHADES, "grey"])
@@ -38,7 +54,9 @@ _SETTING_BEFORE = cue(
 _SETTING_AFTER = cue(
     rf"^(?:[ -](?:and[ -])?(?:{_BASIC}|noisy|textured|colou?red))?[ -](?:{_SURROUNDINGS}|channel|component|value)|^的?(?:背景|边框|底)"
 )
-_NEAREST = cue(r"\b(?:closest|nearest|best described|best match\w*|classif\w+|call (?:it|this))\b[\w ']{0,50}\Z|最接近.{0,8}\Z")
+_NEAREST = cue(
+    r"\b(?:closest|nearest|best described|best match\w*|classif\w+|call (?:it|this))\b[\w ']{0,50}\Z|最接近.{0,8}\Z"
+)
 _BETWEEN = cue(r"\b(?:between|mix(?:ture)? of|blend of)\b")
 _QUALIFIER = cue(r"\b(?:light|dark|bright|deep|pale|vivid|pure|solid|shade of|\w+ish)[ -](?=\w)|[深浅亮暗淡]")
 
@@ -72,7 +90,9 @@ class _Color(Reader[str]):
     def settle(self, claims: list[Claim[str]]) -> str | None:
         """The basic name, where the others are shades of it: "purple, a kind of violet"."""
         names = {claim.value for claim in claims}
-        return next((basic for basic in _SHADES if basic in names and names <= {basic, *_SHADES[basic].split()}), None)
+        return next(
+            (basic for basic in _SHADES if basic in names and names <= {basic, *_SHADES[basic].split()}), None
+        )
 
 
 def read_color(reply: str) -> str | None:

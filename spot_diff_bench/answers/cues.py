@@ -70,4 +70,6 @@ CONCLUSION = cue(
     |\bi(?:'d|'ll| would| will)? (?:go with|choose|pick|select|settle on|answer)|\bgoing with|\bi(?:'d| would) say
     |答案(?:应该)?[是为:]{{1,2}}|(?:应|故|我)选择?) ?{_FILLER}"""
 )
-STATEMENT = cue(rf"(?:\b(?:is|are|be|it's|that's|appears?|looks?(?: like)?|seems?|leaves)\b:?|[是为:]) ?{_FILLER}")
+STATEMENT = cue(
+    rf"(?:\b(?:is|are|be|it's|that's|appears?|looks?(?: like)?|seems?|leaves)\b:?|[是为:]) ?{_FILLER}"
+)

@@ -15,7 +15,9 @@ _NONE = rf"""\b(?:no|(?:(?<=n't )|(?<=not ))(?:see |find |contain )?any)
     (?= (?!other|more|additional|further|overlap|hidden|partial)(?:[\w-]+ ){{0,2}}(?:{_SHAPE}|{_THING}))
     |\bnone\b(?! of| are| is| overlap)|没有(?=任何|.{{0,4}}[形圆星])"""
 _LIST_NUMBER = re.compile(r"(?:^|(?<=[ :]))[-* ]{0,3}\(?(\d{1,3})[.)] (?=\S)", re.MULTILINE)
-_NOT_COUNTS = cue(r"[(\[] ?(?:[xy] ?[=≈:] ?)?~?\d{1,4}(?:, ?(?:[xy] ?[=≈:] ?)?~?\d{1,4}){1,3} ?[)\]]|\b\d{3,4} ?[x×] ?\d{3,4}")
+_NOT_COUNTS = cue(
+    r"[(\[] ?(?:[xy] ?[=≈:] ?)?~?\d{1,4}(?:, ?(?:[xy] ?[=≈:] ?)?~?\d{1,4}){1,3} ?[)\]]|\b\d{3,4} ?[x×] ?\d{3,4}"
+)
 _LABEL = cue(
     r"""(?:\b(?:image|picture|photo|figure|row|column|col|step|group|cluster|quadrant|region|section|line|panel
     |pass|attempt|option|case|level|size|radius|[xy] ?[=≈:]|circle|square|triangle|star|shape|gpt-) ?|#|第|图片?|图像)\Z"""
@@ -26,7 +28,9 @@ _UNIT = cue(
     |time|side|corner|colou?r|type|kind|size|quadrant|region|section|pair|pass|half|halve|moment|second|step)s?\b
     |^个?(?:行|列|组|排|种|次|像素|张|共|些|下|起|样|般|定|致|边|角|部分|区域|分|眼|遍|侧|个个)"""
 )
-_PRONOUN_BEFORE = cue(r"\b(?:each|every|this|that|the|no|any|which|another|by|last|first)(?: \w+)? \Z|[逐每这那唯]\Z")
+_PRONOUN_BEFORE = cue(
+    r"\b(?:each|every|this|that|the|no|any|which|another|by|last|first)(?: \w+)? \Z|[逐每这那唯]\Z"
+)
 _PRONOUN_AFTER = cue(r"^[ -](?:by|at a|another|of\b|might|could|can|would)|^个?(?:一个|地)")
 _ASIDE_BEFORE = cue(
     r"""\b(?:also|other|remaining|among|amongst|amid|out of|of the|of these|of which|besides|alongside|along with
@@ -41,7 +45,9 @@ _BOUND_BEFORE = cue(
     r"""(?:\b(?:at least|at most|more than|fewer than|less than|over|under|up to|upwards of|between|minus|negative
     |half)|[<>≥≤]|至少|最多|超过|不到)有? ?\Z|(?<![\w)] )(?<![\w)])-\Z"""
 )
-_BOUND_AFTER = cue(r"^\+(?! ?\d)|^ (?:\w+ )?or (?:more|fewer|less)\b|^个?(?:以上|以下|多|几)|^ and a half|^e\d|^/\d")
+_BOUND_AFTER = cue(
+    r"^\+(?! ?\d)|^ (?:\w+ )?or (?:more|fewer|less)\b|^个?(?:以上|以下|多|几)|^ and a half|^e\d|^/\d"
+)
 _OPERAND_BEFORE = cue(r"(?:[+×*]|\d ?x|\d -|\bplus|\btimes) ?\Z")
 _OPERAND_AFTER = cue(r"^(?: [a-z]+){0,2}(?: ?\([^()]{0,30}\))? ?(?:[+×*]|x ?\d|plus\b|times\b|- ?\d+ ?=)")
 _RESULT = cue(r"(?:=|\bequals|等于) ?\Z")
@@ -114,7 +120,11 @@ class _Integer(Reader[int]):
             yield from claims
         elif _BREAKDOWN.search(gaps[1]) and not any(claim.doubtful for claim in others):
             mixed = _OF_THINGS.search(gaps[1]) and _OF_SHAPES.search(gaps[2])
-            yield Claim(None, first.weight) if mixed else replace(first, weight=max(first.weight, Weight.STATED))
+            yield (
+                Claim(None, first.weight)
+                if mixed
+                else replace(first, weight=max(first.weight, Weight.STATED))
+            )
         elif _OF_THINGS.search(gaps[1]) and first.weight < Weight.CONCLUDED:
             yield from (replace(first, weight=Weight.NAMED), *others)
         elif first.weight == Weight.CONCLUDED and re.search(r"\b(?:because|since|as|not)\b|;", gaps[1]):

@@ -43,7 +43,9 @@ def properties_named(said: str, properties: Sequence[str]) -> set[str | None]:
         for synonym in _SYNONYMS.get(name, "").split(", ")
         if synonym
     }
-    names |= {spelling: name for name in properties for spelling in (_words(name), _words(name).replace(" ", ""))}
+    names |= {
+        spelling: name for name in properties for spelling in (_words(name), _words(name).replace(" ", ""))
+    }
     # A remark in brackets or after a colon gives the values: "font-size (14px to 16px)".
     said = re.sub(r"\((?!or\b)[^()]*\)|:.*", "", said[:500])
     guesses = filter(None, map(_words, re.split(r"[,/|;&+(]|\bor\b|\band\b|或|、", said)))

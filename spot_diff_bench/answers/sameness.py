@@ -20,7 +20,12 @@ _CHANGE = cue(
     |changes?|moved|shifted|added|removed|missing|disappeared|appeared|became|turned|resized|replaced|recolou?red|now
     |larger|smaller|bigger|bolder|darker|lighter|brighter|wider|thicker|thinner|extra|but|however|although|though)\b|除了|但|变成|移动|消失|多了|少了"""
 )
-_SEARCHING = cue(r"\b(?:for|spot|find|identify) (?:any |the )?(?:differences?|changes?)|\bbut\b(?=[^.]*(?:\bno|\bnot|n't)\b)")
+_SEARCHING = cue(
+    r"\b(?:for|spot|find|identify) (?:any |the )?(?:differences?|changes?)|\bbut\b(?=[^.]*(?:\bno|\bnot|n't)\b)"
+)
+_EXCEPTION = cue(
+    r"\b(?:except|apart from|aside from|other than|besides|otherwise|else|not identical|not the same)\b|除了"
+)
 _MAX_CHARS = 20_000
 
 
@@ -46,10 +51,23 @@ def says_no_change(reply: str) -> bool:
     return said
 
 
+def denies_change(reply: str) -> bool:
+    """True if it says so anywhere, whatever else it says. For a check that must not pass in doubt."""
+    prose = plain(reply)
+    return any(
+        not _EXCEPTION.search(prose[max(0, same.start() - 120) : same.end() + 40])
+        for same in _SAME.finditer(prose)
+    )
+
+
+def refuses(reply: str) -> bool:
+    return bool(cues.REFUSAL.search(_SAME.sub(" ", plain(reply))))
+
+
 def _claims_change(sentence: str) -> bool:
     change = _CHANGE.search(sentence)
     if change is None:
         return False
     lead = sentence[: change.start()].lower()
     denied = cues.NEGATION.search(lead) or any(word in lead.split() for word in ("no", "nothing", "none"))
-    return not denied or bool(cue(r"except|apart|aside|other than|besides|but|however").search(sentence))
+    return not denied or bool(_EXCEPTION.search(sentence) or cues.CONTRAST.search(sentence))

@@ -21,7 +21,9 @@ _YARDSTICK = cue(
     r"""(?:\b(?:than|compared (?:to|with)|relative to|versus|vs\.?|exceeds|size of|as \w+ as|next to)\b[\w -]{0,40}
     |比|[大小]于|没有|不如)\Z"""
 )
-_LESS = cue(r"\b(?:not|n't) (?:quite |nearly )?as (?:large|big) as\b|n't as (?:large|big) as\b|(?:没有|不如)[左右].{0,6}大")
+_LESS = cue(
+    r"\b(?:not|n't) (?:quite |nearly )?as (?:large|big) as\b|n't as (?:large|big) as\b|(?:没有|不如)[左右].{0,6}大"
+)
 _TIE = cue(
     r"""\b(?:same (?:size|area|diameter|radius)|(?:are|be|look|appear|seem)s? (?:\w+ ){0,2}(?:the same|equal|identical)
     |equal(?:ly)? (?:in size|size|large|sized)|identical in size|neither|a tie|no (?:size )?difference)\b
@@ -57,7 +59,9 @@ class _Side(Reader[str]):
             if weight == Weight.CONCLUDED or (bare and not heading):
                 return Claim(side, max(weight, Weight.STATED))
             return None
-        if cues.NEGATION.search(size.string[: size.start()]) or re.search(r"\bno \Z|不", size.string[: size.start()]):
+        if cues.NEGATION.search(size.string[: size.start()]) or re.search(
+            r"\bno \Z|不", size.string[: size.start()]
+        ):
             return None
         larger = size["larger"] or size["han"]
         return Claim(side if larger else _OPPOSITE[side], max(mention.weight, Weight.STATED))

@@ -11,9 +11,28 @@ from spot_diff_bench.answers.prose import Mention
 
 _MAX_ANSWER = 500
 _MAX_PROSE = 12_000
-_FIELDS = ("answer", "final_answer", "text", "transcription", "text_content", "content", "result", "string", "code")
+_FIELDS = (
+    "answer",
+    "final_answer",
+    "text",
+    "transcription",
+    "text_content",
+    "content",
+    "result",
+    "string",
+    "code",
+)
 _WRAPPERS = (
-    *(("**", "**"), ("__", "__"), ("*", "*"), ("```", "```"), ("`", "`"), ("$$", "$$"), ("$", "$"), (r"\(", r"\)")),
+    *(
+        ("**", "**"),
+        ("__", "__"),
+        ("*", "*"),
+        ("```", "```"),
+        ("`", "`"),
+        ("$$", "$$"),
+        ("$", "$"),
+        (r"\(", r"\)"),
+    ),
     *(('"', '"'), ("'", "'"), ("“", "”"), ("‘", "’"), ("「", "」"), ("『", "』"), ("«", "»")),
     *(("<b>", "</b>"), ("<code>", "</code>"), ("<text>", "</text>")),
 )
@@ -36,7 +55,9 @@ _SENTENCE = cue(
     r"""\b(?:(?:the|this|an?) (?:\w+ )?(?:image|picture|text|line|string|code|word|characters?|answer)|it (?:is|looks|appears|seems)|it's
     |there (?:is|are)|here(?: is|'s)|let me|i (?:am|can|see|think|will|do|would|need|don't)|i'm|please)\b|图[中片像]|[:：]$"""
 )
-_HEDGE = cue(r"\S (?:or|and/or) \S|[(,] ?(?:or|maybe|possibly|perhaps) |^(?:either|maybe|possibly|perhaps|not) |或者|或是")
+_HEDGE = cue(
+    r"\S (?:or|and/or) \S|[(,] ?(?:or|maybe|possibly|perhaps) |^(?:either|maybe|possibly|perhaps|not) |或者|或是"
+)
 _REMARK = re.compile(r" (?:\(|[-–—] )(?=[^()]*[a-z]{3})[^()]*\)?\.?$|（[^（）]*）$")
 _ORDINARY_WORDS = re.compile(r"[a-z]+(?:[ ,-]+[a-z]+|$)")
 
@@ -82,7 +103,9 @@ def _undeclared(reply: str) -> str | None:
     if "\n" not in reply and not _SENTENCE.search(reply) and not re.match(r"(?i)\W*\w+\W*[:：]\W", reply):
         quoted = _QUOTED.search(reply)
         if not quoted or _QUOTED.fullmatch(_REMARK.sub("", reply[:_MAX_ANSWER]).rstrip(".。")):
-            return None if _READS.match(reply) and _in_prose(reply) is None else _in_prose(reply) or _bare(reply)
+            return (
+                None if _READS.match(reply) and _in_prose(reply) is None else _in_prose(reply) or _bare(reply)
+            )
     return _in_prose(reply[-_MAX_PROSE:])
 
 
@@ -136,7 +159,9 @@ def _readings(prose: str) -> set[str | None]:
         about_a_glyph = len(text) <= 2 and introduced
         if _READS_BEFORE.search(lead) or (cues.DOUBT.search(lead) and not about_a_glyph):
             introduced.add(text)
-        elif not re.search(r"(?i)\b(?:start|begin|end)\w* with|\b(?:first|second|third|last|font)\b", mention.before):
+        elif not re.search(
+            r"(?i)\b(?:start|begin|end)\w* with|\b(?:first|second|third|last|font)\b", mention.before
+        ):
             quoted.add(text)
         if re.match(r",? \(?or\b", mention.trail) and not about_a_glyph:
             introduced.add(None)
@@ -152,7 +177,9 @@ def _unquoted_readings(prose: str) -> set[str | None]:
         rest = prose[reads.end() : reads.end() + _MAX_ANSWER].partition("\n")[0]
         said = re.split(r"(?<=\.) |。|, (?=[a-z])| (?:in|on|written) (?=an? |the |black|white|bold)", rest)[0]
         firm = re.search(r"(?i)reads|says|[:：]", reads[0]) and not _SENTENCE.search(said)
-        plausible = said and not _QUOTED.search(said) and (firm or not _ORDINARY_WORDS.match(said.rstrip(".")))
+        plausible = (
+            said and not _QUOTED.search(said) and (firm or not _ORDINARY_WORDS.match(said.rstrip(".")))
+        )
         if plausible and not Mention.around(reads).rejected and not _READS.search(said):
             readings.add(_bare(said))
     return readings

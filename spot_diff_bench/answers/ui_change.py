@@ -19,7 +19,9 @@ _KEYS = {
     "text": "text visibletext elementtext",
 }
 _FIELD_OF = {key: name for name, keys in _KEYS.items() for key in keys.split()}
-_FIELD_LINE = re.compile(r"(?:^|(?<=[,;] ))[-*•\d. ]{0,6}(?P<key>[A-Za-z][\w ]{2,20}?)\**[:：=]\**[ ]*", re.MULTILINE)
+_FIELD_LINE = re.compile(
+    r"(?:^|(?<=[,;] ))[-*•\d. ]{0,6}(?P<key>[A-Za-z][\w ]{2,20}?)\**[:：=]\**[ ]*", re.MULTILINE
+)
 _TRUTH = {"true": True, "yes": True, "false": False, "no": False, "none": False}
 _BLANK = ("", "none", "null", "n/a", "na", "-", "unknown", "no change")
 _PLACEHOLDER = re.compile(r"<[^<>]*>|visible text|\.\.\.")
@@ -52,7 +54,9 @@ def _json_records(text: str) -> list[dict[str, Any]] | None:
     end = 0
     for structure in structures(text):
         found = _records_in(structure.value)
-        cut = structure.value is None and re.search(r"changed|property", text[structure.start : structure.end])
+        cut = structure.value is None and re.search(
+            r"changed|property", text[structure.start : structure.end]
+        )
         if found or cut:
             if cues.CORRECTION.search(text[end : structure.start]):
                 records, broken = [], False
@@ -97,7 +101,9 @@ def _answer(record: dict[str, Any], frame: Frame, properties: Sequence[str]) -> 
     if not changed:
         return {"changed": False} if changed is False and "property" not in given else None
 
-    names = {name for said in _listed(given.get("property")) for name in properties_named(str(said), properties)}
+    names = {
+        name for said in _listed(given.get("property")) for name in properties_named(str(said), properties)
+    }
     boxes = boxes_in(given.get("box"), frame) or []
     texts = [str(text) for text in _listed(given.get("text")) if not isinstance(text, dict | list)]
     if len(names) > 1 or len(boxes) > 1 or len(texts) > 1 or str(given.get("box")).count("] or [") > 0:
