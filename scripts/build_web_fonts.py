@@ -71,7 +71,7 @@ def keep_only(font: TTFont, characters: set[int], features: list[str]) -> None:
 
 
 def join_slices(paths: list[Path], characters: set[int]) -> TTFont:
-    """One font from the slices in which a Chinese font is published. fontTools cannot merge variable fonts."""
+    """One font from the slices of a Chinese font. fontTools cannot merge variable fonts."""
     slices = [TTFont(path, recalcTimestamp=False) for path in paths]
     joined = slices[0]
     for tag in ("HVAR", "VVAR", "vhea", "vmtx", "GSUB", "GPOS", "GDEF", "BASE"):

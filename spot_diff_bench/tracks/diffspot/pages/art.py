@@ -9,6 +9,7 @@ from spot_diff_bench.tracks.diffspot.pages.theme import Theme, shade
 
 _HEIGHT = 300
 _SKIES = ("sky", "orange", "rose", "amber", "cyan", "indigo")
+_NIGHT_SKIES = ("sky", "indigo", "slate", "blue", "violet")
 _LANDS = ("emerald", "teal", "indigo", "sky", "green", "orange", "violet")
 _FOODS = ("red", "orange", "amber", "lime", "green", "yellow", "rose")
 # Shapes that fill a 100 by 100 tile.
@@ -32,7 +33,7 @@ class Illustrator:
         self._kind = kind
 
     def __call__(self, icon: str, aspect: float = 1.5) -> Markup:
-        """A picture that covers its parent, cropped least when the parent is `aspect` times as wide as high."""
+        """A picture that covers its parent. It is cropped least if that has the same `aspect`."""
         width = round(_HEIGHT * aspect)
         scenes = {
             "landscape": self._landscape,
@@ -48,16 +49,14 @@ class Illustrator:
 
     def _object(self, width: int, icon: str) -> str:
         rng, theme = self._rng, self._theme
-        hue = rng.choice(
-            (theme.brand, theme.brand, theme.accent, theme.accent, theme.neutral, "amber", "sky")
-        )
-        back, disc, ink = (900, 700, 100) if theme.dark else rng.choice(((100, 200, 800), (200, 50, 800)))
+        hue = rng.choice((theme.brand, theme.brand, theme.accent))
+        back, disc, ink = (800, 600, 50) if theme.dark else rng.choice(((100, 200, 800), (200, 50, 800)))
         middle = width // 2
         shapes = _rect(0, 0, width, _HEIGHT, shade(hue, back))
         for side in (-1, 1):
             x = middle + side * rng.randint(150, max(middle, 160))
             shapes += _circle(
-                x, rng.choice((20, 280)), rng.randint(30, 70), shade(hue, 800 if theme.dark else 300)
+                x, rng.choice((20, 280)), rng.randint(30, 70), shade(hue, 700 if theme.dark else 300)
             )
         shapes += rng.choice(
             (
@@ -72,7 +71,7 @@ class Illustrator:
 
     def _sky(self, width: int) -> str:
         rng, night = self._rng, self._theme.dark
-        hue = rng.choice(_SKIES)
+        hue = rng.choice(_NIGHT_SKIES if night else _SKIES)
         shapes = _rect(0, 0, width, _HEIGHT, shade(hue, 900 if night else rng.choice((100, 200))))
         shapes += _circle(
             rng.randint(40, width - 40),
@@ -138,6 +137,7 @@ class Illustrator:
         rng = self._rng
         shapes = self._sky(width) + _rect(0, 240, width, 60, shade("green", 800 if self._theme.dark else 400))
         count = max(1, width // 240)
+        glass = shade("amber", 200) if self._theme.dark else shade("sky", 800)
         for place in range(count):
             middle = width * (2 * place + 1) // (2 * count)
             columns, floors = rng.randint(3, 4), rng.randint(2, 3)
@@ -147,7 +147,13 @@ class Illustrator:
             shapes += _rect(tree - 3, 200, 6, 48, shade("stone", 700)) + _circle(
                 tree, 188, 28, shade("emerald", 600)
             )
-            shapes += _rect(left, top, span, 250 - top, shade(hue, rng.choice((50, 300, 400))))
+            shapes += _rect(
+                left,
+                top,
+                span,
+                250 - top,
+                shade(hue, 500 if self._theme.dark else rng.choice((50, 300, 400))),
+            )
             roofs = (
                 f"l{span // 2 + 10}-46 {span // 2 + 10} 46z",
                 f"l26-34h{span - 32}l26 34z",
@@ -157,9 +163,7 @@ class Illustrator:
             door = (floors - 1, rng.randrange(columns))
             for floor in range(floors):
                 for column in range(columns):
-                    height, color = (
-                        (36, shade(hue, 900)) if (floor, column) == door else (22, shade("sky", 800))
-                    )
+                    height, color = (36, shade(hue, 900)) if (floor, column) == door else (22, glass)
                     shapes += _rect(left + 15 + 38 * column, top + 12 + 42 * floor, 22, height, color, 2)
         return shapes
 
@@ -182,11 +186,15 @@ class Illustrator:
             if count > 7:
                 piece = _rect(26, -11, reach - 4, 22, color, 11)
             leaf = _path("M8 8q4 26 30 22q-2-24-30-22", shade("green", 600))
-            shapes += f'<g transform="translate({middle} 150) rotate({360 * place // count})">{piece}{leaf * (place % 2)}</g>'
+            turn = f"translate({middle} 150) rotate({360 * place // count})"
+            shapes += _group(turn, piece + leaf if place % 2 else piece)
         return shapes + _circle(middle, 150, 13, shade(base, 50))
 
     def _pattern(self, width: int) -> str:
         rng, theme = self._rng, self._theme
+        # A page of full patterns is too loud, so most are a few shapes on a plain ground.
+        if rng.random() < 0.7:
+            return self._poster(width)
         hue = rng.choice((theme.brand, theme.accent))
         darks = (shade(hue, 600), shade(hue, 900), shade(theme.brand, 500), shade(theme.neutral, 800))
         lights = (shade(hue, 200), shade(theme.accent, 300), shade("amber", 100))
@@ -195,11 +203,39 @@ class Illustrator:
         for x in range(0, width, size):
             for y in range(0, _HEIGHT, size):
                 back, front = rng.sample((rng.choice(darks), rng.choice(lights)), 2)
-                shapes += (
-                    f'<g transform="translate({x} {y}) scale({size / 100}) rotate({90 * rng.randrange(4)} 50 50)">'
-                    f"{_rect(0, 0, 100, 100, back)}{_path(rng.choice(motifs), front)}</g>"
+                # Each tile reaches under the next, or the page would show through the seam.
+                shapes += _rect(x, y, size + 2, size + 2, back)
+                shapes += self._motif(x, y, size, motifs, front)
+        return shapes
+
+    def _poster(self, width: int) -> str:
+        rng, theme = self._rng, self._theme
+        hue, other = rng.sample((theme.brand, theme.accent), 2)
+        back, *fronts = rng.choice(
+            (
+                (shade(hue, 200), shade(hue, 700), shade(other, 500), "#fff"),
+                (shade(hue, 800), shade(hue, 300), shade(other, 400), shade("amber", 100)),
+                (shade(hue, 500), shade(hue, 950), shade(other, 200), "#fff"),
+            )
+        )
+        rows, size = rng.choice(((1, 130), (2, 90)))
+        columns = max(1, (width - 60) // size)
+        left, top = (width - columns * size) // 2, (_HEIGHT - rows * size) // 2
+        motifs, shapes = rng.sample(_MOTIFS, 2), _rect(0, 0, width, _HEIGHT, back)
+        for row in range(rows):
+            for column in range(columns):
+                shapes += self._motif(
+                    left + column * size, top + row * size, size, motifs, rng.choice(fronts)
                 )
         return shapes
+
+    def _motif(self, x: int, y: int, size: int, motifs: list[str], color: str) -> str:
+        place = f"translate({x} {y}) scale({size / 100}) rotate({90 * self._rng.randrange(4)} 50 50)"
+        return _group(place, _path(self._rng.choice(motifs), color))
+
+
+def _group(transform: str, shapes: str) -> str:
+    return f'<g transform="{transform}">{shapes}</g>'
 
 
 def _rect(x: int, y: int, width: int, height: int, fill: str, radius: int = 0) -> str:

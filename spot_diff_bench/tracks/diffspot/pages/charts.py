@@ -14,7 +14,7 @@ def series(rng: Random, count: int) -> list[int]:
     values = [rng.randint(22, 48)]
     while len(values) < count:
         values.append(min(95, max(12, values[-1] + rng.randint(-14, 14 + 80 // count))))
-    return values
+    return [value * 92 // max(values) for value in values]
 
 
 def shares(rng: Random) -> list[int]:
@@ -36,7 +36,8 @@ def area(values: Sequence[int]) -> Markup:
 def ring(percentages: Sequence[int]) -> Markup:
     edges = [sum(percentages[:count]) for count in range(len(percentages) + 1)]
     arcs = "".join(
-        f'<circle r="16" pathLength="100" stroke="{color}" stroke-dasharray="0 {start} {end - start - 1} 100"/>'
+        f'<circle r="16" pathLength="100" stroke="{color}" '
+        f'stroke-dasharray="0 {start} {end - start - 1} 100"/>'
         for (start, end), color in zip(pairwise(edges), COLORS, strict=True)
     )
     return Markup(f'<svg class="ring" viewBox="-20 -20 40 40">{arcs}</svg>')

@@ -7,23 +7,23 @@ from random import Random
 
 from spot_diff_bench.tracks.diffspot.pages.icons import ASSET_FOLDER
 
-# Each brand hue, with the hues that go well beside it.
+# Each brand hue, with the hues that go well beside it. The first is near enough to share a gradient.
 _COMPANIONS = {
-    "red": ("amber", "orange"),
+    "red": ("orange", "amber"),
     "orange": ("rose", "teal"),
-    "amber": ("red", "emerald"),
+    "amber": ("rose", "emerald"),
     "lime": ("teal", "sky"),
-    "green": ("yellow", "sky"),
+    "green": ("cyan", "yellow"),
     "emerald": ("sky", "amber"),
-    "teal": ("lime", "indigo", "orange"),
-    "cyan": ("violet", "amber"),
+    "teal": ("blue", "lime", "orange"),
+    "cyan": ("indigo", "amber"),
     "sky": ("indigo", "emerald"),
     "blue": ("cyan", "amber", "fuchsia"),
-    "indigo": ("pink", "sky"),
+    "indigo": ("fuchsia", "sky"),
     "violet": ("pink", "cyan"),
-    "purple": ("orange", "sky"),
-    "pink": ("orange", "violet"),
-    "rose": ("amber", "indigo"),
+    "purple": ("blue", "orange"),
+    "pink": ("violet", "orange"),
+    "rose": ("orange", "indigo"),
 }
 _NEUTRALS = ("slate", "gray", "zinc", "stone")
 # The radius of a card and of a control, in pixels.
@@ -50,18 +50,19 @@ def shade(hue: str, step: int) -> str:
 def choose_theme(rng: Random) -> Theme:
     dark = rng.random() < _DARK_SHARE
     brand = rng.choice(list(_COMPANIONS))
-    accent = rng.choice(_COMPANIONS[brand])
+    neighbour, accent = _COMPANIONS[brand][0], rng.choice(_COMPANIONS[brand])
     neutral = rng.choice(_NEUTRALS)
     card_radius, control_radius = rng.choice(_CORNERS)
     variables = {
         **(_dark_colors if dark else _light_colors)(rng, brand, neutral),
         "deep": shade(brand, 900 if dark else rng.choice((800, 900, 950))),
         "from": shade(brand, 700),
-        "to": shade(accent, 600),
+        "to": shade(neighbour, 600),
         "wash-from": shade(brand, 900 if dark else 100),
-        "wash-to": shade(accent, 950 if dark else 200),
+        "wash-to": shade(neighbour, 950 if dark else 200),
         "accent": shade(accent, 400 if dark else 500),
         "direction": rng.choice(("to right", "to bottom right", "to top right")),
+        "card-direction": rng.choice(("to bottom", "to top")),
         "radius": f"{card_radius}px",
         "control-radius": f"{control_radius}px",
         "small-radius": f"{min(card_radius, 8)}px",
@@ -72,7 +73,13 @@ def choose_theme(rng: Random) -> Theme:
     for name, hue in (("good", "green"), ("busy", "amber"), ("info", "blue"), ("bad", "rose")):
         variables[name] = shade(hue, 300 if dark else 800)
         variables[f"{name}-fill"] = shade(hue, 950 if dark else 100)
-    shares = {"raised": 0.3, "gradient-buttons": 0.25, "capitals": 0.5, "round-tiles": 0.35}
+    shares = {
+        "raised": 0.3,
+        "gradient-buttons": 0.25,
+        "capitals": 0.5,
+        "round-tiles": 0.35,
+        "flat-panels": 0.35,
+    }
     traits = tuple(trait for trait, share in shares.items() if rng.random() < share)
     return Theme(dark, brand, accent, neutral, variables, traits)
 

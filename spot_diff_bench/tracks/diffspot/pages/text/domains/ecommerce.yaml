@@ -1,6 +1,6 @@
 layouts: [grid, grid, detail, detail, listing, hero_split, bento, form, table, dashboard, help]
 art: [object]
-brands: [Oakhollow, Nestora, Fernmarkt, Halden Goods, Cartwren]
+brands: [Oakhollow, Nestwick, Fernmarkt, Halden Goods, Cartwren]
 icons: [armchair, sofa, lamp, lamp-desk, headphones, speaker, backpack, watch]
 note_icons: [truck, rotate-ccw, leaf, shield-check]
 values: [29, 420]

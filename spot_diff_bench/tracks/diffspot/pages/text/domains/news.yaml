@@ -1,5 +1,5 @@
 layouts: [front, front, front, article, article, grid, listing, pricing]
-art: [city, landscape, pattern]
+art: [city, city, landscape, object]
 serif: true
 brands: [The Harbor Ledger, Daily Meridian, Northgate Post, Civic Courier]
 icons: [landmark, tram-front, trending-up, factory, telescope, thermometer, trophy, bike]
