@@ -10,10 +10,12 @@ if TYPE_CHECKING:
     from spot_diff_bench.answers import parse_reply as parse_reply
     from spot_diff_bench.api.cases import generate as generate
     from spot_diff_bench.api.cases import load_dataset as load_dataset
+    from spot_diff_bench.api.running import estimate as estimate
     from spot_diff_bench.api.running import run as run
     from spot_diff_bench.case import Case as Case
     from spot_diff_bench.case import Question as Question
     from spot_diff_bench.case import Reply as Reply
+    from spot_diff_bench.case import Usage as Usage
     from spot_diff_bench.diff import diff_images as diff_images
     from spot_diff_bench.errors import BenchError as BenchError
     from spot_diff_bench.scoring.index import composite_index as composite_index
@@ -24,8 +26,10 @@ _HOMES = {
     "Case": "case",
     "Question": "case",
     "Reply": "case",
+    "Usage": "case",
     "composite_index": "scoring.index",
     "diff_images": "diff",
+    "estimate": "api.running",
     "generate": "api.cases",
     "load_dataset": "api.cases",
     "parse_reply": "answers",

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import hashlib
 import io
+import struct
+import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,6 +17,8 @@ if TYPE_CHECKING:
     from PIL import Image
 
 DIGEST_LENGTH = 24
+# An image is flat art when this share of its values equal their left neighbours.
+_FLAT_SHARE = 0.75
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +66,17 @@ def byte_checksum(png: bytes) -> str:
 
 
 def encode_png(image: Image.Image) -> bytes:
+    """Flat art is smaller and quicker without row filters, which Pillow cannot turn off. Photos need them."""
+    import numpy as np
+    from zlib_ng import zlib_ng
+
+    if image.mode == "RGB":
+        pixels = np.asarray(image)
+        if np.mean(pixels[::16, 1:] == pixels[::16, :-1]) > _FLAT_SHARE:
+            rows = np.pad(pixels.reshape(image.height, -1), ((0, 0), (1, 0)))
+            header = struct.pack(">IIBBBBB", *image.size, 8, 2, 0, 0, 0)
+            body = _chunk(b"IHDR", header) + _chunk(b"IDAT", zlib_ng.compress(rows.data, 6))
+            return b"\x89PNG\r\n\x1a\n" + body + _chunk(b"IEND", b"")
     buffer = io.BytesIO()
     image.save(buffer, "PNG", compress_level=4)
     return buffer.getvalue()
@@ -73,3 +88,7 @@ def decode_png(data: bytes) -> Image.Image:
 
     with Image.open(io.BytesIO(data)) as image:
         return image.convert("RGB")
+
+
+def _chunk(kind: bytes, content: bytes) -> bytes:
+    return struct.pack(">I", len(content)) + kind + content + struct.pack(">I", zlib.crc32(kind + content))

@@ -161,19 +161,32 @@ def _option_features(options: tuple[tuple[str, str], ...]) -> dict[str, list[str
 
 
 def _from_neighbours(cue: str, known: Sequence[_Example]) -> _Guess:
-    """A vote among the cases nearest in one measurement, of those whose answer is on offer here."""
-    values = np.array([example.cues.get(cue, math.inf) for example in known], float)
-    labels = np.array([example.label for example in known])
+    """Goes by the cases nearest in one measurement: their commonest answer, or their most often right option."""
+    measured = [example for example in known if cue in example.cues]
+    values = np.array([example.cues[cue] for example in measured], float)
+    offering: dict[str, list[int]] = defaultdict(list)
+    for place, example in enumerate(measured):
+        for text in example.options.values():
+            offering[text].append(place)
+
+    def nearest(places: Sequence[int], value: float) -> list[_Example]:
+        order = np.argsort(np.abs(values[list(places)] - value), kind="stable")
+        return [measured[places[place]] for place in order[: max(1, math.isqrt(len(places)))]]
 
     def guess(example: _Example) -> str:
-        truth_of = {text: truth for truth, text in example.options.items()}
-        pool = np.flatnonzero(np.isin(labels, list(truth_of))) if truth_of else np.arange(len(known))
-        if cue not in example.cues or not pool.size:
+        if cue not in example.cues or not measured:
             return next(iter(example.options), known[0].truth)
-        order = np.argsort(np.abs(values[pool] - example.cues[cue]), kind="stable")
-        nearest = pool[order[: max(1, math.isqrt(pool.size) // 2)]]
-        label = Counter(known[place].label for place in nearest).most_common(1)[0][0]
-        return truth_of.get(label, label)
+        value = example.cues[cue]
+        if not example.options:
+            return Counter(other.truth for other in nearest(range(len(measured)), value)).most_common(1)[0][0]
+
+        def hit_rate(truth: str) -> float:
+            others = nearest(offering[text := example.options[truth]], value)
+            return (sum(other.label == text for other in others) + 2 / len(example.options)) / (
+                len(others) + 2
+            )
+
+        return max(example.options, key=hit_rate)
 
     return guess
 

@@ -31,8 +31,8 @@ LEVELS = (*SIZES["pure"], *SIZES["small"])
 # As far from white as from gray, and the same for every colour, so that it says nothing.
 BACKGROUND: RGB = (190, 190, 190)
 RING_COLOR: RGB = (150, 150, 150)
-RING_DIAMETER = 160
-NOISE = 40
+RING_DIAMETERS = (150, 250)
+SPECKLED_PERCENT = 20
 
 PROMPT = (
     "One square patch lies at the centre of the thin ring. It may be tiny, or speckled with noise. "
@@ -74,20 +74,22 @@ class Color(Track):
         color = mix(*COLORS[name], rng.randint(0, 100))
         color = color if len(set(color)) == 1 else jitter(color, 2, rng)
         side = round(level)
-        patch = np.full((side, side, 3), color, np.int16)
+        patch = np.full((side, side, 3), color, np.uint8)
         if condition == "noisy":
-            patch += np.random.RandomState(rng.getrandbits(32)).randint(
-                -NOISE, NOISE + 1, patch.shape, np.int16
-            )
+            # Specks, since added noise would clip at white and black and so betray them in the file's size.
+            noise = np.random.RandomState(rng.getrandbits(32))
+            specks = noise.randint(0, 100, (side, side), np.uint8) < SPECKLED_PERCENT
+            patch[specks] = noise.randint(0, 256, patch.shape, np.uint8)[specks]
 
         image = Image.new("RGB", CANVAS, BACKGROUND)
-        radius = RING_DIAMETER // 2
+        radius = rng.randint(*RING_DIAMETERS) // 2
+        diameter = 2 * radius
         x, y = (rng.randint(radius + 8, length - radius - 8) for length in CANVAS)
-        hole = Image.new("L", (RING_DIAMETER, RING_DIAMETER))
-        hole.paste(shape_mask("circle", RING_DIAMETER - 6, RING_DIAMETER - 6), (3, 3))
-        ring = ImageChops.subtract(shape_mask("circle", RING_DIAMETER, RING_DIAMETER), hole)
+        hole = Image.new("L", (diameter, diameter))
+        hole.paste(shape_mask("circle", diameter - 6, diameter - 6), (3, 3))
+        ring = ImageChops.subtract(shape_mask("circle", diameter, diameter), hole)
         image.paste(RING_COLOR, (x - radius, y - radius), ring)
-        image.paste(Image.fromarray(patch.clip(0, 255).astype(np.uint8)), (x - side // 2, y - side // 2))
+        image.paste(Image.fromarray(patch), (x - side // 2, y - side // 2))
         return Draft([image], PROMPT, name, level, {"condition": condition, "rgb": color})
 
     def metrics(self, outcomes: Sequence[Outcome]) -> dict[str, Any]:

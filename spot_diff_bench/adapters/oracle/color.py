@@ -1,4 +1,4 @@
-"""Find the patch inside its ring, and name its mean colour by hue, saturation and value.
+"""Find the patch inside its ring, and name its median colour by hue, saturation and value.
 
 The rules know nothing of the generator's colours, so agreement shows that those sit inside their names.
 """
@@ -19,7 +19,7 @@ def answer(question: Question) -> str:
     x, y, width, height = cv2.boundingRect(ink)
     inner = np.s_[y + height // 4 : y + 3 * height // 4, x + width // 4 : x + 3 * width // 4]
     patch = pixels[inner][ink[inner] > 0]
-    return f"Answer: {color_name(patch.mean(axis=0))}" if len(patch) else "I see no patch."
+    return f"Answer: {color_name(np.median(patch, axis=0))}" if len(patch) else "I see no patch."
 
 
 def color_name(rgb: Iterable[float]) -> str:

@@ -19,6 +19,7 @@ SEPARATION = 48
 SIZE_TOLERANCE = 0.1
 PLAIN = 48
 """A pixel has plainly changed when a channel differs by this much."""
+VISIBLE = 24
 _MOST_RENDERED = 30
 
 
@@ -75,11 +76,11 @@ def channel_difference(a: Any, b: Any) -> NDArray[np.uint8]:
 
 
 def is_plain(difference: NDArray[np.uint8]) -> bool:
-    """Whether the plainly changed pixels are many, and span the box: a faint fringe must not set it."""
-    box, plain = _tight(difference > 0), _tight(difference >= PLAIN)
-    if box is None or plain is None:
+    """Whether the plainly changed pixels are many, and the visible ones span the box: a faint fringe must not set it."""
+    box, visible = _tight(difference > 0), _tight(difference >= VISIBLE)
+    if box is None or visible is None:
         return False
-    return iou(box, plain) >= 0.7 and np.count_nonzero(difference >= PLAIN) >= 1.5 * longer_side(box)
+    return iou(box, visible) >= 0.7 and np.count_nonzero(difference >= PLAIN) >= 1.5 * longer_side(box)
 
 
 def _fair_box(scene: Scene, place: int, altered: Sprite | None, window: Rect) -> Rect | None:
@@ -95,16 +96,15 @@ def _fair_box(scene: Scene, place: int, altered: Sprite | None, window: Rect) ->
         return None
     without = paint(with_sprites(scene, {place: None}), scene.paper, window)
     for version, picture in ((sprite, original), (altered, changed)):
-        if version and not _stands_out(version, channel_difference(picture, without)):
+        if version and not _stands_out(version, channel_difference(picture, without), window):
             return None
     return box[0] + window[0], box[1] + window[1], box[2] + window[0], box[3] + window[1]
 
 
-def _stands_out(sprite: Sprite, difference: NDArray[np.uint8]) -> bool:
+def _stands_out(sprite: Sprite, difference: NDArray[np.uint8], window: Rect) -> bool:
     """Whether nearly all of the sprite is uncovered and unlike what lies behind it."""
-    x1, y1, x2, y2 = sprite.rect
-    solid = np.count_nonzero(np.asarray(sprite.mask) >= 128) if sprite.mask else (x2 - x1) * (y2 - y1)
-    return bool(np.count_nonzero(difference >= PLAIN // 2) >= 0.9 * solid)
+    solid = np.asarray(paint([replace(sprite, color=(255, 255, 255))], (0, 0, 0), window))[..., 0] >= 128
+    return bool(np.count_nonzero(difference[solid] >= VISIBLE) >= 0.85 * np.count_nonzero(solid))
 
 
 # Each alteration returns the sprite's other state, None for its absence, or the sprite itself if it has none.
@@ -122,7 +122,7 @@ def _recoloured(scene: Scene, place: int) -> Sprite:
     return replace(
         sprite,
         color=scene.rng.choice(
-            [c for c in scene.palette if distance(c, sprite.color) > 80] or [sprite.color]
+            [c for c in scene.palette if distance(c, sprite.color) > 110] or [sprite.color]
         ),
     )
 
@@ -176,7 +176,7 @@ def _reshaped(scene: Scene, place: int) -> Sprite:
 
 def _character(scene: Scene, place: int) -> Sprite:
     sprite, rng = scene.sprites[place], scene.rng
-    if not isinstance(label := sprite.form, Label) or not 0.4 <= scene.level / label.size <= 0.82:
+    if not isinstance(label := sprite.form, Label) or not 0.65 <= scene.level / label.size <= 1:
         return sprite
     at = rng.randrange(len(label.text))
     old = label.text[at]

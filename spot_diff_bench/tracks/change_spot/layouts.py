@@ -37,9 +37,11 @@ def overlapping_shapes(scene: Scene) -> None:
     sides += [scene.size(14, 43) for _ in range(rng.randint(36, 50))]
     for side in sorted(sides, reverse=True):
         scene.icon(*spot(side // 2 + 2), side, _WHOLE)
-    for size in [round(scene.level * 1.35)] * 4 + [rng.choice((10, 14, 20, 32)) for _ in range(10)]:
+    for size in [scene.em(9, 14, 20, 32, 96) for _ in range(4)] + [
+        rng.choice((10, 14, 20, 32)) for _ in range(10)
+    ]:
         x, y = rng.randint(4, WIDTH - 3 * min(size, 40) - size), rng.randint(0, HEIGHT - 2 * size)
-        scene.label(scene.digits(1 if size > 40 else 3), x, y, "mono", max(size, 8), scene.ink, _WHOLE)
+        scene.label(scene.digits(1 if size > 40 else 3), x, y, "mono", size, scene.ink, _WHOLE)
     for _ in range(rng.randint(45, 65)):
         scene.icon(*spot(10), scene.size(3, 13), _WHOLE)
 
@@ -49,8 +51,8 @@ def icon_grid(scene: Scene) -> None:
     for cell in _cells(*rng.choice(((6, 4), (5, 4), (6, 5))), gap=8):
         left, top, right, bottom = cell
         scene.fill(cell, scene.card)
-        size = rng.choice((9, 11))
-        scene.label(scene.code(), left + 6, bottom - 16, "mono", size, scene.muted, cell)
+        size = scene.em(9, 10)
+        scene.label(scene.code(), left + 6, bottom - 16, "mono", size, scene.ink, cell)
         for place in range(rng.randint(1, 4)):
             scene.icon(right - 10 - 13 * place, bottom - 9, scene.size(3, 10), cell)
         area = (left + 2, top + 2, right - 2, bottom - 16)
@@ -63,7 +65,7 @@ def icon_grid(scene: Scene) -> None:
             most = min(slot[2] - slot[0], slot[3] - slot[1]) - 6
             side = scene.size(most * 9 // 20, most)
             if across < 4 and rng.random() < 0.14:
-                em = round(side * 1.35)
+                em = round((side - 1) / 0.76)
                 scene.label(
                     scene.digits(1), x - em * 3 // 10, y - em * 2 // 3, "mono", em, scene.color(), cell
                 )
@@ -84,14 +86,15 @@ def charts(scene: Scene) -> None:
             scene.icon(right - 66 - 66 * place, top + 18, scene.size(4, 12), cell)
             scene.label(scene.code(), right - 56 - 66 * place, top + 10, "mono", 11, scene.muted, cell)
         area = (left + 42, top + 42, right - 14, bottom - 26)
+        size = scene.em(9, 10)
         step = rng.choice((5, 10, 20, 25, 40, 50))
         for tick in range(5):
             y = area[3] - (area[3] - area[1]) * tick // 4
             scene.fill((area[0], y, area[2], y + 1), scene.rule if tick else scene.muted)
-            scene.label(f"{tick * step:>3}", left + 14, y - 7, "mono", 9, scene.muted, cell)
+            scene.label(f"{tick * step:>3}", left + 14, y - 7, "mono", size, scene.muted, cell)
         for slot in _cells(6, 1, gap=0, within=area):
             scene.label(
-                scene.digits(2), (slot[0] + slot[2]) // 2 - 6, area[3] + 5, "mono", 9, scene.muted, cell
+                scene.digits(2), (slot[0] + slot[2]) // 2 - 6, area[3] + 5, "mono", size, scene.muted, cell
             )
         plot(scene, area)
 
@@ -109,12 +112,14 @@ def labelled_panels(scene: Scene) -> None:
         side = scene.size(36, 100)
         head = (left + 4, top + 32, right - 4, top + 44 + max(side, 60))
         scene.icon(left + 66, (head[1] + head[3]) // 2, side, head)
-        em = rng.choice((22, 32, 54))
+        em = scene.em(22, 32, 44)
         scene.label(
             scene.digits(3), left + 136, (head[1] + head[3]) // 2 - em * 2 // 3, "mono", em, scene.ink, head
         )
-        size = rng.choice((9, 11, 14))
-        for y, name in zip(range(head[3] + 2, bottom - 22, size + 12), rng.sample(_ROWS, 12), strict=False):
+        size = scene.em(9, 11, 14)
+        for y, name in zip(
+            range(head[3] + 2, bottom - 22, size + 12), rng.sample(_ROWS, len(_ROWS)), strict=False
+        ):
             row, middle = (left + 4, y, right - 4, y + size + 12), y + size // 2 + 6
             scene.fill((left + 10, y, right - 10, y + 1), scene.rule)
             scene.icon(left + 22, middle, scene.size(3, 16), row)

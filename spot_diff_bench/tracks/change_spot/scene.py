@@ -76,6 +76,13 @@ class Scene:
             return fitting
         return least + int((most - least + 1) * self.rng.random() * self.rng.random())
 
+    def em(self, *usual: int) -> int:
+        """One of these text sizes, or often one near them at which a digit's box suits a change."""
+        fitting = round((self.level - 1) / 0.76)
+        if 0.7 * min(usual) <= fitting <= 1.4 * max(usual) and self.rng.random() < 0.5:
+            return fitting
+        return self.rng.choice(usual)
+
     def fill(self, rect: Rect, color: RGB) -> None:
         self.sprites.append(shape_sprite("square", *rect[:2], rect[2] - rect[0], rect[3] - rect[1], color))
 
