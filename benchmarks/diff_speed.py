@@ -2,12 +2,13 @@
 
     python benchmarks/diff_speed.py [--pairs 100] [--runs 7] [--work build/diff_speed]
 
-It needs npm, which installs odiff into the work folder, and Chromium for the screenshots. Both tools are timed
-as whole commands, start-up included, on every core, comparing exactly and writing no image. odiff has no folder
-mode, so it is run in both ways that it offers, and the quicker one counts.
+It needs npm, which installs odiff into the work folder, and Chromium for the screenshots. Both tools are
+timed as whole commands, start-up included, comparing exactly and writing no image. odiff has no folder mode,
+so one process a core is kept running. Its server mode is not used, since that always writes an image.
 """
 
 import json
+import operator
 import os
 import resource
 import statistics
@@ -68,10 +69,8 @@ def make_large_pair(folder: Path, names: list[str]) -> list[Path]:
     return paths
 
 
-def output_of(command: list[str | Path], given: str = "", env: dict[str, str] | None = None) -> str:
-    return subprocess.run(
-        command, input=given, stdout=subprocess.PIPE, text=True, env=env, check=False
-    ).stdout
+def output_of(command: list[str | Path], env: dict[str, str] | None = None) -> str:
+    return subprocess.run(command, stdout=subprocess.PIPE, text=True, env=env, check=False).stdout
 
 
 def ours(before: Path, after: Path, work: Path) -> Counts:
@@ -86,7 +85,7 @@ def ours(before: Path, after: Path, work: Path) -> Counts:
     return {file.get("name", after.name): file["changed_pixels"] for file in result.get("files", [result])}
 
 
-def odiff_commands(odiff: Path, pairs: list[list[Path]]) -> Counts:
+def theirs(odiff: Path, pairs: list[list[Path]]) -> Counts:
     def compare(pair: list[Path]) -> int:
         return int(
             output_of([odiff, *pair, "--threshold", "0", "--parsable-stdout"]).split(";")[0].strip() or 0
@@ -96,25 +95,11 @@ def odiff_commands(odiff: Path, pairs: list[list[Path]]) -> Counts:
         return dict(zip((after.name for _, after in pairs), pool.map(compare, pairs), strict=True))
 
 
-def odiff_servers(odiff: Path, pairs: list[list[Path]]) -> Counts:
-    requests = [
-        json.dumps({"requestId": n, "base": str(before), "compare": str(after), "options": {"threshold": 0}})
-        + "\n"
-        for n, (before, after) in enumerate(pairs)
-    ]
-    shares = ["".join(requests[core::CORES]) for core in range(CORES)]
-    with ThreadPoolExecutor(CORES) as pool:
-        lines = "".join(pool.map(lambda share: output_of([odiff, "--server"], share), shares)).splitlines()
-    replies = [reply for reply in map(json.loads, lines) if "requestId" in reply]
-    return {pairs[reply["requestId"]][1].name: reply.get("diffCount", 0) for reply in replies}
-
-
 def race(title: str, target: float, runs: int, tools: dict[str, Callable[[], Counts]]) -> None:
-    """The first tool is ours. The runs alternate, so that a busy moment slows all alike."""
-    expected, *others = (run() for run in tools.values())
-    for counts in others:
-        if {name: bool(count) for name, count in counts.items()} != {n: bool(c) for n, c in expected.items()}:
-            raise click.ClickException(f"{title}: the tools disagree on which pairs differ.")
+    """The first tool is ours. The runs alternate, so that a busy moment slows both alike."""
+    mine, peer = (run() for run in tools.values())
+    if any(bool(count) != bool(peer[name]) for name, count in mine.items()):
+        raise click.ClickException(f"{title}: the tools disagree on which pairs differ.")
     walls: dict[str, list[float]] = {name: [] for name in tools}
     cpus: dict[str, list[float]] = {name: [] for name in tools}
     for _ in range(runs):
@@ -123,15 +108,12 @@ def race(title: str, target: float, runs: int, tools: dict[str, Callable[[], Cou
             run()
             walls[name].append(time.perf_counter() - started)
             cpus[name].append(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - used)
-    agreed = sum(others[0][name] == count for name, count in expected.items())
-    click.echo(f"\n{title}; the counts of changed pixels agree on {agreed} of {len(expected)}")
-    for name in tools:
-        wall, cpu = statistics.median(walls[name]), statistics.median(cpus[name])
-        click.echo(
-            f"  {name:26}{wall:6.2f} s ({min(walls[name]):.2f} to {max(walls[name]):.2f}), CPU {cpu:.2f} s"
-        )
-    mine, *theirs = map(statistics.median, walls.values())
-    ratio = mine / min(theirs)
+    agreed = sum(peer[name] == count for name, count in mine.items())
+    click.echo(f"\n{title}; the counts of changed pixels agree on {agreed} of {len(mine)}")
+    for name, times in walls.items():
+        wall, cpu = statistics.median(times), statistics.median(cpus[name])
+        click.echo(f"  {name:22}{wall:6.2f} s ({min(times):.2f} to {max(times):.2f}), CPU {cpu:.2f} s")
+    ratio = operator.truediv(*map(statistics.median, walls.values()))
     click.echo(f"  {ratio:.2f} x odiff's time; target {target} x: {'met' if ratio <= target else 'missed'}")
 
 
@@ -151,13 +133,12 @@ def main(pairs: int, runs: int, work: Path) -> None:
     click.echo(f"{ODIFF}, {CORES} cores, median of {runs} runs")
     tools = {
         "spot_diff_bench diff": lambda: ours(folder / "before", folder / "after", work),
-        "odiff, a process a pair": lambda: odiff_commands(odiff, small),
-        "odiff, a server a core": lambda: odiff_servers(odiff, small),
+        "odiff": lambda: theirs(odiff, small),
     }
     race(f"{pairs} pairs of 1280x800", 1.0, runs, tools)
     tools = {
         "spot_diff_bench diff": lambda: ours(large[0], large[1], work),
-        "odiff": lambda: odiff_commands(odiff, [large]),
+        "odiff": lambda: theirs(odiff, [large]),
     }
     race("One pair of 7680x4800 (37 MP)", 1.5, runs, tools)
 

@@ -10,9 +10,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from spot_diff_bench.cli import echo
+from spot_diff_bench.cli._review import review_files, review_options, review_settings
 
 if TYPE_CHECKING:
     from spot_diff_bench.diff.folders import FileDifference
+    from spot_diff_bench.review.acceptance import Review
 
 
 def _boxes(_context: click.Context, _option: click.Parameter, texts: tuple[str, ...]) -> list[list[float]]:
@@ -43,6 +45,7 @@ def _boxes(_context: click.Context, _option: click.Parameter, texts: tuple[str, 
 )
 @click.option("--gap", type=int, metavar="PX", help="Group changes by this distance alone.")
 @click.option("--jobs", type=click.IntRange(1), metavar="N", help="Pairs at once. Default: one a core.")
+@review_options
 @click.pass_context
 def command(
     context: click.Context,
@@ -55,10 +58,12 @@ def command(
     ignore: list[list[float]],
     gap: int | None,
     jobs: int | None,
+    **flags: Any,
 ) -> None:
     """Explain what changed between two images, or two folders of images.
 
-    Exits with 0 if they are the same, 1 if they differ, and 2 if one cannot be read.
+    Exits with 0 if they are the same, 1 if they differ, and 2 if one cannot be read. With --model, a
+    difference passes if the model finds every region acceptable.
     """
     # Starting BLAS's threads takes longer than comparing a screenshot, and they would have no work.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -68,6 +73,7 @@ def command(
     from spot_diff_bench.diff.tolerance import Tolerance
 
     tolerance = Tolerance(threshold, ignore_antialiasing, ignore, gap)
+    settings = review_settings(flags)
     folders = before.is_dir()
     if folders != after.is_dir():
         raise click.UsageError("Give two images or two folders, not one of each.")
@@ -78,26 +84,34 @@ def command(
     else:
         files = [FileDifference(after.name, before, after, compare(before, after, tolerance))]
 
-    if as_json:
-        echo(json.dumps({"format": 1, **_as_data(files, folders)}))
-    else:
+    if not as_json:
         echo(_as_text(files, folders))
+    reviews = review_files(files, settings) if settings else {}
+    if as_json:
+        echo(json.dumps({"format": 1, **_as_data(files, folders, reviews)}))
+    else:
+        for name, review in reviews.items():
+            echo(f"\n{name}: {review.describe()}" if folders else f"\n{review.describe()}")
     if out:
-        write_output(out, before, after, files)
+        write_output(out, before, after, files, {name: review.describe() for name, review in reviews.items()})
         echo(f"Wrote {out}", err=True)
-    statuses = {file.status for file in files}
-    context.exit(2 if "unreadable" in statuses else int(statuses != {"same"}))
+    accepted = {name for name, review in reviews.items() if review.acceptable}
+    statuses = {file.status for file in files if file.name not in accepted}
+    context.exit(2 if "unreadable" in statuses else int(bool(statuses - {"same"})))
 
 
-def _as_data(files: list[FileDifference], folders: bool) -> dict[str, Any]:
+def _as_data(files: list[FileDifference], folders: bool, reviews: dict[str, Review]) -> dict[str, Any]:
     from spot_diff_bench.diff.folders import tally
 
+    def reviewed(file: FileDifference) -> dict[str, Any]:
+        return {"review": reviews[file.name].to_dict()} if file.name in reviews else {}
+
     if not folders and files[0].difference:
-        return files[0].difference.to_dict()
+        return files[0].difference.to_dict() | reviewed(files[0])
     return {
         "same": all(file.status == "same" for file in files),
         "counts": tally(files),
-        "files": [file.to_dict() for file in files],
+        "files": [file.to_dict() | reviewed(file) for file in files],
     }
 
 

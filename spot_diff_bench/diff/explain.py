@@ -1,43 +1,32 @@
-"""What happened to a thing that stayed in its place."""
+"""What happened to a thing that was not copied to another place."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any, TypeAlias
-
-import cv2
 import numpy as np
 
 from spot_diff_bench.diff.geometry import (
     Pixels,
-    area,
-    bounds,
     connected,
     grown,
     likeness,
     rms,
-    size_of,
     window,
 )
 from spot_diff_bench.diff.patch import Patch, commonest_colour, sample
-from spot_diff_bench.diff.result import Kind
+from spot_diff_bench.diff.result import Explanation
+from spot_diff_bench.diff.warps import resized, slid
 
-Explanation: TypeAlias = tuple[Kind, dict[str, Any]]
-
-_REACHES = (16, 400)
 _FEW_PIXELS = 100
-_LARGEST_RESIZE = 1_000_000
 
 
 def explain(patch: Patch) -> Explanation:
     if patch.contrast:
-        for test in (_came_or_went, _recoloured, _covered_or_uncovered, _resized):
+        for test in (_came_or_went, _recoloured, slid, _covered_or_uncovered, resized):
             if found := test(patch):
                 return found
     return "content_changed", {}
 
 
 def _came_or_went(patch: Patch) -> Explanation | None:
-    tolerance = patch.background.tolerance
-    return _in_one_image(patch, *(bool((ink[patch.mask] <= tolerance).mean() >= 0.98) for ink in patch.inks))
+    return _in_one_image(patch, *patch.empty)
 
 
 def _covered_or_uncovered(patch: Patch) -> Explanation | None:
@@ -79,7 +68,7 @@ def _recoloured(patch: Patch) -> Explanation | None:
     step = new - old
     places = np.stack(points, axis=1) / max(patch.mask.shape)
     # The terms in place let a gradient change.
-    terms = np.hstack((old - patch.background.over(patch.box)[points], np.ones((len(old), 1))))
+    terms = np.hstack((old - patch.backdrop[points], np.ones((len(old), 1))))
     if len(old) > 200:
         terms = np.hstack((terms, places, places**2, places[:, :1] * places[:, 1:]))
     miss = step - terms @ np.linalg.lstsq(terms, step, rcond=None)[0]
@@ -108,65 +97,6 @@ def _same_outline(patch: Patch) -> bool:
     if _runs_on(patch, patch.before) and _runs_on(patch, patch.after):
         return False
     return likeness(*(strength[patch.mask] for strength in patch.edges)) >= 0.8
-
-
-def _resized(patch: Patch) -> Explanation | None:
-    """Stretched to its new size, the old thing looks like the new."""
-    if area(patch.box) > _LARGEST_RESIZE:
-        return None
-    for inks in _outlines(patch):
-        inks = [cv2.copyMakeBorder(ink, 2, 2, 2, 2, cv2.BORDER_CONSTANT).astype(np.float32) for ink in inks]
-        if not all(ink.any() for ink in inks):
-            continue
-        solids = [ink >= min(ink.max(), patch.contrast) / 4 for ink in inks]
-        old, new = (size_of(bounds(solid)) for solid in solids)
-        # A box keeps its label's size when it grows, so its silhouette is tried too.
-        if old != new and (
-            _stretches(*inks, old, new)
-            or (min(*old, *new) >= 12 and _stretches(*map(_filled, solids), old, new))
-        ):
-            return "resized", {"from": list(old), "to": list(new)}
-    return None
-
-
-def _outlines(patch: Patch) -> Iterator[Sequence[Pixels]]:
-    """The thing before and after: by its colour, which parts it from what it touches, then as a whole."""
-    strongest = sample(patch.change >= 0.8 * patch.contrast)
-    side = int(patch.inks[1][strongest].sum() > patch.inks[0][strongest].sum())
-    colour, _ = commonest_colour((patch.before, patch.after)[side][strongest])
-    other, share = commonest_colour((patch.after, patch.before)[side][strongest])
-    # A bar grows over its track, which is not the background around both.
-    behind = other if share > 0.8 else patch.background.over(patch.piece.box)[0, 0]
-    for paint in ((colour, behind), None):
-        for reach in _REACHES:
-            if (thing := patch.thing(reach, paint)).whole:
-                yield thing.inks
-                break
-
-
-def _stretches(old: Pixels, new: Pixels, old_size: tuple[int, int], new_size: tuple[int, int]) -> bool:
-    (old_centre, old_spread), (new_centre, new_spread) = _moments(old), _moments(new)
-    scale = new_spread / old_spread
-    # A new shape of the same size has another spread too.
-    growth = np.subtract(new_size, old_size)
-    if np.abs(scale * old_size - new_size).max() > 0.75 + 0.3 * np.abs(growth).max():
-        return False
-    matrix = np.column_stack((np.diag(scale), new_centre - scale * old_centre))
-    stretched = cv2.warpAffine(old, matrix, old.shape[::-1])
-    miss, change = (cv2.GaussianBlur(new - other, (0, 0), 0.8) for other in (stretched, old))
-    return rms(miss) < 0.4 * rms(change)
-
-
-def _moments(ink: Pixels) -> tuple[Pixels, Pixels]:
-    """The centre of mass and the spread about it, each as x and y."""
-    found = cv2.moments(ink)
-    centre, variance = np.array([[found["m10"], found["m01"]], [found["mu20"], found["mu02"]]]) / found["m00"]
-    return centre, np.sqrt(variance + 1 / 12)
-
-
-def _filled(solid: Pixels) -> Pixels:
-    outlines, _ = cv2.findContours(solid.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    return cv2.drawContours(np.zeros(solid.shape, np.float32), outlines, -1, (1,), cv2.FILLED)
 
 
 def _hex(colour: Pixels) -> str:

@@ -54,8 +54,10 @@ def _in_one_paragraph(a: Piece, b: Piece) -> bool:
     if not 0 <= down <= _WIDEST_SPACE or across >= 0:
         return False
     upper, lower = sorted((a.box, b.box), key=lambda box: box[1])
-    (width, height), lower_height = size_of(upper), size_of(lower)[1]
-    return width >= 8 * height and down <= max(height, lower_height) <= 1.6 * min(height, lower_height)
+    line = min(size_of(upper)[1], size_of(lower)[1])
+    aligned = min(abs(upper[0] - lower[0]), abs(upper[2] - lower[2])) <= 2 * line
+    alike = max(size_of(upper)[1], size_of(lower)[1]) <= (6 if aligned else 1.6) * line
+    return size_of(upper)[0] >= 8 * line and down <= line and alike
 
 
 def _share_a_side(pair: Pair, a: Piece, b: Piece) -> bool:

@@ -14,7 +14,7 @@ from spot_diff_bench.diff.geometry import Pixels, size_of
 from spot_diff_bench.diff.loading import ImageFile, decode, decode_both, open_source, viewable
 from spot_diff_bench.diff.mask import changed_mask
 from spot_diff_bench.diff.overlay import BOX_COLOUR, CHANGED_COLOUR, canvas_size, highlight
-from spot_diff_bench.diff.result import Difference, PixelBox
+from spot_diff_bench.diff.result import WHOLE_IMAGE_KINDS, Difference, PixelBox
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.pictures import encode_png
 
@@ -71,19 +71,22 @@ def _comparison(before: Path, after: Path, difference: Difference) -> dict[str, 
             "after": (_embedded(second, new), difference.after_size),
             "marks": (_address(marks), size),
         },
-        "crops": [_crop(region.box) for region in difference.regions[:_MOST_CROPS]],
+        "crops": {
+            n: _crop(region.box)
+            for n, region in enumerate(difference.regions[:_MOST_CROPS])
+            if region.kind not in WHOLE_IMAGE_KINDS
+        },
     }
 
 
-def _crop(box: PixelBox) -> str:
-    """The view box that shows a region enlarged, with some of its surroundings."""
+def _crop(box: PixelBox) -> tuple[str, float]:
+    """The view box that shows a region enlarged, with some of its surroundings, and its zoom."""
     zoom = min(
         _LARGEST_ZOOM, *(room / (side + 16) for room, side in zip(_CROP_SIZE, size_of(box), strict=True))
     )
     width, height = (room / zoom for room in _CROP_SIZE)
-    return (
-        f"{(box[0] + box[2] - width) / 2:.1f} {(box[1] + box[3] - height) / 2:.1f} {width:.1f} {height:.1f}"
-    )
+    left, top = (box[0] + box[2] - width) / 2, (box[1] + box[3] - height) / 2
+    return f"{left:.1f} {top:.1f} {width:.1f} {height:.1f}", zoom
 
 
 def _embedded(image: ImageFile | Pixels, pixels: Pixels) -> str:

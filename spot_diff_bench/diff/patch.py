@@ -70,6 +70,9 @@ class Background:
     plain: bool
     """Whether it accounts for nearly all that surrounds the piece."""
 
+    def at(self, x: int, y: int) -> Pixels:
+        return self.over((x, y, x + 1, y + 1)).ravel()
+
     def over(self, box: PixelBox) -> Pixels:
         width, height = size_of(box)
         row = self.plane[0] + np.arange(box[0], box[2])[:, None] * self.plane[1] + 0.5
@@ -135,10 +138,19 @@ class Patch:
         return Background(plane, tolerance + self.pair.noise, bool(plain))
 
     @cached_property
+    def backdrop(self) -> Pixels:
+        return self.background.over(self.box)
+
+    @cached_property
     def inks(self) -> tuple[Pixels, Pixels]:
         """How far each pixel is from the background, before and after."""
-        backdrop = self.background.over(self.box)
-        return distance(self.before, backdrop), distance(self.after, backdrop)
+        return distance(self.before, self.backdrop), distance(self.after, self.backdrop)
+
+    @cached_property
+    def empty(self) -> tuple[bool, bool]:
+        """Whether there is only background in the piece's place, before and after."""
+        old, new = (bool((ink[self.mask] <= self.background.tolerance).mean() >= 0.98) for ink in self.inks)
+        return old, new
 
     @cached_property
     def attached(self) -> bool:

@@ -1,6 +1,7 @@
 """From changed pixels to explained regions."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -8,9 +9,10 @@ from spot_diff_bench.diff.explain import explain
 from spot_diff_bench.diff.geometry import Shift, area, distance, gaps, window
 from spot_diff_bench.diff.grouping import group
 from spot_diff_bench.diff.moves import find_moves, made_room
-from spot_diff_bench.diff.patch import Pair
-from spot_diff_bench.diff.pieces import Piece, merged, split
+from spot_diff_bench.diff.patch import Pair, Patch
+from spot_diff_bench.diff.pieces import Piece, joined, merged, split
 from spot_diff_bench.diff.result import Region
+from spot_diff_bench.diff.warps import slid
 from spot_diff_bench.diff.whole import WholeChange, whole_change
 
 MAX_PIECES = 200
@@ -39,7 +41,7 @@ def _local_regions(pair: Pair, gap: int | None) -> list[Region]:
             break
     moves, others = find_moves(pair, group(pair, pieces) if gap is None else pieces)
     regions = [Region(piece.box, "moved", piece.count, {"dx": dx, "dy": dy}) for piece, (dx, dy) in moves]
-    for piece in others:
+    for piece in joined(others, partial(_one_thing_slid, pair)):
         blocks = _told_apart(pair, piece) if gap is None else []
         regions += blocks or [_explained(pair, piece, moves)]
     regions.sort(key=lambda region: (region.box[1], region.box[0]))
@@ -47,6 +49,15 @@ def _local_regions(pair: Pair, gap: int | None) -> list[Region]:
         rest = Piece.tight(pair.changed & ~merged(pieces).placed_in(pair.box))
         regions.append(_unlisted(rest, total - len(pieces)))
     return regions
+
+
+def _one_thing_slid(pair: Pair, a: Piece, b: Piece) -> bool:
+    """Whether two pieces are the old and the new place of something that was redrawn far away."""
+    if abs(a.mask.shape[0] - b.mask.shape[0]) > 1 or abs(a.mask.shape[1] - b.mask.shape[1]) > 2:
+        return False
+    return {pair.patch(a).empty, pair.patch(b).empty} == {(True, False), (False, True)} and slid(
+        Patch(pair, merged((a, b)))
+    ) is not None
 
 
 def _explained(pair: Pair, piece: Piece, moves: Sequence[tuple[Piece, Shift]] = ()) -> Region:

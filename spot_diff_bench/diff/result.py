@@ -21,6 +21,7 @@ Kind: TypeAlias = Literal[
     "blur",
     "image_size",
 ]
+Explanation: TypeAlias = tuple[Kind, dict[str, Any]]
 
 WHOLE_IMAGE_KINDS: tuple[Kind, ...] = ("brightness", "tint", "noise", "blur", "image_size")
 

@@ -8,7 +8,7 @@ from spot_diff_bench.tracks.boxes import coords_in_prompt, to_convention
 
 
 def answer(question: Question) -> str:
-    difference = diff_images(*question.images)
+    difference = diff_images(*question.images[:2])
     coords = coords_in_prompt(question.prompt)
     boxes = [to_convention(region.box, coords, difference.before_size) for region in difference.regions]
     return f"Answer: {json.dumps(boxes)}"
