@@ -2,8 +2,9 @@
 
     python benchmarks/statistics_simulation.py [--runs 1000] [--seed 0]
 
-It calls the functions that `score` and `compare` call, prints the tables of docs/statistics.md, and exits 1 if
-any observer's intervals cover its truth under 92% of the time, or two equal observers are told apart over 6%.
+It calls the functions that `score` and `compare` call, and prints the tables of docs/statistics.md. It exits
+1 if any observer's intervals cover its truth under 92% of the time, or equal observers are told apart over 6%
+of the time.
 """
 
 import argparse
@@ -229,7 +230,7 @@ def simulate(runs: int, seed: int) -> bool:
     columns = ("mean coverage", "least coverage", "where", "median width")
     print_head("Scores", "track", "split", "cases", *columns)
     for layout, split in itertools.product(SCORE_LAYOUTS, SPLITS):
-        tallies = list(score_tallies(rng, 2 * runs, layout, split))
+        tallies = list(score_tallies(rng, runs, layout, split))
         passed.append(report(layout.name, split, len(layout.clusters(split)), tallies))
     for split in SPLITS:
         n = sum(len(layout.clusters(split)) for layout in SUITE)
@@ -244,8 +245,8 @@ def simulate(runs: int, seed: int) -> bool:
     print_head("Comparisons", "split", "shared difficulty", *columns)
     for split, shared in itertools.product(SPLITS, SHARED_DIFFICULTIES):
         equal, unequal = (
-            np.array([comparisons(rng, runs, split, each, shared, lead) for each in SUITE_OBSERVERS])
-            for lead in (0, TRUE_LEAD)
+            np.array([comparisons(rng, times, split, each, shared, lead) for each in SUITE_OBSERVERS])
+            for lead, times in ((0, 2 * runs), (TRUE_LEAD, runs))
         )
         false_calls, coverage = equal[:, 0].max(), unequal[:, 1].min()
         print_row(split, shared, f"{false_calls:.1%}", f"{coverage:.1%}", f"{np.median(equal[:, 2]):.3f}")

@@ -11,7 +11,7 @@ from spot_diff_bench.case import STATUSES, Usage
 from spot_diff_bench.scoring.comparison import Comparison, Disagreement, Row
 from spot_diff_bench.scoring.index import DEFAULT_PROFILE
 from spot_diff_bench.scoring.model import Interval, Score, TrackScore
-from spot_diff_bench.tracks import get_track
+from spot_diff_bench.tracks import get_track, track_names
 
 WIDEST = 100
 LARGEST_SHORT_BREAKDOWN = 3
@@ -54,9 +54,13 @@ class _Page:
             self.flow(warning.split(), lead="Warning: ", style="yellow")
 
     def _visible(self, text: str) -> str:
-        printable = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
         encoding = self._console.encoding
-        return printable.encode(encoding, "backslashreplace").decode(encoding)
+        return visible(text).encode(encoding, "backslashreplace").decode(encoding)
+
+
+def visible(text: str) -> str:
+    """The text on one line, with control and direction characters written out."""
+    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
 
 
 def print_score(
@@ -65,7 +69,7 @@ def print_score(
     """`profile` picks the index to show; `details` adds the levels and the long breakdowns."""
     page = _Page(console)
     column = max(map(cell_len, [*score.tracks, "track"]))
-    page.line((score.model, "bold"), (f"  {', '.join(_settings(score))}", "dim"))
+    page.line((score.model, "bold"), (f"  {', '.join(run_settings(score))}", "dim"))
     page.line()
     faults = "".join(f"  {status}" for status in _FAULTS)
     page.line((f"{'track':{column}}   score  95% interval  floor      n{faults}", "bold"))
@@ -111,7 +115,8 @@ def print_comparison(
         page.line((f"Signature  {signature}", "dim"))
 
 
-def _settings(score: Score) -> Iterator[str]:
+def run_settings(score: Score) -> Iterator[str]:
+    """What a reader needs to know of how the model was asked, a phrase at a time."""
     if score.adapter != score.model:
         yield f"adapter {score.adapter}"
     if score.temperature is not None:
@@ -141,23 +146,28 @@ def _print_track(page: _Page, name: str, track: TrackScore, column: int) -> None
 
 
 def _print_metrics(page: _Page, name: str, track: TrackScore, details: bool) -> None:
-    captions = get_track(name).captions
-    figures = [] if track.agreement is None else [f"repeats agree {track.agreement:.0%}"]
-    breakdowns: dict[str, Mapping[str, Any]] = {}
-    for key, value in track.metrics.items():
-        caption = captions.get(key, key.replace("_", " "))
-        if isinstance(value, dict):
-            if details or len(value) <= LARGEST_SHORT_BREAKDOWN:
-                breakdowns[caption] = value
-        elif value is not None:
-            figures.append(f"{caption} {_figure(value, 2)}")
+    captions = {key: get_track(name).captions.get(key, key.replace("_", " ")) for key in track.metrics}
+    metrics = {captions[key]: value for key, value in track.metrics.items()}
+    figures = _figures(metrics, " ")
+    breakdowns = {caption: value for caption, value in metrics.items() if isinstance(value, dict)}
     if details:
         breakdowns["by level"] = {label: level.score for label, level in track.levels.items()}
+    else:
+        # Short breakdowns stand in where a track has no figures of its own.
+        breakdowns = {
+            k: v for k, v in breakdowns.items() if not figures and len(v) <= LARGEST_SHORT_BREAKDOWN
+        }
+    if track.agreement is not None:
+        figures.append(f"repeats agree {track.agreement:.0%}")
     page.flow(figures, lead="  ", gap="   ", style="dim")
     for caption, table in breakdowns.items():
-        # Tables of two dimensions are left to score.json and the HTML report.
-        if cells := [f"{k}: {_figure(v, 2)}" for k, v in table.items() if isinstance(v, int | float)]:
+        if cells := _figures(table, ": "):
             page.flow([caption, *cells], lead="  ", gap="   ", style="dim")
+
+
+def _figures(table: Mapping[str, Any], joint: str) -> list[str]:
+    """Its numbers. Tables of two dimensions are left to score.json and the HTML report."""
+    return [f"{k}{joint}{_figure(v, 2)}" for k, v in table.items() if isinstance(v, int | float)]
 
 
 def _print_index(page: _Page, score: Score, profile: str | None) -> None:
@@ -211,15 +221,18 @@ def _print_disagreements(page: _Page, cases: Sequence[Disagreement], column: int
     page.line()
     shortened = False
     page.line((f"Cases where they disagree: {len(cases):,}", "bold"))
-    for track in sorted({case.track for case in cases}):
+    for track in (name for name in track_names() if any(case.track == name for case in cases)):
         own = [case for case in cases if case.track == track]
         ahead = sum(case.a > case.b for case in own)
         page.line(f"{track:{column}}  A ahead on {ahead}, B on {len(own) - ahead}")
-        for case in own if all_cases else own[:LISTED_CASES]:
-            page.line((f"  {case.case_id}  A {case.a:.2f}  B {case.b:.2f}", "dim"))
+        if all_cases:
+            for case in own:
+                page.line((f"  {case.case_id}  A {case.a:.2f}  B {case.b:.2f}", "dim"))
+        else:
+            page.flow((case.case_id for case in own[:LISTED_CASES]), lead="  ", gap="  ", style="dim")
         shortened |= not all_cases and len(own) > LISTED_CASES
     if shortened:
-        page.line(("--all lists every one.", "dim"))
+        page.line(("--all lists every one, with both scores.", "dim"))
 
 
 def _figure(value: Any, digits: int = 3) -> str:

@@ -4,13 +4,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from statistics import fmean
 
-from spot_diff_bench.case import COORDS, Status
+from spot_diff_bench.case import COORDS, Coords, Status
 from spot_diff_bench.runs.stored import StoredRun
 from spot_diff_bench.scoring.model import TrackScore
 from spot_diff_bench.scoring.results import CaseResult, grade_case
 from spot_diff_bench.tracks import get_track
 
 NOTABLE_UNPARSED_SHARE = 0.05
+SCREENED_MISSES = 48
 
 
 def find_warnings(
@@ -56,20 +57,27 @@ def _about_statuses(run: StoredRun, tracks: Mapping[str, TrackScore]) -> Iterato
 
 def _about_boxes(run: StoredRun, name: str, cases: Sequence[CaseResult]) -> str | None:
     """Whether the replies would score far better if their boxes were read by another convention."""
-    declared = run.settings.variant
+    track, declared = get_track(name), run.settings.variant
+    prompts = {track.wordings(cases[0].case, replace(declared, coords=c))[0].prompt for c in COORDS}
+    if len(prompts) == 1:
+        return None
+
+    def rescored(some: Sequence[CaseResult], coords: Coords) -> list[float]:
+        return [grade_case(run, case.case, replace(declared, coords=coords)).score or 0.0 for case in some]
+
+    # Reading every reply three more times would double the work, so some misses pick the candidate.
     scored = [case for case in cases if case.score is not None]
-    if not scored:
+    missed = [
+        case
+        for case in scored
+        if any(o.grade.score < 1 and (o.answer is None or track.boxes(o.answer)) for o in case.outcomes)
+    ]
+    some = missed[:: len(missed) // SCREENED_MISSES + 1]
+    totals = {coords: sum(rescored(some, coords)) for coords in COORDS if coords != declared.coords}
+    coords = max(totals, key=lambda coords: totals[coords])
+    if totals[coords] <= sum(case.score or 0.0 for case in some):
         return None
-    track, before = get_track(name), [case.score or 0.0 for case in scored]
-    prompts = {track.wordings(scored[0].case, replace(declared, coords=c))[0].prompt for c in COORDS}
-    if len(prompts) == 1 or fmean(before) > 0.9:
-        return None
-    rescored = {
-        coords: [grade_case(run, case.case, replace(declared, coords=coords)).score or 0.0 for case in scored]
-        for coords in COORDS
-        if coords != declared.coords
-    }
-    coords, after = max(rescored.items(), key=lambda item: sum(item[1]))
+    before, after = [case.score or 0.0 for case in scored], rescored(scored, coords)
     won = sum(max(new - old, 0) for old, new in zip(before, after, strict=True))
     lost = sum(max(old - new, 0) for old, new in zip(before, after, strict=True))
     if won < 3 * lost or won - lost < max(1.5, 0.04 * len(scored)):

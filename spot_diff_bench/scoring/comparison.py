@@ -128,7 +128,10 @@ def _cases_needed(found: Estimate, n: int, alpha: float) -> int | None:
     if not rounded(found.mean):
         return None
     reach = NormalDist().inv_cdf(1 - alpha / 2) + NormalDist().inv_cdf(POWER)
-    needed = max(n * (reach * found.standard_error / found.mean) ** 2, n + 1)
+    # With k times the cases, the observed variance shrinks by k and what the imaginary clusters add by k².
+    goal, observed = (found.mean / reach) ** 2, found.observed_variance
+    added = max(found.variance - observed, 0)
+    needed = max(n * (observed + math.sqrt(observed**2 + 4 * goal * added)) / (2 * goal), n + 1)
     step = 10 ** max(math.floor(math.log10(needed)) - 1, 0)
     return int(math.ceil(needed / step) * step)
 

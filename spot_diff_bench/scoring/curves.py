@@ -18,19 +18,23 @@ from spot_diff_bench.scoring.intervals import ALPHA
 Floats: TypeAlias = NDArray[np.float64]
 Crossing: TypeAlias = Literal["within", "better_than", "worse_than", "no_fit"]
 
+_BEYOND = np.array([0.01, 0.025, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.55, 0.75, 1.0])
 _STEPS = 100
-_BEYOND = np.array([0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.55, 0.75, 1.0])
 _THRESHOLDS = np.concatenate([-_BEYOND[::-1], np.linspace(0, 1, _STEPS + 1), 1 + _BEYOND])
 _EDGES = np.concatenate([[-1.0], (_THRESHOLDS[1:] + _THRESHOLDS[:-1]) / 2, [2.0]])
-_SPREADS = np.geomspace(0.015, 0.6, 9)
-_LAPSES = np.array([0.005, 0.03, 0.07, 0.13, 0.21, 0.32, 0.44])
-# Flat over the threshold and the logarithm of the spread. Small lapse rates are the likelier.
-_PRIOR = np.diff(_EDGES)[:, None] * np.tile([0.3, 0.25, 0.17, 0.12, 0.08, 0.05, 0.03], len(_SPREADS))
+_WIDTHS = np.diff(_EDGES)
+# The prior is flat over the threshold and over the logarithm of the spread, and favours small lapse rates.
+# A Fibonacci lattice of equally likely shapes resolves spread and lapse far better than a square grid would.
+_LATTICE = (np.outer([1, 55], np.arange(89)) % 89 + 0.5) / 89
+_SPREADS = 0.012 * 50 ** _LATTICE[0]
+_LAPSES = 0.003 + 0.44 * _LATTICE[1] ** 3
+# A real curve is not logistic. The error from that grows with the spread, and more trials don't cure it.
+_SHAPE_ALLOWANCE = 0.1
 # One lucky answer on a track with no floor must not rule a curve out.
 _LEAST_CHANCE = 0.005
-# Half of chi-squared with one degree of freedom: at 95%, and at 90% for a one-sided test at 5%.
+# Half of chi-squared at 95%, with one degree of freedom.
 _LIKELIHOOD_DROP = 1.9207
-_EVIDENCE_OF_SLOPE = 1.3528
+_REVERSED_TREND = -3
 
 
 @dataclass(frozen=True)
@@ -63,7 +67,7 @@ class Fit:
     lapse: float
 
 
-def above_chance(
+def _above_chance(
     positions: Floats, threshold: Floats | float, spread: Floats | float, lapse: Floats | float
 ) -> Floats:
     """The curve, scaled so that chance is 0 and perfect is 1. It is 0.5 at the threshold."""
@@ -74,42 +78,45 @@ def fit_curve(design: Design, successes: Floats) -> Fit:
     tried = np.bincount(design.cells).astype(float)
     won = np.bincount(design.cells, successes)
     logs = _log_probabilities(design.positions.tobytes(), design.chances.tobytes())
-    likelihood = (np.concatenate([won, tried - won]) @ logs).reshape(_PRIOR.shape)
-    peak = likelihood.max()
-
-    fitted = np.exp(logs[: len(tried), likelihood.argmax()])
+    likelihood = np.concatenate([won, tried - won]) @ logs
+    best = likelihood.argmax()
+    peak, fitted = likelihood[best], np.exp(logs[: len(tried), best])
     inflation = _design_effect(successes - fitted[design.cells], design.clusters)
-    likelihood = (likelihood - peak) / inflation
-    posterior = np.exp(np.maximum(likelihood, -60)) * _PRIOR
-    mass = np.concatenate([[0], np.cumsum(posterior.sum(axis=1))])
+    relative = np.exp(np.maximum((likelihood - peak) / inflation, -60)).reshape(len(_SPREADS), -1)
+
+    mass = np.concatenate([[0], np.cumsum(relative.sum(axis=0) * _WIDTHS)])
+    shapes = relative @ _WIDTHS / mass[-1]
+    spread, lapse = np.exp(shapes @ np.log(_SPREADS)), shapes @ _LAPSES
     low, threshold, high = np.interp(np.array([ALPHA / 2, 0.5, 1 - ALPHA / 2]) * mass[-1], mass, _EDGES)
     # The interval spans both the credible one and the profile likelihood's, which leans on no prior.
-    plausible = _THRESHOLDS[likelihood.max(axis=1) > -_LIKELIHOOD_DROP]
-    low, high = min(low, plausible[0]), max(high, plausible[-1])
+    plausible = _THRESHOLDS[relative.max(axis=0) > np.exp(-_LIKELIHOOD_DROP)]
+    allowance = 1 / _STEPS + _SHAPE_ALLOWANCE * spread
+    low, high = min(low, plausible[0]) - allowance, max(high, plausible[-1]) + allowance
 
     margins = won - tried * (1 + design.chances) / 2
+    flat, trend = _against_flat(design, won, tried)
     crossing: Crossing
-    if threshold < 0 or (margins > 0).all():
+    if trend / np.sqrt(inflation) < _REVERSED_TREND:
+        crossing = "no_fit"
+    elif threshold < 0 or (margins > 0).all():
         crossing, low = "better_than", -np.inf
     elif threshold > 1 or (margins < 0).all():
         crossing, high = "worse_than", np.inf
-    elif (peak - _flat_likelihood(design.chances, won, tried)) / inflation < _EVIDENCE_OF_SLOPE:
+    elif (peak - flat) / inflation < _LIKELIHOOD_DROP:
         crossing = "no_fit"
     else:
         crossing = "within"
     low, high = -np.inf if low < 0 else min(low, 1), np.inf if high > 1 else max(high, 0)
     if low < 0 and high > 1:
         crossing = "no_fit"
-    shapes = posterior.sum(axis=0).reshape(len(_SPREADS), len(_LAPSES)) / mass[-1]
-    spread, lapse = np.exp(shapes.sum(axis=1) @ np.log(_SPREADS)), shapes.sum(axis=0) @ _LAPSES
     return Fit(crossing, float(threshold), float(low), float(high), float(spread), float(lapse))
 
 
 @lru_cache(maxsize=1)
 def _log_probabilities(positions: bytes, chances: bytes) -> Floats:
     """A row for success in each cell, then one for failure in each; a column for each curve of the grid."""
-    position, chance = (np.frombuffer(values)[:, None, None, None] for values in (positions, chances))
-    seen = above_chance(position, _THRESHOLDS[:, None, None], _SPREADS[:, None], _LAPSES)
+    position, chance = (np.frombuffer(values)[:, None, None] for values in (positions, chances))
+    seen = _above_chance(position, _THRESHOLDS, _SPREADS[:, None], _LAPSES[:, None])
     success = _with_chance(seen, chance).reshape(len(position), -1)
     return np.log(np.concatenate([success, 1 - success]))
 
@@ -119,10 +126,17 @@ def _with_chance(seen: Floats, chance: Floats) -> Floats:
     return chance + (1 - chance) * seen
 
 
-def _flat_likelihood(chances: Floats, won: Floats, tried: Floats) -> float:
-    """The log likelihood of the best observer to whom the level makes no difference."""
-    success = _with_chance(np.linspace(0, 0.99, 34)[:, None], chances)
-    return float((np.log(success) @ won + np.log(1 - success) @ (tried - won)).max())
+def _against_flat(design: Design, won: Floats, tried: Floats) -> tuple[float, float]:
+    """The best observer to whom the level makes no difference: its log likelihood, and the trend it misses.
+
+    The trend is a z-score, positive where the easier levels go better.
+    """
+    success = _with_chance(np.linspace(0, 0.99, 34)[:, None], design.chances)
+    likelihoods = np.log(success) @ won + np.log(1 - success) @ (tried - won)
+    flat = success[likelihoods.argmax()]
+    offsets = design.positions - design.positions @ tried / tried.sum()
+    trend = (won - tried * flat) @ offsets / np.sqrt((tried * flat * (1 - flat)) @ offsets**2)
+    return float(likelihoods.max()), float(trend)
 
 
 def _design_effect(residuals: Floats, clusters: NDArray[np.intp]) -> float:

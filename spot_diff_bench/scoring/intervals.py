@@ -45,7 +45,10 @@ class Estimate:
     mean: float
     low: float
     high: float
-    standard_error: float
+    variance: float
+    """Of the mean, as the interval takes it."""
+    observed_variance: float
+    """The same without the imaginary clusters."""
 
 
 def number_clusters(clusters: Sequence[Hashable]) -> NDArray[np.intp]:
@@ -71,18 +74,19 @@ def estimate(
     imaginary = NormalDist().inv_cdf(alpha / 2) ** 2 / (2 * (top - bottom))
     counts = [sample.effective_clusters for sample in samples]
     sways = [share**2 / count for share, count in zip(shares, counts, strict=True)]
-    mean = centre = variance = spread_of_variance = 0.0
+    mean = centre = variance = observed = spread_of_variance = 0.0
     for sample, share, count, sway in zip(samples, shares, counts, sways, strict=True):
         added = imaginary * sway / sum(sways)
         own_centre, own_variance = _padded(sample, added, added * sample.sizes.sum() / count, scale)
         mean += share * sample.mean
         centre += share * own_centre
         variance += share**2 * own_variance
+        observed += share**2 * _padded(sample, 0, 0, scale)[1]
         spread_of_variance += (share**2 * own_variance) ** 2 / max(count + 2 * added - 1, 1)
-    error = math.sqrt(variance)
     # Welch and Satterthwaite's degrees of freedom.
-    reach = float(stdtrit(variance**2 / spread_of_variance, 1 - alpha / 2)) * error
-    return Estimate(mean, max(bottom, min(mean, centre - reach)), min(top, max(mean, centre + reach)), error)
+    reach = float(stdtrit(variance**2 / spread_of_variance, 1 - alpha / 2)) * math.sqrt(variance)
+    low, high = max(bottom, min(mean, centre - reach)), min(top, max(mean, centre + reach))
+    return Estimate(mean, low, high, variance, observed)
 
 
 def _padded(sample: Sample, clusters: float, cases: float, scale: tuple[float, float]) -> tuple[float, float]:

@@ -1,0 +1,1 @@
+"""The leaderboard: entries that anyone can score again, and the pages made from them."""

@@ -1,0 +1,104 @@
+"""Entries sorted into boards, and ranked with ties where the difference is noise."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from spot_diff_bench.reports.leaderboard.checking import Entry
+from spot_diff_bench.scoring.comparison import paired_sample
+from spot_diff_bench.scoring.intervals import DIFFERENCES, estimate
+from spot_diff_bench.scoring.model import TrackScore
+
+BASELINE_ADAPTERS = ("pixel_oracle", "blind")
+UNAIDED, ASSISTED, BASELINES = "Unaided models", "Tool-assisted runs", "Baselines"
+GROUPS = {
+    UNAIDED: "The model got the prompt and the images, and nothing else.",
+    ASSISTED: "A tool measured the images for the model. These are never ranked with unaided models.",
+    BASELINES: "Not vision-language models, and not ranked. They mark the floor and what the pixels allow.",
+}
+
+
+@dataclass(frozen=True)
+class Standing:
+    entry: Entry
+    rank: str
+    """Such as "1", or "=2" where it is shared. Empty for a baseline, and where the index is null."""
+
+
+@dataclass(frozen=True)
+class Group:
+    title: str
+    explanation: str
+    standings: Mapping[str, Sequence[Standing]]
+    """For each profile, best first."""
+
+
+@dataclass(frozen=True)
+class Board:
+    version: str
+    split: str
+    archived: bool
+    profiles: Mapping[str, Mapping[str, float]]
+    """The weights of each. The first is the default."""
+    tracks: Mapping[str, TrackScore]
+    """Some entry's score for each track, for its n and floor."""
+    groups: Sequence[Group]
+
+
+def make_boards(entries: Sequence[Entry]) -> list[Board]:
+    """One for each version and split, the newest version first."""
+    shelves: dict[tuple[str, str], list[Entry]] = {}
+    for entry in entries:
+        shelves.setdefault((entry.score.dataset.version, entry.score.dataset.split), []).append(entry)
+    keys = sorted(shelves, key=lambda key: ([-int(part) for part in re.findall(r"\d+", key[0])], key))
+    return [_board(*key, shelves[key]) for key in keys]
+
+
+def _board(version: str, split: str, entries: Sequence[Entry]) -> Board:
+    fullest_first = sorted(entries, key=lambda entry: -len(entry.score.tracks))
+    profiles = {
+        name: detail.weights
+        for name, detail in entries[0].score.vpi_details.items()
+        if all(name in entry.score.vpi for entry in entries)
+    }
+    groups = [
+        Group(title, explanation, {name: _standings(members, name, title != BASELINES) for name in profiles})
+        for title, explanation in GROUPS.items()
+        if (members := [entry for entry in entries if _group_of(entry) == title])
+    ]
+    tracks = {name: track for entry in fullest_first for name, track in entry.score.tracks.items()}
+    return Board(version, split, entries[0].cases is None, profiles, tracks, groups)
+
+
+def _group_of(entry: Entry) -> str:
+    if entry.listing.baseline or entry.score.adapter in BASELINE_ADAPTERS:
+        return BASELINES
+    return ASSISTED if entry.score.tools else UNAIDED
+
+
+def _standings(entries: Sequence[Entry], profile: str, ranked: bool) -> list[Standing]:
+    def best_first(entry: Entry) -> tuple[bool, float, str]:
+        index = entry.score.vpi[profile]
+        mean = fmean([track.score or 0 for track in entry.score.tracks.values()] or [0])
+        return index is None, -(mean if index is None else index), entry.slug
+
+    ordered = sorted(entries, key=best_first)
+    rivals = [entry for entry in ordered if ranked and entry.score.vpi[profile] is not None]
+    # A rank is shared down the table until an entry is clearly behind the first that holds it.
+    ranks: list[int] = []
+    for place, entry in enumerate(rivals):
+        tied = ranks and not _is_ahead(rivals[ranks[-1] - 1], entry, profile)
+        ranks.append(ranks[-1] if tied else place + 1)
+    labels = [f"={rank}" if ranks.count(rank) > 1 else str(rank) for rank in ranks]
+    return [
+        Standing(entry, labels[place] if place < len(labels) else "") for place, entry in enumerate(ordered)
+    ]
+
+
+def _is_ahead(a: Entry, b: Entry, profile: str) -> bool:
+    ours, theirs = a.score.vpi_details[profile], b.score.vpi_details[profile]
+    if a.cases is None or b.cases is None:
+        return bool(ours.ci95 and theirs.ci95 and ours.ci95[0] > theirs.ci95[1])
+    samples = [paired_sample(a.cases[track], b.cases[track]) for track in ours.weights]
+    return estimate(samples, list(ours.weights.values()), scale=DIFFERENCES).low > 0

@@ -1,0 +1,221 @@
+"""Score each entry again from its replies and the frozen truth, and name whatever differs."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cache
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from spot_diff_bench.case import Case
+from spot_diff_bench.datasets.freeze import load_freeze
+from spot_diff_bench.datasets.splits import load_split
+from spot_diff_bench.errors import InputError
+from spot_diff_bench.files import read_json, read_jsonl, validate, write_json
+from spot_diff_bench.reports.leaderboard.entries import (
+    ARCHIVE_FOLDER,
+    ENTRY_FILE,
+    ENTRY_FILES,
+    RUNS_FOLDER,
+    SLUG,
+    SLUG_RULE,
+    Listing,
+    score_entry,
+    why_not_ranked,
+)
+from spot_diff_bench.reports.leaderboard.privacy import public_reply, public_settings, public_value
+from spot_diff_bench.runs.records import Key, Response, RunSettings
+from spot_diff_bench.runs.stored import RESPONSES_FILE, SETTINGS_FILE
+from spot_diff_bench.scoring.model import SCORE_FILE, DatasetRecord, Score
+from spot_diff_bench.scoring.results import CaseResult
+
+MOST_FAULTS = 12
+_STATED_SETTINGS = ("model", "adapter", "temperature", "tools", "repeats", "coords")
+_PRIVATE = "holds a key, a private URL or a local path"
+_ABSENT = object()
+_FrozenCases = Callable[[str, str], list[Case]]
+
+
+@dataclass(frozen=True)
+class Entry:
+    folder: Path
+    listing: Listing
+    score: Score
+    cases: Mapping[str, Sequence[CaseResult]] | None
+    """None in the archive, whose truth went with an earlier release."""
+
+    @property
+    def slug(self) -> str:
+        return self.folder.name
+
+
+@dataclass
+class Findings:
+    entries: list[Entry] = field(default_factory=list)
+    """Those that pass."""
+    faults: list[str] = field(default_factory=list)
+    """Each names the entry, the file and the field."""
+    rewritten: list[str] = field(default_factory=list)
+
+
+class _Faults(Exception):
+    pass
+
+
+def check_entries(root: Path, *, rewrite: bool = False) -> Findings:
+    """With `rewrite`, a score.json that differs is replaced instead of reported."""
+    if not root.is_dir():
+        raise InputError(f"There is no folder {root}. Run this at the top of the repository, or give --root.")
+    findings = Findings()
+    frozen_cases = cache(lambda split, track: load_split(split, [track]))
+    for folder in _folders(root):
+        try:
+            _raise_any(_layout_faults(folder))
+            listing, claimed = _read_listing(folder), read_json(folder / SCORE_FILE)
+            if folder.parent.name == ARCHIVE_FOLDER:
+                entry = _archived(folder, listing, claimed)
+            else:
+                entry = _scored_again(folder, listing, claimed, frozen_cases)
+                differences = _differences(claimed, entry.score.model_dump(mode="json"))
+                if not rewrite:
+                    _raise_any(f"{SCORE_FILE}: {difference}" for difference in differences)
+                elif any(differences):
+                    write_json(folder / SCORE_FILE, entry.score.model_dump())
+                    findings.rewritten.append(entry.slug)
+            findings.entries.append(entry)
+        except (_Faults, InputError) as error:
+            name = folder.name if folder.parent.name == RUNS_FOLDER else f"{ARCHIVE_FOLDER}/{folder.name}"
+            findings.faults += [f"{name}: {fault}" for fault in error.args]
+    return findings
+
+
+def _folders(root: Path) -> Iterator[Path]:
+    for shelf in (root / RUNS_FOLDER, root / ARCHIVE_FOLDER):
+        yield from _visible_files(shelf) if shelf.is_dir() else ()
+
+
+def _visible_files(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.iterdir() if not path.name.startswith("."))
+
+
+def _raise_any(faults: Iterator[str]) -> None:
+    if found := list(islice(faults, MOST_FAULTS + 1)):
+        raise _Faults(*found[:MOST_FAULTS], *["and more"] * (len(found) > MOST_FAULTS))
+
+
+def _layout_faults(folder: Path) -> Iterator[str]:
+    if not SLUG.fullmatch(folder.name):
+        yield f"its name must be {SLUG_RULE}"
+    if folder.is_symlink() or not folder.is_dir():
+        yield "it is not a plain folder"
+        return
+    for name in ENTRY_FILES:
+        if (folder / name).is_symlink() or not (folder / name).is_file():
+            yield f"{name} is missing, or is not a plain file"
+    for path in _visible_files(folder):
+        if path.name not in ENTRY_FILES:
+            yield f"{path.name} does not belong in an entry"
+
+
+def _read_listing(folder: Path) -> Listing:
+    listing = validate(Listing, read_json(folder / ENTRY_FILE), ENTRY_FILE)
+    if public_value(listing.note) != listing.note:
+        raise _Faults(f"{ENTRY_FILE}: note: {_PRIVATE}")
+    return listing
+
+
+def _archived(folder: Path, listing: Listing, claimed: dict[str, Any]) -> Entry:
+    score = validate(Score, claimed, SCORE_FILE)
+    if score.dataset.version == load_freeze().version:
+        raise _Faults(f"{SCORE_FILE}: dataset.version: an entry of this version belongs in {RUNS_FOLDER}/")
+    if score.vpi.keys() != score.vpi_details.keys():
+        raise _Faults(f"{SCORE_FILE}: vpi_details: it must have the profiles of vpi")
+    return Entry(folder, listing, score, None)
+
+
+def _scored_again(
+    folder: Path, listing: Listing, claimed: dict[str, Any], frozen_cases: _FrozenCases
+) -> Entry:
+    record = read_json(folder / SETTINGS_FILE)
+    settings = validate(RunSettings, record, SETTINGS_FILE)
+    _raise_any(f"{SETTINGS_FILE}: {fault}" for fault in _settings_faults(record, settings))
+    dataset = validate(DatasetRecord, claimed.get("dataset"), f"{SCORE_FILE}: dataset")
+    _raise_any(f"{SCORE_FILE}: {fault}" for fault in _dataset_faults(dataset, claimed.get("tracks")))
+    cases = [case for track in claimed["tracks"] for case in frozen_cases(dataset.split, track)]
+    responses = [
+        validate(Response, line, f"{RESPONSES_FILE}, line {number}")
+        for number, line in read_jsonl(folder / RESPONSES_FILE)
+    ]
+    _raise_any(f"{RESPONSES_FILE}: {fault}" for fault in _response_faults(responses, cases, settings.repeats))
+    scored = score_entry(folder, settings, cases, responses)
+    if reason := why_not_ranked(scored.score):
+        raise _Faults(reason)
+    return Entry(folder, listing, scored.score, scored.cases)
+
+
+def _settings_faults(record: dict[str, Any], settings: RunSettings) -> Iterator[str]:
+    for name in _STATED_SETTINGS:
+        if name not in record or (isinstance(record[name], str) and not record[name].strip()):
+            yield f"{name}: it is missing"
+    for name in ("started", "updated"):
+        try:
+            datetime.fromisoformat(record[name])
+        except ValueError:
+            yield f"{name}: it is not an ISO 8601 time"
+    if settings.circular or settings.protocol != "structured":
+        yield f"{'circular' if settings.circular else 'protocol'}: it changes the task, so it is not ranked"
+    stated, public = settings.model_dump(), public_settings(settings).model_dump()
+    yield from (f"{name}: it is no setting of a run" for name in record if name not in stated)
+    yield from (f"{name}: {_PRIVATE}" for name in stated if stated[name] != public[name])
+
+
+def _dataset_faults(dataset: DatasetRecord, tracks: Any) -> Iterator[str]:
+    freeze = load_freeze()
+    if dataset.version != freeze.version:
+        yield f"dataset.version: it is on another dataset, {dataset.version}, not {freeze.version}"
+    elif dataset.split not in freeze.splits:
+        yield f"dataset.split: it is on another dataset, {dataset.split}. Boards: {', '.join(freeze.splits)}"
+    elif not isinstance(tracks, dict) or not tracks:
+        yield "tracks: it is missing"
+    else:
+        frozen = freeze.split(dataset.split)
+        yield from (f"tracks.{name}: it is not in the frozen set" for name in tracks if name not in frozen)
+
+
+def _response_faults(responses: Sequence[Response], cases: Sequence[Case], repeats: int) -> Iterator[str]:
+    ids = {case.id for case in cases}
+    counts = Counter(response.key for response in responses)
+    for key, count in counts.items():
+        if key.case_id not in ids or key.repeat >= repeats or key.rotation:
+            yield f"{_named(key)} is no question of this entry's tracks and repeats"
+        elif count > 1:
+            yield f"{_named(key)} is doubled: it has {count} replies"
+    for response in responses:
+        if response.failed:
+            yield f"{_named(response.key)} has an error in place of a reply"
+        elif any(public_reply(text) != text for text in (response.reply, response.reasoning) if text):
+            yield f"the reply to {_named(response.key)} {_PRIVATE}"
+    asked = (Key(case.id, repeat) for repeat in range(repeats) for case in cases)
+    yield from (f"{_named(key)} is missing" for key in asked if key not in counts)
+
+
+def _named(key: Key) -> str:
+    return f"{key.case_id}, repeat {key.repeat}" if key.repeat else key.case_id
+
+
+def _differences(claimed: Any, actual: Any, where: str = "") -> Iterator[str]:
+    if isinstance(claimed, dict) and isinstance(actual, dict):
+        for name in {**actual, **claimed}:
+            inner = f"{where}.{name}" if where else name
+            yield from _differences(claimed.get(name, _ABSENT), actual.get(name, _ABSENT), inner)
+    elif isinstance(claimed, list) and isinstance(actual, list) and len(claimed) == len(actual):
+        for place, item in enumerate(claimed):
+            yield from _differences(item, actual[place], f"{where}[{place}]")
+    elif claimed is _ABSENT:
+        yield f"{where}: it is missing"
+    elif actual is _ABSENT:
+        yield f"{where}: it is no part of a score"
+    elif claimed != actual:
+        yield f"{where}: it says {claimed!r:.100}, and the replies and settings give {actual!r:.100}"

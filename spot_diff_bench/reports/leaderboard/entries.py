@@ -1,0 +1,130 @@
+"""An entry on disk: `runs/<slug>/`, with the score, the settings and the raw replies."""
+
+import re
+import shutil
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+
+from pydantic import BaseModel, Field
+
+from spot_diff_bench.case import Case, Usage
+from spot_diff_bench.datasets.freeze import load_freeze
+from spot_diff_bench.errors import InputError
+from spot_diff_bench.files import FORMAT, to_json, write_json, write_whole
+from spot_diff_bench.reports.leaderboard.privacy import (
+    own_secrets,
+    public_reply,
+    public_settings,
+    public_value,
+)
+from spot_diff_bench.runs.records import Response, RunSettings, total_usage
+from spot_diff_bench.runs.stored import RESPONSES_FILE, SETTINGS_FILE, StoredRun
+from spot_diff_bench.scoring.model import SCORE_FILE, Score
+from spot_diff_bench.scoring.scorer import ScoredRun, score_run
+
+RUNS_FOLDER = "runs"
+ARCHIVE_FOLDER = "archive"
+ENTRY_FILE = "entry.json"
+ENTRY_FILES = (ENTRY_FILE, SCORE_FILE, SETTINGS_FILE, RESPONSES_FILE)
+SLUG = re.compile(r"[a-z0-9](?:[a-z0-9._-]{0,62}[a-z0-9])?")
+SLUG_RULE = "up to 64 lower-case letters, digits, and '.', '_' or '-' between them"
+
+
+class Listing(BaseModel, extra="forbid"):
+    """entry.json: what the submitter says of a run."""
+
+    format: int = FORMAT
+    baseline: bool = False
+    """It is no vision-language model, and stands with the baselines."""
+    note: str = Field(default="", max_length=300)
+
+
+def add_entry(
+    run: StoredRun, root: Path, slug: str, listing: Listing, *, model: str | None, force: bool
+) -> Path:
+    if not SLUG.fullmatch(slug):
+        raise InputError(f"The slug {slug!r} cannot name an entry. Use {SLUG_RULE}, as in 'grok-4.5'.")
+    folder = root / RUNS_FOLDER / slug
+    if folder.exists() and not force:
+        raise InputError(f"{folder} exists. Choose another slug, or replace it with --force.")
+    score = score_run(run).score
+    if reason := why_not_ranked(score):
+        raise InputError(f"{run.folder} cannot go on the leaderboard: {reason}")
+    if run.doubled:
+        raise InputError(f"{run.folder} answers {run.doubled[0].case_id} twice. Delete the later line.")
+
+    secrets = own_secrets(run.settings)
+    named = (
+        run.settings.model_copy(update={"model": model.strip()}) if model and model.strip() else run.settings
+    )
+    settings = public_settings(named, secrets)
+    graded = {case.id for case in run.cases}
+    responses = [
+        _public_response(run.responses[key], secrets)
+        for key in sorted(run.responses)
+        if key.case_id in graded and key.repeat < settings.repeats
+    ]
+    published = score_entry(folder, settings, run.cases, responses).score
+    if published.tracks != score.tracks:
+        raise InputError(
+            f"A reply in {run.folder} holds a key, a private URL or a local path, and would score otherwise "
+            "without it. Delete that line of responses.jsonl, and run the same command to ask again."
+        )
+
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=root, prefix=".") as scratch:
+        draft = Path(scratch) / slug
+        write_json(draft / ENTRY_FILE, public_value(listing.model_dump(), secrets))
+        write_json(draft / SETTINGS_FILE, settings.model_dump())
+        write_json(draft / SCORE_FILE, published.model_dump())
+        lines = (to_json(response.model_dump(exclude_defaults=True)) + "\n" for response in responses)
+        write_whole(draft / RESPONSES_FILE, "".join(lines))
+        if folder.exists():
+            shutil.move(folder, Path(scratch) / ".replaced")
+        draft.rename(folder)
+    return folder
+
+
+def score_entry(
+    folder: Path, settings: RunSettings, cases: list[Case], responses: Iterable[Response]
+) -> ScoredRun:
+    """An entry holds only the replies that count, so its tokens and cost are theirs."""
+    counted = {response.key: response for response in responses}
+    usage = total_usage(counted[key].usage for key in sorted(counted))
+    return score_run(
+        StoredRun(
+            folder,
+            settings,
+            cases,
+            counted,
+            verdicts={},
+            calls={},
+            usage=usage,
+            judge_usage=Usage(),
+            doubled=[],
+        )
+    )
+
+
+def why_not_ranked(score: Score) -> str | None:
+    if not score.dataset.frozen or score.dataset.split not in load_freeze().splits:
+        others = ", ".join(name for name, track in score.tracks.items() if not track.frozen)
+        return f"its cases of {others} are not a whole frozen set. Run a split, with no --limit."
+    if not score.complete:
+        return "some cases got no reply. The same run command asks those again."
+    if score.variant.circular or score.variant.protocol != "structured" or score.variant.judge:
+        return "--circular and --protocol open change the task. Run it without them."
+    return None
+
+
+def _public_response(response: Response, secrets: list[str]) -> Response:
+    # A model's private reasoning is bulky, and no part of its score.
+    return Response(
+        **response.key._asdict(),
+        reply=public_reply(response.reply or "", secrets),
+        finish_reason=response.finish_reason,
+        usage=response.usage,
+        seconds=response.seconds,
+        max_tokens=response.max_tokens,
+    )

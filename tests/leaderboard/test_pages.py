@@ -1,0 +1,102 @@
+import pytest
+from playwright.sync_api import sync_playwright
+
+from spot_diff_bench import load_dataset
+from spot_diff_bench.api import leaderboard
+from spot_diff_bench.tracks.diffspot import find_chromium
+from tests.scoring.simulated import skilled, truthful, write_run
+
+MARKUP = "<script>document.title='x'</script>{{ 7*7 }}|[a](b)"
+
+
+@pytest.fixture(scope="module")
+def root(tmp_path_factory):
+    folder, lite = tmp_path_factory.mktemp("board"), load_dataset()
+    core = [case for case in lite if case.track not in ("diffspot", "vdiff")]
+    runs = {
+        "first": (lite, skilled(0.81), {}),
+        "twin": (lite, skilled(0.81, seed=1), {}),
+        "weak": (lite, skilled(0.3), {"model": MARKUP}),
+        "core-only": (core, skilled(0.97), {}),
+        "gated": (core, truthful, {"tools": ["diff"]}),
+        "oracle": (core, truthful, {"adapter": "pixel_oracle"}),
+    }
+    for slug, (cases, observer, settings) in runs.items():
+        run = write_run(folder / slug, cases, observer, **{"model": slug} | settings)
+        leaderboard.add(run, slug, root=folder / "leaderboard")
+    leaderboard.build(folder / "leaderboard")
+    return folder / "leaderboard"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=find_chromium())
+
+
+@pytest.fixture
+def page(browser, root):
+    page, problems = browser.new_page(), []
+    page.on("pageerror", lambda error: problems.append(error))
+    page.on("request", lambda request: request.url.startswith("file:") or problems.append(request.url))
+    page.goto((root / "site" / "index.html").as_uri())
+    yield page
+    page.close()
+    assert problems == []
+
+
+def table(page, group="Unaided models"):
+    return page.get_by_role("region", name=group)
+
+
+def column(page, selector, group="Unaided models"):
+    return table(page, group).locator(f"tbody {selector}").all_inner_texts()
+
+
+def test_the_markdown_ranks_with_ties_and_keeps_the_groups_apart(root):
+    _, *groups = (root / "LEADERBOARD.md").read_text(encoding="utf-8").split("### ")
+    rows = [[line.split(" | ") for line in group.splitlines() if "](runs/" in line] for group in groups]
+    assert [group.splitlines()[0] for group in groups] == [
+        "Unaided models",
+        "Tool-assisted runs",
+        "Baselines",
+    ]
+    assert [[row[0].strip("| ") for row in group] for group in rows] == [["=1", "=1", "3", ""], [""], [""]]
+    assert rows[0][2][1] == r"[\<script\>document.title='x'\</script\>{{ 7\*7 }}\|\[a\](b)](runs/weak)"
+    assert "change_spot (n=128)" in groups[0]
+
+
+def test_the_profile_switch_ranks_again(page):
+    assert column(page, "td:first-child") == ["=1", "=1", "3", ""]
+    page.locator("label", has_text="core").click()
+    assert column(page, "td:first-child") == ["1", "=2", "=2", "4"]
+    assert column(page, "th small")[0] == "core-only"
+    assert column(page, "td:first-child", "Tool-assisted runs") == ["1"]
+    assert column(page, "td:first-child", "Baselines") == [""]
+
+
+def test_a_column_sorts_both_ways_with_missing_scores_last(page):
+    head = table(page).get_by_role("button", name="vdiff")
+    head.click()
+    assert column(page, "th small")[2:] == ["weak", "core-only"]
+    head.click()
+    assert column(page, "th small")[::3] == ["weak", "core-only"]
+
+
+def test_a_model_opens_to_its_thresholds_and_files_and_its_name_stays_text(page, root):
+    table(page).get_by_role("button", name=MARKUP).click()
+    details = page.locator("aside:visible")
+    assert details.locator("h4").inner_text() == MARKUP
+    assert "split:lite" in details.inner_text()
+    assert page.title() == "Spot-Diff Bench leaderboard"
+    address = details.get_by_role("link", name="responses.jsonl").get_attribute("href")
+    assert (root / "site" / address).read_bytes() == (root / "runs/weak/responses.jsonl").read_bytes()
+
+
+def test_only_the_tables_scroll_sideways_on_a_phone(page):
+    page.set_viewport_size({"width": 360, "height": 700})
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_an_empty_leaderboard_builds(tmp_path):
+    assert all("no entries yet" in path.read_text(encoding="utf-8") for path in leaderboard.build(tmp_path))
