@@ -72,7 +72,8 @@ def encode_png(image: Image.Image) -> bytes:
 
     if image.mode == "RGB":
         pixels = np.asarray(image)
-        if np.mean(pixels[::16, 1:] == pixels[::16, :-1]) > _FLAT_SHARE:
+        sample = pixels[::16]
+        if np.count_nonzero(sample[:, 1:] == sample[:, :-1]) > _FLAT_SHARE * sample.size:
             rows = np.pad(pixels.reshape(image.height, -1), ((0, 0), (1, 0)))
             header = struct.pack(">IIBBBBB", *image.size, 8, 2, 0, 0, 0)
             body = _chunk(b"IHDR", header) + _chunk(b"IDAT", zlib_ng.compress(rows.data, 6))

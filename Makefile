@@ -1,0 +1,40 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint test-wheel test-models
+
+## Run pixel_oracle on the shipped cases, and print each track and the index.
+run: .venv/base
+	$(BIN)/spot_diff_bench run --adapter pixel_oracle --out results/oracle
+
+## All that CI checks.
+test: lint test-wheel
+	$(BIN)/python scripts/ensure_chromium.py
+	$(BIN)/pytest -q -n auto --maxprocesses 4
+	$(BIN)/spot_diff_bench leaderboard check
+
+lint: .venv/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+test-wheel: .venv/dev
+	$(BIN)/python scripts/check_wheel.py
+
+## Download a small real model and ask it.
+test-models: .venv/dev
+	$(BIN)/python -m pip install --quiet --editable ".[local]"
+	$(BIN)/pytest -q -m models
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/base: pyproject.toml VERSION | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	@touch $@
+
+.venv/dev: pyproject.toml VERSION | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	@touch $@ .venv/base

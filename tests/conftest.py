@@ -1,0 +1,23 @@
+import pytest
+from click.testing import CliRunner
+from hypothesis import settings
+
+from spot_diff_bench.cli import main
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _own_cache_and_no_keys(tmp_path_factory, monkeypatch):
+    """No test may touch the user's cache, or find the user's keys and endpoints."""
+    monkeypatch.setenv("SPOT_DIFF_BENCH_CACHE", str(tmp_path_factory.getbasetemp() / "cache"))
+    for provider in ("OPENAI", "ANTHROPIC", "JUDGE"):
+        monkeypatch.delenv(f"{provider}_API_KEY", raising=False)
+        monkeypatch.delenv(f"{provider}_BASE_URL", raising=False)
+
+
+@pytest.fixture
+def cli():
+    """Runs the command line in this process. A crash raises instead of passing for exit code 1."""
+    return lambda *arguments: CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)

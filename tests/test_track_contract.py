@@ -1,0 +1,92 @@
+"""What every registered track must do."""
+
+from collections import Counter
+from random import Random
+
+import pytest
+
+from spot_diff_bench import generate, load_dataset, score_reply
+from spot_diff_bench.adapters.blind import blind
+from spot_diff_bench.case import COORDS
+from spot_diff_bench.datasets.freeze import load_freeze
+from spot_diff_bench.tracks import Draw, Variant, get_track, track_names, track_of_prompt
+from spot_diff_bench.tracks.base import CANVAS
+from spot_diff_bench.tracks.grading import grade_reply
+from spot_diff_bench.tracks.making import make_case
+
+VARIANTS = [*(Variant(coords=coords) for coords in COORDS), Variant(circular=True)]
+
+
+@pytest.fixture(params=track_names())
+def track(request):
+    return get_track(request.param)
+
+
+@pytest.fixture
+def cases(track):
+    return load_dataset(tracks=[track.name])
+
+
+def test_the_truth_written_as_a_reply_scores_one_in_every_wording(track, cases):
+    for case in cases:
+        assert track.wordings(case, Variant())[0].prompt == case.prompt
+        for variant in VARIANTS:
+            for wording in track.wordings(case, variant):
+                assert grade_reply(case, wording, wording.write(case.truth)).grade.score == 1, case.id
+
+
+def test_a_refusal_an_empty_reply_and_an_echoed_prompt_score_zero(cases):
+    for case in cases[:24]:
+        for reply in ("", "I'm sorry, I can't help with that.", case.prompt):
+            assert score_reply(case, reply) == 0, (case.id, reply)
+
+
+def test_a_prompt_names_its_track_and_leaks_no_id(track, cases):
+    for case in cases:
+        assert track_of_prompt(case.prompt) is track
+        assert case.id not in case.prompt
+        assert len(case.images) == track.image_count
+
+
+def test_a_small_set_is_a_prefix_of_a_large_one_and_another_seed_shares_nothing(track, tmp_path):
+    def digests(name, n, seed):
+        generate(tmp_path / name, tracks=[track.name], n=n, seed=seed, workers=1)
+        return [(case.images, case.digest()) for case in load_dataset(tmp_path / name)]
+
+    small, large, other = digests("small", 2, 5), digests("large", 4, 5), digests("other", 2, 6)
+    assert small == large[:2]
+    assert not {images for images, _ in large} & {images for images, _ in other}
+
+
+def test_the_blind_baseline_scores_near_the_stated_floor(track, cases):
+    scores = []
+    for case in cases:
+        wording = track.wordings(case, Variant())[0]
+        outcome = grade_reply(case, wording, blind(wording.question(case)))
+        assert outcome.answer is not None
+        guesses = [
+            wording.no_difference or track.guess(case.prompt, Random(f"{case.id}{i}")) for i in range(8)
+        ]
+        scores += [score_reply(case, guess) for guess in guesses]
+    assert sum(scores) / len(scores) == pytest.approx(sum(map(track.chance, cases)) / len(cases), abs=0.06)
+
+
+def test_the_freeze_names_the_primary_metric(track):
+    assert load_freeze().tracks[track.name].primary_metric == track.primary_metric
+
+
+@pytest.mark.parametrize("name", [name for name in track_names() if get_track(name).axis])
+def test_an_axis_is_evenly_covered_and_takes_any_level_within_its_bounds(name):
+    track = get_track(name)
+    counts = Counter(
+        case.level for case in load_dataset(tracks=[name]) if case.level not in track.named_levels
+    )
+    assert set(counts) == set(track.axis.levels)
+    assert max(counts.values()) <= 3 * min(counts.values())
+    low, high = track.axis.bounds
+    for level in (low, (2 * low + high) / 3, high):
+        for index in range(4):
+            case = make_case(Draw(3, name, index, level))
+            assert case.level in (level, *track.named_levels)
+            assert case.size == CANVAS
+            assert track.check(case) is None
