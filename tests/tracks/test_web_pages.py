@@ -11,6 +11,7 @@ from pathlib import Path
 from random import Random
 
 import pytest
+import yaml
 from fontTools.ttLib import TTFont
 from playwright.sync_api import sync_playwright
 
@@ -19,6 +20,18 @@ from spot_diff_bench.tracks.diffspot import pages
 from spot_diff_bench.tracks.diffspot.chromium import LAUNCH_FLAGS, find_chromium
 
 FAULTS = Path(__file__).with_name("web_page_faults.js").read_text(encoding="utf-8")
+TARGETS = """() => {
+  const all = [...document.body.querySelectorAll("*")];
+  const lines = element => {
+    const range = document.createRange();
+    range.selectNodeContents(element);
+    return range.getClientRects().length;
+  };
+  return {
+    gradients: all.filter(element => getComputedStyle(element).backgroundImage.includes("gradient")).length,
+    paragraphs: all.filter(element => element.localName === "p" && lines(element) > 1).length,
+  };
+}"""
 ORIGIN = "https://pages.invalid/"
 
 
@@ -115,6 +128,18 @@ def test_no_character_needs_a_system_font(sample):
             assert not needed.difference(*(characters_of(files[family]) for family in stack.split(",")))
 
 
+@pytest.mark.parametrize("domain", pages.DOMAINS)
+def test_no_phrase_is_split_at_a_comma(domain):
+    # In a YAML list, an unquoted comma starts a new entry. The pure Python reader is the stricter one.
+    file = pages.FONT_FOLDER.parent / "text" / "domains" / f"{domain}.yaml"
+    source = yaml.load(file.read_text(encoding="utf-8"), yaml.BaseLoader)
+    for language in ("en", "zh", "es", "de"):
+        words = source[language]
+        lengths = [len(words[key]) for key in ("nav", "calls", "tags", "stats", "items", "notes")]
+        assert lengths == [5, 3, 4, 4, 8, 4], language
+        assert not any(headline[0].islower() for headline in words["headlines"]), language
+
+
 def test_fonts_are_small_variable_and_licensed():
     files = sorted(pages.FONT_FOLDER.glob("*.woff2"))
     assert len(files) >= 10
@@ -126,9 +151,11 @@ def test_fonts_are_small_variable_and_licensed():
         assert "Open Font License" in licence or "Apache License" in licence
 
 
-def test_text_fits_in_every_layout_and_language(sample, show):
+def test_every_layout_fits_and_offers_the_rarest_targets_in_every_language(sample, show):
     for page in {(page.layout, page.language): page for page in sample}.values():
-        assert show(page.html).evaluate(FAULTS) == [], (page.domain, page.layout, page.language)
+        tab, name = show(page.html), (page.domain, page.layout, page.language)
+        assert tab.evaluate(FAULTS) == [], name
+        assert all(tab.evaluate(TARGETS).values()), name
 
 
 def test_the_fit_check_notices_text_that_is_too_large(sample, show):

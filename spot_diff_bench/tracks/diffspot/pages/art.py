@@ -1,5 +1,7 @@
 """Flat SVG illustrations, which stand where a real site has photos and keep screenshots small."""
 
+from collections.abc import Callable
+from functools import partial
 from random import Random
 
 from markupsafe import Markup
@@ -8,6 +10,7 @@ from spot_diff_bench.tracks.diffspot.pages.icons import outline
 from spot_diff_bench.tracks.diffspot.pages.theme import Theme, shade
 
 _HEIGHT = 300
+_BANNER_ASPECT = 3.5
 _SKIES = ("sky", "orange", "rose", "amber", "cyan", "indigo")
 _NIGHT_SKIES = ("sky", "indigo", "slate", "blue", "violet")
 _LANDS = ("emerald", "teal", "indigo", "sky", "green", "orange", "violet")
@@ -35,14 +38,16 @@ class Illustrator:
     def __call__(self, icon: str, aspect: float = 1.5) -> Markup:
         """A picture that covers its parent. It is cropped least if that has the same `aspect`."""
         width = round(_HEIGHT * aspect)
-        scenes = {
+        scenes: dict[str, Callable[[int], str]] = {
+            # A banner's text would cover half of a single object.
+            "object": self._poster if aspect > _BANNER_ASPECT else partial(self._object, icon=icon),
             "landscape": self._landscape,
             "city": self._city,
             "house": self._houses,
             "plate": self._plates,
             "pattern": self._pattern,
         }
-        shapes = self._object(width, icon) if self._kind == "object" else scenes[self._kind](width)
+        shapes = scenes[self._kind](width)
         return Markup(
             f'<svg viewBox="0 0 {width} {_HEIGHT}" preserveAspectRatio="xMidYMid slice">{shapes}</svg>'
         )

@@ -53,14 +53,14 @@ en:
   form_titles: [Tell us about yourself, Complete your request, Just a few more details]
   form_hint: We use these details only to handle your request, and we send a confirmation by email.
   fields: {Full name: As shown on your ID, Email: you@example.com, Phone: 555 0142, Preferred date: Choose a day, Street address: 18 Mill Street, Postal code: "40218"}
-  message: [Anything else?, Add a note for our team]
+  message: ["Anything else?", Add a note for our team]
   contact_by: {By email: Within one day, By phone: Weekdays only, By post: About a week}
   consent: I agree to the terms of service
   password: Password
   forgot: Forgot password?
   remember: Keep me signed in
   passkey: Use a passkey
-  register: [New here?, Create an account]
+  register: ["New here?", Create an account]
   sign_in_hint: Enter your details to pick up where you left off.
   pricing_titles: [Simple plans that grow with you, Choose the plan that fits, Fair prices and no surprises]
   pricing_hint: Try any plan free for two weeks. Change or cancel whenever you like.
@@ -80,7 +80,7 @@ en:
     Usage statistics: Share anonymous data to help us improve
   storage: [Storage, Older files move to the archive after a year and can be restored at any time., Upgrade]
   help_title: Questions and answers
-  help: [Still need a hand?, Our team replies within a few hours on working days and can call you back., Contact us]
+  help: ["Still need a hand?", Our team replies within a few hours on working days and can call you back., Contact us]
   questions:
     How do I change my details?: Open your account, choose Settings and edit any field. Changes take effect at once on all of your devices.
     Which payment methods work?: We accept all major cards and bank transfers. A receipt is sent by email as soon as the payment clears.

@@ -52,7 +52,7 @@ es:
     Nueva sede regional: La oficina de Lisboa abre en primavera y dirigirá los proyectos del sur de Europa.
 de:
   nav: [Branchen, Einblicke, Investoren, Karriere, Presse]
-  headlines: [Wir bauen, was morgen trägt, Technik für eine Welt in Bewegung]
+  headlines: ["Wir bauen, was morgen trägt", Technik für eine Welt in Bewegung]
   lead: Wir planen, bauen und betreiben die Netze für Energie und Verkehr, auf die Städte in über dreißig Ländern bauen.
   calls: [Anfrage senden, Jahresbericht, Mehr]
   title: Unsere Geschäftsfelder

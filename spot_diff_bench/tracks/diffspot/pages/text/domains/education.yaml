@@ -52,7 +52,7 @@ es:
     Biblioteca abierta: Los manuales, exámenes y apuntes están incluidos y son tuyos al acabar el curso.
 de:
   nav: [Kurse, Abschlüsse, Tutoren, Bibliothek, Für Schulen]
-  headlines: [Lernen, was wirklich bleibt, Studieren im eigenen Tempo]
+  headlines: ["Lernen, was wirklich bleibt", Studieren im eigenen Tempo]
   lead: Kurze Lektionen, echte Projekte und Tutoren, die Ihre Arbeit lesen, von der Statistik bis zum Zeichnen.
   calls: [Jetzt lernen, Alle Fächer, Buchen]
   title: Kurse mit baldigem Start

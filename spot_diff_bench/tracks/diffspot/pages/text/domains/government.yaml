@@ -6,7 +6,7 @@ note_icons: [calendar-check, construction, megaphone, snowflake]
 values: [10, 95]
 en:
   nav: [Residents, Business, Council, Meetings, Open data]
-  headlines: [City services without the queue, How can we help you today?, Your town hall is open online]
+  headlines: [City services without the queue, "How can we help you today?", Your town hall is open online]
   lead: Apply for permits, pay bills and report problems at any hour. Most requests are answered within three working days.
   calls: [Find a service, Report a problem, Apply]
   title: Most requested services
@@ -29,7 +29,7 @@ en:
     Help with winter heating: Households on a low income can claim a one-time payment. You will need a recent energy bill to apply.
 es:
   nav: [Ciudadanía, Empresas, Pleno, Agenda, Datos abiertos]
-  headlines: [Tus trámites, sin hacer cola, ¿En qué podemos ayudarte?]
+  headlines: ["Tus trámites, sin hacer cola", "¿En qué podemos ayudarte?"]
   lead: Solicita permisos, paga tributos y comunica incidencias a cualquier hora. Respondemos en tres días hábiles.
   calls: [Buscar trámite, Dar un aviso, Solicitar]
   title: Trámites más solicitados
@@ -52,7 +52,7 @@ es:
     Ayuda para calefacción: Los hogares con pocos ingresos pueden pedir un pago único con su última factura.
 de:
   nav: [Bürger, Wirtschaft, Stadtrat, Termine, Offene Daten]
-  headlines: [Zum Amt, ganz ohne Warten, Wie können wir Ihnen helfen?]
+  headlines: ["Zum Amt, ganz ohne Warten", "Wie können wir Ihnen helfen?"]
   lead: Anträge stellen, Gebühren zahlen und Mängel melden, rund um die Uhr. Meist antworten wir in drei Werktagen.
   calls: [Dienst finden, Mangel melden, Antrag]
   title: Häufig gesuchte Dienste

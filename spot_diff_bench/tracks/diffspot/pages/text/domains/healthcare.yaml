@@ -52,7 +52,7 @@ es:
     Recetas sin esperas: Renueva tu medicación en dos toques y recógela en la farmacia más cercana.
 de:
   nav: [Leistungen, Praxen, Patienten, Kassen, Ratgeber]
-  headlines: [Medizin, die sich Zeit nimmt, Noch heute zum Arzt]
+  headlines: ["Medizin, die sich Zeit nimmt", Noch heute zum Arzt]
   lead: Hausärzte, Fachärzte und Labor unter einem Dach, mit Sprechzeiten am Abend und klaren Preisen vorab.
   calls: [Termin buchen, Praxis finden, Buchen]
   title: Termine und Vorsorge

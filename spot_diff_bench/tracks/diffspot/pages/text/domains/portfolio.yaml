@@ -53,7 +53,7 @@ es:
     Pocos clientes a la vez: Aceptamos seis proyectos al año, y quien te recibe es quien hace el trabajo.
 de:
   nav: [Arbeiten, Studio, Prozess, Journal, Drucke]
-  headlines: [Gestaltung mit klarer Haltung, Marken, die im Kopf bleiben]
+  headlines: [Gestaltung mit klarer Haltung, "Marken, die im Kopf bleiben"]
   lead: Ein freies Studio für Marken, Bücher und digitale Produkte, im Auftrag von Museen und jungen Firmen.
   calls: [Projekt starten, Zu den Arbeiten, Ansehen]
   title: Ausgewählte Projekte

@@ -52,7 +52,7 @@ es:
     Un truco que funciona: Diez minutos de práctica cada mañana me han servido más que cualquier maratón.
 de:
   nav: [Entdecken, Gruppen, Termine, Nachrichten, Merkliste]
-  headlines: [Finde Leute, die dich verstehen, Gute Gespräche beginnen hier]
+  headlines: ["Finde Leute, die dich verstehen", Gute Gespräche beginnen hier]
   lead: Tritt kleinen Gruppen zu deinen Themen bei, tausche unter der Woche Ideen aus und triff dich am Wochenende.
   calls: [Neuer Beitrag, Gruppen finden, Beitreten]
   title: Gruppen für dich
