@@ -51,7 +51,7 @@ _Pixels = NDArray[np.signedinteger[Any]]
 
 def global_color(rng: Random, strength: int, picture: Image.Image) -> list[Change]:
     step = TINT_STEPS[strength]
-    start = sum(rng.uniform(-13, 13) * np.array(bands) for bands in TINT_AXES.values())
+    start = sum(rng.uniform(-19, 19) * np.array(bands) for bands in TINT_AXES.values())
     values = np.arange(256)
 
     def tint(axis: str, sign: int) -> Change:
@@ -75,7 +75,7 @@ def noise(rng: Random, strength: int, picture: Image.Image) -> list[Change]:
     grain: _Pixels = dice.sum(axis=0, dtype=np.int32)
 
     def effect(start: float, steps: int) -> _Pixels:
-        return pixels + (grain * round((1 + 1.6 * start + steps) * step * _ONE / 20) + _ONE // 2) // _ONE
+        return pixels + (grain * round((1 + 2 * start + steps) * step * _ONE / 20) + _ONE // 2) // _ONE
 
     return _by_halves(rng, effect, "noise", f"σ {step} of 255")
 
@@ -84,7 +84,7 @@ def resolution(rng: Random, strength: int, picture: Image.Image) -> list[Change]
     ratio = SHRINK_RATIOS[strength]
 
     def effect(start: float, steps: int) -> _Pixels:
-        return _pixels(coarsened(picture, scaled((1.1 + start) * ratio, ratio, steps)))
+        return _pixels(coarsened(picture, scaled((1.1 + 1.4 * start) * ratio, ratio, steps)))
 
     return _by_halves(rng, effect, "blur", f"{ratio}×")
 
@@ -99,7 +99,7 @@ def illumination(rng: Random, strength: int, picture: Image.Image) -> list[Chang
     ratio, pixels = LIGHT_RATIOS[strength], _pixels(picture)
 
     def effect(start: float, steps: int) -> _Pixels:
-        return pixels * round(scaled(0.76 + 0.28 * start, ratio, steps) * _ONE) // _ONE
+        return pixels * round(scaled(0.66 + 0.44 * start, ratio, steps) * _ONE) // _ONE
 
     return _by_halves(rng, effect, "light", f"{ratio}×", _WIDE_SEAM)
 

@@ -11,7 +11,7 @@ from spot_diff_bench.tracks.vdiff.wording import NO_DIFFERENCE, options_in
 
 def answer(question: Question) -> str:
     options = options_in(question.prompt)
-    before, after = (np.asarray(load_image(image)) for image in question.images)
+    before, after = (np.asarray(load_image(image)) for image in question.images[:2])
     if before.shape != after.shape:
         return "I cannot compare images of different sizes."
     if np.array_equal(before, after):
