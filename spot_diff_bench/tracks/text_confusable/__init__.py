@@ -33,7 +33,6 @@ from spot_diff_bench.tracks.text_confusable.prompt import MARKER, candidates_in,
 
 GAP = 0.6
 """Between the symbols, in ems."""
-_WITHOUT_VARIATION_SELECTORS = str.maketrans("", "", "\ufe0e\ufe0f")
 
 
 class TextConfusable(Track):
@@ -120,12 +119,13 @@ class TextConfusable(Track):
 
 
 def _read(names: Mapping[str, str], text: str) -> str | None:
-    """The candidate that a reply gives, as itself or by its name in the prompt. Else the reply's own text."""
-    answer = parse_reply("text", text.translate(_WITHOUT_VARIATION_SELECTORS), options=list(names))
-    if answer is None:
-        return None
-    said = str(answer)
-    return next((candidate for candidate, name in names.items() if name.lower() == said.lower()), said)
+    """The candidate that a reply gives, as itself or by its name in the prompt, or else another symbol."""
+    if candidate := parse_reply("text", text, options=list(names)):
+        return str(candidate)
+    said = str(parse_reply("text", text) or "")
+    # A symbol that was not on offer is a wrong answer, not a missing one.
+    other = said if len(said) == 1 and said not in names else None
+    return next((candidate for candidate, name in names.items() if name.lower() == said.lower()), other)
 
 
 TRACK = TextConfusable()
