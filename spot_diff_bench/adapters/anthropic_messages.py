@@ -5,7 +5,7 @@ from typing import Any
 from spot_diff_bench.adapters.base import amount, encodable, reported_usage
 from spot_diff_bench.adapters.endpoint import find_endpoint
 from spot_diff_bench.adapters.failures import mapping
-from spot_diff_bench.adapters.http_api import HttpAdapter, base64_text, encode_body, joined_parts
+from spot_diff_bench.adapters.http_api import HttpAdapter, base64_text, joined_parts
 from spot_diff_bench.adapters.options import ModelOptions
 from spot_diff_bench.case import Question, Reply, Usage
 from spot_diff_bench.errors import require_extra
@@ -43,7 +43,7 @@ class AnthropicMessages(HttpAdapter):
             body["temperature"] = options.temperature
         if options.reasoning_effort is not None:
             body["output_config"] = {**mapping(body.get("output_config")), "effort": options.reasoning_effort}
-        return await self.post(encode_body(body))
+        return await self.post(body)
 
     def read(self, body: dict[str, Any]) -> Reply | None:
         content, finish = body.get("content"), body.get("stop_reason")

@@ -31,46 +31,56 @@ class HttpAdapter(Adapter):
     def __init__(self, sdk: ModuleType, client_class: type[Any], endpoint: Endpoint) -> None:
         self._sdk = sdk
         self._endpoint = endpoint
-        # `Caller` retries, and times the whole call: a server can drip bytes past any read timeout.
-        self._client = client_class(
-            api_key=endpoint.key,
-            base_url=endpoint.url,
-            default_headers=endpoint.headers,
-            default_query=endpoint.query,
-            max_retries=0,
-            timeout=httpx2.Timeout(None, connect=CONNECT_SECONDS),
-        )
+        self._client_class = client_class
+        self._tls = httpx2.create_ssl_context()
+        # A client for each call in flight: one shared pool checks all of its connections on every request.
+        self._clients: list[Any] = []
+        self._idle = [self._new_client()]
 
     @abstractmethod
     def read(self, body: dict[str, Any]) -> Reply | None:
         """The reply in a response's body, or None if it holds an error or nothing that we know."""
 
-    async def post(self, body: bytes) -> Reply:
+    async def post(self, body: dict[str, Any]) -> Reply:
+        client = self._idle.pop() if self._idle else self._new_client()
         try:
-            response = await self._client.post(
-                self.path, content=body, cast_to=httpx2.Response, options=self.request_options
+            response = await client.post(
+                self.path, content=to_json(body), cast_to=httpx2.Response, options=self.request_options
             )
         except self._sdk.APIStatusError as error:
             response = error.response
         except self._sdk.APIConnectionError as error:
             raise self._connection_failure(error.__cause__ or error) from None
+        finally:
+            self._idle.append(client)
         reply = self.read(_json_object(response.text)) if response.is_success else None
         if reply is None:
             raise failure_of(response.status_code, response.headers, response.text, self._endpoint)
         return reply
 
     async def close(self) -> None:
-        await self._client.close()
+        for client in self._clients:
+            await client.close()
+
+    def _new_client(self) -> Any:
+        # `Caller` retries, and times the whole call: a server can drip bytes past any read timeout.
+        client = self._client_class(
+            api_key=self._endpoint.key,
+            base_url=self._endpoint.url,
+            default_headers=self._endpoint.headers,
+            default_query=self._endpoint.query,
+            max_retries=0,
+            timeout=httpx2.Timeout(None, connect=CONNECT_SECONDS),
+            http_client=self._sdk.DefaultAsyncHttpxClient(verify=self._tls),
+        )
+        self._clients.append(client)
+        return client
 
     def _connection_failure(self, cause: BaseException) -> TryAgain:
         reason = self._endpoint.hide_secrets(str(cause) or type(cause).__name__)
         if isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout):
             return Unreachable(f"Cannot connect to {self._endpoint.origin}: {reason}")
         return TryAgain(f"The connection failed: {reason}")
-
-
-def encode_body(body: dict[str, Any]) -> bytes:
-    return to_json(body)
 
 
 def base64_text(png: bytes) -> str:

@@ -9,7 +9,7 @@ import openai
 from spot_diff_bench.adapters.base import CallFailed, TryAgain, amount, encodable, reported_usage
 from spot_diff_bench.adapters.endpoint import find_endpoint
 from spot_diff_bench.adapters.failures import first, mapping
-from spot_diff_bench.adapters.http_api import HttpAdapter, base64_text, encode_body, joined_parts
+from spot_diff_bench.adapters.http_api import HttpAdapter, base64_text, joined_parts
 from spot_diff_bench.adapters.options import ModelOptions
 from spot_diff_bench.case import Question, Reply, Usage
 
@@ -68,21 +68,19 @@ class OpenAIChat(HttpAdapter):
         refused = not isinstance(error, TryAgain) and cap in str(error) and _UNKNOWN_FIELD.search(str(error))
         return chosen_by_us and cap == self._first_cap and bool(refused)
 
-    def _body(self, question: Question, cap: str) -> bytes:
+    def _body(self, question: Question, cap: str) -> dict[str, Any]:
         options = self._options
         sampling = {
             "temperature": options.temperature,
             "reasoning_effort": options.reasoning_effort,
             cap: options.max_tokens,
         }
-        return encode_body(
-            {
-                "model": options.model,
-                "messages": [{"role": "user", "content": [self._part(part) for part in question.parts()]}],
-                **{name: value for name, value in sampling.items() if value is not None},
-                **options.extra_body,
-            }
-        )
+        return {
+            "model": options.model,
+            "messages": [{"role": "user", "content": [self._part(part) for part in question.parts()]}],
+            **{name: value for name, value in sampling.items() if value is not None},
+            **options.extra_body,
+        }
 
     def _part(self, part: str | bytes) -> dict[str, Any]:
         if isinstance(part, str):

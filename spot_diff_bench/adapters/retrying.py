@@ -1,6 +1,7 @@
 """Ask patiently: within a limit on calls at a time, with a deadline for each and bounded retries."""
 
 import asyncio
+import logging
 import random
 import time
 from collections.abc import AsyncIterator
@@ -23,6 +24,10 @@ LONGEST_RETRY_AFTER = 600.0
 MOST_TIMEOUTS = 4
 """A call that timed out may still be billed."""
 FIRST_CONTACT_ATTEMPTS = 4
+NOTABLE_WAIT = 10.0
+"""A longer pause would look like a hang, so it is announced."""
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -42,6 +47,7 @@ class Caller:
         self._retries = options.retries
         self._throttle = Throttle(self.concurrency)
         self._reached = False
+        self._announced_until = 0.0
         self._stop: StopRun | None = None
 
     async def ask(self, question: Question) -> Reply:
@@ -67,7 +73,13 @@ class Caller:
                 self._reached = True
             if last or not isinstance(failure, TryAgain):
                 raise failure
-            await asyncio.sleep(_wait_after(failure))
+            await asyncio.sleep(self._announced(_wait_after(failure), failure))
+
+    def _announced(self, wait: float, failure: TryAgain) -> float:
+        if wait > NOTABLE_WAIT and time.monotonic() > self._announced_until:
+            self._announced_until = time.monotonic() + wait
+            log.warning("Waiting %.0f s after: %s", wait, failure)
+        return wait
 
     async def _attempt(self, question: Question) -> tuple[Reply, float]:
         async with self._throttle.slot() as began:

@@ -1,4 +1,4 @@
-"""An append-only file of responses that survives a kill, a power cut or a full disk."""
+"""An append-only file of responses that survives a kill or a full disk."""
 
 import asyncio
 import json

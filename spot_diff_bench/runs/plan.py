@@ -39,7 +39,7 @@ class Plan:
     earlier: StoredRun | None
     """The run that is resumed."""
     replaced: StoredRun | None
-    """A run that got no reply from its model. It binds nothing, so that a mistyped setting can be put right."""
+    """A run that got no reply from its model. It binds nothing, so a mistyped setting can be mended."""
     settings: RunSettings
     cases: list[Case]
     """All that the folder will hold."""

@@ -1,0 +1,29 @@
+"""A real model through `local`. `make test-models` runs these; they download 500 MB once."""
+
+import pytest
+
+from spot_diff_bench import load_dataset, run
+from spot_diff_bench.errors import InputError
+from spot_diff_bench.runs.stored import read_run
+
+pytestmark = pytest.mark.models
+
+SMOLVLM = {"model": "HuggingFaceTB/SmolVLM-256M-Instruct", "processor_options": {"do_image_splitting": False}}
+
+
+def test_smolvlm_names_a_large_patch_once_its_cap_is_raised(tmp_path):
+    largest = max(load_dataset(tracks=["color"]), key=lambda case: (case.truth == "red", case.level))
+
+    capped = run("local", [largest], tmp_path, max_tokens=1, **SMOLVLM)
+    assert capped.tracks["color"].status["truncated"] == 1
+    # One tile of 64 tokens and the prompt: the processor option took effect.
+    assert 64 < capped.usage.input_tokens < 400
+
+    raised = run("local", [largest], tmp_path, max_tokens=40, **SMOLVLM)
+    assert raised.tracks["color"].score == 1, read_run(tmp_path).responses
+
+
+def test_a_misspelt_processor_option_is_refused(tmp_path):
+    options = SMOLVLM | {"processor_options": {"do_image_spliting": False}}
+    with pytest.raises(InputError, match="do_image_splitting"):
+        run("local", out=tmp_path, tracks=["color"], limit=1, **options)
