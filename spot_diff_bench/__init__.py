@@ -10,8 +10,12 @@ if TYPE_CHECKING:
     from spot_diff_bench.answers import parse_reply as parse_reply
     from spot_diff_bench.api.cases import generate as generate
     from spot_diff_bench.api.cases import load_dataset as load_dataset
+    from spot_diff_bench.api.cases import verify as verify
     from spot_diff_bench.api.running import estimate as estimate
     from spot_diff_bench.api.running import run as run
+    from spot_diff_bench.api.scoring import compare as compare
+    from spot_diff_bench.api.scoring import score as score
+    from spot_diff_bench.api.training import stream as stream
     from spot_diff_bench.case import Case as Case
     from spot_diff_bench.case import Question as Question
     from spot_diff_bench.case import Reply as Reply
@@ -27,6 +31,7 @@ _HOMES = {
     "Question": "case",
     "Reply": "case",
     "Usage": "case",
+    "compare": "api.scoring",
     "composite_index": "scoring.index",
     "diff_images": "diff",
     "estimate": "api.running",
@@ -34,7 +39,10 @@ _HOMES = {
     "load_dataset": "api.cases",
     "parse_reply": "answers",
     "run": "api.running",
+    "score": "api.scoring",
     "score_reply": "tracks.grading",
+    "stream": "api.training",
+    "verify": "api.cases",
 }
 __all__ = list(_HOMES)
 

@@ -60,6 +60,8 @@ def generate(
     `seed` is the frozen one by default. Identical cases that are there are left alone; different ones
     are an error unless `force` is set. An interrupted call resumes.
     """
+    if seed is not None and type(seed) is not int:
+        raise InputError(f"The seed must be a whole number, not {seed!r}.")
     if workers is not None and workers < 1:
         raise InputError(f"The number of workers must be at least 1, not {workers}.")
     sizes = _sizes(split, named_tracks(tracks), n)

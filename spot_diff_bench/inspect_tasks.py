@@ -1,0 +1,148 @@
+"""The benchmark as an Inspect task, with our prompts, parser and scorers.
+
+inspect eval spot_diff_bench/vpb --model openai/gpt-4o -T split=lite -T tracks=count,color
+"""
+
+import base64
+from collections.abc import Sequence
+from pathlib import Path
+
+from inspect_ai import Task, task
+from inspect_ai.dataset import Sample
+from inspect_ai.model import ChatMessageUser, Content, ContentImage, ContentText
+from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, Value, metric, scorer
+from inspect_ai.solver import TaskState
+
+from spot_diff_bench.case import COORDS, Case, Coords
+from spot_diff_bench.errors import InputError
+from spot_diff_bench.pictures import Picture
+
+# Inspect imports this module whenever it looks for any task, so the rest is imported on use.
+
+_FINISH_REASONS = {"max_tokens": "length", "model_length": "length", "content_filter": "refusal"}
+
+
+@task
+def vpb(
+    split: str | None = None,
+    tracks: str | Sequence[str] = (),
+    coords: Coords = "pixel",
+    dataset: str | None = None,
+    per_track: int | None = None,
+) -> Task:
+    """How precisely a model sees.
+
+    Args:
+        split: "lite" (the default) or "standard".
+        tracks: The tracks to run; all by default.
+        coords: The box convention that the prompts ask for.
+        dataset: A dataset folder, in place of a split.
+        per_track: Only the first cases of each track.
+    """
+    from spot_diff_bench.api.cases import load_dataset
+    from spot_diff_bench.datasets.freeze import by_track, load_freeze
+    from spot_diff_bench.datasets.images import check_images
+    from spot_diff_bench.scoring.model import DatasetRecord, VariantRecord
+    from spot_diff_bench.scoring.scorer import signature
+
+    if coords not in COORDS:
+        raise InputError(f"There is no box convention '{coords}'. Choose one of {', '.join(COORDS)}.")
+    names = [name.strip() for name in tracks.split(",")] if isinstance(tracks, str) else tracks
+    cases = load_dataset(dataset, split=split, tracks=names, limit=per_track)
+    check_images(cases)
+    identity = load_freeze().identify(cases)
+    sizes = {name: len(group) for name, group in by_track(cases).items()}
+    frozen = identity.frozen == sizes.keys()
+    asked = DatasetRecord(
+        version=identity.version, split=identity.split, digest=identity.digest, frozen=frozen
+    )
+    wording = VariantRecord(
+        coords=coords,
+        circular=False,
+        protocol="structured",
+        prompt_sha256=None,
+        judge=None,
+        judge_prompt_sha256=None,
+    )
+    return Task(
+        dataset=[_sample(case, coords, sizes[case.track], case.track in identity.frozen) for case in cases],
+        scorer=precision(coords),
+        version=identity.version,
+        metadata={"signature": signature(asked, wording)},
+    )
+
+
+@metric
+def tracks_and_index() -> Metric:
+    """Each track's mean, marked where cases are missing, and each index whose tracks are whole and frozen."""
+
+    def compute(scores: list[SampleScore]) -> Value:
+        from spot_diff_bench.scoring.index import composite_index, suite_profiles
+
+        groups: dict[str, list[SampleScore]] = {}
+        for score in scores:
+            groups.setdefault((score.sample_metadata or {})["case"]["track"], []).append(score)
+        figures, indexed = {}, {}
+        for name, group in groups.items():
+            about = group[0].sample_metadata or {}
+            mean = sum(score.score.as_float() for score in group) / len(group)
+            whole = len({score.sample_id for score in group}) == about["track_size"]
+            figures[name if whole else f"{name} (partial)"] = mean
+            if whole and about["frozen"]:
+                indexed[name] = mean
+        for profile in suite_profiles():
+            if (index := composite_index(indexed, profile.weights)) is not None:
+                figures[f"vpi_{profile.name}"] = index
+        return figures
+
+    return compute
+
+
+@scorer(metrics=[tracks_and_index()])
+def precision(coords: Coords = "pixel") -> Scorer:
+    """Grades from the sample's own metadata, so that `inspect score` can grade a log again."""
+    from spot_diff_bench.datasets.records import case_from_record
+    from spot_diff_bench.files import to_json
+    from spot_diff_bench.runs.records import Response
+    from spot_diff_bench.runs.status import read_response
+    from spot_diff_bench.tracks import Variant, get_track
+
+    async def score(state: TaskState, target: Target) -> Score:
+        case = case_from_record(state.metadata["case"], Path(), f"Sample {state.sample_id}")
+        track, output = get_track(case.track), state.output
+        response = Response(
+            case_id=case.id,
+            reply=output.completion if output.choices else None,
+            finish_reason=_FINISH_REASONS.get(output.stop_reason) if output.choices else None,
+        )
+        status, answer = read_response(response, track.wordings(case, Variant(coords))[0])
+        if status == "error":
+            raise RuntimeError(f"{case.id} got no reply, which is not a wrong answer.")
+        value = 0.0 if answer is None else track.grade(case, answer).score
+        return Score(value=value, answer=to_json(answer), explanation=status, metadata={"status": status})
+
+    return score
+
+
+def _sample(case: Case, coords: Coords, track_size: int, frozen: bool) -> Sample:
+    from spot_diff_bench.datasets.records import case_record
+    from spot_diff_bench.tracks import Variant, get_track
+
+    wording = get_track(case.track).wordings(case, Variant(coords))[0]
+    pictures = iter(case.images)
+    content: list[Content] = [
+        ContentText(text=part) if isinstance(part, str) else ContentImage(image=_address(next(pictures)))
+        for part in wording.question(case).parts()
+    ]
+    return Sample(
+        input=[ChatMessageUser(content=content)],
+        target=wording.write(case.truth),
+        id=case.id,
+        metadata={"case": case_record(case), "track_size": track_size, "frozen": frozen},
+    )
+
+
+def _address(picture: Picture) -> str:
+    if isinstance(picture.source, Path):
+        return str(picture.source.resolve())
+    return "data:image/png;base64," + base64.b64encode(picture.png()).decode()

@@ -1,0 +1,49 @@
+from itertools import islice
+
+import pytest
+
+from spot_diff_bench import BenchError, generate, load_dataset, score_reply, stream
+
+
+def test_the_stream_is_seeded_lazy_and_rewards_the_truth():
+    def first(seed, start=0):
+        return list(islice(stream(["count"], seed=seed, levels=[5, 30], start=start), 4))
+
+    cases = first(1)
+    assert cases == first(1) != first(2)
+    assert sorted(case.level for case in cases) == [5, 5, 30, 30]
+    assert [score_reply(case, f"Answer: {case.truth + error}") for case in cases for error in (0, 1)] == [
+        1,
+        0,
+    ] * 4
+    assert first(1, start=10**12)[0].images[0].open().size == (896, 672)
+
+
+def test_workers_share_one_stream_and_each_sees_every_track():
+    def part(n, **share):
+        return list(islice(stream(seed=3, levels={"color": [4], "relative_size": [1.5]}, **share), n))
+
+    whole = part(16)
+    assert len({case.id for case in whole}) == 16
+    for rank in (0, 1):
+        assert part(8, start=rank, step=2) == whole[rank::2]
+        assert {case.level for case in whole[rank::2]} == {4, 1.5}
+
+
+def test_it_makes_the_cases_that_generate_makes(tmp_path):
+    generate(tmp_path, tracks=["color"], n=3, seed=9)
+    assert list(islice(stream(["color"], seed=9), 3)) == load_dataset(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ({"seed": 42}, "own test cases"),
+        ({"seed": "42"}, "whole number"),
+        ({"seed": 1, "tracks": ["count"], "levels": [1000]}, "from 1 to 60"),
+        ({"seed": 1, "tracks": ["count"], "levels": {"color": [4]}}, "does not hold"),
+    ],
+)
+def test_bad_arguments_are_refused_before_the_first_case(arguments, words):
+    with pytest.raises(BenchError, match=words):
+        stream(**arguments)
