@@ -39,8 +39,6 @@ def score_run(run: StoredRun, extra_profile: Profile | None = None) -> ScoredRun
     if not run.cases:
         raise InputError(f"{run.folder} holds no cases, so there is nothing to score.")
     settings, identity = run.settings, load_freeze().identify(run.cases)
-    for name in {case.track for case in run.cases}:
-        get_track(name)
     graded = grade_run(run)
     tracks = {
         name: summarise_track(get_track(name), cases, name in identity.frozen)

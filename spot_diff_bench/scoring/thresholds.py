@@ -60,7 +60,7 @@ def fit_threshold(axis: Axis, trials: Sequence[Trial], clusters: Sequence[Hashab
     kept = [(trial, key) for trial, key in zip(trials, clusters, strict=True) if trial.level > axis.origin]
     levels = sorted({trial.level for trial, _ in kept})
     if len(levels) < LEAST_LEVELS or len({key for _, key in kept}) < LEAST_CLUSTERS:
-        why = f"it takes {LEAST_CLUSTERS} cases over {LEAST_LEVELS} levels"
+        why = f"needs {LEAST_CLUSTERS} cases over {LEAST_LEVELS} levels"
         return _no_fit(axis, series, len(kept), why)
     greater_is_easier = axis.levels[0] > axis.levels[-1]
     scale = _Scale(axis.origin, *((levels[0], levels[-1]) if greater_is_easier else (levels[-1], levels[0])))
@@ -71,7 +71,7 @@ def fit_threshold(axis: Axis, trials: Sequence[Trial], clusters: Sequence[Hashab
     )
     fit = fit_curve(design, np.array([trial.success for trial, _ in kept], float))
     if fit.crossing == "no_fit":
-        return _no_fit(axis, series, len(kept), "success does not clearly follow the level")
+        return _no_fit(axis, series, len(kept), "no clear trend with the level")
     return _in_units(axis, series, len(kept), fit, scale)
 
 

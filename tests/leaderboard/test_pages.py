@@ -84,7 +84,7 @@ def test_a_column_sorts_both_ways_with_missing_scores_last(page):
 
 
 def test_a_model_opens_to_its_thresholds_and_files_and_its_name_stays_text(page, root):
-    table(page).get_by_role("button", name=MARKUP).click()
+    table(page).locator("button", has_text="<script>").click()
     details = page.locator("aside:visible")
     assert details.locator("h4").inner_text() == MARKUP
     assert "split:lite" in details.inner_text()

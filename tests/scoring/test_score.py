@@ -206,3 +206,9 @@ def test_text_from_a_file_stays_text_on_the_terminal(tmp_path):
 
 def test_a_folder_that_is_no_run_is_refused(tmp_path):
     assert "not a run folder" in printed(tmp_path, exit_code=2)
+
+
+def test_a_track_that_is_not_installed_is_named(tmp_path):
+    path = write_run(tmp_path, counting_cases(1), truthful) / "cases.jsonl"
+    write_lines(path, [read_lines(path)[0] | {"track": "luck"}])
+    assert "There is no track 'luck'" in printed(tmp_path, exit_code=2)
