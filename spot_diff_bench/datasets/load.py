@@ -22,6 +22,8 @@ def load_cases(path: Path, tracks: Sequence[str] = ()) -> list[Case]:
                 raise InputError(
                     f"The id '{case.id}' is in both {first} and {file}. Each case needs its own."
                 )
+            if any(image.source is None for image in case.images):
+                raise InputError(f"{file} names no image files. A run folder is not a dataset.")
             if not tracks or case.track in tracks:
                 check_case(case, str(file))
                 cases.append(case)
@@ -58,8 +60,6 @@ def check_case(case: Case, where: str) -> None:
         track = get_track(case.track)
     except InputError as error:
         raise InputError(f"{where}: {error}") from error
-    if any(image.source is None for image in case.images):
-        raise InputError(f"{where} has no image files. A run folder is not a dataset.")
     if len(case.images) != track.image_count:
         raise InputError(
             f"{where} has {len(case.images)} image(s), and {track.name} takes {track.image_count}."
