@@ -222,3 +222,11 @@ def test_the_oracle_follows_the_options_when_they_are_rotated():
     case = next(case for case in block() if case.attributes["category"] == "position")
     for wording in TRACK.wordings(case, Variant(circular=True)):
         assert wording.read(pixel_oracle(wording.question(case))) == case.truth
+
+
+def test_the_oracle_answers_behind_the_diff_gate():
+    case = changed_case()
+    question = TRACK.wordings(case, Variant())[0].question(case)
+    prompt = question.prompt.replace(f"{no_difference_letter(case)}. {NO_DIFFERENCE}\n", "")
+    gated = replace(question, prompt=f"The images differ.\n{prompt}", images=question.images * 2)
+    assert score_reply(case, pixel_oracle(gated)) == 1
