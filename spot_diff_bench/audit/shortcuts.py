@@ -7,7 +7,6 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
-from random import Random
 
 import numpy as np
 
@@ -70,11 +69,12 @@ def shortcut_scores(cases: Sequence[Case], cues: Sequence[Mapping[str, float]]) 
         wording = track.wordings(cases[index], Variant())[0]
         return grade_reply(cases[index], wording, wording.write(json.loads(truth))).grade.score
 
-    # Cases of one scene stay in one fold. Such a group is often balanced, which would hide a leak.
+    # Neighbouring cases, and those of one scene, are balanced among themselves. Split between folds, they
+    # would push every guesser below chance and hide a leak. So a fold is a stretch of whole scenes.
     clusters = list(dict.fromkeys(map(track.cluster, cases)))
     keys = [track.cluster(case) for case in cases] if len(clusters) >= FOLDS else [case.id for case in cases]
     names = list(dict.fromkeys(keys))
-    fold_of = {name: place % FOLDS for place, name in enumerate(Random(0).sample(names, len(names)))}
+    fold_of = {name: place * FOLDS // len(names) for place, name in enumerate(names)}
     totals = dict.fromkeys(learners, 0.0)
     for fold in range(FOLDS):
         held_out = [example for example in examples if fold_of[keys[example.index]] == fold]
