@@ -67,7 +67,7 @@ class Fit:
     lapse: float
 
 
-def _above_chance(
+def above_chance(
     positions: Floats, threshold: Floats | float, spread: Floats | float, lapse: Floats | float
 ) -> Floats:
     """The curve, scaled so that chance is 0 and perfect is 1. It is 0.5 at the threshold."""
@@ -116,7 +116,7 @@ def fit_curve(design: Design, successes: Floats) -> Fit:
 def _log_probabilities(positions: bytes, chances: bytes) -> Floats:
     """A row for success in each cell, then one for failure in each; a column for each curve of the grid."""
     position, chance = (np.frombuffer(values)[:, None, None] for values in (positions, chances))
-    seen = _above_chance(position, _THRESHOLDS, _SPREADS[:, None], _LAPSES[:, None])
+    seen = above_chance(position, _THRESHOLDS, _SPREADS[:, None], _LAPSES[:, None])
     success = _with_chance(seen, chance).reshape(len(position), -1)
     return np.log(np.concatenate([success, 1 - success]))
 
