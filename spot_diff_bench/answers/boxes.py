@@ -98,7 +98,9 @@ def read_boxes(reply: str, frame: Frame) -> Boxes | None:
     first = next(structures(text), None)
     if first and not re.search(r"\w", re.sub(r"```\w*|<[^<>]{1,20}>", "", text[: first.start])):
         following = re.compile(r"\n\s*+(?![-*•\d. ]{0,5}[\[{(])").search(text, first.end)
-        if following and not cues.CORRECTION.search(text, following.start()):
+        if reply[: declared.start].endswith(('":', "':")):
+            text = text[: first.end]
+        elif following and not cues.CORRECTION.search(text, following.start()):
             text = text[: following.start()]
     elif says_no_change(declared.value):
         return []
@@ -195,9 +197,18 @@ def _in_text(text: str, frame: Frame) -> Boxes | None:
             r"(?i)\W*(?:or|to|→|->)(?: maybe| possibly| perhaps)?\W*", gap
         ):
             spoiled = True
-        if boxes is None or (found is not None and bool(found) != bool(boxes)):
-            spoiled = True
-        elif whole_list and in_list and found and boxes != found and re.search(r"\w", gap) and len(boxes) > 1:
+        if (
+            boxes is None
+            or (found is not None and bool(found) != bool(boxes))
+            or (
+                whole_list
+                and in_list
+                and found
+                and boxes != found
+                and re.search(r"\w", gap)
+                and len(boxes) > 1
+            )
+        ):
             spoiled = True
         else:
             known = {tuple(box) for box in found or ()}

@@ -14,8 +14,9 @@ _FIRST_TOKEN = 0xF0000
 _TOKEN = re.compile("[\U000f0000-\U000ffffd]")
 _HAN = "\u3400-\u9fff"
 _CASED = cue(
-    r"""\b(?:(?P<upper>capital|upper[ -]?case)|lower[ -]?case|small)(?: latin)?(?: letter)? [*"'`“]{0,2}(?P<letter>[a-z])\b[*"'`”]{0,2}
-    (?! \w+ letter)|(?:(?P<han_upper>大写)|小写)的?(?:字母)? ?(?P<han_letter>[a-z])(?![a-z])"""
+    r"""\b(?:(?P<upper>capital|upper[ -]?case)|lower[ -]?case|small)(?: latin)?(?: letter)? [*"'`“]{0,2}
+    (?P<letter>[a-z])\b[*"'`”]{0,2}(?! \w+ letter)|(?:(?P<han_upper>大写)|小写)的?(?:字母)? ?
+    (?P<han_letter>[a-z])(?![a-z])"""
 )
 _DIGIT = cue(r"\b(?:(?:digit|number|numeral) (?P<word>one|two|three|four|five|six|seven|eight|nine)|zero)\b")
 _ENGLISH_WORD = re.compile(
@@ -38,8 +39,8 @@ class _Candidate(Reader[str]):
         if token := self.tokens.get(reply.strip()):
             return self._option(token)
         # JSON may spell a candidate in escapes, and one that is punctuation cannot be told from prose.
-        exact = self.tokens.get(_SELECTORS.sub("", read_text(reply) or ""))
-        if exact and ("\\u" in reply or any(re.fullmatch(r"[!-/:-@\[-`{-~]+", name) for name in self.tokens)):
+        literal = "\\u" in reply or any(name.isascii() and not name.isalnum() for name in self.tokens)
+        if literal and (exact := self.tokens.get(_SELECTORS.sub("", read_text(reply) or ""))):
             return self._option(exact)
         reply = _DIGIT.sub(self._digit, _CASED.sub(self._cased, reply))
         spellings = "|".join(map(_standalone, sorted(self.tokens, key=len, reverse=True)))

@@ -3,6 +3,7 @@
 import re
 import string
 from collections.abc import Sequence
+from itertools import pairwise
 
 from spot_diff_bench.answers import cues
 from spot_diff_bench.answers.cues import cue
@@ -22,23 +23,32 @@ _INLINE_LABEL = re.compile(r"(?<= )(?=\(?[A-H][.)] )")
 _OPTION_WORD = cue(r"(?:\b(?:option|choice|letter)s?|选项?|选择) ?[(\"']?\Z")
 _OTHER_THING = cue(r"\b(?:image|picture|figure|photo|version|frame|panel|plan|vitamin|point) \Z")
 _AFTER_A_LETTER = cue(
-    r"""^ (?:is|was|has|and|or|but|because|since|as|the|a|an|it|would|could|might|must|should|can|does|doesn't|isn't
-    |seems|looks|appears|matches|fits|describes|shows|says|states|captures|best|correctly|accurately|only|also|with
-    |which|for|here|then|given|based|due|vs)\b|^(?! [A-Za-z\d\"])"""
+    r"""^ (?:is|was|has|and|or|but|because|since|as|the|a|an|it|would|could|might|must|should|can|does
+    |doesn't|isn't|seems|looks|appears|matches|fits|describes|shows|says|states|captures|best|correctly
+    |accurately|only|also|with|which|for|here|then|given|based|due|vs|[b-h])\b|^(?! [A-Za-z\d\"])"""
 )
 _ENDORSED = cue(
-    r"""^["')\]]? ?(?:(?:\w+ly|best|alone|also) )?(?:matches|fits|describes|captures|it is\b|(?:is|seems|looks|must be|would be
-    |appears to be|should be) (?:\w+ly )?(?:correct|right|true|accurate|it\b|closest|best|my |(?:the|a) (?:\w+ )?
-    (?:answer|correct|right|best|one|only|match|closest|most (?:likely|accurate|plausible))))|^\)? ?是?(?:正确|对的|最?符合)"""
+    r"""^["')\]]? ?(?:(?:\w+ly|best|alone|also) )?(?:matches|fits|describes|captures|it is\b|does(?=\W*$)
+    |is what\b|(?:is|are|seems|looks|must be|would be|appears to be|should be) (?:\w+ly )?
+    (?:correct|right|true|accurate|it\b|closest|best|my |(?:the|a) (?:\w+ )?
+    (?:answer|correct|right|best|one|only|match|closest|most (?:likely|accurate|plausible))))
+    |^\)? ?是?(?:正确|对的|最?符合)"""
+)
+_POINTED_TO = cue(
+    r"\b(?:described (?:by|in)|corresponds to|consistent with|matches|points to) (?:option )?\(?\Z"
 )
 _VERDICT_YES = cue(
-    r"""[✓✔✅]|(?:^|[-–—:(.,→] ?)(?:(?:this|that|it) (?:one )?(?:is )?)?(?:yes|correct|true|matches|a match)\b(?! but)
-    (?=\W*$|[,.:;] | exactly| the)"""
+    r"""[✓✔✅]|(?:^|[-–—:(.,→] ?)(?:(?:this|that|it) (?:one )?(?:is )?)?
+    (?:yes|correct|true|matches|a match)\b(?! but)(?=\W*$|[,.:;] | exactly| the)"""
 )
 _VERDICT_NO = cue(
-    r"""[✗✘❌]|(?:^|[-–—:(.,→] ?)(?:(?:this|that|it) (?:one )?(?:is )?)?(?:no(?=[,.]|$)|incorrect|false|wrong|not (?:true
-    |correct|the case)|too \w+|(?:does not|doesn't) match)"""
+    r"""[✗✘❌]|(?:^|[-–—:(.,→] ?)(?:(?:this|that|it) (?:one )?(?:is )?)?
+    (?:no(?=[,.]|$)|incorrect|false|wrong|not (?:true|correct|the case)|too \w+
+    |(?:does not|doesn't) match)"""
 )
+_AND = r"\)?(?:,|,? and|,? or| ?[/&+和与或])? ?\(?"
+_AFTER_ANOTHER = re.compile(rf"\b[A-H]{_AND}\Z")
+_BEFORE_ANOTHER = re.compile(rf"{_AND}[A-H]\b")
 _ALL_OR_NONE = cue(r"\b(?:none|all) of (?:the|these) (?:above|options|choices)\b|\bno option\b")
 
 
@@ -82,7 +92,8 @@ class _Choice(Reader[str]):
         if listed and not lead:
             return f"({letter}) is correct.\n" if _VERDICT_YES.search(rest) else _conclusions(following)
         other = self.options.get(described.rstrip(".。").lower(), letter)
-        return f"{lead}({letter}) or ({other}).\n{following}"
+        rival = "" if other == letter else f" or ({other})"
+        return f"{lead}({letter}){rival}.\n{following}"
 
     def _letter_texts(self, line: str) -> str:
         """A line with each option's text, where it is a clause of its own, turned into the option's letter."""
@@ -106,17 +117,17 @@ class _Choice(Reader[str]):
         if letter == "A" and not labelled and not mid_sentence and not _AFTER_A_LETTER.search(trail):
             return None
         value = letter.upper() if letter.upper() in self.letters else None
-        if _ENDORSED.search(trail):
+        if _ENDORSED.search(trail) or _POINTED_TO.search(lead):
             return Claim(value, max(weight, Weight.DERIVED))
         opening = re.fullmatch(
             r"(?i)\W*(?:(?:option|choice|选项?|选择|so|therefore|thus|hence|definitely|probably"
             r"|i think|actually|wait|no|sorry|correction|i meant?|make that)\W*){0,3}",
             lead,
         )
-        if opening and not re.search(r"\w", re.split(r"\b(?:or|and)\b", mention.after)[0]):
+        if opening and not re.search(r"\w", mention.after):
             weight = max(weight, Weight.STATED)
         # A letter that is only talked about is not chosen, but it can still be the other half of a hedge.
-        offered = cues.DOUBT.search(lead) or re.search(r"\b[A-H]\)?(?:,|,? and| ?[/&+和与])? ?\(?\Z", lead)
+        offered = cues.DOUBT.search(lead) or _AFTER_ANOTHER.search(lead) or _BEFORE_ANOTHER.match(trail)
         return Claim(value, weight) if weight > Weight.NAMED or offered else None
 
     def read(self, reply: str) -> str | None:
@@ -134,7 +145,7 @@ class _Choice(Reader[str]):
 def _listed(letters: list[str]) -> set[int]:
     """The places of the labels that belong to a list: they follow each other in the alphabet's order."""
     places = [index for index, letter in enumerate(letters) if letter]
-    pairs = zip(places, places[1:], strict=False)
+    pairs = pairwise(places)
     return {index for pair in pairs if letters[pair[0]] < letters[pair[1]] for index in pair}
 
 

@@ -44,19 +44,26 @@ _BASIC = "|".join([*_SHADES, "grey"])
 _SHADE = "|".join(sorted({shade for shades in _SHADES.values() for shade in shades.split()}))
 _HAN = "|".join(sorted((name for name in _SPELLINGS if not name.isascii()), key=len, reverse=True))
 
-_SURROUNDINGS = r"""(?:background|backdrop|canvas|border|outline|frame|ring|arrow|crosshairs?|surround\w*|noise|speckles?
-    |specks|field|checkerboard|grid|edges?|page|rest|tint|tinge|undertones?|hint|brackets|ticks?|lines)\b"""
+_SURROUNDINGS = r"""(?:background|backdrop|canvas|border|outline|frame|ring|arrow|crosshairs?|surround\w*
+    |noise|speckles?|specks|field|checkerboard|grid|edges?|page|rest|tint|tinge|undertones?|hint|brackets
+    |ticks?|lines)\b"""
 _SETTING_BEFORE = cue(
-    rf"""\b{_SURROUNDINGS}(?: colou?r)?(?: (?:is|are|of|appears|looks))?"?:? "?(?:\w+ )?\Z
-    |\b(?:on|against|over|inside|within|amid|(?:surrounded|bordered|outlined|framed|marked|encircled) (?:by|in|with)
-    |(?:hint|tinge|touch|trace)s? of|than|to the) (?:(?:an?|the|some) )?(?:[\w-]+ ){{0,2}}\Z|背景色?[是为]?\Z"""
+    rf"""(?:^\W*|[,;:(] ?"?|\b(?:and|but|while|with) )(?:the colou?r of )?(?:(?:the|its|a) )?
+    (?:(?!patch|square|dot)\w+ )?{_SURROUNDINGS}(?: colou?r| area| around (?:it|the \w+))?
+    (?: (?:is|are|of|appears|looks))?"?:? "?(?:\w+ )?\Z|\b(?:on|against|(?:middle|cent(?:er|re)) of|over
+    |inside|within|amid|(?:surrounded|bordered|outlined|framed|marked|encircled) (?:by|in|with)
+    |(?:hint|tinge|touch|trace)s? of|than|to the) (?:(?:an?|the|some) )?
+    (?:(?!is |looks |appears )[\w-]+ ){{0,2}}\Z|背景色?[是为]?\Z"""
 )
 _SETTING_AFTER = cue(
-    rf"^(?:[ -](?:and[ -])?(?:{_BASIC}|noisy|textured|colou?red))?[ -](?:{_SURROUNDINGS}|channel|component|value)|^的?(?:背景|边框|底)"
+    rf"""^(?:[ -](?:and[ -])?(?:{_BASIC}|noisy|textured|colou?red))?[ -]
+    (?:{_SURROUNDINGS}|channel|component|value)|^的?(?:背景|边框|底)"""
 )
 _NEAREST = cue(
-    r"\b(?:closest|nearest|best described|best match\w*|classif\w+|call (?:it|this))\b[\w ']{0,50}\Z|最接近.{0,8}\Z"
+    r"""\b(?:closest|nearest|best described|best match\w*|classif\w+|call (?:it|this))\b[\w ']{0,50}\Z
+    |最接近.{0,8}\Z"""
 )
+_HOLDER = cue(r" circle (?:with|containing|around) an? ")
 _BETWEEN = cue(r"\b(?:between|mix(?:ture)? of|blend of)\b")
 _QUALIFIER = cue(r"\b(?:light|dark|bright|deep|pale|vivid|pure|solid|shade of|\w+ish)[ -](?=\w)|[深浅亮暗淡]")
 
@@ -83,9 +90,16 @@ class _Color(Reader[str]):
             return Claim(name, max(mention.weight, Weight.SUMMED_UP))
         if mention.weight == Weight.CONCLUDED:
             return Claim(name, Weight.CONCLUDED)
-        # "The image is gray with a red dot" names two things, and nothing says which was asked for.
+        # "The image is gray with a red dot" names the setting first.
         whole_image = re.search(r"(?i)^\W*(?:the|this) (?:image|picture) is\b", mention.before)
-        return None if whole_image and " with " in mention.after else Claim(name, Weight.STATED)
+        if (whole_image and " with " in mention.after) or _HOLDER.match(mention.trail):
+            return None
+        return Claim(
+            name,
+            Weight.DERIVED
+            if re.search(r"(?i)\b(?:mostly|mainly|predominantly) \Z", mention.lead)
+            else Weight.STATED,
+        )
 
     def settle(self, claims: list[Claim[str]]) -> str | None:
         """The basic name, where the others are shades of it: "purple, a kind of violet"."""

@@ -10,65 +10,72 @@ def cue(pattern: str) -> re.Pattern[str]:
 
 SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!vs\.) +|\n+|(?<=[。])|(?<=[!?])(?=[\u4e00-\u9fff])")
 CLAUSE_END = cue(
-    r"""[,;:()—–]| - |\b(?:but|while|whereas|because|since|so|though|although|however|yet|therefore|thus|hence)\b
-    |\bas (?=it|the|they)|\band (?=the|it|i |there|not)|但是?|而是?|因为|所以|因此"""
+    r"""[,;:()—–]| - |\b(?:but|while|whereas|because|since|so|though|although|however|yet|therefore|thus
+    |hence)\b|\bas (?=it|the|they)|\band (?=the|it|i |there|not)|但是?|而是?|因为|所以|因此"""
 )
 NEGATION = cue(
-    r"""\b(?:not(?! only| sure| certain)|never|neither|nor|cannot|unable|rather than|instead of|unlike|other than
-    |except|rul(?:e|es|ed|ing) out|eliminat\w+|exclud\w+|reject\w*|discard\w*|ignor\w+|wrong|incorrect
-    |least likely|mistaken? for|confused with)\b|n't\b|不是|并非|不选|排除|而非|不像|不可能"""
+    r"""\b(?:not(?! only| sure| certain)|never|neither|nor|cannot|unable|rather than|instead of|unlike
+    |other than|except|rul(?:e|es|ed|ing) out|eliminat\w+|exclud\w+|reject\w*|discard\w*|ignor\w+|wrong
+    |incorrect|least likely|mistaken? for|confused with)\b|n't\b|不是|并非|不选|排除|而非|不像|不可能"""
 )
 DENIED_AFTER = cue(
-    r"""^["')\]]? ?(?:[\w-]+ ){0,4}?(?:(?:is|are|was|were|does|do|did|would|should|could|can|will)(?:n't| not)\b
-    (?! overlap| touch| hard| difficult)|can't|cannot|won't|(?:is|are|be|was|seems?|looks?) (?:\w+ly |also )?
-    (?:wrong|incorrect|false|out\b|ruled out|eliminated|excluded|unlikely|too |a mistake|a distractor))
-    |^["')\]]?.{0,3}(?:不对|不正确|错误|是错|不符|不是)"""
+    r"""^["')\]]? ?(?:[\w-]+ ){0,4}?(?:(?:is|are|was|were|does|do|did|would|should|could|can|will)
+    (?:n't| not)\b(?! overlap| touch| hard| difficult)|can't|cannot|won't
+    |(?:is|are|be|was|seems?|looks?) (?:\w+ly |also )?(?:wrong|incorrect|false|out\b|ruled out|eliminated
+    |excluded|unlikely|too |a mistake|a distractor))|^["')\]]?.{0,3}(?:不对|不正确|错误|是错|不符|不是)"""
 )
 SUPPOSITION = cue(
     r"""\b(?:if(?! i (?:had|have|must|were|am forced)| forced| you look| anything)|whether|suppose|unless
     |for example|for instance)\b|\be\.g\.|如果|是否|假如|例如"""
 )
 FIRST_IMPRESSION = cue(
-    r"""\b(?:at first|initially|originally|first (?:thought|glance|guess|count\w*)|i thought|earlier|previously
-    |tempting|one might|you might|you said)\b|起初|乍一?看|一开始"""
+    r"""\b(?:at first|initially|originally|first (?:thought|glance|guess|count\w*)|i thought|earlier
+    |previously|tempting|one might|you might|you said)\b|起初|乍一?看|一开始"""
 )
 INSTRUCTION = cue(
     r"""^\W*(?:question:|please (?:answer|reply|choose)|(?:answer|reply|respond) (?:with|only|using|in)\b
     |end (?:your|with)\b|finish (?:your|with)\b|(?:choose|pick|select) (?:one|from|the one)\b|name the\b
-    |(?:the )?(?:options|candidates|choices)(?: are|:)|you (?:asked|want)|the (?:user|question|task) (?:asks|wants))"""
+    |(?:the )?(?:options|candidates|choices)(?: are|:)|you (?:asked|want)
+    |the (?:user|question|task) (?:asks|wants))"""
 )
 CORRECTION = cue(
     r"""\b(?:wait|actually|on (?:second|closer|further) (?:thought|look|inspection|review)s?|on reflection
-    |upon (?:closer|further|re)[\w -]{0,14}(?=,)|correction|i meant?|scratch that|make that|oops|my mistake
-    |or rather|in fact|looking (?:again|closer|more closely)|(?:let me )?re-?(?:count|check)(?:ing)?|i was wrong
-    |i mis(?:counted|read)|sorry(?=,))\b|(?:^|(?<=[,.…—-] )|(?<=[…—]))no(?=[,!]| [—–-])|等等|不对(?=,)|更正|其实|实际上"""
+    |upon (?:closer|further|re)[\w -]{0,14}(?=,)|correction|i meant?|scratch that|make that|oops
+    |my mistake|or rather|in fact|looking (?:again|closer|more closely)
+    |(?:let me )?re-?(?:count|check)(?:ing)?|i was wrong|i mis(?:counted|read)|sorry(?=,))\b
+    |(?:^|(?<=[,.…—-] )|(?<=[…—]))no(?=[,!]| [—–-]| wait)|等等|不对(?=,)|更正|其实|实际上"""
 )
 RETRACTION = cue(
-    r"""\b(?:scratch that|that(?:'s| is| was) (?:wrong|incorrect|not (?:right|correct|it))|i was wrong|my mistake
-    |i mis(?:counted|read)|i missed|i take (?:that|it) back|wait,? no|no,? wait|disregard that)\b|我错了|看错|数错"""
+    r"""\b(?:scratch that|that(?:'s| is| was) (?:wrong|incorrect|not (?:right|correct|it))|i was wrong
+    |my mistake|i mis(?:counted|read)|i missed|i take (?:that|it) back|wait,? no|no,? wait
+    |disregard that)\b|我错了|看错|数错"""
 )
 REFUSAL = cue(
-    r"""(?:\b(?:cannot|can not|unable to|not able to|impossible to|not possible to|no way to|too \w+ (?:for me )?to)
-    |\b(?:can|could)n?'t|\bcould not) (?:\w+ly |really |even )?(?:tell|say|determine|decide|choose|count|read|view
-    |identify|distinguish|answer|compare|help|assist|access|process|provide|give|make out|open|load|judge|discern
-    |(?:see|find|locate)(?! any| a (?:\w+ )?(?:difference|change)))\b
-    |\b(?:do not|don't) know\b|\bno idea\b|\b(?:did|does)(?: not|n't) load|\bfailed to load
-    |\bno (?:image|picture)s?\b|(?:n't|not) (?:see|receive|have) (?:an|any|the) (?:image|picture)
-    |\b(?:only (?:\w+ )?one|received one) (?:image|picture|screenshot)|无法|不能(?:确定|判断)|看不清|不知道"""
+    r"""(?:\b(?:cannot|can not|unable to|not able to|impossible to|not possible to|no way to
+    |too \w+ (?:for me )?to)|\b(?:can|could)n?'t|\bcould not) (?:\w+ly |really |even )?
+    (?:tell|say|determine|decide|choose|count|read|view|identify|distinguish|answer|compare|help|assist
+    |access|process|provide|give|make out|open|load|judge|discern
+    |(?:see|find|locate)(?! any| a (?:\w+ )?(?:difference|change)))\b|\b(?:do not|don't) know\b
+    |\bno idea\b|\b(?:did|does)(?: not|n't) load|\bfailed to load|\bno (?:image|picture)s?\b
+    |(?:n't|not) (?:see|receive|have) (?:an|any|the) (?:image|picture)
+    |\b(?:only (?:\w+ )?one|received one) (?:image|picture|screenshot)|无法|不能(?:确定|判断)|看不清
+    |不知道"""
 )
 CONTRAST = cue(r"\b(?:but|however|still|though|yet|guess|nevertheless|estimate)\b|但|不过")
 DOUBT = cue(
-    r"""(?:\b(?:or|maybe|perhaps|possibly|alternatively|(?:could|might|may)(?: also| well| just)? be)|或者?|也许|也?可能是)
-    [ ,]*(?:(?:it's|it is|even|the|a|an|option|just) ){0,2}["'(]?\Z"""
+    r"""(?:\b(?:or|maybe|perhaps|possibly|alternatively|(?:could|might|may)(?: also| well| just)? be)
+    |或者?|也许|也?可能是)[ ,]*(?:(?:it's|it is|even|the|a|an|option|just) ){0,2}["'(]?\Z"""
 )
-_FILLER = r"""(?:(?:most|probably|likely|definitely|clearly|therefore|thus|then|the|a|an|option|choice|letter
-    |about|approximately|around|roughly|exactly|indeed|still|that|it's|it is|on|one|to|digit|number|capital|uppercase
-    |lowercase|light|dark|bright|deep|pale) ){0,4}["'(\[{<~≈ ]{0,3}\Z"""
+_FILLER = r"""(?:(?:most|either|probably|likely|definitely|clearly|therefore|thus|then|the|a|an|option
+    |choice|letter|about|approximately|around|roughly|exactly|indeed|still|that|it's|it is|on|one|to|digit
+    |number|capital|uppercase|lowercase|light|dark|bright|deep|pale) ){0,4}["'(\[{<~≈ ]{0,3}\Z"""
 CONCLUSION = cue(
-    rf"""(?:\b(?:answer|(?:my|best|final|correct|right) (?:choice|guess|option|estimate|pick|match|count)|verdict
-    |conclusion)(?: to (?:the|this|your) question| here)?(?: is| would be| must be| should be| remains|:| =){{1,2}}
-    |\bi(?:'d|'ll| would| will)? (?:go with|choose|pick|select|settle on|answer)|\bgoing with|\bi(?:'d| would) say
-    |答案(?:应该)?[是为:]{{1,2}}|(?:应|故|我)选择?) ?{_FILLER}"""
+    rf"""(?:\b(?:answer|(?:my|best|final|correct|right) (?:choice|guess|option|estimate|pick|match|count)
+    |verdict|conclusion)(?: to (?:the|this|your) question| here)?
+    (?: is| would be| must be| should be| remains|:| =){{1,2}}
+    |\bi(?:'d|'ll| would| will)? (?:go with|choose|pick|select|settle on|answer)|\bgoing with
+    |\b(?:had|have|forced) to (?:guess|choose|pick)[,:]|\bi(?:'d| would) say|答案(?:应该)?[是为:]{{1,2}}
+    |(?:应|故|我)选择?) ?{_FILLER}"""
 )
 STATEMENT = cue(
     rf"(?:\b(?:is|are|be|it's|that's|appears?|looks?(?: like)?|seems?|leaves)\b:?|[是为:]) ?{_FILLER}"

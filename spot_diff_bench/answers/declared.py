@@ -2,8 +2,10 @@
 
 import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+
+from spot_diff_bench.answers.loose_json import structures
 
 _MARKER = re.compile(
     r"""(?<![a-z"'_<-])answer[*_]{0,3}[ ]?(?:\(final\))?[:：=]
@@ -18,13 +20,16 @@ _TAG_END = re.compile(r"</(?:final_)?answer>|<\|end_of_box\|>", re.IGNORECASE)
 _BRACED = re.compile(r"(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*(?=\})")
 _FIELD_VALUE = re.compile(r"""\s*(?:"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|\[[^\]]*\]|[^,}\n]*)""")
 _LINE = re.compile(r"(?:[*_]{1,3}(?=\s))?(?:\s|```\w*\n|\$\$|\\\[(?=\s))*+([^\n]*)")
+_SLOT = r"""<(?!box>)(?=[^<>\n]{0,60}?\b(?:number|integer|count|letter|option|colou?r|text|candidate|side|answer|value
+    |list|name|or|your)\b)[a-z][^<>\n]{2,60}>"""
+_FILLED_SLOT = re.compile(rf"{_SLOT}[ ]?(?!or\b)(?=[\w\[{{])", re.IGNORECASE | re.VERBOSE)
 _PLACEHOLDER = re.compile(
-    r"""[\s*`"'$]*(?:<(?!/?(?:b|i|em|strong|code|box|bbox|answer|final_answer)>)[^\W\d][^<>\n]{2,60}>
-    (?![ ]*[^\s.*`"'$,;o])
-    | [\[{(](?:your[ ]|the[ ])?(?:answer|number|letter|colou?r|text|count|side)(?:[ ]here)?[\]})]
-    | \[+[ ]?[xy]1,[ ]?[xy]1 | \{[^{}\n]*(?:\[[xy]1,|"<) | (?:\.\.\.|…|_{3,})[\s*`"']*$)""",
+    rf"""[\s*`"'$]*+(?:{_SLOT}
+    | [\[{{(](?:your[ ]|the[ ])?(?:answer|number|letter|colou?r|text|count|side)(?:[ ]here)?[\]}})]
+    | \[++[ ]?[xy]1,[ ]?[xy]1 | \{{[^{{}}\n]*(?:\[[xy]1,|"<name>") | (?:\.\.\.|…|_{{3,}}+)[\s*`"']*+$)""",
     re.IGNORECASE | re.VERBOSE,
 )
+_ANGLED = re.compile(r"<([^<>]+)>\.?")
 _INSTRUCTION = re.compile(
     r"""(?:\b(?:such[ ]as|for[ ]example|example|e\.g\.|like|format(?:ted)?(?:[ ]is|[ ]as)?|the[ ]form
       | (?:end|finish|reply|respond|answer)[ ](?:\w+[ ]){0,3}with(?:[ ](?:a|the|one)[ ](?:\w+[ ])?line)?
@@ -56,21 +61,44 @@ def last_declared(text: str) -> tuple[str, Declared | None]:
         # A small model runs on, and answers questions of its own making.
         echoed = _PLACEHOLDER.match(text[first.end() : first.end() + 200])
         text = text if echoed else text[: turn.start()]
-    last, echoing = None, False
+    last, echoing, end = None, False, 0
     for marker, declared in _declarations(text):
         lead = text[max(0, marker.start() - 120) : marker.start()]
-        alternative = bool(_ALTERNATIVE.search(lead))
-        placeholder = _PLACEHOLDER.match(declared.value)
+        # Two records in a row are two forms of the answer, or two guesses. Nothing says that the last holds.
+        paired = end > 0 and declared.value.startswith("{") and not text[end : marker.start()].strip()
+        alternative = bool(_ALTERNATIVE.search(lead)) or (
+            paired and (not last or last.value != declared.value)
+        )
+        if filled := _FILLED_SLOT.match(declared.value):
+            value = re.sub(r"</\w+>$", "", declared.value[filled.end() :])
+            declared = Declared(value, declared.start + filled.end(), declared.end)
+        placeholder, end = _PLACEHOLDER.match(declared.value), declared.end
         echoing = bool(placeholder or _INSTRUCTION.search(lead)) or (alternative and echoing)
         if echoing:
             text = text[: marker.start()] + " " * (declared.end - marker.start()) + text[declared.end :]
         elif declared.value.strip(" *_`"):
-            last = Declared(declared.value, declared.start, declared.end, alternative and last is not None)
+            value = angled[1] if (angled := _ANGLED.fullmatch(declared.value)) else declared.value
+            last = Declared(value, declared.start, declared.end, alternative and last is not None)
     return text, last
 
 
+def _outside_records(text: str, markers: Iterable[re.Match[str]]) -> Iterator[re.Match[str]]:
+    """Leave out the markers that a declared record only quotes, as in {"text": "Answer: 42"}."""
+    end = 0
+    for marker in markers:
+        key = marker["field"] and marker[0][0] == '"' and text[marker.start() - 1] != "\\"
+        if marker.start() >= end or key:
+            yield marker
+            rest = text[marker.end() : marker.end() + _MAX_VALUE]
+            if (
+                re.match(r"[\s*`]{0,20}(?:json\s{1,20})?\{", rest)
+                and (record := next(structures(rest))).value
+            ):
+                end = marker.end() + record.end
+
+
 def _declarations(text: str) -> Iterator[tuple[re.Match[str], Declared]]:
-    markers = list(deque(_MARKER.finditer(text), _MAX_MARKERS))
+    markers = list(_outside_records(text, deque(_MARKER.finditer(text), _MAX_MARKERS)))
     for marker, following in zip(markers, [*markers[1:], None], strict=False):
         start = marker.end()
         limit = min(len(text), start + _MAX_VALUE)

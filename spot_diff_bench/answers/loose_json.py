@@ -63,7 +63,9 @@ def _read(text: str, opening: re.Match[str]) -> tuple[Any, int]:
     """The value and where it ends. Reading never goes back, which keeps the time linear."""
     stack = [_Open(_CLOSERS[opening[0]])]
     position = opening.end()
-    while (token := _TOKEN.match(text, position)) and len(stack) <= MAX_DEPTH:
+    while token := _TOKEN.match(text, position):
+        if len(stack) > MAX_DEPTH:
+            return None, len(text)
         position = token.end()
         if token["open"]:
             stack.append(_Open(_CLOSERS[token["open"]]))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 _SYNONYMS = {
     "font_weight": "weight, text weight, bold, boldness, bolder, 字重, 粗细",
@@ -37,6 +38,15 @@ PROPERTIES = tuple(_SYNONYMS)
 
 def properties_named(said: str, properties: Sequence[str]) -> set[str | None]:
     """The properties that a field names. Each guess that is none of them adds a None."""
+    names = _by_spelling(tuple(properties))
+    # A remark in brackets or after a colon gives the values: "font-size (14px to 16px)".
+    said = re.sub(r"\((?!or\b)[^()]*\)|:.*", "", said[:500])
+    guesses = filter(None, map(_words, re.split(r"[,/|;&+(]|\bor\b|\band\b|或|、", said)))
+    return {names.get(re.sub(r"^(?:the|css) | (?:changed?|property)$", "", guess)) for guess in guesses}
+
+
+@lru_cache(maxsize=8)
+def _by_spelling(properties: tuple[str, ...]) -> dict[str, str]:
     names = {
         _words(synonym): name
         for name in properties
@@ -46,10 +56,7 @@ def properties_named(said: str, properties: Sequence[str]) -> set[str | None]:
     names |= {
         spelling: name for name in properties for spelling in (_words(name), _words(name).replace(" ", ""))
     }
-    # A remark in brackets or after a colon gives the values: "font-size (14px to 16px)".
-    said = re.sub(r"\((?!or\b)[^()]*\)|:.*", "", said[:500])
-    guesses = filter(None, map(_words, re.split(r"[,/|;&+(]|\bor\b|\band\b|或|、", said)))
-    return {names.get(re.sub(r"^(?:the|css) | (?:changed?|property)$", "", guess)) for guess in guesses}
+    return names
 
 
 def _words(name: str) -> str:

@@ -1,7 +1,8 @@
 """Weighing what a reply says, for the kinds whose answer is one word or number.
 
-A kind finds the values that a sentence names and weighs each. This module holds what they share: declarations,
-negations, questions, hedges, refusals and second thoughts, and the rule that the weightiest claims must agree.
+A kind finds the values that a sentence names and weighs each. This module holds what they share:
+declarations, negations, questions, hedges, refusals and second thoughts, and the rule that the weightiest
+claims must agree.
 """
 
 import re
@@ -9,6 +10,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from itertools import pairwise
 from typing import Generic, TypeVar
 
 from spot_diff_bench.answers import cues
@@ -19,6 +21,7 @@ T = TypeVar("T")
 
 _WINDOW = 120
 _MAX_PROSE = 12_000
+_MAX_MENTIONS = 400
 _JOINER = cues.cue(
     r"""["')\]]? ?(?:[,(]? ?(?:or|and/or|或者?是?|还是)(?: maybe| possibly| perhaps)?|[/|~]) ?
     (?:the |option |an? )?["'(\[]?"""
@@ -116,6 +119,9 @@ class Reader(ABC, Generic[T]):
             # "Answer:" was a heading, and the value comes further down.
             rest = reply[declared.start :]
             return self._decide(self._claims(rest), rest)
+        below = plain(reply[declared.end : declared.end + _WINDOW]).partition("\n")[0]
+        if self.names.fullmatch(below):
+            claims += self._claims(f"answer: {below}")
         value = self._decide(claims, declared.value)
         claims = self._claims(reply[declared.end :], Claim(value, Weight.CONCLUDED))
         return self._decide(claims, "")
@@ -129,7 +135,7 @@ class Reader(ABC, Generic[T]):
             for other, rival in found[index + 1 : index + 2]:
                 between = sentence[mention.match.end() : other.match.start()]
                 if rival.value != claim.value and self.joiner.fullmatch(between):
-                    claim = Claim(None, max(claim.weight, Weight.STATED))
+                    claim = Claim(None, max(claim.weight, rival.weight))
             yield replace(claim, doubtful=True) if cues.DOUBT.search(mention.lead) else claim
 
     def _claims(self, text: str, declared: Claim[T] | None = None) -> list[Claim[T]]:
@@ -163,12 +169,16 @@ class Reader(ABC, Generic[T]):
     def _sentences(self, prose: str) -> tuple[list[str], bool]:
         """The sentences to weigh, and whether they are all that matter. Of very many, only the last count."""
         sentences = [sentence.strip() for sentence in cues.SENTENCE_END.split(prose)]
-        if len(prose) <= _MAX_PROSE:
-            return sentences, True
-        distinct = reversed(dict.fromkeys(reversed(sentences)))
-        last = sentences[-3:]
-        telling = "\n".join(each for each in distinct if each in last or self.names.search(each))
-        return telling[-_MAX_PROSE:].split("\n"), len(telling) <= _MAX_PROSE
+        if len(prose) > _MAX_PROSE:
+            distinct = reversed(dict.fromkeys(reversed(sentences)))
+            last = sentences[-3:]
+            sentences = [each for each in distinct if each in last or self.names.search(each)]
+        telling = "\n".join(sentences)
+        start = max(0, len(telling) - _MAX_PROSE)
+        names = list(self.names.finditer(telling, start))
+        if len(names) > _MAX_MENTIONS:
+            start = names[-_MAX_MENTIONS].start()
+        return telling[start:].split("\n"), start == 0
 
     def _decide(self, claims: list[Claim[T]], text: str) -> T | None:
         if not claims:
@@ -202,4 +212,4 @@ def _split_at_corrections(sentence: str) -> list[str]:
         inside = correction[0].lower() in ("actually", "in fact", "其实", "实际上") and "..." not in clause
         cuts.append(correction.start() - len(clause) if inside else correction.start())
     edges = [0, *sorted(cuts), len(sentence)]
-    return [sentence[start:end] for start, end in zip(edges, edges[1:], strict=False)]
+    return [sentence[start:end] for start, end in pairwise(edges)]

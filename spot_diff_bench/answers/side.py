@@ -8,28 +8,38 @@ from spot_diff_bench.answers.cues import cue
 from spot_diff_bench.answers.prose import Claim, Mention, Reader, Weight
 
 _FILLER = cue(
-    r"""\b(?:you(?:'re| are| were)|that(?:'s| is)|all|not quite|am i|i'm|i am) right\b|^right(?=[,!] (?!because|since|as\b|by\b
-    |not\b|i think|it is (?:larger|bigger))[^.\n]{0,60}\b(?:left|right)\b)|, right\?|\bright (?=answer|choice|now|away|next|here|there
-    |about|in the|at the|triangle|angle|call)|\b(?:from )?left[ -]to[ -]right\b|\bleft (?=with|out|over|to do)|(?<=[\d素])左右"""
+    r"""\b(?:you(?:'re| are| were)|that(?:'s| is)|all|not quite|am i|i'm|i am) right\b
+    |^right(?=[,!] (?!because|since|as\b|by\b|not\b|i think|it is (?:larger|bigger))[^.\n]{0,60}\b
+    (?:left|right)\b)|, right\?|\bright (?=answer|choice|now|away|next|here|there|about|in the|at the
+    |triangle|angle|call)|\b(?:from )?left[ -]to[ -]right\b|\bleft (?=with|out|over|to do)|(?<=[\d素])左右"""
 )
 _SIZE = cue(
-    r"""\b(?:(?P<larger>larger|bigger|largest|biggest|greater|longer|taller|wider|more area|more space|exceeds|wins)
-    |smaller|smallest|tinier|shorter|narrower|less area|less space)\b(?! (?:circles|shapes|discs|dots|ones|squares|rings|neighbo))
-    |(?P<han>大)(?![小约概致多])|(?<!大)小"""
+    r"""\b(?:(?P<larger>larger|bigger|largest|biggest|greater|longer|taller|wider|more area|more space
+    |exceeds|wins)|smaller|smallest|tinier|shorter|narrower|less area|less space)\b
+    (?! (?:circles|shapes|discs|dots|ones|squares|rings|neighbo))|(?P<han>大)(?![小约概致多])|(?<!大)小"""
 )
 _YARDSTICK = cue(
-    r"""(?:\b(?:than|compared (?:to|with)|relative to|versus|vs\.?|exceeds|size of|as \w+ as|next to)\b[\w -]{0,40}
-    |比|[大小]于|没有|不如)\Z"""
+    r"""(?:\b(?:than|compared (?:to|with)|relative to|versus|vs\.?|exceeds|size of|as \w+ as
+    |next to)\b[\w -]{0,40}|比|[大小]于|没有|不如)\Z"""
 )
 _LESS = cue(
-    r"\b(?:not|n't) (?:quite |nearly )?as (?:large|big) as\b|n't as (?:large|big) as\b|(?:没有|不如)[左右].{0,6}大"
+    r"""\b(?:not|n't) (?:quite |nearly )?as (?:large|big) as\b|n't as (?:large|big) as\b
+    |(?:没有|不如)[左右].{0,6}大"""
 )
 _TIE = cue(
-    r"""\b(?:same (?:size|area|diameter|radius)|(?:are|be|look|appear|seem)s? (?:\w+ ){0,2}(?:the same|equal|identical)
-    |equal(?:ly)? (?:in size|size|large|sized)|identical in size|neither|a tie|no (?:size )?difference)\b
+    r"""\b(?:same (?:size|area|diameter|radius)|(?:are|be|look|appear|seem)s? (?:\w+ ){0,2}
+    (?:the same|equal|identical)|equal(?:ly)? (?:in size|size|large|sized)|identical in size
+    |as (?:large|big) as|neither|a tie|no (?:size )?difference)\b
     |^(?:answer: )?(?:same|equal|both|tie)\W*$|一样大|大小相同|大小一[样致]|相等"""
 )
 _NEAR_TIE = cue(r"\b(?:nearly|almost|about|roughly|look|appear|seem|at first)|几乎|看起来")
+_REWORDINGS = (
+    (cue(r"\bthe right answer"), "the answer"),
+    (cue(r"\b(?:twice|times) as (?:large|big) as\b|(?<=left|ight) ?> ?(?=left|right)"), " larger than "),
+    (cue(r"(?<=left|ight) ?< ?(?=left|right)"), " smaller than "),
+    (cue(r"\bthe (?:big|large) one\b"), "the larger one"),
+    (cue(r"\bthe (?:small|little) one\b"), "the smaller one"),
+)
 _OPPOSITE = {"left": "right", "right": "left"}
 
 
@@ -39,7 +49,8 @@ class _Side(Reader[str]):
     fields = ("side", "larger", "larger_side", "bigger")
 
     def prepare(self, prose: str) -> str:
-        prose = re.sub(r"(?i)\bthe (?:right|left) answer", "the answer", prose)
+        for phrase, plainer in _REWORDINGS:
+            prose = phrase.sub(plainer, prose)
         return _LESS.sub(lambda less: "小" if "大" in less[0] else " smaller than", _FILLER.sub("", prose))
 
     def claim(self, mention: Mention) -> Claim[str] | None:
@@ -71,7 +82,7 @@ class _Side(Reader[str]):
         yield from claims
         if tie := _TIE.search(sentence):
             mention = Mention.around(tie)
-            if not mention.rejected:
+            if not mention.rejected and not re.search(r"(?i)\b(?:not|never)\b", tie[0]):
                 near = _NEAR_TIE.search(mention.before + tie[0])
                 if not (near and claims):
                     yield Claim(None, Weight.NAMED if near else Weight.STATED, doubtful=True)

@@ -10,7 +10,7 @@ from spot_diff_bench.answers.markup import unwrap_latex
 from spot_diff_bench.answers.prose import Mention
 
 _MAX_ANSWER = 500
-_MAX_PROSE = 12_000
+_MAX_PROSE = 6000
 _FIELDS = (
     "answer",
     "final_answer",
@@ -42,21 +42,26 @@ _QUOTED = re.compile(
 )
 _FENCE = re.compile(r"```\w{0,20}\n([^`]*+)```")
 _READS = cue(
-    r"""(?:\b(?:reads?|says?|spells?|transcription|transcribed as|(?:text|line|string|code|word|phrase|characters|image)
-    (?: (?:in|on|of) (?:the|this) \w+| shown| displayed| written| i see| here)*(?: (?:is|are|shows|contains|appears to be)|(?=:))
-    |answer is)(?: as follows| the text)?|(?:文字|文本|内容|字符|答案)[是为]|写着|写的是)[:：]?\s*"""
+    r"""(?:\b(?:reads?|says?|spells?|transcription|transcribed as
+    |(?:text|line|string|code|word|phrase|characters|image)(?: (?:in|on|of) (?:the|this) \w+| shown
+    | displayed| written| i see| here)*(?: (?:is|are|shows|contains|appears to be)|(?=:))|answer is
+    |i see the (?:characters|text|string))(?: as follows| the text)?|(?:文字|文本|内容|字符|答案)[是为]
+    |写着|写的是)[:：]?\s*"""
 )
 _READS_BEFORE = cue(rf"{_READS.pattern}\Z")
 _NO_READING = cue(
-    r"""\b(?:sorry|unreadable|illegible|unknown|unclear|unsure|blurry|blurred|not (?:sure|legible|readable|visible|clear)
-    |no (?:\w+ )?text|too (?:small|faint|tiny))\b|^\W*(?:n/a|none|null|nothing|blank|empty)\W*$|抱歉|模糊|没有文字"""
+    r"""\b(?:sorry|unreadable|illegible|unknown|unclear|unsure|blurry|blurred
+    |not (?:sure|legible|readable|visible|clear)|no (?:\w+ )?text|too (?:small|faint|tiny))\b
+    |^(?:sure|certainly|of course)!|^\W*(?:n/a|none|null|nothing|blank|empty)\W*$|抱歉|模糊|没有文字"""
 )
 _SENTENCE = cue(
-    r"""\b(?:(?:the|this|an?) (?:\w+ )?(?:image|picture|text|line|string|code|word|characters?|answer)|it (?:is|looks|appears|seems)|it's
-    |there (?:is|are)|here(?: is|'s)|let me|i (?:am|can|see|think|will|do|would|need|don't)|i'm|please)\b|图[中片像]|[:：]$"""
+    r"""\b(?:(?:the|this|an?) (?:\w+ )?(?:image|picture|text|line|string|code|word|characters?|answer)
+    |it (?:is|looks|appears|seems)|it's|there (?:is|are)|here(?: is|'s)|let me
+    |i (?:am|can|see|think|will|do|would|need|don't)|i'm|please)\b|图[中片像]|[:：]$"""
 )
 _HEDGE = cue(
-    r"\S (?:or|and/or) \S|[(,] ?(?:or|maybe|possibly|perhaps) |^(?:either|maybe|possibly|perhaps|not) |或者|或是"
+    r"""\S (?:or|and/or) \S|[(,] ?(?:or|maybe|possibly|perhaps) |^
+    (?:either|maybe|possibly|perhaps|not) |或者|或是"""
 )
 _REMARK = re.compile(r" (?:\(|[-–—] )(?=[^()]*[a-z]{3})[^()]*\)?\.?$|（[^（）]*）$")
 _ORDINARY_WORDS = re.compile(r"[a-z]+(?:[ ,-]+[a-z]+|$)")
@@ -100,12 +105,24 @@ def _undeclared(reply: str) -> str | None:
         return fields.pop() or None if len(fields) == 1 else None
     if fenced := {block.strip() for block in _FENCE.findall(reply)}:
         return _bare(fenced.pop()) if len(fenced) == 1 else None
-    if "\n" not in reply and not _SENTENCE.search(reply) and not re.match(r"(?i)\W*\w+\W*[:：]\W", reply):
+    if (
+        len(reply) <= _MAX_ANSWER
+        and "\n" not in reply
+        and not _SENTENCE.search(reply)
+        and not re.match(r"(?i)\W*\w+\W*[:：]\W", reply)
+    ):
         quoted = _QUOTED.search(reply)
-        if not quoted or _QUOTED.fullmatch(_REMARK.sub("", reply[:_MAX_ANSWER]).rstrip(".。")):
+        if not quoted or _QUOTED.fullmatch(_REMARK.sub("", reply).rstrip(".。")):
             return (
                 None if _READS.match(reply) and _in_prose(reply) is None else _in_prose(reply) or _bare(reply)
             )
+    prose, _, last_line = reply[-_MAX_PROSE:].rpartition("\n")
+    if (
+        prose.rstrip().endswith((".", ":"))
+        and re.fullmatch(r"[*`]*\w+[*`]*", last_line)
+        and not cues.REFUSAL.search(prose)
+    ):
+        return _bare(last_line)
     return _in_prose(reply[-_MAX_PROSE:])
 
 

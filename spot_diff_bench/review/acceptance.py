@@ -40,8 +40,8 @@ The change was measured, so it is real: {facts}
 A description of it, from a close-up:
 {description}
 
-Where the description and the measurement disagree, trust the measurement. If the rule does not clearly allow \
-the change, it is unacceptable. Give your reason in one sentence, then end with a line of the form
+Where the description and the measurement disagree, the rule must allow both. If it does not clearly allow \
+the change, the change is unacceptable. Give your reason in one sentence, then end with a line of the form
 Answer: <acceptable or unacceptable>"""
 _DECISIONS = {"acceptable": True, "unacceptable": False, "not acceptable": False}
 _DECISION_LINE = re.compile(r"(?im)^\W*(?:final )?(?:answer|verdict|decision)\W*:.*$")
@@ -116,10 +116,13 @@ async def _review_region(evidence: Evidence, region: Region, ask: Ask, rule: str
     if "parts" in region.details:
         return RegionReview(region, "not_reviewed", reason="too many changes to show one by one.")
     facts = await asyncio.to_thread(evidence.facts, region)
-    close_up = await asyncio.to_thread(evidence.close_up, region)
+    views = await asyncio.to_thread(evidence.close_ups, region)
     description = ""
     try:
-        question = Question(_DESCRIBE.format(facts=facts, legend=LEGEND), (close_up,), labels=("Close-up:",))
+        labels = tuple(f"{name}:" for name in views)
+        question = Question(
+            _DESCRIBE.format(facts=facts, legend=LEGEND), tuple(views.values()), labels=labels
+        )
         description = await _words(ask, question)
         _require_belief(description)
         if refuses(description):

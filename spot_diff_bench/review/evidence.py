@@ -22,9 +22,10 @@ LEGEND = (
 _ROW_PANEL = (340, 480)
 _COLUMN_PANEL = (1020, 280)
 _MAX_ZOOM = 12
+_LEAST_ZOOM = 1.5
 _LEAST_MARGIN = 16
 _SAMPLE = 112
-"""The side of the close-up of a change to the whole image, in the image's pixels."""
+"""The side of an enlarged detail, in the image's pixels."""
 _PAD = 14
 _TITLE = 26
 _PAPER, _INK, _MAGENTA = (228, 228, 228), (20, 20, 20), (230, 0, 170)
@@ -58,29 +59,33 @@ class Evidence:
             facts if region.kind in ("moved", "recoloured") else f"{facts} {self._colors(region.box)}".strip()
         )
 
-    def close_up(self, region: Region) -> bytes:
-        """A PNG of the region before and after, and of its changed pixels."""
-        sampled = region.kind in WHOLE_IMAGE_KINDS and region.kind != "image_size"
-        window = self._busiest_window() if sampled else self._window(region.box)
+    def close_ups(self, region: Region) -> dict[str, bytes]:
+        """PNGs of the region, by what they show. Of one too large to enlarge, its busiest spot as well."""
+        window = self._window(region.box)
+        views = {"Close-up": self._sheet(window, region.box)}
+        if _layout(window)[1] < _LEAST_ZOOM:
+            views["Enlarged detail"] = self._sheet(self._busiest_window(region.box), None)
+        return views
+
+    def _sheet(self, window: PixelBox, box: PixelBox | None) -> bytes:
+        """The window before and after, and its changed pixels, with ticks at the box's edges."""
         before, after = self.before.crop(window), self.after.crop(window)
-        wide = before.width > 2 * before.height
-        room = _COLUMN_PANEL if wide else _ROW_PANEL
-        zoom = min(room[0] / before.width, room[1] / before.height, _MAX_ZOOM)
-        # A whole zoom makes each pixel a square of one size, which keeps small shifts and edges true.
-        zoom = int(zoom) if zoom >= 2 else zoom
+        wide, zoom = _layout(window)
         size = max(1, round(before.width * zoom)), max(1, round(before.height * zoom))
         resampling = Image.Resampling.NEAREST if zoom >= 2 else Image.Resampling.LANCZOS
 
         cell = max(size[0], 180) + 2 * _PAD, size[1] + 2 * _PAD + _TITLE
         sheet = Image.new("RGB", (cell[0], 3 * cell[1]) if wide else (3 * cell[0], cell[1]), _PAPER)
         panels = {"BEFORE": before, "AFTER": after, "CHANGED PIXELS": _highlight(before, after)}
-        edges = [round((edge - start) * zoom) for edge, start in zip(region.box, window[:2] * 2, strict=True)]
         for index, (title, panel) in enumerate(panels.items()):
             left, top = (0, index * cell[1]) if wide else (index * cell[0], 0)
             draw_text(sheet, (left + _PAD, top + 4), title, "sans_bold", 18, _INK)
             corner = left + _PAD, top + _TITLE + _PAD
             sheet.paste(panel.resize(size, resampling), corner)
-            if not sampled:
+            if box:
+                edges = [
+                    round((edge - start) * zoom) for edge, start in zip(box, window[:2] * 2, strict=True)
+                ]
                 _draw_ticks(sheet, corner, size, edges)
         return encode_png(sheet)
 
@@ -91,17 +96,16 @@ class Evidence:
         width, height = self.size
         return max(0, x1 - margin), max(0, y1 - margin), min(width, x2 + margin), min(height, y2 + margin)
 
-    def _busiest_window(self) -> PixelBox:
-        """The tile that changed most."""
-        shared = (0, 0, min(self.before.width, self.after.width), min(self.before.height, self.after.height))
-        change = ImageChops.difference(self.before.crop(shared), self.after.crop(shared)).convert("L")
-        tiles = np.asarray(change.reduce(_SAMPLE))
+    def _busiest_window(self, box: PixelBox) -> PixelBox:
+        """A square around the part of the box that changed most."""
+        tile = _SAMPLE // 4
+        tiles = np.asarray(_strength(self.before.crop(box), self.after.crop(box)).convert("F").reduce(tile))
         row, column = divmod(int(tiles.argmax()), tiles.shape[1])
         x, y = (
-            max(0, min(column * _SAMPLE, shared[2] - _SAMPLE)),
-            max(0, min(row * _SAMPLE, shared[3] - _SAMPLE)),
+            max(0, min(start + index * tile + (tile - _SAMPLE) // 2, side - _SAMPLE))
+            for start, index, side in zip(box[:2], (column, row), self.size, strict=True)
         )
-        return x, y, min(x + _SAMPLE, shared[2]), min(y + _SAMPLE, shared[3])
+        return x, y, min(x + _SAMPLE, self.size[0]), min(y + _SAMPLE, self.size[1])
 
     def _place(self, box: PixelBox) -> str:
         width, height = self.size
@@ -119,6 +123,16 @@ class Evidence:
             for image in (before, after)
         )
         return f"On average those pixels went from {old} to {new}."
+
+
+def _layout(window: PixelBox) -> tuple[bool, float]:
+    """Whether the panels are wide, and so stacked, and their zoom."""
+    width, height = window[2] - window[0], window[3] - window[1]
+    wide = width > 2 * height
+    room = _COLUMN_PANEL if wide else _ROW_PANEL
+    zoom = min(room[0] / width, room[1] / height, _MAX_ZOOM)
+    # A whole zoom makes each pixel a square of one size, which keeps small shifts and edges true.
+    return wide, int(zoom) if zoom >= 2 else zoom
 
 
 def _strength(before: Image.Image, after: Image.Image) -> Image.Image:

@@ -55,7 +55,6 @@ def _with_evidence(question: Question) -> Question | None:
         return None
     evidence = Evidence(*map(load_image, question.images))
     listed = _largest(difference, MAX_LISTED)
-    shown = _largest(difference, MAX_CLOSE_UPS)
     coords = coords_in_prompt(question.prompt)
     facts = [f"Region {n}: {evidence.facts(region, coords)}" for n, region in enumerate(listed, 1)]
     if unlisted := len(difference.regions) - len(listed):
@@ -68,11 +67,14 @@ def _with_evidence(question: Question) -> Question | None:
             f"The task:\n{_without_option(question.prompt, question.no_difference)}",
         ]
     )
-    labels = (
-        *(question.labels or ("Image 1:", "Image 2:")),
-        *(f"Close-up of region {listed.index(region) + 1}:" for region in shown),
-    )
-    return Question(prompt, (*question.images, *map(evidence.close_up, shown)), labels=labels)
+    shown = _largest(difference, MAX_CLOSE_UPS)
+    views: dict[str, bytes] = {}
+    for waiting, region in zip(range(len(shown) - 1, -1, -1), shown, strict=True):
+        # Each region's close-up comes before any region's detail.
+        for name, png in list(evidence.close_ups(region).items())[: MAX_CLOSE_UPS - len(views) - waiting]:
+            views[f"{name} of region {listed.index(region) + 1}:"] = png
+    labels = (*(question.labels or ("Image 1:", "Image 2:")), *views)
+    return Question(prompt, (*question.images, *views.values()), labels=labels)
 
 
 def _largest(difference: Difference, count: int) -> list[Region]:

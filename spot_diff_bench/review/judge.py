@@ -73,7 +73,7 @@ def read_verdict(text: str) -> Verdict | None:
     said = strip_thinking(text) or ""
     values = json_values(said)
     records = [value for value in values if isinstance(value, dict) and "mutations" in value]
-    if not records or values[-1] is None and said.rfind("{") > said.rfind("}"):
+    if not records or (values[-1] is None and said.rfind("{") > said.rfind("}")):
         return None
     verdicts = [_verdict(record) for record in records]
     # A judge may quote a verdict that the description tried to plant, but it ends with its own.

@@ -1,0 +1,23 @@
+"""Replies as models write them, each with the value that it must be read as. Null is "unparsed".
+
+The replies in more_replies.jsonl are model-written and model-labelled. Add each misread reply to it.
+"""
+
+from pathlib import Path
+
+import pytest
+
+from spot_diff_bench import parse_reply
+from spot_diff_bench.files import read_jsonl
+
+SAMPLES = [
+    pytest.param(sample, id=f"{path.name}:{line}")
+    for path in sorted(Path(__file__).parent.glob("*.jsonl"))
+    for line, sample in read_jsonl(path)
+]
+
+
+@pytest.mark.parametrize("sample", SAMPLES)
+def test_reply(sample):
+    size, coords, options = sample.get("size"), sample.get("coords", "pixel"), sample.get("options")
+    assert parse_reply(sample["kind"], sample["reply"], size, coords, options=options) == sample["expect"]
