@@ -76,7 +76,7 @@ def above_chance(
 
 def fit_curve(design: Design, successes: Floats) -> Fit:
     tried = np.bincount(design.cells).astype(float)
-    won = np.bincount(design.cells, successes)
+    won = np.bincount(design.cells, successes).astype(float)
     logs = _log_probabilities(design.positions.tobytes(), design.chances.tobytes())
     likelihood = np.concatenate([won, tried - won]) @ logs
     best = likelihood.argmax()
@@ -118,7 +118,7 @@ def _log_probabilities(positions: bytes, chances: bytes) -> Floats:
     position, chance = (np.frombuffer(values)[:, None, None] for values in (positions, chances))
     seen = above_chance(position, _THRESHOLDS, _SPREADS[:, None], _LAPSES[:, None])
     success = _with_chance(seen, chance).reshape(len(position), -1)
-    return np.log(np.concatenate([success, 1 - success]))
+    return np.asarray(np.log(np.concatenate([success, 1 - success])))
 
 
 def _with_chance(seen: Floats, chance: Floats) -> Floats:

@@ -28,7 +28,8 @@ class Sample:
     @classmethod
     def of(cls, values: ArrayLike, clusters: Sequence[Hashable]) -> "Sample":
         numbers = number_clusters(clusters)
-        return cls(np.bincount(numbers, np.asarray(values, float)), np.bincount(numbers).astype(float))
+        totals = np.bincount(numbers, np.asarray(values, float)).astype(float)
+        return cls(totals, np.bincount(numbers).astype(float))
 
     @property
     def mean(self) -> float:
