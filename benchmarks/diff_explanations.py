@@ -18,28 +18,29 @@ from spot_diff_bench.tracks.boxes import iou
 from spot_diff_bench.tracks.making import make_case
 
 CHANGE_SPOT_KINDS = {
-    "added": "appeared",
-    "removed": "disappeared",
-    "moved": "moved",
-    "resized": "resized",
-    "recoloured": "recoloured",
-    "reshaped": "content_changed",
-    "character": "content_changed",
+    "added": ("appeared",),
+    "removed": ("disappeared",),
+    "moved": ("moved",),
+    "resized": ("resized",),
+    "recoloured": ("recoloured",),
+    "reshaped": ("content_changed",),
+    "character": ("content_changed",),
 }
+# More space between the parts of a thing moves the parts and enlarges the thing, so either is right.
 DIFFSPOT_KINDS = {
-    "position": "moved",
-    "spacing": "moved",
-    "justify": "moved",
-    "line_height": "moved",
-    "font_size": "resized",
-    "color": "recoloured",
-    "opacity": "recoloured",
-    "gradient": "recoloured",
-    "text": "content_changed",
-    "font_weight": "content_changed",
-    "letter_spacing": "content_changed",
-    "border": "content_changed",
-    "rounded": "content_changed",
+    "position": ("moved",),
+    "justify": ("moved",),
+    "spacing": ("moved", "resized"),
+    "line_height": ("moved", "resized"),
+    "letter_spacing": ("moved", "resized"),
+    "font_size": ("resized",),
+    "color": ("recoloured",),
+    "opacity": ("recoloured",),
+    "gradient": ("recoloured",),
+    "text": ("content_changed",),
+    "font_weight": ("content_changed",),
+    "border": ("content_changed",),
+    "rounded": ("content_changed",),
 }
 
 
@@ -49,17 +50,19 @@ def compared(track: str, seed: int, n: int) -> Iterator[tuple[Case, tuple[Region
         yield case, diff_images(*(image.png() for image in case.images)).regions
 
 
-def print_table(heading: str, expected: Mapping[str, str], said: Mapping[str, Counter[str]]) -> None:
+def print_table(
+    heading: str, expected: Mapping[str, tuple[str, ...]], said: Mapping[str, Counter[str]]
+) -> None:
     click.echo(f"\n| {heading} | expected | n | right | otherwise |\n|---|---|--:|--:|---|")
-    for truth, kind in expected.items():
-        if counts := said[truth]:
-            others = ", ".join(f"{other} {n}" for other, n in counts.most_common() if other != kind)
-            click.echo(
-                f"| {truth} | {kind} | {counts.total()} | {counts[kind] / counts.total():.0%} | {others} |"
+    right = {truth: sum(said[truth][kind] for kind in kinds) for truth, kinds in expected.items()}
+    for truth, kinds in expected.items():
+        if n := said[truth].total():
+            others = ", ".join(
+                f"{kind} {count}" for kind, count in said[truth].most_common() if kind not in kinds
             )
-    right = sum(said[truth][kind] for truth, kind in expected.items())
+            click.echo(f"| {truth} | {' or '.join(kinds)} | {n} | {right[truth] / n:.0%} | {others} |")
     total = sum(counts.total() for counts in said.values())
-    click.echo(f"| all | | {total} | {right / max(1, total):.1%} | |\n")
+    click.echo(f"| all | | {total} | {sum(right.values()) / max(1, total):.1%} | |\n")
 
 
 def score_change_spot(seed: int, n: int) -> None:
@@ -72,7 +75,7 @@ def score_change_spot(seed: int, n: int) -> None:
             region = next((region for region in regions if iou(region.box, box) >= 0.5), None)
             kind = region.kind if region else "no region"
             said[change["kind"]][kind] += 1
-            by_level[case.level].append(kind == CHANGE_SPOT_KINDS[change["kind"]])
+            by_level[case.level].append(kind in CHANGE_SPOT_KINDS[change["kind"]])
             if region and kind == change["kind"] == "moved":
                 offsets.append(region.details == {"dx": change["dx"], "dy": change["dy"]})
     print_table("change_spot", CHANGE_SPOT_KINDS, said)

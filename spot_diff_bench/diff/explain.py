@@ -4,25 +4,32 @@ import numpy as np
 
 from spot_diff_bench.diff.geometry import (
     Pixels,
+    area,
     connected,
     grown,
     likeness,
     rms,
     window,
 )
-from spot_diff_bench.diff.patch import Patch, commonest_colour, sample
+from spot_diff_bench.diff.patch import Pair, Patch, commonest_colour, sample
+from spot_diff_bench.diff.pieces import Piece
 from spot_diff_bench.diff.result import Explanation
 from spot_diff_bench.diff.warps import resized, slid
 
 _FEW_PIXELS = 100
+_LARGEST = 4_000_000
 
 
-def explain(patch: Patch) -> Explanation:
-    if patch.contrast:
-        for test in (_came_or_went, _recoloured, slid, _covered_or_uncovered, resized):
-            if found := test(patch):
-                return found
-    return "content_changed", {}
+def explain(pair: Pair, piece: Piece) -> Explanation:
+    found = None
+    if area(piece.box) > _LARGEST:
+        # Only a new colour, as of a long page's background, can be told one band at a time.
+        bands = (_recoloured(patch) for patch in pair.patches(piece))
+        found = first if (first := next(bands)) and all(bands) else None
+    elif (patch := pair.patch(piece)).contrast:
+        tests = (_came_or_went, _recoloured, slid, _covered_or_uncovered, resized)
+        found = next(filter(None, (test(patch) for test in tests)), None)
+    return found or ("content_changed", {})
 
 
 def _came_or_went(patch: Patch) -> Explanation | None:
@@ -56,7 +63,7 @@ def _runs_on(patch: Patch, image: Pixels) -> bool:
     """Whether the colour of the changed pixels, in this image, continues into unchanged ones."""
     if not patch.rim.any():
         return False
-    colour, _ = commonest_colour(image[sample(patch.change >= 0.8 * patch.contrast)])
+    colour, _ = commonest_colour(image[patch.strongest])
     misses = np.abs(image[sample(patch.rim)].astype(np.int16) - colour).max(axis=1)
     return bool((misses <= min(patch.contrast / 4, 24)).mean() >= 0.04)
 
@@ -81,8 +88,7 @@ def _recoloured(patch: Patch) -> Explanation | None:
         and likeness(*(i[patch.mask] for i in patch.inks)) < 0.99
     ):
         return None
-    strongest = sample(patch.change >= 0.9 * patch.contrast)
-    was, now = (image[window(patch.box)][strongest] for image in (patch.pair.before, patch.pair.after))
+    was, now = (image[window(patch.box)][patch.strongest] for image in (patch.pair.before, patch.pair.after))
     colour, _ = commonest_colour(was)
     return "recoloured", {
         "from": _hex(colour),

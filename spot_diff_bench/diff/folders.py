@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, Literal, TypeAlias, get_args
 
 import cv2
+import numpy as np
 
 from spot_diff_bench.diff.compare import compare
 from spot_diff_bench.diff.loading import SUFFIXES
@@ -58,6 +59,8 @@ def compare_folders(
     if not old and not new:
         raise InputError(f"Neither {before} nor {after} holds an image ({', '.join(sorted(SUFFIXES))}).")
     files = [FileDifference(name, old.get(name), new.get(name)) for name in sorted(old | new)]
+    # Once glibc has freed a block this large, it reuses one pair's memory for the next, without page faults.
+    np.empty(30 << 20, np.uint8)
     work = partial(_compare_file, tolerance)
     jobs = min(
         jobs or min(cv2.getNumberOfCPUs(), _MOST_PROCESSES), len(old.keys() & new.keys()) // _PAIRS_A_PROCESS

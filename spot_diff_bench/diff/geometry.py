@@ -64,6 +64,12 @@ def grown(mask: Mask, margin: int = 1) -> Mask:
     return cv2.dilate(mask.view(np.uint8), kernel).view(np.bool_)
 
 
+def filled(mask: Mask) -> Mask:
+    """Without its holes."""
+    outlines, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    return cv2.drawContours(np.zeros(mask.shape, np.uint8), outlines, -1, (1,), cv2.FILLED).view(np.bool_)
+
+
 def connected(mask: Mask, seeds: Mask) -> Mask:
     """The parts of a mask that hold a seed."""
     count, labels = cv2.connectedComponents(mask.view(np.uint8))

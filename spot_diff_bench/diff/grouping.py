@@ -66,6 +66,8 @@ def _share_a_side(pair: Pair, a: Piece, b: Piece) -> bool:
         low, high = 1 - axis, 3 - axis
         if abs(a.box[low] - b.box[low]) > _ALIGNMENT or abs(a.box[high] - b.box[high]) > _ALIGNMENT:
             continue
+        if not all(area(piece.box) <= _LARGEST_SHAPE and pair.patch(piece).attached for piece in (a, b)):
+            return False
         first, second = sorted((a.box, b.box), key=lambda box: box[axis])
         both = union((first, second))
         for level in (both[low], both[high]):

@@ -28,7 +28,7 @@ SUFFIXES = frozenset({".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp"})
 # The start of a file, and the name of Pillow's plugin for it.
 _FORMATS = {SIGNATURE: "Png", b"\xff\xd8\xff": "Jpeg", b"RIFF": "WebP", b"GIF8": "Gif", b"BM": "Bmp"}
 _EXIF_ORIENTATION = 0x0112
-_THREADED_FROM_BYTES = 200_000
+_THREADED_FROM_BYTES = 50_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +38,11 @@ class ImageFile:
     name: str
     data: bytes
     png: Png | None
+
+    @property
+    def is_worth_a_thread(self) -> bool:
+        # kornia-rs holds the GIL. The other decoders release it.
+        return len(self.data) >= _THREADED_FROM_BYTES and not (self.png and self.png.is_common)
 
     def decode(self) -> Pixels:
         try:
@@ -91,7 +96,7 @@ def decode(image: ImageFile | Pixels) -> Pixels:
 
 def decode_both(before: ImageFile | Pixels, after: ImageFile | Pixels) -> tuple[Pixels, Pixels]:
     """Both images, with the same channels and depth."""
-    if isinstance(after, ImageFile) and len(after.data) >= _THREADED_FROM_BYTES:
+    if isinstance(after, ImageFile) and after.is_worth_a_thread:
         from concurrent.futures import ThreadPoolExecutor
 
         with ThreadPoolExecutor(1) as pool:

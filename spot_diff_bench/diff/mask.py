@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 
+import cv2
 import numpy as np
 
 from spot_diff_bench.diff.geometry import Mask, Pixels, distance
@@ -38,9 +39,10 @@ def changed_mask(before: Pixels, after: Pixels, tolerance: Tolerance) -> Mask:
         if tolerance.threshold:
             band[band] = _perceptual_distance(old[band], new[band]) > tolerance.threshold
         if tolerance.ignore_antialiasing:
-            points = np.argwhere(band)
-            points[:, 0] += rows.start
-            band[band] = ~(_is_antialiasing(before, after, points) | _is_antialiasing(after, before, points))
+            for image, other in ((before, after), (after, before)):
+                points = np.argwhere(band & _on_a_slope(image, rows))
+                smoothing = points[_is_antialiasing(image, other, points + np.array((rows.start, 0)))]
+                band[smoothing[:, 0], smoothing[:, 1]] = False
     for box in tolerance.ignore:
         x1, y1, x2, y2 = (max(0, edge) for edge in box)
         mask[math.floor(y1) : math.ceil(y2), math.floor(x1) : math.ceil(x2)] = False
@@ -75,15 +77,27 @@ def _perceptual_distance(old: Pixels, new: Pixels) -> Pixels:
     return np.asarray(np.sqrt(squares / _LARGEST_YIQ_DISTANCE))
 
 
+def _lightness(colours: Pixels) -> Pixels:
+    unit = _on_backdrop(colours, 0.5)
+    return np.asarray(unit[..., 0] * _YIQ[0, 0] + unit[..., 1] * _YIQ[0, 1] + unit[..., 2] * _YIQ[0, 2])
+
+
+def _on_a_slope(image: Pixels, rows: slice) -> Mask:
+    """The pixels of these rows that have both a darker and a brighter neighbour."""
+    top = max(0, rows.start - 1)
+    lightness, kernel = _lightness(image[top : rows.stop + 1]), np.ones((3, 3), np.uint8)
+    between = (cv2.erode(lightness, kernel) < lightness) & (lightness < cv2.dilate(lightness, kernel))
+    return np.asarray(between[rows.start - top : rows.stop - top])
+
+
 def _is_antialiasing(image: Pixels, other: Pixels, points: Pixels) -> Mask:
-    """Vyšniauskas's test (2009): a pixel on a slope whose darkest or brightest end is flat in both images."""
+    """Vyšniauskas's test (2009): a slope's darkest or brightest end is flat in both images."""
     around = _around(image, points)
-    steps = (_on_backdrop(_at(image, around), 0.5) - _on_backdrop(_at(image, points), 0.5)[:, None]) @ _YIQ[0]
-    on_slope = ((steps == 0).sum(axis=1) <= 2) & (steps.min(axis=1) < 0) & (steps.max(axis=1) > 0)
-    slope = np.flatnonzero(on_slope)
+    steps = _lightness(_at(image, around)) - _lightness(_at(image, points))[:, None]
+    thin = np.flatnonzero((steps == 0).sum(axis=1) <= 2)
     found = np.zeros(len(points), np.bool_)
-    for end in (steps[slope].argmin(axis=1), steps[slope].argmax(axis=1)):
-        found[slope] |= _is_flat(image, around[slope, end]) & _is_flat(other, around[slope, end])
+    for end in (steps[thin].argmin(axis=1), steps[thin].argmax(axis=1)):
+        found[thin] |= _is_flat(image, around[thin, end]) & _is_flat(other, around[thin, end])
     return found
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 import cv2
@@ -13,8 +14,10 @@ from spot_diff_bench.diff.geometry import (
     Shift,
     area,
     bounds,
+    connected,
     contains,
     distance,
+    filled,
     gaps,
     grown,
     intersection,
@@ -33,15 +36,15 @@ _PEAKS = 3
 _RECENT_SHIFTS = 4
 _NEAR = 40
 _TALL = 80
-_LARGEST_TEST = 250_000
+_LARGEST_OVER_CLUTTER = 160 * 160
 
 
 def find_moves(pair: Pair, pieces: Sequence[Piece]) -> tuple[list[tuple[Piece, Shift]], list[Piece]]:
     """Each moved thing with its shift, and the pieces that are left."""
     movers: dict[Shift, list[Piece]] = {}
 
-    def claim(piece: Piece, shifts: Iterable[Shift]) -> bool:
-        shift = next((shift for shift in shifts if follows(pair, piece, shift)), None)
+    def claim(piece: Piece, shifts: Iterable[Shift], best: Shift | None = None) -> bool:
+        shift = next((shift for shift in shifts if follows(pair, piece, shift, shift == best)), None)
         if shift:
             movers.setdefault(shift, []).append(piece)
         return shift is not None
@@ -50,7 +53,7 @@ def find_moves(pair: Pair, pieces: Sequence[Piece]) -> tuple[list[tuple[Piece, S
     for piece in pieces:
         if not claim(piece, list(movers)[-_RECENT_SHIFTS:]):
             tried[piece] = likely_shifts(pair, piece)
-            if not claim(piece, [*tried[piece], *_shifts_to_twins(piece, pieces)]):
+            if not claim(piece, [*tried[piece], *_shifts_to_twins(piece, pieces)], *tried[piece][:1]):
                 left.append(piece)
     # A page that slid further than one of its lines is high shows only when its pieces are taken together.
     shared = likely_shifts(pair, merged(left)) if len(left) >= 3 else []
@@ -96,8 +99,7 @@ def _cut(pair: Pair, piece: Piece, shifts: Iterable[Shift]) -> _Cut | None:
         if shift[0] or height < max(_TALL, 2 * abs(shift[1])):
             continue
         end = 0
-        for band in _bands(piece):
-            patch = Patch(pair, band)
+        for patch in pair.patches(piece):
             if (strays := _strays(patch, shift)).any():
                 end = patch.box[1] + bounds(strays)[3] - y
             if end > height // 2:
@@ -109,36 +111,34 @@ def _cut(pair: Pair, piece: Piece, shifts: Iterable[Shift]) -> _Cut | None:
     return None
 
 
-def follows(pair: Pair, piece: Piece, shift: Shift) -> bool:
-    """Whether a shift accounts for a piece. On a plain background it must account for every pixel."""
-    if area(piece.box) > _LARGEST_TEST:
-        return all(_follows(Patch(pair, band), shift) for band in _bands(piece))
-    return _follows(pair.patch(piece), shift)
+def follows(pair: Pair, piece: Piece, shift: Shift, likeliest: bool) -> bool:
+    """Whether a shift accounts for all of a piece, so that a move hides no other change."""
+    return all(patch.contrast and not _strays(patch, shift, likeliest).any() for patch in pair.patches(piece))
 
 
-def _follows(patch: Patch, shift: Shift) -> bool:
-    if not patch.contrast:
-        return False
-    strays = _strays(patch, shift)
-    if not strays.any():
-        return True
-    # Over a busy background, soft edges blend with something else in each place.
-    return not patch.background.plain and patch.change[strays].sum() <= 0.15 * patch.change.sum()
-
-
-def _strays(patch: Patch, shift: Shift) -> Mask:
+def _strays(patch: Patch, shift: Shift, likeliest: bool = False) -> Mask:
     """The changed pixels that neither arrived by this shift nor were left by it."""
     pair, (dx, dy) = patch.pair, shift
     background = patch.background
     slope = float(np.abs(background.plane[1] * dx + background.plane[2] * dy).max())
-    tolerance = min(background.tolerance + 4 + slope, patch.contrast / 3)
-    old_ink, new_ink = (ink > max(tolerance, background.tolerance) for ink in patch.inks)
+    # A whole number, or numpy would compare in floating point, ten times as slowly.
+    tolerance = int(min(min(background.tolerance + slope, 16) + 4 + pair.noise, patch.contrast / 3))
+    old_ink, new_ink = (ink > max(tolerance, pair.noise) for ink in patch.inks)
     came, from_outside = _matches(pair, patch.box, 1, (-dx, -dy), tolerance)
     went, to_outside = _matches(pair, patch.box, 0, shift, tolerance)
-    # What a thing covers or uncovers can be anything.
-    explained = (came & went) | (came & new_ink) | (went & old_ink)
-    explained |= (from_outside & (went | ~old_ink)) | (to_outside & (came | ~new_ink))
-    return np.asarray(patch.mask & ~explained & (patch.change > tolerance))
+    changed = patch.mask & (patch.change > tolerance)
+    strays: Mask = changed & ((new_ink & ~(came | from_outside)) | (old_ink & ~(went | to_outside)))
+    if not likeliest or area(patch.box) > _LARGEST_OVER_CLUTTER or not strays.any():
+        return strays
+    # A small thing may cover or uncover others, which run on past the piece. That excuses so much that a
+    # near miss can pass, so only the likeliest shift gets it.
+    arrived, departed = came & new_ink, went & old_ink
+    behind = connected((new_ink & ~came) | (old_ink & ~went), patch.frame)
+    unexcused = strays & ~(behind & (arrived | departed))
+    # Its soft edges then blend with something else in each place. All within its outline has to go with it.
+    if (unexcused & ~grown(behind)).any() or patch.change[unexcused].sum() > 0.15 * patch.change.sum():
+        return strays
+    return changed & ((filled(arrived) & ~came) | (filled(departed) & ~went))
 
 
 def likely_shifts(pair: Pair, piece: Piece) -> list[Shift]:
@@ -189,7 +189,7 @@ def _busiest(activity: Pixels, length: int) -> int:
     return int(np.convolve(activity, np.ones(length), "valid").argmax()) if len(activity) > length else 0
 
 
-def _matches(pair: Pair, box: PixelBox, side: int, shift: Shift, tolerance: float) -> tuple[Mask, Mask]:
+def _matches(pair: Pair, box: PixelBox, side: int, shift: Shift, tolerance: int) -> tuple[Mask, Mask]:
     """Where one image equals the other a shift away, and where that place is outside the image."""
     found, outside = np.zeros(size_of(box)[::-1], np.bool_), np.ones(size_of(box)[::-1], np.bool_)
     there = intersection(shifted(box, *shift), pair.box)
@@ -198,13 +198,6 @@ def _matches(pair: Pair, box: PixelBox, side: int, shift: Shift, tolerance: floa
         found[window(here, box)] = distance(pair.crop(side, here), pair.crop(1 - side, there)) <= tolerance
         outside[window(here, box)] = False
     return found, outside
-
-
-def _bands(piece: Piece) -> Iterator[Piece]:
-    step = max(1, _LARGEST_TEST // piece.mask.shape[1])
-    for top in range(0, len(piece.mask), step):
-        if piece.mask[top : top + step].any():
-            yield Piece.tight(piece.mask[top : top + step], piece.box[0], piece.box[1] + top)
 
 
 def _holds(block: Piece, piece: Piece) -> bool:
@@ -237,9 +230,9 @@ def _move_as_one(pair: Pair, shift: Shift, a: Piece, b: Piece) -> bool:
 def _keeps_its_ink(pair: Pair, parts: Sequence[Piece], shift: Shift) -> bool:
     """A bar that grew, or one more star in a row, fits a shift too. But a move adds no ink."""
     total, matched = np.zeros(2), np.zeros(2)
-    for patch in map(pair.patch, parts):
+    for patch in chain.from_iterable(map(pair.patches, parts)):
         for side, way in enumerate((shift, (-shift[0], -shift[1]))):
-            found, outside = _matches(pair, patch.box, side, way, patch.contrast / 3)
+            found, outside = _matches(pair, patch.box, side, way, patch.contrast // 3)
             total[side] += cv2.sumElems(patch.inks[side] * (patch.mask & ~outside))[0]
             matched[side] += cv2.sumElems(patch.inks[side] * (patch.mask & found))[0]
     if (matched <= 0.6 * total).any():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -26,7 +27,9 @@ from spot_diff_bench.diff.pieces import Piece
 from spot_diff_bench.diff.result import PixelBox
 
 _MARGIN = 2
-_SAMPLES = 4000
+_SAMPLES = 1500
+_LARGEST_PATCH = 400_000
+_PLACE_VALUES = np.array([1, 1 << 16, 1 << 32, 1 << 48], np.uint64)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +61,20 @@ class Pair:
         if piece not in self._patches:
             self._patches[piece] = Patch(self, piece)
         return self._patches[piece]
+
+    def patches(self, piece: Piece) -> Iterator[Patch]:
+        """Its patch or, if it is large, one for each band of it. That bounds the memory in use."""
+        if area(piece.box) <= _LARGEST_PATCH:
+            yield self.patch(piece)
+            return
+        step = max(1, _LARGEST_PATCH // piece.mask.shape[1])
+        for top in range(0, len(piece.mask), step):
+            if (band := piece.mask[top : top + step]).any():
+                yield Patch(self, Piece.tight(band, piece.box[0], piece.box[1] + top))
+
+    def drop_patches(self) -> None:
+        """They point back here, so until this is called both images outlive their last use."""
+        self._patches.clear()
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,17 +127,26 @@ class Patch:
         return int(self.change.max())
 
     @cached_property
+    def strongest(self) -> tuple[Pixels, Pixels]:
+        """The rows and columns of a sample of the pixels that changed most."""
+        return sample(self.change >= math.ceil(0.85 * self.contrast))
+
+    @cached_property
     def rim(self) -> Mask:
         """The unchanged pixels that touch changed ones."""
         return grown(self.mask) & ~self.pair.changed[window(self.box)]
 
     @cached_property
-    def background(self) -> Background:
+    def frame(self) -> Mask:
         frame = np.ones_like(self.mask)
         frame[1:-1, 1:-1] = False
+        return frame
+
+    @cached_property
+    def background(self) -> Background:
         # At the image's border the frame may be all changed. Then the image before has to serve.
-        unchanged = frame & ~self.pair.changed[window(self.box)]
-        rows, columns = sample(unchanged if unchanged.any() else frame)
+        unchanged = self.frame & ~self.pair.changed[window(self.box)]
+        rows, columns = sample(unchanged if unchanged.any() else self.frame)
         colours = self.before[rows, columns]
         commonest, share = commonest_colour(colours)
         plane = np.zeros((3, colours.shape[1]))
@@ -178,7 +204,7 @@ class Patch:
             full = int(np.abs(paint[0].astype(int) - paint[1]).max())
             colour = flat(paint[0], box)
             old, new = (full - np.minimum(distance(crop, colour), full) for crop in self.pair.crops(box))
-            reached = connected((np.maximum(old, new) > 0.8 * full) | own, own)
+            reached = connected((np.maximum(old, new) > full * 4 // 5) | own, own)
         found = Piece.tight(reached, *box[:2])
         sides = zip(found.box, box, self.pair.box, strict=True)
         whole = not any(edge == limit != border for edge, limit, border in sides)
@@ -201,18 +227,19 @@ def for_analysis(pixels: Pixels) -> Pixels:
 
 
 def sample(mask: Mask) -> tuple[Pixels, Pixels]:
-    """The rows and columns of a few thousand of a mask's pixels, evenly spread."""
+    """The rows and columns of a thousand or two of a mask's pixels, evenly spread."""
     places = np.flatnonzero(mask)
     return np.divmod(places[:: len(places) // _SAMPLES | 1], mask.shape[1])
 
 
 def commonest_colour(colours: Pixels) -> tuple[Pixels, float]:
     """The commonest row, and its share."""
-    packed = (colours.astype(np.uint64) << np.arange(colours.shape[1], dtype=np.uint64) * 16).sum(axis=1)
-    order = np.argsort(packed, kind="stable")
-    starts = np.flatnonzero(np.concatenate(([True], np.diff(packed[order]) != 0, [True])))
-    longest = np.diff(starts).argmax()
-    return colours[order[starts[longest]]], float(np.diff(starts)[longest] / len(colours))
+    packed = colours.astype(np.uint64) @ _PLACE_VALUES[: colours.shape[1]]
+    ordered = np.sort(packed)
+    starts = np.flatnonzero(np.concatenate(([True], ordered[1:] != ordered[:-1], [True])))
+    runs = starts[1:] - starts[:-1]
+    longest = runs.argmax()
+    return colours[(packed == ordered[starts[longest]]).argmax()], float(runs[longest] / len(colours))
 
 
 def edges(pixels: Pixels) -> Pixels:

@@ -48,9 +48,14 @@ class Png:
         """Neither rotated by EXIF nor animated, so that its header tells all."""
         return not _CHUNKS_FOR_PILLOW & self.chunks.keys()
 
+    @property
+    def is_common(self) -> bool:
+        """Of the kind that screenshots are, which kornia-rs decodes five times as fast as Pillow."""
+        return self.depth == 8 and self.colour_type in _FAST_MODES and b"tRNS" not in self.chunks
+
     def decode(self) -> Pixels | None:
         """The pixels as stored, or None where Pillow is the decoder to use."""
-        if self.depth == 8 and self.colour_type in _FAST_MODES and b"tRNS" not in self.chunks:
+        if self.is_common:
             # It raises nothing narrower. OpenCV then decodes the file, or confirms that it is damaged.
             with suppress(Exception):
                 import kornia_rs

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from functools import partial
 
+import cv2
 import numpy as np
 
 from spot_diff_bench.diff.explain import explain
-from spot_diff_bench.diff.geometry import Shift, area, distance, gaps, window
+from spot_diff_bench.diff.geometry import Shift, area, bounds, distance, gaps, window
 from spot_diff_bench.diff.grouping import group
 from spot_diff_bench.diff.moves import find_moves, made_room
 from spot_diff_bench.diff.patch import Pair, Patch
@@ -37,6 +38,9 @@ def find_regions(pair: Pair, changed_pixels: int, gap: int | None) -> list[Regio
 def _local_regions(pair: Pair, gap: int | None) -> list[Region]:
     for reach in _GAPS if gap is None else (gap,):
         pieces, total = split(Piece(pair.box, pair.changed), reach, MAX_PIECES)
+        crowded = total > MAX_PIECES or 2 * area(pieces[0].box) > area(pair.box)
+        if crowded and gap is None and (specks := _specks(pair)):
+            return [specks]
         if total <= MAX_PIECES:
             break
     moves, others = find_moves(pair, group(pair, pieces) if gap is None else pieces)
@@ -44,6 +48,7 @@ def _local_regions(pair: Pair, gap: int | None) -> list[Region]:
     for piece in joined(others, partial(_one_thing_slid, pair)):
         blocks = _told_apart(pair, piece) if gap is None else []
         regions += blocks or [_explained(pair, piece, moves)]
+    pair.drop_patches()
     regions.sort(key=lambda region: (region.box[1], region.box[0]))
     if total > len(pieces):
         rest = Piece.tight(pair.changed & ~merged(pieces).placed_in(pair.box))
@@ -61,7 +66,7 @@ def _one_thing_slid(pair: Pair, a: Piece, b: Piece) -> bool:
 
 
 def _explained(pair: Pair, piece: Piece, moves: Sequence[tuple[Piece, Shift]] = ()) -> Region:
-    kind, details = explain(pair.patch(piece))
+    kind, details = explain(pair, piece)
     for block, shift in moves if kind == "content_changed" else ():
         if max(gaps(block.box, piece.box)) <= abs(shift[1]) and made_room(pair, piece, shift):
             kind = "appeared" if shift[1] > 0 else "disappeared"
@@ -80,6 +85,18 @@ def _told_apart(pair: Pair, piece: Piece) -> list[Region]:
     return regions if len({region.describe() for region in regions}) > 1 else []
 
 
+def _specks(pair: Pair) -> Region | None:
+    """One region for all the changed pixels, if nearly all of them stand alone."""
+    mask = pair.changed
+    count = int(np.count_nonzero(mask))
+    touching = int(np.count_nonzero(mask[1:] & mask[:-1]) + np.count_nonzero(mask[:, 1:] & mask[:, :-1]))
+    if count <= MAX_PIECES or touching > 0.25 * count:
+        return None
+    if area(box := bounds(mask)) < 0.8 * area(pair.box):
+        return Region(box, "content_changed", count, {"parts": count - touching})
+    return Region(pair.box, "noise", count, {"specks": count - touching})
+
+
 def _unlisted(rest: Piece, parts: int) -> Region:
     return Region(rest.box, "content_changed", rest.count, {"parts": parts})
 
@@ -89,7 +106,7 @@ def _regions_under(whole: WholeChange, pair: Pair, gap: int | None) -> list[Regi
     width, height = pair.box[2:]
     before, after = (np.empty(pair.before.shape, np.uint8) for _ in range(2))
     changed = np.zeros_like(pair.changed)
-    floor = max(_CLEAR_CHANGE, 5 * whole.error)
+    floor = max(_CLEAR_CHANGE, round(5 * whole.error))
     step = max(64, _BAND_PIXELS // width)
     for top in range(0, height, step):
         band = (0, top, width, min(top + step, height))
@@ -97,7 +114,9 @@ def _regions_under(whole: WholeChange, pair: Pair, gap: int | None) -> list[Regi
         wider = pair.around(band, 18)
         old, new = (crop[window(band, wider)] for crop in whole.cancel(*pair.crops(wider)))
         before[window(band)], after[window(band)] = old, new
-        changed[window(band)] = (distance(old, new) > floor) & pair.changed[window(band)]
+        # A faint change counts too if it covers an area.
+        broad = distance(cv2.blur(old, (9, 9)), cv2.blur(new, (9, 9))) > floor // 3
+        changed[window(band)] = ((distance(old, new) > floor) | broad) & pair.changed[window(band)]
     pieces, total = split(Piece(pair.box, changed), _GAPS[0], MAX_PIECES)
     pieces = [piece for piece in pieces if piece.count >= 4]
     if len(pieces) > _MOST_LISTED:

@@ -55,13 +55,15 @@ class Region:
             case "tint":
                 shifts = ", ".join(f"{name} {facts[name]:+g}" for name in ("red", "green", "blue"))
                 return f"the whole image is tinted ({shifts}, of 255 on average)"
+            case "noise" if "specks" in facts:
+                return f"noise over the whole image (about {facts['specks']:,} specks)"
             case "noise":
                 return f"noise over the whole image (standard deviation {facts['sigma']:g} of 255)"
             case "blur":
                 way = "blurrier" if facts["blurrier"] == "after" else "sharper"
                 return f"the whole image is {way} (like a Gaussian blur of {facts['sigma']:g} px)"
             case "content_changed" if "parts" in facts:
-                return f"content changed in {facts['parts']:,} more places, too many to list"
+                return f"content changed in {facts['parts']:,} places, too many to list"
         return self.kind.replace("_", " ")
 
     def to_dict(self) -> dict[str, Any]:

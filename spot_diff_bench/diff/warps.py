@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from spot_diff_bench.diff.geometry import Mask, Pixels, area, bounds, rms, size_of
-from spot_diff_bench.diff.patch import Patch, commonest_colour, sample
+from spot_diff_bench.diff.geometry import Mask, Pixels, area, bounds, filled, rms, size_of
+from spot_diff_bench.diff.patch import Patch, commonest_colour
 from spot_diff_bench.diff.result import Explanation
 
 _LARGEST = 1_000_000
@@ -22,8 +22,22 @@ def slid(patch: Patch) -> Explanation | None:
     old, new = (cv2.sumElems(ink * patch.mask)[0] for ink in patch.inks)
     if not 0 < max(old, new) <= 1.05 * min(old, new) or not (thing := patch.thing(_REACHES[0])).whole:
         return None
-    shift = _slide(*map(_with_margin, thing.inks))
+    inks = [_with_margin(ink) for ink in thing.inks]
+    shift = _slide(*inks)
     if shift is None or np.abs(shift).max() < 0.2:
+        return None
+    if rms(_softened(inks[1] - _warped(inks[0], np.ones(2), shift))) > 0.5 * rms(
+        _softened(inks[1] - inks[0])
+    ):
+        return None
+    # Ink is blind to hue, so each channel is checked as well.
+    shape = np.maximum(*thing.inks) > 0
+    backdrop = patch.background.over(thing.box)
+    was, now = (
+        _with_margin((crop.astype(np.float32) - backdrop) * shape[..., None])
+        for crop in patch.pair.crops(thing.box)
+    )
+    if not _agree(was, now, shift):
         return None
     dx, dy = (round(step) if abs(step - round(step)) < 0.1 else round(step, 1) for step in shift.tolist())
     return "moved", {"dx": dx, "dy": dy}
@@ -48,7 +62,7 @@ def _outlines(patch: Patch) -> Iterator[tuple[list[Pixels], Mask]]:
 
     First by its colour, which parts it from what it touches; then as a whole.
     """
-    strongest = sample(patch.change >= 0.8 * patch.contrast)
+    strongest = patch.strongest
     side = int(patch.inks[1][strongest].sum() > patch.inks[0][strongest].sum())
     colour, _ = commonest_colour((patch.before, patch.after)[side][strongest])
     other, share = commonest_colour((patch.after, patch.before)[side][strongest])
@@ -66,7 +80,7 @@ def _box_grew(inks: list[Pixels], solids: list[Mask], sizes: list[tuple[int, int
     """Whether a button or a card changed size around a label that did not."""
     if min(*sizes[0], *sizes[1]) < _SMALLEST_BOX:
         return False
-    shapes = [_filled(solid) for solid in solids]
+    shapes = [filled(solid).astype(np.float32) for solid in solids]
     if not _stretches(shapes, sizes):
         return False
     insides = [cv2.erode(shape, np.ones((5, 5), np.uint8)) > 0 for shape in shapes]
@@ -88,8 +102,10 @@ def _stretches(inks: list[Pixels], sizes: list[tuple[int, int]]) -> bool:
     growth = np.abs(np.subtract(sizes[1], sizes[0])).max()
     if np.abs(scale * sizes[0] - sizes[1]).max() > 0.75 + 0.3 * growth:
         return False
-    stretched = _warped(old, scale, new_centre - scale * old_centre)
-    return rms(_softened(new - stretched)) < 0.4 * rms(_softened(new - old))
+    miss = rms(_softened(new - _warped(old, scale, new_centre - scale * old_centre)))
+    # Stretching has to do better than leaving it alone, and better than only moving it.
+    moved = _warped(old, np.ones(2), new_centre - old_centre)
+    return miss < 0.4 * rms(_softened(new - old)) and miss < 0.6 * rms(_softened(new - moved))
 
 
 def _slide(old: Pixels, new: Pixels) -> Pixels | None:
@@ -97,12 +113,18 @@ def _slide(old: Pixels, new: Pixels) -> Pixels | None:
     if not old.any() or not new.any():
         return None
     shift: Pixels = _moments(new)[0] - _moments(old)[0]
-    miss = np.abs(_softened(new - _warped(old, np.ones(2), shift))).max()
-    return shift if miss < 0.22 * _softened(new).max() else None
+    return shift if _agree(old, new, shift) else None
+
+
+def _agree(old: Pixels, new: Pixels, shift: Pixels) -> bool:
+    """Whether they differ, after the shift, by no more than redrawing an edge accounts for."""
+    expected, found = _softened(_warped(old, np.ones(2), shift)), _softened(new)
+    contrast = cv2.morphologyEx(found, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8))
+    return bool((np.abs(found - expected) <= 0.32 * contrast + 6).all())
 
 
 def _warped(ink: Pixels, scale: Pixels, shift: Pixels) -> Pixels:
-    return cv2.warpAffine(ink, np.column_stack((np.diag(scale), shift)), ink.shape[::-1])
+    return cv2.warpAffine(ink, np.column_stack((np.diag(scale), shift)), ink.shape[1::-1])
 
 
 def _softened(ink: Pixels) -> Pixels:
@@ -114,11 +136,6 @@ def _moments(ink: Pixels) -> tuple[Pixels, Pixels]:
     found = cv2.moments(ink)
     centre, variance = np.array([[found["m10"], found["m01"]], [found["mu20"], found["mu02"]]]) / found["m00"]
     return centre, np.sqrt(np.abs(variance) + 1 / 12)
-
-
-def _filled(solid: Mask) -> Pixels:
-    outlines, _ = cv2.findContours(solid.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    return cv2.drawContours(np.zeros(solid.shape, np.float32), outlines, -1, (1,), cv2.FILLED)
 
 
 def _with_margin(ink: Pixels) -> Pixels:

@@ -44,15 +44,16 @@ def whole_change(pair: Pair, changed_pixels: int) -> WholeChange | None:
 
 def _mosaic(image: Pixels) -> Pixels:
     """Tiles from all over an image, side by side: a sample that keeps each pixel's neighbours."""
-    tops, lefts = (
-        np.linspace(0, length - _TILE, min(_TILES_A_SIDE, length // _TILE)).astype(int).tolist()
-        for length in image.shape[:2]
-    )
-    return np.vstack([np.hstack([image[y : y + _TILE, x : x + _TILE] for x in lefts]) for y in tops])
+    down, across = (min(_TILES_A_SIDE, length // _TILE) for length in image.shape[:2])
+    # Each at its own height, or a page of repeating rows could show every tile the same part of a row.
+    tops = np.linspace(0, len(image) - _TILE, down * across).astype(int).reshape(down, across).tolist()
+    lefts = np.linspace(0, image.shape[1] - _TILE, across).astype(int).tolist()
+    tiles = ([image[y : y + _TILE, x : x + _TILE] for y, x in zip(row, lefts, strict=True)] for row in tops)
+    return np.vstack([np.hstack(row) for row in tiles])
 
 
-def _per_tile(mask: Mask) -> Pixels:
-    return np.asarray(mask.reshape(-1, _TILE, mask.shape[1] // _TILE, _TILE).sum(axis=(1, 3)))
+def _per_tile(values: Pixels) -> Pixels:
+    return np.asarray(values.reshape(-1, _TILE, values.shape[1] // _TILE, _TILE).sum(axis=(1, 3)))
 
 
 def _tile_centres(mosaic: Pixels, margin: int) -> Mask:
@@ -67,14 +68,14 @@ def _tone(old: Pixels, new: Pixels) -> WholeChange | None:
     channels = old.shape[2]
     was, now = (image.reshape(-1, channels)[::7].astype(np.float64) for image in (old, new))
     step, terms = now - was, _tone_terms(was)
-    weights = np.zeros((terms.shape[1], channels))
-    for channel in range(channels):
-        # A clipped value says nothing of the curve.
-        free = (now[:, channel] > 0) & (now[:, channel] < 255)
-        rows = free if free.mean() > 0.02 else slice(None)
-        weights[:, channel] = np.linalg.lstsq(terms[rows], step[rows, channel], rcond=1e-6)[0]
-    error, change = _typical((was + terms @ weights).clip(0, 255) - now), _typical(step)
-    if error > 0.15 * change + 0.6 or error >= 0.6 * change:
+    change = _typical(step)
+    # A curve can fit a page's few colours whatever happened to them, so a straight line has to come close.
+    line, error = _fit(terms[:, : 1 + channels], was, now)
+    if error > 0.3 * change + 0.6 or np.abs(line[1:]).max() > 1.5 * 255:
+        return None
+    weights, error = _fit(terms, was, now)
+    inverted = likeness(was - was.mean(axis=0), now - now.mean(axis=0)) < 0
+    if error > 0.15 * change + 0.6 or error >= 0.6 * change or inverted:
         return None
 
     def cancel(before: Pixels, after: Pixels) -> tuple[Pixels, Pixels]:
@@ -89,6 +90,17 @@ def _tone(old: Pixels, new: Pixels) -> WholeChange | None:
     return WholeChange(
         "tint", dict(zip(("red", "green", "blue"), shifts.round(1).tolist(), strict=True)), cancel, error
     )
+
+
+def _fit(terms: Pixels, was: Pixels, now: Pixels) -> tuple[Pixels, float]:
+    """The weights that best give each colour's step, and their typical error."""
+    weights = np.zeros((terms.shape[1], was.shape[1]))
+    for channel, (old, new) in enumerate(zip(was.T, now.T, strict=True)):
+        # A clipped value says nothing of the curve.
+        free = (new > 0) & (new < 255)
+        rows = free if free.mean() > 0.02 else slice(None)
+        weights[:, channel] = np.linalg.lstsq(terms[rows], (new - old)[rows], rcond=1e-6)[0]
+    return weights, _typical((was + terms @ weights).clip(0, 255) - now)
 
 
 def _tone_terms(colours: Pixels) -> Pixels:
@@ -128,14 +140,21 @@ def _blur(old: Pixels, new: Pixels) -> WholeChange | None:
 def _noise(old: Pixels, new: Pixels) -> WholeChange | None:
     """Differences that cancel out over a few pixels, as from a sensor or from lossy compression."""
     step = (new.astype(np.float32) - old)[..., :3]
-    sigma = rms(step)
-    if not sigma or rms(cv2.blur(step - step.mean(axis=(0, 1)), (9, 9))) > 0.7 * sigma:
+    # The tiles that changed most are left out, since something else may have happened there.
+    energy = _per_tile(np.square(step).sum(axis=2))
+    usual = (energy <= np.sort(energy, axis=None)[int(0.9 * energy.size)]).repeat(_TILE, 0).repeat(_TILE, 1)
+    sigma, offset = rms(step[usual]), step[usual].mean(axis=0)
+    if (
+        not sigma
+        or rms(offset) > 0.8 * sigma
+        or rms((cv2.blur(step, (9, 9)) - offset)[usual]) > 0.85 * rms(step[usual] - offset)
+    ):
         return None
     change = distance(old, new)
     calm = _tile_centres(old, 1) & (min(edges(old), edges(new), key=np.sum) <= 8)
     # Text that reflowed also cancels out, but it leaves the space around it alone and its steps are large.
-    fills_space = (change[calm] > 0).sum() > 0.6 * calm.sum() > 0.05 * calm.size
-    if not fills_space and (change > 64).sum() > 0.02 * (change > 0).sum():
+    fills_space = (edges(change)[calm] > 0).sum() > 0.6 * calm.sum() > 0.05 * calm.size
+    if not fills_space and (change[usual] > 64).sum() > 0.02 * (change[usual] > 0).sum():
         return None
 
     def cancel(before: Pixels, after: Pixels) -> tuple[Pixels, Pixels]:

@@ -4,7 +4,7 @@ from PIL import Image, ImageDraw
 
 from spot_diff_bench.drawing.text import draw_text
 
-PAGE, INK, BLUE = "#f3f4f6", "#111827", "#2563eb"
+INK, BLUE = "#111827", "#2563eb"
 LINES = ("Orders rose in the north and fell in the south,", "while returns stayed level across every region")
 
 
@@ -24,8 +24,9 @@ def dashboard(
     bar=90,
     badge=None,
     stars=3,
+    page="#f3f4f6",
 ):
-    image = Image.new("RGB", (640, 400), PAGE)
+    image = Image.new("RGB", (640, 400), page)
     draw = ImageDraw.Draw(image)
     draw_text(image, (20, 12), title, "sans_bold", 24, INK)
     for row, line in enumerate(lines):

@@ -1,4 +1,5 @@
 import io
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -7,7 +8,9 @@ from hypothesis import strategies as st
 from PIL import Image, ImageChops, ImageEnhance, ImageFilter
 
 from spot_diff_bench import diff_images
+from spot_diff_bench.diff import WHOLE_IMAGE_KINDS
 from spot_diff_bench.diff.regions import MAX_PIECES
+from spot_diff_bench.drawing.text import draw_text, text_mask
 from tests.diff.screens import LINES, dashboard, feed
 
 BEFORE = dashboard()
@@ -145,13 +148,73 @@ def test_the_measures_of_a_whole_change():
     assert diff_images(image, WHOLE["brighter"][1](image)).regions[0].details == {"change": 6}
 
 
-def test_thousands_of_specks_are_capped_and_all_counted():
+@pytest.mark.parametrize(("reach", "kind"), [(1500, "noise"), (700, "content_changed")])
+def test_thousands_of_specks_are_one_region(reach, kind):
     before = np.full((1500, 1500), 255, np.uint8)
     after = before.copy()
-    after[10:700:10, 10:700:10] = 0
-    difference = diff_images(before, after)
-    assert len(difference.regions) <= MAX_PIECES + 1
-    assert difference.changed_pixels == sum(region.changed_pixels for region in difference.regions) == 69**2
+    after[10:reach:10, 10:reach:10] = 0
+    (region,) = diff_images(before, after).regions
+    assert (region.kind, region.changed_pixels) == (kind, (reach // 10 - 1) ** 2)
+
+
+def test_too_many_changes_are_capped_and_all_counted():
+    before = np.zeros((1200, 1200), np.uint8)
+    after = np.tile(np.pad(np.full((3, 3), 255, np.uint8), (0, 57)), (20, 20))
+    *listed, rest = diff_images(before, after).regions
+    assert (len(listed), rest.details) == (MAX_PIECES, {"parts": 400 - MAX_PIECES})
+    assert sum(region.changed_pixels for region in (*listed, rest)) == 400 * 9
+
+
+@pytest.mark.parametrize("other", [ImageChops.invert(BEFORE), feed(LINES * 6).resize(BEFORE.size)])
+def test_another_picture_is_not_a_change_to_the_whole_image(other):
+    assert not {region.kind for region in diff_images(BEFORE, other).regions} & set(WHOLE_IMAGE_KINDS)
+
+
+def test_a_long_page_is_explained_in_bands():
+    page = np.tile(np.asarray(BEFORE), (18, 1, 1))
+    darker = np.tile(np.asarray(dashboard(page="#c8c8c8")), (18, 1, 1))
+    assert descriptions(page, darker) == ["recoloured from #f3f4f6 to #c8c8c8"]
+    assert descriptions(page, np.roll(page, 7, axis=0)) == ["moved 7 px down"]
+
+
+@pytest.mark.parametrize(
+    "change", [{"value": "186"}, {"card_text": "Revenue 1,284"}, {"badge": (120, 175)}], ids=str
+)
+@pytest.mark.parametrize("shift", [(0, 3), (0, 37), (9, 0), (14, 50)], ids=str)
+def test_a_page_that_moved_does_not_hide_a_change_on_it(change, shift):
+    assert [region.kind for region in diff_images(BEFORE, ImageChops.offset(BEFORE, *shift)).regions] == [
+        "moved"
+    ]
+    regions = diff_images(BEFORE, ImageChops.offset(dashboard(**change), *shift)).regions
+    assert {region.kind for region in regions} != {"moved"}
+
+
+@pytest.mark.parametrize(
+    "backdrop", [Image.new("RGB", (320, 320), "white"), photograph()], ids=["plain", "busy"]
+)
+def test_a_button_that_moved_does_not_hide_its_new_label(backdrop):
+    def button(x, label):
+        image = backdrop.copy()
+        image.paste("#000044", (x, 100, x + 80, 130))
+        draw_text(image, (x + 8, 106), label, "sans", 14, "yellow")
+        return image
+
+    assert descriptions(button(100, "Pay 196"), button(106, "Pay 196")) == ["moved 6 px right"]
+    assert "content changed" in descriptions(button(100, "Pay 196"), button(106, "Pay 186"))
+
+
+@pytest.mark.parametrize(("start", "end"), [(20, 20.5), (20, 52.25), (20, 250.5)])
+def test_text_redrawn_at_a_fraction_of_a_pixel_has_moved_unless_a_digit_changed(start, end):
+    def line(x, text):
+        fine = Image.new("L", (1600, 160), 255)
+        fine.paste(0, (round(4 * x), 40), text_mask(text, "sans", 56))
+        return fine.reduce(4)
+
+    (region,) = diff_images(line(start, "Total 196 orders"), line(end, "Total 196 orders")).regions
+    assert region.kind == "moved"
+    assert region.details == pytest.approx({"dx": end - start, "dy": 0}, abs=0.1)
+    altered = diff_images(line(start, "Total 196 orders"), line(end, "Total 186 orders"))
+    assert "moved" not in {region.kind for region in altered.regions}
 
 
 @settings(derandomize=True, deadline=None, max_examples=150)
@@ -179,3 +242,16 @@ def test_regions_account_for_every_changed_pixel(seed, width, height, channels, 
         assert 0 <= x1 < x2 <= width and 0 <= y1 < y2 <= height
         changed[y1:y2, x1:x2] = False
     assert not changed.any()
+
+
+@pytest.mark.parametrize("size", [11, 14])
+@pytest.mark.parametrize("step", [0, 4, 4.5])
+def test_no_altered_digit_passes_as_a_move_or_a_new_colour(size, step):
+    def line(x, digit):
+        fine = Image.new("L", (400, 120), 255)
+        fine.paste(0, (round(4 * x), 24), text_mask(f"17{digit}42", "mono", 4 * size))
+        return fine.reduce(4)
+
+    for old, new in combinations(range(10), 2):
+        kinds = {region.kind for region in diff_images(line(10, old), line(10 + step, new)).regions}
+        assert kinds == {"content_changed"}, (old, new)
