@@ -1,0 +1,99 @@
+"""Write report.html."""
+
+import logging
+import math
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import TypeAlias
+
+from spot_diff_bench.api.cases import load_dataset
+from spot_diff_bench.case import Case
+from spot_diff_bench.errors import InputError
+from spot_diff_bench.reports.html import REPORT_FILE
+from spot_diff_bench.reports.html.page import write_report
+from spot_diff_bench.reports.html.runs import MOST_RUNS
+from spot_diff_bench.runs.stored import read_run
+from spot_diff_bench.scoring.index import DEFAULT_PROFILE, Profile, ProfileSource, load_profile
+from spot_diff_bench.scoring.scorer import ScoredRun, score_run
+
+IMAGE_MEGABYTES = 16
+_Place: TypeAlias = str | PathLike[str]
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Report:
+    path: Path
+    embedded: int
+    """Cases whose images are inside the file."""
+    linked: int
+    """Cases whose images it reads from their files, which only works where it was written."""
+    left_out: int
+    missing: int
+    """Cases whose images were not found."""
+
+
+def report(
+    folders: _Place | Sequence[_Place],
+    out: _Place | None = None,
+    *,
+    dataset: _Place | Iterable[Case] | None = None,
+    images: float | str = IMAGE_MEGABYTES,
+    public: bool = False,
+    profile: ProfileSource = DEFAULT_PROFILE,
+) -> Report:
+    """Write one run, or several side by side, as a single HTML file. Nothing else is written.
+
+    `out` is by default report.html: in the run's folder, or for several runs in the current one.
+    `dataset` holds the pixels of cases that are in no split. `images` is how many megabytes of them to
+    embed, or "all" or "none". A `public` report holds no local path and no endpoint.
+    """
+    paths = [Path(f).expanduser() for f in ([folders] if isinstance(folders, str | PathLike) else folders)]
+    if not 1 <= len(paths) <= MOST_RUNS:
+        raise InputError(
+            f"A report holds 1 to {MOST_RUNS} runs, not {len(paths)}. The leaderboard holds more."
+        )
+    path = _destination(out, paths)
+    budget, weights = _image_bytes(images), load_profile(profile)
+    cases = load_dataset(dataset) if isinstance(dataset, str | PathLike) else dataset or ()
+    runs = [score_run(read_run(folder), weights) for folder in paths]
+    shown = write_report(path, runs, weights, cases=cases, image_bytes=budget, public=public)
+    return Report(path, shown.embedded, shown.linked, shown.left_out, shown.missing)
+
+
+def report_beside_score(run: ScoredRun, profile: Profile | None, cases: Iterable[Case]) -> None:
+    """The run's own report.html. Whatever goes wrong in drawing it, the score stands."""
+    path = run.stored.folder / REPORT_FILE
+    try:
+        weights, budget = profile or load_profile(DEFAULT_PROFILE), _image_bytes(IMAGE_MEGABYTES)
+        write_report(path, [run], weights, cases=cases, image_bytes=budget, public=False)
+    except Exception as error:
+        _log.warning(f"The score is stored, but {path} could not be written: {error!r}")
+        # An earlier one would pass for a report of this score.
+        with suppress(OSError):
+            path.unlink()
+
+
+def _destination(out: _Place | None, folders: Sequence[Path]) -> Path:
+    if out is None:
+        return (folders[0] if len(folders) == 1 else Path()) / REPORT_FILE
+    path = Path(out).expanduser()
+    if path.is_dir():
+        return path / REPORT_FILE
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise InputError(
+            f"{path} is neither a folder nor a name that ends in .html. Give --out one of those."
+        )
+    return path
+
+
+def _image_bytes(images: float | str) -> float:
+    word = str(images).strip().lower()
+    with suppress(ValueError):
+        megabytes = float({"all": math.inf, "none": 0}.get(word, word.removesuffix("mb")))
+        if megabytes >= 0:
+            return megabytes * 1e6
+    raise InputError(f"--images is '{images}'. Give a number of megabytes, all or none.")

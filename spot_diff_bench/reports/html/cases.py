@@ -1,0 +1,147 @@
+"""The case browser's data: each case once, with what every run said of it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from spot_diff_bench.case import Case
+from spot_diff_bench.files import to_json
+from spot_diff_bench.reports.html.runs import ShownRun
+from spot_diff_bench.runs.records import Key
+from spot_diff_bench.scoring.model import rounded
+from spot_diff_bench.scoring.results import CaseResult, Result, count_statuses
+from spot_diff_bench.tracks import get_track, track_names
+
+LONGEST_REPLY = 20_000
+LONGEST_REASONING = 2_000
+LONGEST_FACT = 200
+
+
+@dataclass(frozen=True)
+class SharedCase:
+    case: Case
+    results: list[CaseResult | None]
+    """One for each run. None where that run did not hold the case."""
+
+    @property
+    def is_right(self) -> bool:
+        return all(result.score == 1 for result in self.results if result)
+
+
+def share_cases(runs: Sequence[ShownRun]) -> list[SharedCase]:
+    """Cases of one id and different content stay apart."""
+    shared: dict[str, SharedCase] = {}
+    for track in track_names():
+        for run in runs:
+            for result in run.scored.cases.get(track, ()):
+                blank = SharedCase(result.case, [None] * len(runs))
+                shared.setdefault(result.case.digest(), blank).results[run.place] = result
+    return list(shared.values())
+
+
+def browser_data(runs: Sequence[ShownRun], cases: Sequence[SharedCase]) -> dict[str, Any]:
+    prompts: dict[str, int] = {}
+    levels: dict[str, dict[str, None]] = {}
+    for run in runs:
+        for name, track in run.score.tracks.items():
+            levels.setdefault(name, {}).update(dict.fromkeys(track.levels))
+    records = []
+    for shared in cases:
+        case = shared.case
+        levels[case.track].setdefault(str(case.level))
+        outcomes = [
+            result and _outcome(run, result, prompts)
+            for run, result in zip(runs, shared.results, strict=True)
+        ]
+        records.append({**_case(case), "runs": outcomes})
+    return {
+        "runs": [{"letter": run.letter, "name": run.name} for run in runs],
+        "levels": {
+            name: [[level, level_label(name, level)] for level in own] for name, own in levels.items()
+        },
+        "cases": records,
+        "prompts": list(prompts),
+    }
+
+
+def level_label(track: str, level: str) -> str:
+    axis = get_track(track).axis
+    try:
+        return axis.show(float(level)) + axis.shown_unit if axis else level
+    except ValueError:
+        return level
+
+
+def _case(case: Case) -> dict[str, Any]:
+    return {
+        "id": case.id,
+        "track": case.track,
+        "level": str(case.level),
+        "size": case.size,
+        "images": [picture.digest for picture in case.images],
+        "truth": _in_words(case, case.truth),
+        "boxes": rounded(list(get_track(case.track).boxes(case.truth)), 2),
+        "focus": case.attributes.get("box"),
+        "facts": list(_facts(case.attributes)),
+    }
+
+
+def _outcome(run: ShownRun, result: CaseResult, prompts: dict[str, int]) -> dict[str, Any]:
+    faults = [status for status, count in count_statuses([result]).items() if count and status != "answered"]
+    score = result.score
+    return {
+        "status": faults[-1] if faults else "right" if score == 1 else "partly right" if score else "wrong",
+        "score": rounded(score, 3),
+        "replies": [_reply(run, reply, prompts) for reply in result.results],
+    }
+
+
+def _reply(run: ShownRun, result: Result, prompts: dict[str, int]) -> dict[str, Any]:
+    case, answered = result.case, result.status == "answered"
+    response = run.scored.stored.responses.get(Key(case.id, result.repeat, result.rotation))
+    facts = dict(result.grade.details if result.grade else {})
+    if result.verdict:
+        facts |= {"judge: found": result.verdict.found, "judge: invented": result.verdict.invented}
+    if response:
+        usage = response.usage
+        facts |= {"tokens in": usage.input_tokens, "tokens out": usage.output_tokens}
+        facts |= {"seconds": response.seconds or None, "calls": response.calls}
+    read = answered and not result.verdict
+    reasoning = response and response.reasoning
+    return {
+        "repeat": result.repeat,
+        "rotation": result.rotation,
+        "prompt": prompts.setdefault(run.clean_reply(result.prompt), len(prompts)),
+        "status": result.status,
+        "text": result.reply and _shortened(run.clean_reply(result.reply), LONGEST_REPLY),
+        "reasoning": reasoning and _shortened(run.clean_reply(reasoning), LONGEST_REASONING),
+        "error": result.error and run.clean_error(result.error),
+        "answer": _shortened(run.clean_reply(_in_words(case, result.answer)), LONGEST_REPLY)
+        if read
+        else None,
+        "boxes": rounded(list(get_track(case.track).boxes(result.answer)), 2) if read else [],
+        "facts": list(_facts(facts)),
+    }
+
+
+def _in_words(case: Case, value: Any) -> str:
+    if not isinstance(value, str):
+        return to_json(rounded(value, 2))
+    offered = get_track(case.track).options(case).get(value, value)
+    return offered if offered.split(" ")[0] == value or offered == value else f"{value}: {offered}"
+
+
+def _facts(values: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    """Those that are short enough to take in at a glance."""
+    for name, value in values.items():
+        text = value if isinstance(value, str) else to_json(rounded(value, 2))
+        if value not in (None, [], {}) and len(text) <= LONGEST_FACT:
+            yield name.replace("_", " "), text
+
+
+def _shortened(text: str, most: int) -> str:
+    """The answer comes last, so the middle goes."""
+    if len(text) <= most:
+        return text
+    gap = f"\n\n[{len(text) - most:,} characters are left out here. responses.jsonl has them all.]\n\n"
+    return text[: most // 2] + gap + text[-most // 2 :]

@@ -1,0 +1,179 @@
+"""Charts of success by level. Each x runs from 0 (easiest) to 1 (hardest), and each y is a score."""
+
+import math
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from statistics import fmean
+
+import numpy as np
+
+from spot_diff_bench.case import Level
+from spot_diff_bench.reports.html.cases import level_label
+from spot_diff_bench.reports.html.runs import ShownRun
+from spot_diff_bench.scoring.curves import above_chance
+from spot_diff_bench.scoring.intervals import Sample, estimate
+from spot_diff_bench.scoring.model import Interval, Threshold
+from spot_diff_bench.tracks import Axis, Track
+from spot_diff_bench.tracks.base import Trial
+
+_CURVE_STEPS = 48
+_MOST_TICKS = 10
+_Trials = list[tuple[Trial, Hashable]]
+"""Each with its cluster."""
+
+
+@dataclass(frozen=True)
+class Point:
+    x: float
+    y: float
+    ci95: Interval
+    n: int
+    label: str
+    level: str | None = None
+    """Set where the point stands for just the cases of this level."""
+
+
+@dataclass(frozen=True)
+class Line:
+    run: ShownRun
+    points: list[Point]
+    path: list[tuple[float, float]] = field(default_factory=list)
+    threshold: Point | None = None
+    """Its interval runs along x."""
+    caption: str = ""
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    x_name: str
+    ticks: list[tuple[float, str]]
+    floors: list[tuple[float, float, float]]
+    """What guessing earns: from x, to x, y."""
+    lines: list[Line]
+
+
+def charts_of(track: Track, runs: Sequence[ShownRun]) -> list[Chart]:
+    """The score by level, then a psychometric curve for each series. One that repeats the other goes."""
+    by_level = _by_level(track, runs)
+    curves = list(_psychometric(track, track.axis, runs)) if track.axis else []
+    if not by_level.ticks or (len(curves) == 1 and _heights(curves[0]) == _heights(by_level)):
+        return curves
+    return [by_level, *curves]
+
+
+def _heights(chart: Chart) -> list[tuple[float, int]]:
+    return [(round(point.y, 4), point.n) for line in chart.lines for point in line.points]
+
+
+def _by_level(track: Track, runs: Sequence[ShownRun]) -> Chart:
+    axis = track.axis
+    levels: dict[str, Level] = {
+        key: level.level for run in runs for key, level in run.score.tracks[track.name].levels.items()
+    }
+    numeric = sorted(
+        (key for key, level in levels.items() if not isinstance(level, str)),
+        key=float,
+        reverse=axis is not None and axis.levels[0] > axis.levels[-1],
+    )
+    keys = list(dict.fromkeys([*numeric, *levels]))
+    places = {key: (place + 0.5) / len(keys) for place, key in enumerate(keys)}
+    chances: dict[str, list[float]] = {}
+    lines = []
+    for run in runs:
+        points = [
+            Point(places[key], level.score, level.ci95, level.n, level_label(track.name, key), key)
+            for key, level in run.score.tracks[track.name].levels.items()
+        ]
+        lines.append(Line(run, points, [(point.x, point.y) for point in points if point.level in numeric]))
+        for result in run.scored.cases[track.name]:
+            chances.setdefault(str(result.case.level), []).append(track.chance(result.case))
+    ticks = [(places[key], axis.show(float(key)) if axis and key in numeric else key) for key in keys]
+    floors = [(x - 0.5 / len(keys), x + 0.5 / len(keys), fmean(chances[key])) for key, x in places.items()]
+    return Chart("Score by level", _x_name(axis) if axis else "level", _thinned(ticks), floors, lines)
+
+
+def _psychometric(track: Track, axis: Axis, runs: Sequence[ShownRun]) -> Iterator[Chart]:
+    series: dict[str, dict[int, _Trials]] = {}
+    tested: set[float] = set()
+    for run in runs:
+        for outcome in (outcome for result in run.scored.cases[track.name] for outcome in result.outcomes):
+            case = outcome.case
+            for trial in (trial for trial in track.trials(outcome) if trial.level > axis.origin):
+                own = series.setdefault(trial.series, {}).setdefault(run.place, [])
+                own.append((trial, track.cluster(case)))
+                tested.add(trial.level if isinstance(case.level, str) else case.level)
+    levels = sorted(level for level in tested if level > axis.origin)
+    if len(levels) < 2:
+        return
+    if axis.levels[0] > axis.levels[-1]:
+        levels.reverse()
+    easiest, hardest = (math.log(level - axis.origin) for level in (levels[0], levels[-1]))
+    margin = 0.5 / len(levels)
+
+    def x_of(level: float) -> float:
+        along = (math.log(level - axis.origin) - easiest) / (hardest - easiest)
+        return min(max(margin + (1 - 2 * margin) * along, 0), 1)
+
+    places = {level: x_of(level) for level in levels}
+    ticks = _thinned([(x, axis.show(level)) for level, x in places.items()])
+    for name, trials in sorted(series.items()):
+        lines = [
+            _fitted(run, track.name, axis, trials[run.place], places, x_of)
+            for run in runs
+            if run.place in trials
+        ]
+        chance = fmean(trial.chance for own in trials.values() for trial, _ in own)
+        yield Chart(f"Threshold{name and ', '}{name}", _x_name(axis), ticks, [(0, 1, chance)], lines)
+
+
+def _fitted(
+    run: ShownRun,
+    track: str,
+    axis: Axis,
+    trials: _Trials,
+    places: Mapping[float, float],
+    x_of: Callable[[float], float],
+) -> Line:
+    # A trial's own level may lie between those of the cases, as a change's size does.
+    nearest = {
+        own: min(places, key=lambda level: abs(places[level] - x_of(own)))
+        for own in {trial.level for trial, _ in trials}
+    }
+    points = []
+    for level, x in places.items():
+        if near := [(trial, cluster) for trial, cluster in trials if nearest[trial.level] == level]:
+            found = estimate([Sample.of([trial.success for trial, _ in near], [key for _, key in near])])
+            label = axis.show(level) + axis.shown_unit
+            points.append(Point(x, found.mean, (found.low, found.high), len(near), label))
+    thresholds = run.score.tracks[track].threshold or []
+    fit = next((fit for fit in thresholds if fit.series in (trials[0][0].series, "")), None)
+    if fit is None or fit.value is None:
+        return Line(run, points, caption=fit.text if fit else "")
+    chance = fmean(trial.chance for trial, _ in trials)
+    least, most = min(nearest), max(nearest)
+    low, high = fit.ci95 or (None, None)
+    left, right = sorted((x_of(low or least), x_of(high or most)))
+    marker = Point(x_of(fit.value), (1 + chance) / 2, (left, right), fit.n, fit.text)
+    path = [(x_of(level), chance + (1 - chance) * seen) for level, seen in _curve(axis, fit, least, most)]
+    return Line(run, points, path, marker, fit.text)
+
+
+def _curve(axis: Axis, fit: Threshold, least: float, most: float) -> Iterator[tuple[float, float]]:
+    """Levels over the range tested, each with the fitted share seen."""
+    if fit.value and fit.spread:
+        offsets = np.geomspace(least - axis.origin, most - axis.origin, _CURVE_STEPS)
+        seen = above_chance(np.log(offsets), math.log(fit.value - axis.origin), fit.spread, fit.lapse or 0)
+        yield from zip((offsets + axis.origin).tolist(), seen.tolist(), strict=True)
+
+
+def _x_name(axis: Axis) -> str:
+    return f"{axis.name} ({axis.shown_unit.strip()})" if axis.shown_unit else axis.name
+
+
+def _thinned(ticks: Sequence[tuple[float, str]]) -> list[tuple[float, str]]:
+    kept = list(ticks[:1])
+    for tick in ticks[1:]:
+        if tick[0] - kept[-1][0] > 0.55 / _MOST_TICKS:
+            kept.append(tick)
+    return kept

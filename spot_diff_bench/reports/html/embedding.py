@@ -1,0 +1,135 @@
+"""Which images go into the file. They go in as stored: the very bytes that the model got."""
+
+import base64
+import os
+from collections import Counter, deque
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from spot_diff_bench.case import Case
+from spot_diff_bench.datasets.images import inspect_png
+from spot_diff_bench.errors import InputError
+from spot_diff_bench.pictures import Picture, byte_checksum
+from spot_diff_bench.reports.html.cases import SharedCase
+
+_BASE64_GROWTH = 4 / 3
+
+
+@dataclass(frozen=True)
+class ImageElement:
+    digest: str
+    content: str
+    """The PNG in base64. Empty if it is not embedded."""
+    file: str
+    """Its path from the report's folder. Empty if it is not linked."""
+
+
+@dataclass(frozen=True)
+class Images:
+    elements: list[ImageElement]
+    embedded: int
+    linked: int
+    left_out: int
+    missing: int
+    """These four count cases. The pixels of a missing one were not found, or have been altered."""
+
+    @property
+    def cases(self) -> int:
+        return self.embedded + self.linked + self.left_out + self.missing
+
+
+def choose_images(
+    cases: Sequence[SharedCase], found: Mapping[str, Picture], budget: float, link_from: Path | None
+) -> Images:
+    """Embed `budget` bytes of them, and link to the files of all from the folder `link_from`."""
+    purse = _Purse(found, budget)
+    for right in (False, True):
+        purse.spend([shared.case for shared in cases if shared.is_right == right])
+    elements = {
+        digest: ImageElement(
+            digest, base64.b64encode(purse.bought.get(digest, b"")).decode(), _link(picture, link_from)
+        )
+        for digest, picture in sorted(purse.found.items())
+    }
+
+    def fate(case: Case) -> str:
+        own = [elements.get(picture.digest) for picture in case.images]
+        if not all(own):
+            return "missing"
+        if all(element and element.content for element in own):
+            return "embedded"
+        return "linked" if all(element and (element.content or element.file) for element in own) else "left"
+
+    fates = Counter(fate(shared.case) for shared in cases)
+    usable = [element for element in elements.values() if element.content or element.file]
+    return Images(usable, fates["embedded"], fates["linked"], fates["left"], fates["missing"])
+
+
+class _Purse:
+    def __init__(self, found: Mapping[str, Picture], budget: float) -> None:
+        self.found = dict(found)
+        self.bought: dict[str, bytes] = {}
+        self._left = budget / _BASE64_GROWTH
+
+    def spend(self, cases: Sequence[Case]) -> None:
+        """The track that has had the fewest bytes goes next, so screenshots cannot crowd out the rest."""
+        queues = _by_track_with_levels_in_turn(cases)
+        spent = dict.fromkeys(queues, 0)
+        while queues and self._left > 0:
+            track = min(queues, key=spent.__getitem__)
+            spent[track] += self._buy(queues[track].popleft())
+            if not queues[track]:
+                del queues[track]
+
+    def _buy(self, case: Case) -> int:
+        """All of the case's images, or none. Returns the price."""
+        digests = {picture.digest for picture in case.images} - self.bought.keys()
+        if not digests <= self.found.keys():
+            return 0
+        price = sum(_size(self.found[digest]) for digest in digests)
+        if price > self._left:
+            return 0
+        pngs = {digest: png for digest in digests if (png := _true_png(self.found[digest]))}
+        if altered := digests - pngs.keys():
+            self.found = {digest: picture for digest, picture in self.found.items() if digest not in altered}
+            return 0
+        self.bought |= pngs
+        self._left -= price
+        return price
+
+
+def _by_track_with_levels_in_turn(cases: Sequence[Case]) -> dict[str, deque[Case]]:
+    seen: Counter[object] = Counter()
+    turns = []
+    for case in cases:
+        seen[case.track, case.level] += 1
+        turns.append((seen[case.track, case.level], case))
+    queues: dict[str, deque[Case]] = {}
+    for _, case in sorted(turns, key=lambda turn: turn[0]):
+        queues.setdefault(case.track, deque()).append(case)
+    return queues
+
+
+def _size(picture: Picture) -> int:
+    with suppress(OSError, InputError):
+        return picture.source.stat().st_size if isinstance(picture.source, Path) else len(picture.png())
+    return 0
+
+
+def _true_png(picture: Picture) -> bytes | None:
+    """None unless the pixels are still those that the run asked about."""
+    with suppress(InputError):
+        png = picture.png()
+        if byte_checksum(png) == picture.checksum or inspect_png(png, "")[0] == picture.digest:
+            return png
+    return None
+
+
+def _link(picture: Picture, folder: Path | None) -> str:
+    if folder is not None and isinstance(picture.source, Path):
+        # Windows has no relative path to another drive.
+        with suppress(ValueError):
+            return os.path.relpath(picture.source, folder).replace(os.sep, "/")
+    return ""

@@ -1,0 +1,130 @@
+"""The page, put together."""
+
+import base64
+import hashlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from statistics import median
+
+import jinja2
+from markupsafe import Markup
+
+from spot_diff_bench.case import STATUSES, Case, Usage
+from spot_diff_bench.files import to_json, write_whole
+from spot_diff_bench.reports.html.cases import browser_data, share_cases
+from spot_diff_bench.reports.html.curves import Chart, charts_of
+from spot_diff_bench.reports.html.embedding import Images, choose_images
+from spot_diff_bench.reports.html.finding import find_pictures
+from spot_diff_bench.reports.html.runs import ShownRun, notices, show_runs
+from spot_diff_bench.reports.html.tables import (
+    Bars,
+    Heat,
+    SizeChart,
+    breakdowns_of,
+    figures_of,
+    size_charts_of,
+)
+from spot_diff_bench.reports.terminal import run_settings, visible
+from spot_diff_bench.runs.records import total_usage
+from spot_diff_bench.scoring.index import Profile
+from spot_diff_bench.scoring.scorer import ScoredRun
+from spot_diff_bench.tracks import Track, get_track, track_names
+
+_SCRIPTS = ("pictures.js", "viewer.js", "browser.js")
+
+
+@dataclass(frozen=True)
+class _Section:
+    track: Track
+    runs: list[ShownRun]
+    """Those that hold the track."""
+    figures: dict[str, list[float | None]]
+    charts: list[Chart]
+    bars: list[Bars]
+    heats: list[Heat]
+    sizes: list[SizeChart]
+
+
+@dataclass(frozen=True)
+class _Spending:
+    questions: int
+    usage: Usage
+    seconds: float | None
+    """The median."""
+
+
+def write_report(
+    path: Path,
+    scored: Sequence[ScoredRun],
+    profile: Profile,
+    *,
+    cases: Iterable[Case],
+    image_bytes: float,
+    public: bool,
+) -> Images:
+    """`cases` is a further place to look for pixels. A `public` report holds no path, link or endpoint."""
+    runs = show_runs(scored, profile, public)
+    shared = share_cases(runs)
+    found = find_pictures([run.stored for run in scored], cases)
+    images = choose_images(shared, found, image_bytes, None if public else path.parent)
+    script = "".join((files(__package__) / "templates" / name).read_text("utf-8") for name in _SCRIPTS)
+    page = _template().render(
+        runs=runs,
+        several=len(runs) > 1,
+        profile=profile.name,
+        faults=STATUSES[1:],
+        notices=list(notices(runs)),
+        sections=[_section(get_track(name), runs) for name in track_names() if _holding(name, runs)],
+        images=images,
+        # With no "<" in it, nothing that a model wrote can end the element that holds it.
+        data=Markup(to_json(browser_data(runs, shared)).replace("<", "\\u003c")),
+        script=Markup(script),
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+    write_whole(path, page)
+    return images
+
+
+def _holding(track: str, runs: Sequence[ShownRun]) -> list[ShownRun]:
+    return [run for run in runs if track in run.score.tracks]
+
+
+def _section(track: Track, runs: Sequence[ShownRun]) -> _Section:
+    own = _holding(track.name, runs)
+    bars, heats = breakdowns_of(track, own)
+    sizes = list(size_charts_of(track, own))
+    return _Section(track, own, figures_of(track, own), charts_of(track, own), bars, heats, sizes)
+
+
+def _spending(run: ShownRun, track: str) -> _Spending:
+    ids = {result.case.id for result in run.scored.cases[track]}
+    lines = [line for line in run.scored.stored.responses.values() if line.case_id in ids and not line.failed]
+    seconds = [line.seconds for line in lines if line.seconds]
+    return _Spending(len(lines), total_usage(line.usage for line in lines), median(seconds or [0]) or None)
+
+
+def _number(value: float | None, digits: int = 2) -> str:
+    """An int is a count."""
+    return "–" if value is None else f"{value:,}" if isinstance(value, int) else f"{value:,.{digits}f}"
+
+
+@cache
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "number": _number,
+        "percent": lambda share: f"{share * 100:.2f}%",
+        "settings": lambda score: " · ".join(run_settings(score)),
+        "spending": _spending,
+        "visible": lambda text: visible(str(text)),
+    }
+    return environment.get_template("report.html.jinja")

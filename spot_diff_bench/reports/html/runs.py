@@ -1,0 +1,88 @@
+"""The runs of a report: what each is called, and what a reader must know before comparing them."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+
+from spot_diff_bench.errors import InputError
+from spot_diff_bench.reports.leaderboard.privacy import (
+    own_secrets,
+    public_reply,
+    public_settings,
+    public_value,
+)
+from spot_diff_bench.reports.terminal import visible
+from spot_diff_bench.scoring.comparison import Comparison, compare_runs
+from spot_diff_bench.scoring.index import Profile
+from spot_diff_bench.scoring.model import Score
+from spot_diff_bench.scoring.scorer import ScoredRun
+
+MOST_RUNS = 8
+"""As many as there are colours that can be told apart."""
+
+
+@dataclass(frozen=True)
+class ShownRun:
+    place: int
+    name: str
+    scored: ScoredRun
+    score: Score
+    """As `scored.score`, but fit to be published if the report is."""
+    against_first: Comparison | None
+    clean_reply: Callable[[str], str]
+    clean_error: Callable[[str], str]
+
+    @property
+    def letter(self) -> str:
+        return chr(ord("A") + self.place)
+
+
+def show_runs(runs: Sequence[ScoredRun], profile: Profile, public: bool) -> list[ShownRun]:
+    scores = [_public_score(run) if public else run.score for run in runs]
+    namesakes = Counter((score.model, *score.tools) for score in scores)
+    shown = []
+    for place, (run, score) in enumerate(zip(runs, scores, strict=True)):
+        name, comparison = score.model, None
+        if namesakes[score.model, *score.tools] > 1 and not public:
+            name += f" ({run.stored.folder.resolve().name})"
+        if place:
+            # It refuses different cases, and `notices` says so.
+            with suppress(InputError):
+                comparison = compare_runs(run, runs[0], profile)
+        secrets = own_secrets(run.stored.settings)
+        reply, error = (partial(f, secrets=secrets) if public else str for f in (public_reply, public_value))
+        shown.append(ShownRun(place, visible(name), run, score, comparison, reply, error))
+    return shown
+
+
+def notices(runs: Sequence[ShownRun]) -> Iterator[str]:
+    """Why these runs are not like for like."""
+    if any(run.against_first is None for run in runs[1:]):
+        tracks = dict.fromkeys(name for run in runs for name in run.scored.cases)
+        differing = [
+            f"{name} ({', '.join(f'{run.letter}: {len(_digests(run, name))}' for run in runs)})"
+            for name in tracks
+            if len({_digests(run, name) for run in runs}) > 1
+        ]
+        yield (
+            "These runs were not asked the same cases, so their scores do not compare like for like. "
+            f"The cases differ in {', '.join(differing)}."
+        )
+    if len({run.score.variant.model_dump_json(exclude={"coords"}) for run in runs}) > 1:
+        yield "These runs were asked or judged differently, so their tasks differ too. See their signatures."
+    if assisted := [run for run in runs if run.score.tools]:
+        who = "This run" if len(runs) == 1 else ", ".join(run.letter for run in assisted)
+        yield f"{who} had the help of a tool. A tool-assisted score does not measure the model's own sight."
+
+
+def _digests(run: ShownRun, track: str) -> frozenset[str]:
+    return frozenset(result.case.digest() for result in run.scored.cases.get(track, ()))
+
+
+def _public_score(run: ScoredRun) -> Score:
+    secrets = own_secrets(run.stored.settings)
+    settings = public_settings(run.stored.settings, secrets)
+    cleaned = {name: public_value(getattr(run.score, name), secrets) for name in ("warnings", "signature")}
+    return run.score.model_copy(update={"model": settings.model, "adapter": settings.adapter, **cleaned})
