@@ -69,11 +69,15 @@ def main(size: int) -> None:
     linear = True
     print(f"{'kind':<12}{'prose':>8}{'slowest':>10}  {'on':<17}{'growth for 4x':>14}")
     for name, (kind, options) in READERS.items():
-        times = {what: seconds(kind, options, filler, size) for what, filler in FILLERS.items()}
-        growth = max(
-            times[what] / max(seconds(kind, options, filler, size // 4), NOISE)
-            for what, filler in FILLERS.items()
+        small, medium = (
+            {what: seconds(kind, options, filler, size // part) for what, filler in FILLERS.items()}
+            for part in (16, 4)
         )
+        # Only prose and the slowest fillers are timed at the full size.
+        suspects = ["prose", *sorted(medium, key=medium.__getitem__)[-2:]]
+        times = {what: seconds(kind, options, FILLERS[what], size) for what in suspects}
+        steps = ((small, medium), (medium, times))
+        growth = max(long[what] / max(short[what], NOISE) for short, long in steps for what in long)
         slowest = max(times, key=times.__getitem__)
         print(
             f"{name:<12}{times['prose']:>7.2f}s{times[slowest]:>9.2f}s  {slowest:<17}{growth:>13.1f}x",

@@ -220,11 +220,13 @@ def _in_text(text: str, frame: Frame) -> Boxes | None:
         return [] if says_no_change(text) else None
     if found and cues.CORRECTION.search(text, end) and says_no_change(text[end:]):
         return []
+    if found and not in_list and says_no_change(text):
+        return None
     return None if not found and cues.REFUSAL.search(text) and not says_no_change(text) else found
 
 
 def _meant_as_box(text: str, structure: Structure) -> bool:
-    """Whether brackets that hold no boxes are a failed attempt at some, rather than a point, colour or remark."""
+    """Whether brackets that hold no boxes are a failed attempt at some, not a point or a remark."""
     source = text[structure.start : structure.end + 1]
     if (
         source[0] == "("

@@ -17,7 +17,7 @@ MAX_OPTIONS = 8
 _LETTER = r"(?<![A-Za-z\d'#°-])[A-Ha-h](?![A-Za-z\d'-]|\.[a-zA-Z]\b)|(?<=')[A-H](?=')"
 _LABELLED_LINE = re.compile(
     r"(?P<lead>(?i:answer(?: is)?:? )|[-*•] )?(?i:option )?[(\[]?(?P<letter>[A-H]|[a-h](?=\)))"
-    r"(?:[)\]][.:]?|[.:](?![a-z]\.)| [-–—]) ?(?P<rest>.*\w.*)"
+    r"(?:[)\]][.:]?|[.:](?![A-Za-z]\.)| [-–—]) ?(?P<rest>.*\w.*)"
 )
 _INLINE_LABEL = re.compile(r"(?<= )(?=\(?[A-H][.)] )")
 _OPTION_WORD = cue(r"(?:\b(?:option|choice|letter)s?|选项?|选择) ?[(\"']?\Z")
@@ -49,6 +49,7 @@ _VERDICT_NO = cue(
 _AND = r"\)?(?:,|,? and|,? or| ?[/&+和与或])? ?\(?"
 _AFTER_ANOTHER = re.compile(rf"\b[A-H]{_AND}\Z")
 _BEFORE_ANOTHER = re.compile(rf"{_AND}[A-H]\b")
+_CLAUSE_START = r'(?:^|(?<=[:"(,.是])|(?<=\bis)|(?<=\bthat)|(?<=\bor)|(?<=\bthink)) ?'
 _ALL_OR_NONE = cue(r"\b(?:none|all) of (?:the|these) (?:above|options|choices)\b|\bno option\b")
 
 
@@ -96,10 +97,10 @@ class _Choice(Reader[str]):
         return f"{lead}({letter}){rival}.\n{following}"
 
     def _letter_texts(self, line: str) -> str:
-        """A line with each option's text, where it is a clause of its own, turned into the option's letter."""
+        """A line with each option's text, where it is a clause of its own, turned into its letter."""
         for text in sorted(self.options, key=len, reverse=True):
             if text in line.lower():
-                whole = rf"(?i)(?:^|(?<=[:\"(,.是])|(?<=\bis)|(?<=\bthat)|(?<=\bor)|(?<=\bthink)) ?{re.escape(text)}"
+                whole = f"(?i){_CLAUSE_START}{re.escape(text)}"
                 line = re.sub(rf"{whole}(?=[.。\"!)]|,? or |$)", f" ({self.options[text]})", line)
         return line
 
@@ -124,7 +125,7 @@ class _Choice(Reader[str]):
             r"|i think|actually|wait|no|sorry|correction|i meant?|make that)\W*){0,3}",
             lead,
         )
-        if opening and not re.search(r"\w", mention.after):
+        if (opening or lead.endswith(", so ")) and not re.search(r"\w", mention.after):
             weight = max(weight, Weight.STATED)
         # A letter that is only talked about is not chosen, but it can still be the other half of a hedge.
         offered = cues.DOUBT.search(lead) or _AFTER_ANOTHER.search(lead) or _BEFORE_ANOTHER.match(trail)

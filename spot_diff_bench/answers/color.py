@@ -71,7 +71,8 @@ _QUALIFIER = cue(r"\b(?:light|dark|bright|deep|pale|vivid|pure|solid|shade of|\w
 class _Color(Reader[str]):
     # In "navy blue" the shade only qualifies the basic name.
     names = cue(
-        rf"\b(?:(?:{_SHADE}) (?=(?:{_BASIC})\b)|light|dark)?(?P<name>{_BASIC}|{_SHADE})\b|(?<![明空])(?P<han>{_HAN})色?"
+        rf"\b(?:(?:{_SHADE}) (?=(?:{_BASIC})\b)|light|dark)?(?P<name>{_BASIC}|{_SHADE})\b"
+        rf"|(?<![明空])(?P<han>{_HAN})色?"
     )
     joiner = cue(rf"{Reader.joiner.pattern}|[-– ]?|, ?|,? and | to |-to-|和")
     fields = ("color", "colour", "color_name", "colour_name")
@@ -83,6 +84,8 @@ class _Color(Reader[str]):
         name = (mention.match["name"] or mention.match["han"]).lower()
         name = _SPELLINGS.get(name, name)
         if _SETTING_BEFORE.search(mention.lead) or _SETTING_AFTER.search(mention.trail):
+            return None
+        if re.search(r"(?i)\b(?:almost|nearly) \Z", mention.lead) and mention.trail.startswith(", but"):
             return None
         if _BETWEEN.search(mention.before):
             return Claim(None, Weight.STATED)

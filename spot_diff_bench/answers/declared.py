@@ -20,8 +20,8 @@ _TAG_END = re.compile(r"</(?:final_)?answer>|<\|end_of_box\|>", re.IGNORECASE)
 _BRACED = re.compile(r"(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*(?=\})")
 _FIELD_VALUE = re.compile(r"""\s*(?:"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|\[[^\]]*\]|[^,}\n]*)""")
 _LINE = re.compile(r"(?:[*_]{1,3}(?=\s))?(?:\s|```\w*\n|\$\$|\\\[(?=\s))*+([^\n]*)")
-_SLOT = r"""<(?!box>)(?=[^<>\n]{0,60}?\b(?:number|integer|count|letter|option|colou?r|text|candidate|side|answer|value
-    |list|name|or|your)\b)[a-z][^<>\n]{2,60}>"""
+_SLOT = r"""<(?!box>)(?=[^<>\n]{0,60}?\b(?:number|integer|count|letter|option|colou?r|text|candidate
+    |side|answer|value|list|name|or|your)\b)[a-z][^<>\n]{2,60}>"""
 _FILLED_SLOT = re.compile(rf"{_SLOT}[ ]?(?!or\b)(?=[\w\[{{])", re.IGNORECASE | re.VERBOSE)
 _PLACEHOLDER = re.compile(
     rf"""[\s*`"'$]*+(?:{_SLOT}

@@ -166,7 +166,7 @@ def _weight(mention: Mention) -> Weight:
         return Weight.NAMED
     if _TOTAL_BEFORE.search(mention.lead) or _TOTAL_AFTER.search(mention.trail):
         return Weight.STATED if re.search(r"shapes|objects", mention.before) else Weight.SUMMED_UP
-    if _STATED.search(mention.lead):
+    if _STATED.search(mention.lead) or (not mention.lead and _OF_SHAPES.search(mention.trail)):
         return Weight.STATED
     return Weight.NAMED if mention.lead.rstrip().endswith(":") else mention.weight
 

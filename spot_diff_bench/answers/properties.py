@@ -21,16 +21,17 @@ _SYNONYMS = {
     ),
     "position": "offset, translate, translation, transform, top, left, location, moved, shift, 位置",
     "spacing": (
-        "padding, margin, gap, row gap, column gap, padding top, padding left, padding right, padding bottom, "
-        "margin top, margin left, margin right, margin bottom, 间距, 边距"
+        "padding, margin, gap, row gap, column gap, padding top, padding left, padding right, "
+        "padding bottom, margin top, margin left, margin right, margin bottom, 间距, 边距"
     ),
-    "justify": "justify content, justification, alignment, align, text align, text alignment, align items, 对齐",
+    "justify": "justify content, justification, alignment, align, text align, text alignment, 对齐",
     "border": (
         "border width, border color, border style, border thickness, border top, border left, border right, "
         "border bottom, outline, stroke, 边框"
     ),
     "rounded": (
-        "border radius, corner radius, radius, rounded corners, rounding, corner rounding, roundness, corners, 圆角"
+        "border radius, corner radius, radius, rounded corners, rounding, corner rounding, "
+        "roundness, corners, 圆角"
     ),
 }
 PROPERTIES = tuple(_SYNONYMS)

@@ -134,7 +134,8 @@ class Reader(ABC, Generic[T]):
                 continue
             for other, rival in found[index + 1 : index + 2]:
                 between = sentence[mention.match.end() : other.match.start()]
-                if rival.value != claim.value and self.joiner.fullmatch(between):
+                next_clause = claim.weight == Weight.CONCLUDED and between == ", " and other.rejected
+                if rival.value != claim.value and self.joiner.fullmatch(between) and not next_clause:
                     claim = Claim(None, max(claim.weight, rival.weight))
             yield replace(claim, doubtful=True) if cues.DOUBT.search(mention.lead) else claim
 

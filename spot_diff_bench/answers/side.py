@@ -40,6 +40,10 @@ _REWORDINGS = (
     (cue(r"\bthe (?:big|large) one\b"), "the larger one"),
     (cue(r"\bthe (?:small|little) one\b"), "the smaller one"),
 )
+_BARE = cue(
+    r"""\W*+(?:(?:the|one|on|shape|circle|square|side|hand|object|disc|it's|it|is|i think|probably|definitely
+    |clearly|so|maybe|or|and|left|right|wait|no|sorry|actually|i meant?|[边侧的是]|那个)\W*+){0,9}"""
+)
 _OPPOSITE = {"left": "right", "right": "left"}
 
 
@@ -61,13 +65,9 @@ class _Side(Reader[str]):
         size = _SIZE.search(mention.after) or _SIZE.search(subject) or _labelled_size(mention)
         if size is None:
             weight = mention.weight
-            bare = re.fullmatch(
-                r"(?i)\W*(?:(?:the|one|on|shape|circle|square|side|hand|object|disc|it's|it|is|i think|probably|definitely"
-                r"|clearly|so|maybe|or|and|left|right|wait|no|sorry|actually|i meant?|[边侧的是]|那个)\W*){0,9}",
-                f"{mention.before} {mention.after}",
-            )
+            bare = _BARE.fullmatch(f"{mention.before} {mention.after}")
             heading = mention.trail.lstrip().startswith(":") or re.match(r"[\w ]{0,12}: ", mention.trail)
-            if weight == Weight.CONCLUDED or (bare and not heading):
+            if weight == Weight.CONCLUDED or (bare and not heading and "smaller" not in mention.lead):
                 return Claim(side, max(weight, Weight.STATED))
             return None
         if cues.NEGATION.search(size.string[: size.start()]) or re.search(

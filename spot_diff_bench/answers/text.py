@@ -61,10 +61,10 @@ _SENTENCE = cue(
 )
 _HEDGE = cue(
     r"""\S (?:or|and/or) \S|[(,] ?(?:or|maybe|possibly|perhaps) |^
-    (?:either|maybe|possibly|perhaps|not) |或者|或是"""
+    (?:either|maybe|possibly|perhaps|not) |\W或者?是?"""
 )
 _REMARK = re.compile(r" (?:\(|[-–—] )(?=[^()]*[a-z]{3})[^()]*\)?\.?$|（[^（）]*）$")
-_ORDINARY_WORDS = re.compile(r"[a-z]+(?:[ ,-]+[a-z]+|$)")
+_ORDINARY_WORDS = re.compile(r"(?:in )?(?:English|Chinese|Latin)\b|[a-z]+(?:[ ,-]+[a-z]+|$)")
 
 
 def read_text(reply: str) -> str | None:
@@ -171,7 +171,12 @@ def _readings(prose: str) -> set[str | None]:
     for mention in map(Mention.around, _QUOTED.finditer(prose)):
         text = unwrap(mention.match[0]).rstrip(",")
         lead = mention.lead.replace("*", "")
-        if text.endswith((":", "：")) or mention.rejected or mention.trail.startswith("?"):
+        if (
+            text.endswith((":", "："))
+            or mention.rejected
+            or mention.trail.startswith("?")
+            or _NO_READING.fullmatch(text)
+        ):
             continue
         about_a_glyph = len(text) <= 2 and introduced
         if _READS_BEFORE.search(lead) or (cues.DOUBT.search(lead) and not about_a_glyph):
@@ -180,7 +185,7 @@ def _readings(prose: str) -> set[str | None]:
             r"(?i)\b(?:start|begin|end)\w* with|\b(?:first|second|third|last|font)\b", mention.before
         ):
             quoted.add(text)
-        if re.match(r",? \(?or\b", mention.trail) and not about_a_glyph:
+        if re.match(r",? \(?or\b|，?(?:或|还是)", mention.trail) and not about_a_glyph:
             introduced.add(None)
     if introduced:
         return introduced

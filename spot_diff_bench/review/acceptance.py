@@ -28,7 +28,8 @@ Two versions of an image were compared pixel by pixel, and they differ here: {fa
 {legend}
 
 The difference is measured, so it is there, however slight. In one to three sentences, say what the thing is \
-and exactly how it changed from BEFORE to AFTER. Quote any text or number on both sides. Do not judge the change."""
+and exactly how it changed from BEFORE to AFTER. Quote any text or number on both sides. Do not judge \
+the change."""
 _DECIDE = """\
 Decide whether a change between two versions of an image is acceptable under a rule.
 

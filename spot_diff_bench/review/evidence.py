@@ -14,8 +14,8 @@ from spot_diff_bench.tracks.boxes import to_convention
 
 LEGEND = (
     "A close-up has three panels of the same spot: BEFORE, AFTER, and CHANGED PIXELS, where the pixels that "
-    "differ are magenta, the stronger the larger the difference. The ticks around the panels mark the edges of "
-    "the changed area. They and the magenta are not part of the images."
+    "differ are magenta, the stronger the larger the difference. The ticks around the panels mark the edges "
+    "of the changed area. They and the magenta are not part of the images."
 )
 
 # A close-up stays within what the providers take without shrinking it.

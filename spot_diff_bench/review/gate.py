@@ -61,8 +61,8 @@ def _with_evidence(question: Question) -> Question | None:
         facts.append(f"There are also {counted(unlisted, 'smaller region')}.")
     prompt = "\n\n".join(
         [
-            "A program compared image 1 and image 2 pixel by pixel. They are not the same, so any answer that "
-            f"says they are is ruled out. It found {difference.summary()}:\n" + "\n".join(facts),
+            "A program compared image 1 and image 2 pixel by pixel. They are not the same, so any answer "
+            f"that says they are is ruled out. It found {difference.summary()}:\n" + "\n".join(facts),
             f"{LEGEND}\n{_ADVICE}",
             f"The task:\n{_without_option(question.prompt, question.no_difference)}",
         ]
