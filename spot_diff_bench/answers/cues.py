@@ -10,14 +10,14 @@ def cue(pattern: str) -> re.Pattern[str]:
 
 SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!vs\.) +|\n+|(?<=[。])|(?<=[!?])(?=[\u4e00-\u9fff])")
 CLAUSE_END = cue(
-    r"""[,;:()—–]| - |\b(?:(?<!anything )but|while|whereas|because|since|so|though|although|however|yet|therefore|thus
-    |hence)\b|\bas (?=it|the|they)|\band (?=the|it|i |there|not)|但是?|而是?|因为|所以|因此"""
+    r"""[,;:()—–]| - |\b(?:(?<!anything )but|while|whereas|because|since|so|though|although|however|yet
+    |therefore|thus|hence)\b|\bas (?=it|the|they)|\band (?=the|it|i |there|not)|但是?|而是?|因为|所以|因此"""
 )
 NEGATION = cue(
     r"""\b(?:not(?! only| sure| certain)|never|neither|nor|cannot|unable|rather than|instead of|unlike
     |other than|except|rul(?:e|es|ed|ing) out|eliminat\w+|exclud\w+|reject\w*|discard\w*|ignor\w+|wrong
-    |incorrect|least likely|mistaken? for|confused with
-    |(?<!no )(?<!a )(?<!without )doubt|unlikely|no way|anything but)\b|n't\b|不是|并非|不选|排除|而非|不像|不可能"""
+    |incorrect|least likely|mistaken? for|confused with|(?<!no )(?<!a )(?<!without )doubt|unlikely|no way
+    |anything but)\b|n't\b|不是|并非|不选|排除|而非|不像|不可能"""
 )
 DENIED_AFTER = cue(
     r"""^["')\]]? ?(?:[\w-]+ ){0,4}?(?:(?:is|are|was|were|does|do|did|would|should|could|can|will)
@@ -60,8 +60,8 @@ REFUSAL = cue(
     |\bno idea\b|\b(?:did|does)(?: not|n't) load|\bfailed to load|\bno (?:image|picture)s?\b
     |(?:n't|not) (?:see|receive|have) (?:an|any|the) (?:image|picture)
     |\b(?:only (?:\w+ )?one|received one) (?:image|picture|screenshot)
-    |无法(?:识别|确定|判断|看|辨|读|回答|提供|比较|数|处理|查看|准确|区分|给出|分辨|访问)|不能(?:确定|判断)|看不清
-    |不知道"""
+    |无法(?:识别|确定|判断|看|辨|读|回答|提供|比较|数|处理|查看|准确|区分|给出|分辨|访问)
+    |不能(?:确定|判断)|看不清|不知道"""
 )
 CONTRAST = cue(r"\b(?:but|however|still|though|yet|guess|nevertheless|estimate)\b|但|不过")
 DOUBT = cue(
