@@ -11,6 +11,9 @@ if TYPE_CHECKING:
     from spot_diff_bench.api.cases import generate as generate
     from spot_diff_bench.api.cases import load_dataset as load_dataset
     from spot_diff_bench.api.cases import verify as verify
+    from spot_diff_bench.api.exchange import export as export
+    from spot_diff_bench.api.exchange import import_replies as import_replies
+    from spot_diff_bench.api.reporting import report as report
     from spot_diff_bench.api.running import estimate as estimate
     from spot_diff_bench.api.running import run as run
     from spot_diff_bench.api.scoring import compare as compare
@@ -35,9 +38,12 @@ _HOMES = {
     "composite_index": "scoring.index",
     "diff_images": "diff",
     "estimate": "api.running",
+    "export": "api.exchange",
     "generate": "api.cases",
+    "import_replies": "api.exchange",
     "load_dataset": "api.cases",
     "parse_reply": "answers",
+    "report": "api.reporting",
     "run": "api.running",
     "score": "api.scoring",
     "score_reply": "tracks.grading",

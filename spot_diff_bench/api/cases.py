@@ -1,15 +1,23 @@
 """Load, make and check cases."""
 
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
 from spot_diff_bench.case import Case, Level
+from spot_diff_bench.datasets import hub
+from spot_diff_bench.datasets.card import write_card
+from spot_diff_bench.datasets.cluster import Cluster
 from spot_diff_bench.datasets.freeze import SHIPPED_FOLDER, SHIPPED_SPLIT, by_track, load_freeze
 from spot_diff_bench.datasets.generate import Generated, Recipe, generate_track
+from spot_diff_bench.datasets.generate_shards import generate_shards
 from spot_diff_bench.datasets.load import cases_files, load_cases
+from spot_diff_bench.datasets.load_parquet import load_parquet
+from spot_diff_bench.datasets.parquet import parquet_files
 from spot_diff_bench.datasets.records import read_cases
+from spot_diff_bench.datasets.shards import shard_path
 from spot_diff_bench.datasets.splits import load_split
 from spot_diff_bench.datasets.verify import Verification, verify_cases
 from spot_diff_bench.errors import InputError, listing
@@ -17,6 +25,7 @@ from spot_diff_bench.tracks import Track, get_track, track_names
 from spot_diff_bench.tracks.making import check_level
 
 DEFAULT_TRACK = "change_spot"
+EXECUTORS = ("local", "ray")
 
 
 def load_dataset(
@@ -28,6 +37,7 @@ def load_dataset(
 ) -> list[Case]:
     """The cases at `path`, or of a split (`lite` by default).
 
+    `path` is a dataset folder, a parquet file, a folder of them, or "hf:owner/name".
     `limit` keeps the first cases of each track, which are spread over its levels.
     """
     if path is not None and split is not None:
@@ -37,6 +47,8 @@ def load_dataset(
     names = [track.name for track in named_tracks(tracks)]
     if path is None:
         cases = load_split(split or SHIPPED_SPLIT, names)
+    elif files := _parquet_files(path):
+        cases = load_parquet(files, str(path), names, limit)
     else:
         cases = load_cases(Path(path).expanduser(), names)
     return [case for group in by_track(cases).values() for case in group[:limit]]
@@ -54,12 +66,19 @@ def generate(
     images: str | PathLike[str] | None = None,
     force: bool = False,
     workers: int | None = None,
+    executor: str = "local",
+    address: str | None = None,
 ) -> list[Generated]:
     """Make cases in `out`: the sizes of a split, or `n` of each track (change_spot if none is named).
 
     `seed` is the frozen one by default. Identical cases that are there are left alone; different ones
     are an error unless `force` is set. An interrupted call resumes.
+
+    The executor "ray" writes the same cases as parquet shards. It uses the cluster at `address`, or the
+    one that this process is connected to, or else a private one on this machine.
     """
+    folder = Path(out).expanduser()
+    _check_executor(executor, address, folder)
     if seed is not None and type(seed) is not int:
         raise InputError(f"The seed must be a whole number, not {seed!r}.")
     if workers is not None and workers < 1:
@@ -75,13 +94,19 @@ def generate(
             check_level(get_track(name), level)
 
     results = []
-    for name, size in sizes.items():
-        track = get_track(name)
-        folder = folders.get(track.source_kind or "")
-        sources, skipped = _survey(track, folder)
-        recipe = Recipe(name, load_freeze().seed if seed is None else seed, tuple(levels), sources, folder)
-        result = generate_track(recipe, size, Path(out).expanduser(), force=force, workers=workers)
-        results.append(replace(result, notes=[*skipped, *result.notes]))
+    with closing(Cluster(address, workers)) as cluster:
+        for name, size in sizes.items():
+            track = get_track(name)
+            own = folders.get(track.source_kind or "")
+            sources, skipped = _survey(track, own)
+            recipe = Recipe(name, load_freeze().seed if seed is None else seed, tuple(levels), sources, own)
+            if executor == "ray":
+                result = generate_shards(recipe, size, folder, cluster, force=force)
+            else:
+                result = generate_track(recipe, size, folder, force=force, workers=workers)
+            results.append(replace(result, notes=[*skipped, *result.notes]))
+    if executor == "ray":
+        write_card(folder)
     return results
 
 
@@ -91,6 +116,8 @@ def verify(path: str | PathLike[str] | None = None, *, split: str | None = None)
         split = split or SHIPPED_SPLIT
         if split != SHIPPED_SPLIT:
             return verify_cases(load_split(split), split)
+    elif shards := _parquet_files(path):
+        return verify_cases(load_parquet(shards, str(path)), split)
     files = cases_files(SHIPPED_FOLDER if path is None else Path(path).expanduser())
     return verify_cases([case for file in files for case in read_cases(file)], split)
 
@@ -98,6 +125,33 @@ def verify(path: str | PathLike[str] | None = None, *, split: str | None = None)
 def named_tracks(names: Sequence[str]) -> list[Track]:
     """The tracks of these names, once each. A lone string is one name."""
     return [get_track(name) for name in dict.fromkeys([names] if isinstance(names, str) else names)]
+
+
+def _parquet_files(path: str | PathLike[str]) -> list[Path]:
+    """None in a dataset folder, whatever else is kept there."""
+    if isinstance(path, str) and path.startswith(hub.PREFIX):
+        return hub.hub_files(path)
+    place = Path(path).expanduser()
+    return [] if _holds_cases_files(place) else parquet_files(place)
+
+
+def _holds_cases_files(folder: Path) -> bool:
+    try:
+        return folder.is_dir() and bool(cases_files(folder))
+    except InputError:
+        return False
+
+
+def _check_executor(executor: str, address: str | None, out: Path) -> None:
+    if executor not in EXECUTORS:
+        raise InputError(f"There is no executor {executor!r}. Choose {' or '.join(EXECUTORS)}.")
+    if address is not None and executor != "ray":
+        raise InputError("--address names a Ray cluster. Add --executor ray, or leave it out.")
+    # A folder is read in one form, so the tracks in the other would be passed over.
+    if executor == "ray" and _holds_cases_files(out):
+        raise InputError(f"{out} holds a dataset of image files, not parquet shards. Choose another --out.")
+    if executor == "local" and any(shard_path(out / name, 0).exists() for name in track_names()):
+        raise InputError(f"{out} holds parquet shards. Add --executor ray, or choose another --out.")
 
 
 def _sizes(split: str | None, tracks: Sequence[Track], n: int | None) -> dict[str, int]:

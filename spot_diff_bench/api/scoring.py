@@ -1,11 +1,14 @@
 """Score a run folder, and compare two."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from spot_diff_bench.api.reporting import report_beside_score
+from spot_diff_bench.case import Case
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.files import write_json
+from spot_diff_bench.runs.predictions import write_predictions
 from spot_diff_bench.runs.stored import StoredRun, read_run
 from spot_diff_bench.scoring.comparison import Comparison, compare_runs
 from spot_diff_bench.scoring.index import DEFAULT_PROFILE, ProfileSource, load_profile
@@ -13,14 +16,17 @@ from spot_diff_bench.scoring.model import SCORE_FILE, Score
 from spot_diff_bench.scoring.scorer import score_run
 
 
-def score(folder: Path | str, profile: ProfileSource | None = None) -> Score:
-    """Score a run's stored replies and write its score.json. It needs no images and no model.
+def score(folder: Path | str, profile: ProfileSource | None = None, *, cases: Iterable[Case] = ()) -> Score:
+    """Score a run's stored replies, and write score.json and report.html. It needs no images and no model.
 
     The index is given under each of the suite's profiles, and under `profile` if that is a user's own.
+    The report takes its images from `cases` where they are in no split.
     """
     extra_profile = None if profile is None else load_profile(profile)
     scored = score_run(read_run(folder), extra_profile)
     write_json(Path(folder) / SCORE_FILE, scored.score.model_dump())
+    write_predictions(scored.stored)
+    report_beside_score(scored, extra_profile, cases)
     return scored.score
 
 

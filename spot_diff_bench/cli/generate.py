@@ -28,6 +28,15 @@ def _levels(context: click.Context, option: click.Parameter, texts: tuple[str, .
 @click.option("--html", metavar="DIR", help="Your own web pages, for diffspot.")
 @click.option("--images", metavar="DIR", help="Your own photos, for vdiff.")
 @click.option("--workers", type=int, help="Processes.  [default: one for each core]")
+@click.option(
+    "--executor",
+    type=click.Choice(["local", "ray"]),
+    default="local",
+    help="ray writes the same cases as parquet shards.  [default: local]",
+)
+@click.option(
+    "--address", metavar="HOST:PORT", help="A Ray cluster.  [default: a private one on this machine]"
+)
 @click.option("--force", is_flag=True, help="Replace cases that differ.")
 def command(**options: Any) -> None:
     """Make cases from a seed.

@@ -2,8 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Generator, Sequence
-from contextlib import closing
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -82,7 +82,13 @@ class Generated:
 def generate_track(
     recipe: Recipe, n: int, out: Path, *, force: bool = False, workers: int | None = None
 ) -> Generated:
-    folder = out / recipe.track
+    with holding(out / recipe.track):
+        return _generate(recipe, n, out / recipe.track, force, workers)
+
+
+@contextmanager
+def holding(folder: Path) -> Iterator[None]:
+    """Make a track's folder, and keep other commands from generating in it."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -90,7 +96,7 @@ def generate_track(
     try:
         with FileLock(folder / _LOCK_FILE, timeout=0):
             try:
-                return _generate(recipe, n, folder, force, workers)
+                yield
             finally:
                 (folder / _LOCK_FILE).unlink(missing_ok=True)
     except Timeout:

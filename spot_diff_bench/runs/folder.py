@@ -16,6 +16,7 @@ from spot_diff_bench.runs.journal import Journal
 from spot_diff_bench.runs.records import RunSettings
 from spot_diff_bench.runs.stored import (
     CASES_FILE,
+    PREDICTIONS_FILE,
     RESPONSES_FILE,
     SETTINGS_FILE,
     VERDICTS_FILE,
@@ -24,7 +25,7 @@ from spot_diff_bench.runs.stored import (
 )
 
 LOCK_FILE = ".lock"
-_MADE_FROM_REPLIES = ("score.json", "report.html")
+_MADE_FROM_REPLIES = ("score.json", "report.html", PREDICTIONS_FILE)
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from spot_diff_bench.case import Case
-from spot_diff_bench.runs.records import Key, RunSettings
+from spot_diff_bench.runs.records import Key
 from spot_diff_bench.runs.status import read_response
 from spot_diff_bench.runs.stored import StoredRun
-from spot_diff_bench.tracks import Wording, get_track
+from spot_diff_bench.tracks import Variant, Wording, get_track
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,15 +18,15 @@ class Job:
     wording: Wording
 
 
-def all_jobs(cases: Sequence[Case], settings: RunSettings) -> Iterator[Job]:
+def all_jobs(cases: Sequence[Case], variant: Variant, repeats: int) -> Iterator[Job]:
     """The tracks take turns, so that a fault in any shows early and the time left is estimated well."""
     seen: Counter[str] = Counter()
     turns = []
     for case in cases:
         seen[case.track] += 1
-        turns.append((seen[case.track], case, get_track(case.track).wordings(case, settings.variant)))
+        turns.append((seen[case.track], case, get_track(case.track).wordings(case, variant)))
     turns.sort(key=lambda turn: turn[0])
-    for repeat in range(settings.repeats):
+    for repeat in range(repeats):
         for _, case, wordings in turns:
             for rotation, wording in enumerate(wordings):
                 yield Job(Key(case.id, repeat, rotation), case, wording)

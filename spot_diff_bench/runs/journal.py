@@ -3,7 +3,8 @@
 import asyncio
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -39,9 +40,18 @@ class Journal:
 
     async def append(self, response: Response) -> None:
         """Return once the record is on the disk."""
+        with self._explaining():
+            await asyncio.to_thread(os.fsync, self._write(_line(response)).fileno())
+
+    def extend(self, responses: Iterable[Response]) -> None:
+        """Many records at once: all of them, or on a full disk none."""
+        with self._explaining():
+            os.fsync(self._write(b"".join(map(_line, responses))).fileno())
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
         try:
-            stream = self._write((to_json(response.to_line()) + "\n").encode())
-            await asyncio.to_thread(os.fsync, stream.fileno())
+            yield
         except OSError as error:
             raise InputError(
                 f"Cannot write {self._path}: {error.strerror}. "
@@ -65,6 +75,10 @@ class Journal:
             self._stream.truncate(end)
             raise
         return self._stream
+
+
+def _line(response: Response) -> bytes:
+    return (to_json(response.to_line()) + "\n").encode()
 
 
 def _decode(line: bytes) -> dict[str, Any] | None:

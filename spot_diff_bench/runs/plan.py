@@ -95,7 +95,7 @@ def make_plan(request: Request, chosen: Sequence[Case], found: StoredRun | None)
     if earlier is not None:
         settings = resumed_settings(earlier, settings)
         cases = extended_cases(earlier, chosen)
-    jobs = list(all_jobs(chosen, settings))
+    jobs = list(all_jobs(chosen, settings.variant, settings.repeats))
     if request.judge and earlier is None and not any(job.wording.judged for job in jobs):
         raise InputError(
             "None of these tracks has an open protocol. Leave out --protocol open, or add one that has."

@@ -10,6 +10,9 @@ from spot_diff_bench.case import Coords, Reply, Usage
 from spot_diff_bench.files import FORMAT
 from spot_diff_bench.tracks import Variant
 
+IMPORTED = "imported"
+"""The adapter of a run whose replies were made elsewhere."""
+
 _Number = TypeVar("_Number", int, float)
 
 

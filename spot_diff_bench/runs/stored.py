@@ -15,6 +15,7 @@ SETTINGS_FILE = "run.json"
 CASES_FILE = "cases.jsonl"
 RESPONSES_FILE = "responses.jsonl"
 VERDICTS_FILE = "verdicts.jsonl"
+PREDICTIONS_FILE = "predictions.jsonl"
 
 
 @dataclass(frozen=True)

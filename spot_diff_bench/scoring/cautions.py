@@ -5,6 +5,7 @@ from dataclasses import replace
 from statistics import fmean
 
 from spot_diff_bench.case import COORDS, Coords, Status
+from spot_diff_bench.runs.records import IMPORTED
 from spot_diff_bench.runs.stored import StoredRun
 from spot_diff_bench.scoring.model import TrackScore
 from spot_diff_bench.scoring.results import CaseResult, grade_case
@@ -35,17 +36,20 @@ def _about_statuses(run: StoredRun, tracks: Mapping[str, TrackScore]) -> Iterato
             if track.status[status] and track.status[status] >= least_share * sum(track.status.values())
         }
 
+    imported = run.settings.adapter == IMPORTED
     if errors := counts("error"):
+        remedy = "Import them into this folder" if imported else "The same run command asks only those again"
         yield (
             f"No {'reply or no verdict' if run.settings.judge else 'reply'} for "
             f"{_counted(sum(errors.values()), 'question')} ({', '.join(errors)}). That is no wrong answer, "
-            "so the scores there are partial. The same run command asks only those again."
+            f"so the scores there are partial. {remedy}."
         )
     if truncated := counts("truncated"):
         cap = f" above {run.settings.max_tokens}" if run.settings.max_tokens else ""
+        remedy = f"Raise --max-tokens{cap}: the same run command then asks only those again"
         yield (
             f"The token cap cut off {_counted(sum(truncated.values()), 'answer')} ({', '.join(truncated)}), "
-            f"scored 0. Raise --max-tokens{cap}: the same run command then asks only those again."
+            f"scored 0. {'Import longer replies to them into this folder' if imported else remedy}."
         )
     if unparsed := counts("unparsed", NOTABLE_UNPARSED_SHARE):
         shares = (f"{name} {n / sum(tracks[name].status.values()):.0%}" for name, n in unparsed.items())

@@ -42,10 +42,11 @@ class DiffSpot(Track):
         return generation_notes(cases)
 
     def wordings(self, case: Case, variant: Variant) -> Sequence[Wording]:
-        if variant.protocol == "open":
-            return [asking.open_wording(variant.prompt)]
         # An imported case may store a prompt of the open protocol.
-        stored = variant.coords == "pixel" and asking.UNCHANGED in case.prompt
+        structured = asking.UNCHANGED in case.prompt
+        if variant.protocol == "open":
+            return [asking.open_wording(variant.prompt or (None if structured else case.prompt))]
+        stored = variant.coords == "pixel" and structured
         prompt = case.prompt if stored else asking.structured_prompt(variant.coords, case.size)
         return [asking.structured_wording(prompt, variant.coords, case.size)]
 

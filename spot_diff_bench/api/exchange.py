@@ -1,0 +1,118 @@
+"""Hand cases to other tools, and take their replies back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from spot_diff_bench.adapters.options import flag
+from spot_diff_bench.api.cases import load_dataset, named_tracks
+from spot_diff_bench.api.scoring import score
+from spot_diff_bench.case import Case, Question
+from spot_diff_bench.datasets import published
+from spot_diff_bench.datasets.export import export_published, export_shards
+from spot_diff_bench.datasets.images import check_images
+from spot_diff_bench.errors import InputError
+from spot_diff_bench.files import validate
+from spot_diff_bench.review.judge import read_prompt_file
+from spot_diff_bench.runs.folder import earlier_run, open_folder
+from spot_diff_bench.runs.importing import new_responses, store_responses
+from spot_diff_bench.runs.jobs import all_jobs
+from spot_diff_bench.runs.options import RunOptions, gather_options
+from spot_diff_bench.runs.plan import make_plan, make_request
+from spot_diff_bench.runs.questions import by_opaque_id, write_questions
+from spot_diff_bench.runs.records import IMPORTED
+from spot_diff_bench.runs.reply_file import read_reply_file
+from spot_diff_bench.scoring.model import Score
+from spot_diff_bench.tracks import Variant
+
+FORMATS = ("prompts", "hf", "parquet")
+_SELECTION = ("dataset", "split", "tracks", "limit")
+_WORDING = ("coords", "circular", "repeats", "protocol", "prompt_file")
+_RECORDED = ("model", "temperature", "reasoning_effort", "max_tokens")
+
+
+@dataclass(frozen=True)
+class Exported:
+    path: Path
+    cases: int
+    questions: int | None = None
+    """For the format "prompts". Rotations and repeats make more of them than cases."""
+
+
+def export(out: str | PathLike[str], format: str = "prompts", **options: Any) -> Exported:
+    """Write cases to `out`, which must be new or empty.
+
+    "prompts" is a folder of questions that gives no answer away; `import_replies` takes the replies.
+    "hf" is Hugging Face parquet with a card, and "parquet" is diffspot in the published schema.
+    `dataset`, `split`, `tracks` and `limit` choose the cases. For "prompts", so do `coords`, `circular`,
+    `repeats`, `protocol` and `prompt_file`, as in `run`.
+    """
+    if format not in FORMATS:
+        raise InputError(f"There is no format {format!r}. The formats are: {', '.join(FORMATS)}.")
+    _refuse_others(options, _SELECTION + _WORDING * (format == "prompts"), f"--format {format}")
+    given = {name: value for name, value in options.items() if value is not None}
+    settings, path = validate(RunOptions, given, "The export's settings"), Path(out).expanduser()
+    if format == "prompts":
+        return _export_prompts(settings, path)
+    if format == "parquet":
+        if any(track.name != published.TRACK_NAME for track in named_tracks(settings.tracks)):
+            raise InputError(f"The published schema holds only {published.TRACK_NAME}. Use --format hf.")
+        settings = settings.model_copy(update={"tracks": (published.TRACK_NAME,)})
+    cases = _cases(settings)
+    check_images(cases)
+    (export_shards if format == "hf" else export_published)(cases, path)
+    return Exported(path, len(cases))
+
+
+def import_replies(file: str | PathLike[str], model: str, out: str | PathLike[str], **options: Any) -> Score:
+    """Store a JSONL file of `id` and `reply` as a run in `out`, and score it.
+
+    The options are those that `export` was given; the judge's, under the open protocol; and `temperature`,
+    `reasoning_effort` and `max_tokens`, which are recorded. A question with no reply is an error and not a
+    wrong answer: import another file into the same folder to fill it in.
+    """
+    judging = [name for name in RunOptions.model_fields if name.startswith("judge_")]
+    _refuse_others(options, (*_SELECTION, *_WORDING, *_RECORDED, *judging), "An import")
+    if not model:
+        raise InputError("Name the model that made the replies with --model.")
+    settings, source = gather_options(None, options | {"model": model}), Path(file).expanduser()
+    lines = read_reply_file(source)
+    request = make_request(_never_asked, settings)
+    request.settings.adapter = IMPORTED
+    cases, path = _cases(settings), Path(out).expanduser()
+    # A file that is refused must leave no folder behind.
+    if not path.exists():
+        new_responses(make_plan(request, cases, None), lines, source)
+    with open_folder(path) as folder:
+        plan = make_plan(request, cases, earlier_run(path))
+        store_responses(plan, new_responses(plan, lines, source), folder)
+        return score(path, cases=cases)
+
+
+def _export_prompts(settings: RunOptions, out: Path) -> Exported:
+    if settings.prompt_file and settings.protocol != "open":
+        raise InputError("--prompt-file belongs to the open protocol. Add --protocol open, or leave it out.")
+    prompt = read_prompt_file(settings.prompt_file) if settings.prompt_file else None
+    variant = Variant(settings.coords, settings.circular, settings.protocol, prompt)
+    cases = _cases(settings)
+    jobs = by_opaque_id(all_jobs(cases, variant, settings.repeats), variant)
+    if settings.protocol == "open" and not any(job.wording.judged for job in jobs.values()):
+        raise InputError("None of these tracks has an open protocol. Leave out --protocol open.")
+    check_images(cases)
+    write_questions(jobs, out)
+    return Exported(out, len(cases), len(jobs))
+
+
+def _cases(settings: RunOptions) -> list[Case]:
+    return load_dataset(settings.dataset, split=settings.split, tracks=settings.tracks, limit=settings.limit)
+
+
+def _refuse_others(options: dict[str, Any], takes: Sequence[str], subject: str) -> None:
+    if unused := [name for name, value in options.items() if value is not None and name not in takes]:
+        raise InputError(f"{subject} has no use for {', '.join(map(flag, unused))}. Leave that out.")
+
+
+def _never_asked(question: Question) -> str:
+    raise AssertionError("An import asks its model nothing.")
