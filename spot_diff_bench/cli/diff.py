@@ -49,6 +49,7 @@ def _boxes(_context: click.Context, _option: click.Parameter, texts: tuple[str, 
 @click.pass_context
 def command(
     context: click.Context,
+    /,
     before: Path,
     after: Path,
     as_json: bool,

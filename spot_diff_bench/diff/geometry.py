@@ -72,7 +72,8 @@ def filled(mask: Mask) -> Mask:
 
 def connected(mask: Mask, seeds: Mask) -> Mask:
     """The parts of a mask that hold a seed."""
-    count, labels = cv2.connectedComponents(mask.view(np.uint8))
+    count, found = cv2.connectedComponents(mask.view(np.uint8))
+    labels = found.astype(np.int32, copy=False)
     touched = np.zeros(count, np.bool_)
     touched[labels[seeds & mask]] = True
     return touched.take(labels)

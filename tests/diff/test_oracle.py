@@ -12,7 +12,7 @@ def test_the_oracle_earns_full_marks_in_each_convention_and_moves_are_exact(inde
     track, case = get_track("change_spot"), make_case(Draw(3, "change_spot", index))
     images = tuple(image.png() for image in case.images)
     (wording,) = track.wordings(case, Variant(coords=COORDS[index % len(COORDS)]))
-    assert track.grade(case, wording.parse(answer(Question(wording.prompt, images)))).score == 1
+    assert track.grade(case, wording.read(answer(Question(wording.prompt, images)))).score == 1
     changes = dict(zip(map(tuple, case.truth), case.attributes["changes"], strict=True))
     for region in diff_images(*images).regions:
         if region.kind == "moved":
