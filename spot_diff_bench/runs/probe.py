@@ -29,8 +29,10 @@ async def run_probe(ask: Ask) -> Probe:
 def probe_warning(probe: Probe) -> str | None:
     if probe.passed:
         return None
-    outcome = probe.error or f"it said {one_line(probe.reply or '', 120)!r}"
+    if probe.error is not None:
+        return f"The two-image probe got no answer ({probe.error}), so the server may not take two images."
     return (
-        f"The model failed the two-image probe, a yellow image and a green one ({outcome}). The server may "
-        "drop or merge images, which would void the two-image tracks; a weak model may also just fail it."
+        f"The model failed the two-image probe: of a yellow image and a green one it said "
+        f"{one_line(probe.reply or '', 120)!r}. The server may drop or merge images, which would void the "
+        "two-image tracks; a weak model may also just fail it."
     )

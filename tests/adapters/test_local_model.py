@@ -12,7 +12,7 @@ SMOLVLM = {"model": "HuggingFaceTB/SmolVLM-256M-Instruct", "processor_options": 
 
 
 def test_smolvlm_names_a_large_patch_once_its_cap_is_raised(tmp_path):
-    largest = max(load_dataset(tracks=["color"]), key=lambda case: (case.truth == "red", case.level))
+    largest = max(load_dataset(tracks=["color"]), key=lambda case: (case.level, case.truth == "green"))
 
     capped = run("local", [largest], tmp_path, max_tokens=1, **SMOLVLM)
     assert capped.tracks["color"].status["truncated"] == 1
