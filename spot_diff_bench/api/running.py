@@ -43,7 +43,7 @@ def run(
         raise InputError("A run needs a folder for its replies. Give --out.")
     with open_folder(settings.out) as folder:
         carry_out(make_plan(request, cases, earlier_run(folder.path)), folder)
-        return score(folder.path)
+        return score(folder.path, cases=cases)
 
 
 def estimate(

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from spot_diff_bench.cli import echo
+from spot_diff_bench.cli._report import echo_report_path
 
 EXIT_NO_REPLY = 3
 
@@ -21,7 +22,8 @@ EXIT_NO_REPLY = 3
 def command(folder: Path, profile: str | None, details: bool, as_json: bool) -> None:
     """Score a run's stored replies again.
 
-    It needs no images and no model, and writes DIR/score.json. It exits 3 if some cases got no reply.
+    It needs no images and no model, and writes DIR/score.json and DIR/report.html. It exits 3 if some
+    cases got no reply.
     """
     from spot_diff_bench.api.scoring import score
     from spot_diff_bench.files import to_json
@@ -33,5 +35,6 @@ def command(folder: Path, profile: str | None, details: bool, as_json: bool) -> 
         echo(to_json(result.model_dump(), indent=2))
     else:
         print_score(result, profile=None if profile is None else load_profile(profile).name, details=details)
+        echo_report_path(folder)
     if not result.complete:
         raise click.exceptions.Exit(EXIT_NO_REPLY)

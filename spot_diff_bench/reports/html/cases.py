@@ -35,7 +35,8 @@ def share_cases(runs: Sequence[ShownRun]) -> list[SharedCase]:
         for run in runs:
             for result in run.scored.cases.get(track, ()):
                 blank = SharedCase(result.case, [None] * len(runs))
-                shared.setdefault(result.case.digest(), blank).results[run.place] = result
+                key = result.case.digest() if len(runs) > 1 else result.case.id
+                shared.setdefault(key, blank).results[run.place] = result
     return list(shared.values())
 
 
@@ -82,7 +83,8 @@ def _case(case: Case) -> dict[str, Any]:
         "truth": _in_words(case, case.truth),
         "boxes": rounded(list(get_track(case.track).boxes(case.truth)), 2),
         "focus": case.attributes.get("box"),
-        "facts": list(_facts(case.attributes)),
+        "description": str(case.attributes.get("description", "")),
+        "facts": [fact for fact in _facts(case.attributes) if fact[0] != "description"],
     }
 
 
@@ -125,17 +127,21 @@ def _reply(run: ShownRun, result: Result, prompts: dict[str, int]) -> dict[str, 
 
 
 def _in_words(case: Case, value: Any) -> str:
+    if isinstance(value, Mapping):
+        return "\n".join(f"{name}: {to_json(rounded(item, 2))}" for name, item in value.items())
     if not isinstance(value, str):
         return to_json(rounded(value, 2))
     offered = get_track(case.track).options(case).get(value, value)
-    return offered if offered.split(" ")[0] == value or offered == value else f"{value}: {offered}"
+    return offered if offered.startswith(f"{value} (") or offered == value else f"{value}: {offered}"
 
 
 def _facts(values: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     """Those that are short enough to take in at a glance."""
     for name, value in values.items():
-        text = value if isinstance(value, str) else to_json(rounded(value, 2))
-        if value not in (None, [], {}) and len(text) <= LONGEST_FACT:
+        if value in (None, [], {}):
+            continue
+        text = str(value) if type(value) in (str, int) else to_json(rounded(value, 2))
+        if len(text) <= LONGEST_FACT:
             yield name.replace("_", " "), text
 
 

@@ -1,6 +1,5 @@
 """Which images go into the file. They go in as stored: the very bytes that the model got."""
 
-import base64
 import os
 from collections import Counter, deque
 from collections.abc import Mapping, Sequence
@@ -20,8 +19,8 @@ _BASE64_GROWTH = 4 / 3
 @dataclass(frozen=True)
 class ImageElement:
     digest: str
-    content: str
-    """The PNG in base64. Empty if it is not embedded."""
+    png: bytes
+    """Empty if it is not embedded."""
     file: str
     """Its path from the report's folder. Empty if it is not linked."""
 
@@ -48,9 +47,7 @@ def choose_images(
     for right in (False, True):
         purse.spend([shared.case for shared in cases if shared.is_right == right])
     elements = {
-        digest: ImageElement(
-            digest, base64.b64encode(purse.bought.get(digest, b"")).decode(), _link(picture, link_from)
-        )
+        digest: ImageElement(digest, purse.bought.get(digest, b""), _link(picture, link_from))
         for digest, picture in sorted(purse.found.items())
     }
 
@@ -58,12 +55,12 @@ def choose_images(
         own = [elements.get(picture.digest) for picture in case.images]
         if not all(own):
             return "missing"
-        if all(element and element.content for element in own):
+        if all(element and element.png for element in own):
             return "embedded"
-        return "linked" if all(element and (element.content or element.file) for element in own) else "left"
+        return "linked" if all(element and (element.png or element.file) for element in own) else "left"
 
     fates = Counter(fate(shared.case) for shared in cases)
-    usable = [element for element in elements.values() if element.content or element.file]
+    usable = [element for element in elements.values() if element.png or element.file]
     return Images(usable, fates["embedded"], fates["linked"], fates["left"], fates["missing"])
 
 

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import io
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -71,7 +72,7 @@ def write_report(
     found = find_pictures([run.stored for run in scored], cases)
     images = choose_images(shared, found, image_bytes, None if public else path.parent)
     script = "".join((files(__package__) / "templates" / name).read_text("utf-8") for name in _SCRIPTS)
-    page = _template().render(
+    pieces = _template().generate(
         runs=runs,
         several=len(runs) > 1,
         profile=profile.name,
@@ -82,9 +83,12 @@ def write_report(
         # With no "<" in it, nothing that a model wrote can end the element that holds it.
         data=Markup(to_json(browser_data(runs, shared)).replace("<", "\\u003c")),
         script=Markup(script),
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        script_hash=hashlib.sha256(script.encode()).digest(),
     )
-    write_whole(path, page)
+    # As one string, a single emoji would make each character of the images take four bytes.
+    page = io.BytesIO()
+    page.writelines(piece.encode("utf-8", "replace") for piece in pieces)
+    write_whole(path, page.getvalue())
     return images
 
 
@@ -121,6 +125,7 @@ def _template() -> jinja2.Template:
         lstrip_blocks=True,
     )
     environment.filters |= {
+        "base64": lambda content: Markup(base64.b64encode(content).decode()),
         "number": _number,
         "percent": lambda share: f"{share * 100:.2f}%",
         "settings": lambda score: " · ".join(run_settings(score)),

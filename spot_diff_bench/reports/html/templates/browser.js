@@ -97,7 +97,7 @@ class Browser {
     if (images && !isEmbedded(item)) return false;
     if (!search) return true;
     const replies = outcomes.flatMap((outcome) => outcome.replies.map((reply) => reply.text ?? ""));
-    const texts = [item.id, item.truth, ...item.facts.flat(), ...replies];
+    const texts = [item.id, item.truth, item.description, ...item.facts.flat(), ...replies];
     return texts.some((text) => text.toLowerCase().includes(search.toLowerCase()));
   }
 
@@ -151,8 +151,8 @@ class Browser {
   describe(item) {
     const replies = item.runs.map((outcome, place) => outcome?.replies[this.turns[place]]);
     const prompt = replies.find(Boolean).prompt;
-    const truth = make("div", {}, make("h4", {}, "Truth"), make("pre", {}, written(item.truth)), factsLine(item.facts));
-    truth.append(folded("Prompt", this.data.prompts[prompt], true));
+    const truth = make("div", {}, make("h4", {}, "Truth"), item.description && make("p", {}, written(item.description)));
+    truth.append(make("pre", {}, written(item.truth)), factsLine(item.facts), folded("Prompt", this.data.prompts[prompt], true));
     byId("answers").replaceChildren(truth, ...replies.flatMap((reply, place) => (reply ? this.card(item, place, reply, prompt) : [])));
     const said = replies.map((reply, place) => ({ boxes: reply?.boxes ?? [], colour: BOX_COLOURS[place], dashes: [5, 3] }));
     this.viewer.update({ layers: [{ boxes: item.boxes, colour: TRUTH_COLOUR, dashes: [] }, ...said] });

@@ -1,0 +1,203 @@
+"""The report in Chromium."""
+
+import io
+import shutil
+from collections import Counter
+
+import numpy as np
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from spot_diff_bench import load_dataset, score
+from spot_diff_bench.api.reporting import report
+from tests.scoring.simulated import NO_ANSWER, counting_cases, in_turn, skilled, truthful, write_run
+
+MARKUP = "</script><script>document.title='x'</script><!--<img src=x>{{ 7*7 }}{% raw %}[bold red]&amp;"
+
+
+@pytest.fixture(scope="module")
+def imperfect(lite, tmp_path_factory):
+    def observer(case, wording, repeat):
+        reply = NO_ANSWER if case.id.endswith("7") else skilled(0.7)(case, wording, repeat)
+        return {"reply": reply, "usage": {"input_tokens": 1000, "output_tokens": 10, "cost": 0.01}}
+
+    folder = write_run(tmp_path_factory.mktemp("run"), lite, observer)
+    return score(folder), report(folder, images=1).path
+
+
+def card(page, section, caption):
+    return page.locator(f"#track-{section} figure", has=page.locator("figcaption", has_text=caption))
+
+
+def rows(table):
+    texts = table.locator("tr").evaluate_all("rows => rows.map(r => [...r.cells].map(c => c.textContent))")
+    return {row[0]: dict(zip(texts[0][1:], row[1:], strict=True)) for row in texts[1:]}
+
+
+def zoomed(page, case):
+    """The zoom as it is on the screen, and the corner of the image that it says it shows."""
+    page.wait_for_selector(f"#viewer[data-case='{case.id}']")
+    canvas = page.locator("#zoom")
+    shot = np.asarray(Image.open(io.BytesIO(canvas.screenshot())).convert("RGB"))
+    x, y = (int(word.strip(",")) for word in canvas.get_attribute("aria-label").split()[1:3])
+    return shot, x, y
+
+
+def shows(shot, picture, x, y, times):
+    """Whether the screen holds these pixels, each as a square. A screenshot may start a little early."""
+    side = 160 // times
+    expected = np.asarray(picture.open())[y : y + side, x : x + side].repeat(times, 0).repeat(times, 1)
+    return any(np.array_equal(shot[i : i + 160, j : j + 160], expected) for i in range(3) for j in range(3))
+
+
+def test_the_first_screen_has_the_index_tracks_thresholds_and_warnings(visit, imperfect):
+    result, path = imperfect
+    page = visit(path, viewport={"width": 1440, "height": 900})
+    overview = page.locator("#overview")
+    text = overview.text_content()
+    assert f"{result.vpi['core']:.3f}" in text and f"{result.vpi['balanced']:.3f}" in text
+    assert result.warnings and all(warning in text for warning in result.warnings)
+    for name, track in result.tracks.items():
+        row = overview.locator("tbody", has=page.get_by_role("link", name=name, exact=True)).text_content()
+        interval = "{:.2f}–{:.2f}".format(*track.ci95)
+        said = [f"{track.score:.3f}", interval, f"{track.floor:.2f}", f"{track.status['unparsed']} unparsed"]
+        assert all(words in row for words in [*said, *(fit.text for fit in track.threshold or [])])
+    expect(page.locator(".scores")).to_be_in_viewport(ratio=1)
+    page.set_viewport_size({"width": 360, "height": 700})
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_the_tables_hold_the_figures_of_the_score(visit, imperfect, lite):
+    result, path = imperfect
+    page = visit(path)
+    operators = result.tracks["diffspot"].metrics["by_operator"]
+    heat = rows(card(page, "diffspot", "by operator and level"))
+    assert {name: row["all"] for name, row in heat.items()} == {k: f"{v:.2f}" for k, v in operators.items()}
+    assert list(heat["color"]) == ["easy", "medium", "hard", "all"]
+    changed = [case for case in lite if case.track == "diffspot" and case.truth]
+    assert card(page, "diffspot", "changed pixels").locator("a").count() == len(changed)
+
+    colours = rows(card(page, "color", "against the answer"))
+    counts = {truth: {said: int(n) for said, n in row.items() if n} for truth, row in colours.items()}
+    assert counts == result.tracks["color"].metrics["confusion"]
+    lookalikes = result.tracks["text_confusable"].metrics["confusion"]
+    mistakes = sum(n for truth, row in lookalikes.items() for said, n in row.items() if said != truth)
+    assert sum(map(int, page.locator("#track-text_confusable .mistake").all_text_contents())) == mistakes
+
+    errors = card(page, "vdiff", "Wrong answers").locator("dd").all_text_contents()
+    assert list(map(int, errors)) == list(result.tracks["vdiff"].metrics["errors"].values())
+    expect(page.locator(".usage .total")).to_contain_text(f"${len(lite) / 100:.2f}")
+
+
+def test_the_curve_passes_through_its_threshold_between_the_right_levels(visit, lite, tmp_path):
+    cases = [case for case in lite if case.track == "text_read"]
+    write_run(
+        tmp_path, cases, lambda case, *asked: truthful(case, *asked) if case.level >= 12 else "Answer: x"
+    )
+    score(tmp_path)
+    chart = card(visit(tmp_path / "report.html"), "text_read", "Threshold, English")
+    ticks = {tick.text_content(): tick.get_attribute("x") for tick in chart.locator("text[y='173']").all()}
+    x, y = map(float, chart.locator(".diamond").get_attribute("d")[1:].split("m")[0].split())
+    curve = np.array([p.split(",") for p in chart.locator(".fit").get_attribute("points").split()], float)
+    assert float(ticks["12"]) < x < float(ticks["10"])
+    assert np.interp(y, curve[::-1, 1], curve[::-1, 0]) == pytest.approx(x, abs=2)
+
+
+def test_filters_and_links_pick_the_cases(visit, imperfect, lite):
+    result, path = imperfect
+    page = visit(path)
+    expect(page.locator("#count")).to_have_text(f"{len(lite)} of {len(lite)} cases")
+    page.select_option("[name=track]", "text_read")
+    page.select_option("[name=level]", "8")
+    page.select_option("[name=status]", "unparsed")
+    wanted = [c.id for c in lite if (c.track, c.level) == ("text_read", 8) and c.id.endswith("7")]
+    assert wanted and page.locator("#list .id").all_text_contents() == wanted
+    page.reload()
+    expect(page.locator("#list .id")).to_have_text(wanted)
+    expect(page.locator("#answers")).to_contain_text(NO_ANSWER)
+    expect(page.locator("#answers")).to_contain_text("Transcribe the line exactly")
+
+    page.locator(".fault[href*='track=count']").click()
+    expect(page.locator("#list li")).to_have_count(result.tracks["count"].status["unparsed"])
+    page.goto(f"{path.as_uri()}#case={lite[-1].id}")
+    expect(page.locator("#case-title")).to_contain_text(lite[-1].id)
+    page.keyboard.press("k")
+    expect(page.locator("#case-title")).to_contain_text(lite[-2].id)
+
+
+@pytest.mark.parametrize(("images", "density"), [("all", 1), ("none", 2)])
+def test_the_zoom_and_the_flip_are_exact_on_the_screen(visit, lite, tmp_path, images, density):
+    case = next(case for case in lite if case.track == "vdiff" and "noise" in case.attributes["category"])
+    path = report(write_run(tmp_path, [case], truthful), images=images).path
+    page = visit(path, "#track=vdiff", device_scale_factor=density)
+    page.get_by_role("button", name="4×", exact=True).click()
+    before, after = case.images
+    shot, x, y = zoomed(page, case)
+    assert shows(shot, after, x, y, 4 * density) and not shows(shot, before, x, y, 4 * density)
+    page.keyboard.press("f")
+    assert shows(zoomed(page, case)[0], before, x, y, 4 * density)
+
+
+def test_true_and_answered_boxes_are_drawn_where_they_are(visit, lite, tmp_path):
+    case = next(c for c in lite if c.track == "change_spot" and c.level == 16 and len(c.truth) == 1)
+    truth = case.truth[0]
+    said = [truth[0] - 5, truth[1] - 4, truth[2] + 3, truth[3] + 6]
+    write_run(tmp_path, [case], lambda case, wording, repeat: wording.write([said]), coords="norm1")
+    page = visit(report(tmp_path).path, "#track=change_spot")
+    page.get_by_role("button", name="4×", exact=True).click()
+    shot, x, y = zoomed(page, case)
+    for colour, box in (((0x12, 0xB4, 0x59), truth), ((0x2F, 0x6B, 0xFF), said)):
+        down, across = np.nonzero((shot == colour).all(axis=2))
+        drawn = np.array([across.min(), down.min(), across.max(), down.max()]) / 4 + [x, y, x, y]
+        assert drawn == pytest.approx(box, abs=1.25)
+
+
+def test_a_copy_without_its_images_says_so_and_takes_a_folder(visit, own_dataset, tmp_path):
+    cases = load_dataset(own_dataset)
+    path = report(write_run(tmp_path / "a" / "b", cases, truthful), dataset=cases, images="none").path
+    expect(visit(path).locator("#viewer")).to_have_attribute("data-case", cases[0].id)
+    page = visit(shutil.copyfile(path, tmp_path / "sent.html"))
+    expect(page.locator("#no-image")).to_be_visible()
+    page.set_input_files("#folder", own_dataset)
+    expect(page.locator("#viewer")).to_have_attribute("data-case", cases[0].id)
+    expect(page.locator("#no-image")).to_be_hidden()
+
+
+def test_markup_from_a_model_or_a_file_stays_text(visit, tmp_path):
+    reply = {"reply": f"{MARKUP}\u202e\ud800\nAnswer: 5", "reasoning": MARKUP}
+    write_run(tmp_path, counting_cases(2), in_turn(reply, {"error": MARKUP}), model=MARKUP, warnings=[MARKUP])
+    page = visit(report(tmp_path).path, "#track=count")
+    assert page.title() == f"{MARKUP} · Spot-Diff Bench"
+    expect(page.locator("h1")).to_have_text(MARKUP)
+    expect(page.locator(".warnings li").last).to_have_text(MARKUP)
+    expect(page.locator("#answers h5:text('Raw reply') + pre")).to_contain_text(f"{MARKUP}\\u202e")
+    page.click("#next")
+    expect(page.locator("#answers h5:text('Error') + pre")).to_have_text(MARKUP)
+    assert page.locator("img").count() == 0
+
+
+def test_each_repeat_shows_its_own_reply(visit, tmp_path):
+    write_run(tmp_path, counting_cases(1), lambda case, wording, repeat: f"Answer: {5 + repeat}", repeats=2)
+    page = visit(report(tmp_path).path)
+    expect(page.locator("#answers")).to_contain_text("partly right, 0.50")
+    page.get_by_role("button", name="repeat 2").click()
+    expect(page.locator("#answers h5:text('Read as') + pre")).to_have_text("6")
+
+
+def test_runs_stand_side_by_side(visit, tmp_path):
+    cases = counting_cases(40)
+    first = write_run(tmp_path / "a", cases, in_turn(*["Answer: 5"] * 10, *["Answer: 1"] * 30))
+    helped = write_run(tmp_path / "b", cases, truthful, tools=["diff"])
+    fewer = write_run(tmp_path / "c", cases[:7], truthful, model="other")
+    page = visit(report([first, helped], tmp_path).path, "#status=runs+disagree")
+    assert [len(header.locator("mark").all()) for header in page.locator("h1").all()] == [0, 1]
+    expect(page.locator(".scores .gap")).to_have_text("+0.750, better than A")
+    expect(page.locator(".warnings")).not_to_contain_text("same cases")
+    expect(page.locator("#count")).to_have_text("30 of 40 cases")
+    assert Counter(page.locator("#answers [data-status]").all_text_contents()) == {"wrong": 1, "right": 1}
+
+    page = visit(report([fewer, first], tmp_path).path, "#case=count-0039")
+    expect(page.locator(".warnings")).to_contain_text("The cases differ in count (A: 7, B: 40)")
+    expect(page.locator(".gap")).to_have_count(0)
+    expect(page.locator("#answers [data-status]")).to_have_text(["wrong"])
