@@ -8,7 +8,15 @@ from pathlib import Path
 from spot_diff_bench.errors import InputError, require_extra
 
 SETTING = "SPOT_DIFF_BENCH_CHROMIUM"
-_COMMANDS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+# The headless shell takes about a third less CPU time than the whole browser.
+_COMMANDS = (
+    "chromium-headless-shell",
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "google-chrome-stable",
+    "chrome",
+)
 
 LAUNCH_FLAGS = (
     "--disable-gpu",

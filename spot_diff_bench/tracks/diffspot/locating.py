@@ -31,14 +31,14 @@ def quote_locates(quote: str, texts: Sequence[str], elsewhere: Sequence[str]) ->
     wholes = {bare(text) for text in texts}
     if not said:
         return False
-    if said in wholes:
-        return True
+    lines = {bare(line) for text in texts for line in text.splitlines()}
     rivals = {bare(line) for line in elsewhere}
+    if said in wholes or said in lines - rivals:
+        return True
     if any(said in rival for rival in rivals):
         return False
     if len(said.encode()) >= LEAST_FRAGMENT_BYTES and any(said in whole for whole in wholes):
         return True
-    lines = {bare(line) for text in texts for line in text.splitlines()}
     likeness = _best_likeness(said, wholes | lines)
     return likeness >= LEAST_LIKENESS and likeness > _best_likeness(said, rivals)
 

@@ -1,0 +1,151 @@
+"""One pair of screenshots, from a draw."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from spot_diff_bench.case import Box
+from spot_diff_bench.errors import BenchError, InputError
+from spot_diff_bench.tracks.base import Draft
+from spot_diff_bench.tracks.boxes import centre
+from spot_diff_bench.tracks.diffspot import pages
+from spot_diff_bench.tracks.diffspot.asking import structured_prompt
+from spot_diff_bench.tracks.diffspot.browser import VIEWPORT, Browser, PageFailed, Tab, shared_browser
+from spot_diff_bench.tracks.diffspot.deck import Card, deal_card
+from spot_diff_bench.tracks.diffspot.gate import pixel_change
+from spot_diff_bench.tracks.diffspot.locating import bare
+from spot_diff_bench.tracks.diffspot.operators import NO_DIFF, OPERATORS
+from spot_diff_bench.tracks.diffspot.search import Found, find_change
+from spot_diff_bench.tracks.draw import Draw
+
+_MOST_COMPOSED_PAGES = 40
+_MOST_OWN_PAGES = 6
+_QUOTED_CHARACTERS = 80
+
+
+@dataclass(frozen=True)
+class _Source:
+    open: Callable[[], AbstractContextManager[Tab]]
+    attributes: Mapping[str, Any]
+
+
+def make_pair(draw: Draw) -> Draft:
+    card = deal_card(draw)
+    with shared_browser() as browser:
+        draft = _from_own_pages(draw, card, browser) if draw.sources else _from_composed(draw, card, browser)
+        return replace(draft, attributes={**draft.attributes, "chromium": browser.version})
+
+
+def _from_composed(draw: Draw, card: Card, browser: Browser) -> Draft:
+    domain = draw.deal("domain", pages.DOMAINS)
+    rejected = Counter[str]()
+    for attempt in range(_MOST_COMPOSED_PAGES):
+        page = pages.compose_page(draw.rng(f"page {attempt}"), domain)
+        facts = {"domain": domain, "language": page.language, "dark": page.dark, "layout": page.layout}
+        source = _Source(partial(browser.composed, page.html, pages.FONT_FOLDER.parent), facts)
+        try:
+            draft = _from_page(draw, card, source, rejected)
+        except PageFailed as failure:
+            # Moving on to another page would make the case depend on this accident.
+            raise BenchError(f"Chromium {failure} on case {draw.index}. Run the command again.") from failure
+        if draft:
+            return replace(draft, attributes={**draft.attributes, "pages_tried": attempt + 1})
+    raise BenchError(f"No page took a {card.tier} change of {card.operator} in Chromium {browser.version}.")
+
+
+def _from_own_pages(draw: Draw, card: Card, browser: Browser) -> Draft:
+    """A user's pages may lack what an operator needs, such as a gradient. Another operator then stands in."""
+    others = [
+        name
+        for name in draw.rng("stand-in").sample(tuple(OPERATORS), len(OPERATORS))
+        if name != card.operator
+    ]
+    sources = list(_own_sources(draw, browser))
+    failures = []
+    for operator in (card.operator, *others):
+        rejected = Counter[str]()
+        for source in tuple(sources):
+            try:
+                draft = _from_page(draw, replace(card, operator=operator), source, rejected)
+            except PageFailed as failure:
+                sources.remove(source)
+                failures.append(f" {source.attributes['page']} {failure}.")
+                continue
+            if draft and (card.identical or operator == card.operator):
+                return draft
+            if draft:
+                return replace(draft, attributes={**draft.attributes, "stands_in_for": card.operator})
+    raise InputError(
+        f"None of the pages tried for case {draw.index} takes a {card.tier} change.{''.join(failures)} "
+        "Give pages with more text and boxes in their first 1280×768 pixels."
+    )
+
+
+def _own_sources(draw: Draw, browser: Browser) -> Iterator[_Source]:
+    folder = draw.folder or Path(os.path.commonpath([file.parent for file in draw.sources]))
+    first = draw.deal("page", draw.sources)
+    rest = draw.rng("pages").sample(draw.sources, min(len(draw.sources), _MOST_OWN_PAGES))
+    for file in list(dict.fromkeys([first, *rest]))[:_MOST_OWN_PAGES]:
+        facts = {"domain": "other", "page": file.relative_to(folder).as_posix()}
+        yield _Source(partial(browser.visiting, file, folder), facts)
+
+
+def _from_page(draw: Draw, card: Card, source: _Source, rejected: Counter[str]) -> Draft | None:
+    with source.open() as tab:
+        found = find_change(tab, card.operator, card.tier, draw.rng("edits"), rejected)
+        # A user's script may have changed the target by itself meanwhile.
+        if found and draw.sources and pixel_change(found.before, tab.screenshot()):
+            raise PageFailed("renders unstably")
+    if found is None:
+        return None
+    prompt = structured_prompt("pixel", VIEWPORT)
+    if card.identical:
+        with source.open() as tab:
+            again = tab.screenshot()
+        if pixel_change(found.before, again):
+            raise PageFailed("renders unstably")
+        return Draft((found.before, found.before), prompt, None, NO_DIFF, source.attributes)
+    attributes = {
+        **source.attributes,
+        "description": _description(found),
+        "other_text": list(dict.fromkeys(found.other_text)),
+        "rejected": dict(sorted(rejected.items())),
+    }
+    return Draft((found.before, found.after), prompt, _truth(card, found), card.tier, attributes)
+
+
+def _truth(card: Card, found: Found) -> dict[str, Any]:
+    edit = found.edit
+    truth = {
+        "operator": card.operator,
+        "box": found.box,
+        "text": edit.element.text if bare(edit.element.text) else None,
+        "element": edit.element.kind,
+        "property": edit.property,
+        "old": edit.old.strip(),
+        "new": edit.new.strip(),
+        "changed_pixels": found.changed_pixels,
+    }
+    return {**truth, "new_text": found.new_text} if card.operator == "text" else truth
+
+
+def _description(found: Found) -> str:
+    edit = found.edit
+    words = " / ".join(edit.element.lines)
+    if len(words) > _QUOTED_CHARACTERS and edit.property != "text":
+        words = words[:_QUOTED_CHARACTERS] + "…"
+    name = f'{edit.element.kind} "{words}"' if words else edit.element.kind
+    values = "" if edit.property == "text" else f" ({edit.property}: {edit.old} → {edit.new})"
+    return f"The {name} at the {_place(found.box)} of the page {edit.effect}{values}."
+
+
+def _place(box: Box) -> str:
+    column, row = (int(3 * at / side) for at, side in zip(centre(box), VIEWPORT, strict=True))
+    return f"{('top', 'middle', 'bottom')[row]} {('left', 'center', 'right')[column]}"
