@@ -29,6 +29,8 @@ ODIFF = "odiff-bin@4.5.0"
 SEED = 2025
 SIDES = ("before", "after")
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+SCREEN = (1280, 800)
+"""The room for each screenshot on the large pair."""
 TILES_A_SIDE = 6
 
 Counts = dict[str, int]
@@ -58,13 +60,13 @@ def make_large_pair(folder: Path, names: list[str]) -> list[Path]:
     paths = [folder / f"large-{side}.png" for side in SIDES]
     for side, path in zip(SIDES, paths, strict=True):
         if not path.exists():
-            sheet = Image.new("RGB", (1280 * TILES_A_SIDE, 800 * TILES_A_SIDE))
+            sheet = Image.new("RGB", (SCREEN[0] * TILES_A_SIDE, SCREEN[1] * TILES_A_SIDE))
             for place in range(TILES_A_SIDE**2):
                 row, column = divmod(place, TILES_A_SIDE)
                 with Image.open(
                     folder / (side if row == column else "before") / names[place % len(names)]
                 ) as tile:
-                    sheet.paste(tile, (1280 * column, 800 * row))
+                    sheet.paste(tile, (SCREEN[0] * column, SCREEN[1] * row))
             sheet.save(path)
     return paths
 
@@ -135,7 +137,7 @@ def main(pairs: int, runs: int, work: Path) -> None:
         "spot_diff_bench diff": lambda: ours(folder / "before", folder / "after", work),
         "odiff": lambda: theirs(odiff, small),
     }
-    race(f"{pairs} pairs of 1280x800", 1.0, runs, tools)
+    race(f"{pairs} pairs of screenshots", 1.0, runs, tools)
     tools = {
         "spot_diff_bench diff": lambda: ours(large[0], large[1], work),
         "odiff": lambda: theirs(odiff, [large]),
