@@ -1,6 +1,9 @@
 """CPU-bound work on every core, in order and in flat memory."""
 
+import os
 import signal
+import threading
+import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import BrokenExecutor, Future
@@ -14,7 +17,6 @@ _Result = TypeVar("_Result")
 FEW_ITEMS = 16
 """Below this, starting processes costs more than it saves."""
 _QUEUED_PER_WORKER = 8
-_IDLE_SECONDS = 120
 
 
 def map_in_processes(
@@ -26,9 +28,8 @@ def map_in_processes(
     workers = workers or loky.cpu_count()
     pool = loky.ProcessPoolExecutor(
         workers,
-        timeout=_IDLE_SECONDS,  # Ends the workers of a parent that was killed.
-        initializer=signal.signal,  # Ctrl-C is the parent's to handle.
-        initargs=(signal.SIGINT, signal.SIG_IGN),
+        initializer=_follow_parent,
+        initargs=(os.getpid(),),
         env={"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"},
     )
     pending: deque[Future[_Result]] = deque()
@@ -47,3 +48,16 @@ def map_in_processes(
         for future in pending:
             future.cancel()
         pool.shutdown()
+
+
+def _follow_parent(parent: int) -> None:
+    """Leave Ctrl-C to the parent, and end if it is killed: a worker may hold a whole browser."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
+    if os.name == "posix":
+        threading.Thread(target=watch, daemon=True).start()

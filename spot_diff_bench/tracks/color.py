@@ -34,9 +34,9 @@ RING_COLOR: RGB = (150, 150, 150)
 RING_DIAMETERS = (150, 250)
 SPECKLED_PERCENT = 20
 
+# It does not mention the background: told to ignore it, a small model names its colour every time.
 PROMPT = (
-    "One square patch lies at the centre of the thin ring. It may be tiny, or speckled with noise. "
-    "What is the colour of the patch? Ignore the ring and the background.\n"
+    "What colour is the small square inside the ring? It may be tiny, or speckled with noise.\n"
     f"Choose from: {', '.join(COLORS)}.\n"
     "End with a line of the form\nAnswer: <colour>"
 )
@@ -45,7 +45,7 @@ PROMPT = (
 class Color(Track):
     name = "color"
     summary = "Name a patch's colour."
-    marker = "What is the colour of the patch?"
+    marker = "What colour is the small square inside the ring?"
     kind = "color"
     axis = Axis("patch size", "px", LEVELS, (1, 96), "names colours down to {level}")
     captions = {"by_condition": "accuracy by condition", "confusion": "true colour against the answer"}  # noqa: RUF012

@@ -1,7 +1,9 @@
+import contextlib
 import subprocess
 import sys
 import time
 
+import psutil
 import pytest
 
 from spot_diff_bench import generate, load_dataset
@@ -45,12 +47,18 @@ def test_a_larger_n_extends_and_a_damaged_image_is_restored(tmp_path):
 
 def test_a_killed_generation_resumes_and_makes_the_same_cases(tmp_path):
     command = [sys.executable, "-m", "spot_diff_bench", "generate", "--out", tmp_path / "a", "--seed", "1"]
-    process = subprocess.Popen([*command, *COLOR, "--n", "5000", "--workers", "1"])
+    process = subprocess.Popen([*command, *COLOR, "--n", "5000", "--workers", "2"])
     journal = tmp_path / "a" / "color" / ".unfinished.jsonl"
     while process.poll() is None and not (journal.exists() and journal.read_bytes().count(b"\n") > 6):
         time.sleep(0.01)
+    workers, waited = psutil.Process(process.pid).children(), 0
     process.kill()
     process.wait()
+    for worker in workers:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            while worker.status() != psutil.STATUS_ZOMBIE:
+                assert (waited := waited + 1) < 600, "a worker outlived its parent"
+                time.sleep(0.1)
     # Marking a finished case shows that it is taken over and not made again.
     marked = journal.read_bytes().replace(b'"condition"', b'"kept": true, "condition"', 1)
     journal.write_bytes(marked + b'{"id": "color-00')
