@@ -11,7 +11,15 @@ from playwright.sync_api import expect
 
 from spot_diff_bench import load_dataset, score
 from spot_diff_bench.api.reporting import report
-from tests.scoring.simulated import NO_ANSWER, counting_cases, in_turn, skilled, truthful, write_run
+from tests.scoring.simulated import (
+    NO_ANSWER,
+    counting_cases,
+    in_turn,
+    skilled,
+    truthful,
+    write_lines,
+    write_run,
+)
 
 MARKUP = "</script><script>document.title='x'</script><!--<img src=x>{{ 7*7 }}{% raw %}[bold red]&amp;"
 
@@ -198,6 +206,19 @@ def test_runs_stand_side_by_side(visit, tmp_path):
     assert Counter(page.locator("#answers [data-status]").all_text_contents()) == {"wrong": 1, "right": 1}
 
     page = visit(report([fewer, first], tmp_path).path, "#case=count-0039")
-    expect(page.locator(".warnings")).to_contain_text("The cases differ in count (A: 7, B: 40)")
+    expect(page.locator(".warnings")).to_contain_text("The cases differ in count.")
     expect(page.locator(".gap")).to_have_count(0)
     expect(page.locator("#answers [data-status]")).to_have_text(["wrong"])
+
+
+def test_a_judged_reply_shows_its_verdict(visit, lite, tmp_path):
+    case = next(case for case in lite if case.track == "diffspot" and case.truth)
+    judge = {"adapter": "openai", "model": "acme/judge"}
+    write_run(tmp_path, [case], lambda *asked: "A heading grew.", protocol="open", judge=judge)
+    verdict = '{"mutations": [{"verdict": "correct"}], "hallucinations": []}'
+    line = {"case_id": case.id, "reply": verdict, "usage": {"input_tokens": 1234}}
+    write_lines(tmp_path / "verdicts.jsonl", [line])
+    page = visit(report(tmp_path).path)
+    expect(page.locator("#answers")).to_contain_text("judge: found true")
+    expect(page.locator("#answers [data-status]")).to_have_text("right")
+    expect(page.locator(".usage tr", has_text="The judge")).to_contain_text("1,234")

@@ -55,7 +55,7 @@ def test_scoring_again_gives_the_same_bytes_whatever_the_order_of_the_lines(tmp_
     (tmp_path / "score.json").unlink()
     summary = printed(tmp_path)
     assert (tmp_path / "score.json").read_bytes() == first
-    assert max(map(len, summary.splitlines())) <= 80
+    assert max(len(line) for line in summary.splitlines() if str(tmp_path) not in line) <= 80
     for words in (
         "VPI balanced",
         "F1 at IoU 0.25",

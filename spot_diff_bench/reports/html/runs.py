@@ -61,11 +61,7 @@ def notices(runs: Sequence[ShownRun]) -> Iterator[str]:
     """Why these runs are not like for like."""
     if any(run.against_first is None for run in runs[1:]):
         tracks = dict.fromkeys(name for run in runs for name in run.scored.cases)
-        differing = [
-            f"{name} ({', '.join(f'{run.letter}: {len(_digests(run, name))}' for run in runs)})"
-            for name in tracks
-            if len({_digests(run, name) for run in runs}) > 1
-        ]
+        differing = [name for name in tracks if len({_digests(run, name) for run in runs}) > 1]
         yield (
             "These runs were not asked the same cases, so their scores do not compare like for like. "
             f"The cases differ in {', '.join(differing)}."
