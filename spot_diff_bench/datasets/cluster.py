@@ -14,6 +14,8 @@ _Result = TypeVar("_Result")
 
 _QUEUED_PER_CPU = 2
 _RETRIES = 3
+_START_TRIES = 3
+_QUIET = {"logging_level": logging.ERROR, "log_to_driver": False}
 _CONNECT_SECONDS = 10
 _STORE_BYTES_PER_CPU = 128 << 20
 _LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "[::1]")
@@ -22,6 +24,7 @@ _LOCAL_ENVIRONMENT = {
     # own address by opening a socket towards a public DNS server.
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
     "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_worker_niceness": "0",
     "OPENBLAS_NUM_THREADS": "1",
     "OPENCV_FOR_THREADS_NUM": "1",
 }
@@ -105,19 +108,27 @@ def _start(ray: Any, workers: int | None) -> None:
     import loky
 
     cpus = workers or loky.cpu_count()
-    # With no dashboard and no usage statistics, Ray's API server still asks three clouds' metadata
+    settings = {
+        "num_cpus": cpus,
+        "num_gpus": 0,
+        "resources": {"TPU": 0},  # Describing a TPU takes a request to a cloud's metadata service.
+        "object_store_memory": cpus * _STORE_BYTES_PER_CPU,
+        "include_dashboard": False,
+    }
+    # With no dashboard and no usage statistics, Ray's API server still asks the clouds' metadata
     # services where it runs. No setting stops that, and tasks do not need the server.
     with patch("ray._private.node.Node.start_api_server"):
-        ray.init(
-            address="local",
-            num_cpus=cpus,
-            num_gpus=0,
-            resources={"TPU": 0},  # Describing a TPU is another metadata request.
-            object_store_memory=cpus * _STORE_BYTES_PER_CPU,
-            include_dashboard=False,
-            logging_level=logging.ERROR,
-            log_to_driver=False,
-        )
+        for tries_left in reversed(range(_START_TRIES)):
+            try:
+                ray.init(address="local", **settings, **_QUIET)
+                return
+            # On a busy machine Ray misses its own fixed deadline, and raises a bare Exception.
+            except Exception as error:
+                ray.shutdown()
+                if not tries_left:
+                    raise BenchError(
+                        f"Ray did not start: {error}\nTry again, or leave out --executor ray."
+                    ) from error
 
 
 def _connect(ray: Any, address: str) -> None:
@@ -126,7 +137,7 @@ def _connect(ray: Any, address: str) -> None:
         if port.isdigit():
             # Ray itself would try a dead address for many minutes.
             socket.create_connection((host.strip("[]"), int(port)), _CONNECT_SECONDS).close()
-        ray.init(address=address, logging_level=logging.ERROR, log_to_driver=False)
+        ray.init(address=address, **_QUIET)
     except (OSError, ValueError, RuntimeError, ImportError, OverflowError, ray.exceptions.RayError) as error:
         raise InputError(
             f"Cannot use the Ray cluster at {address}: {error}\n"

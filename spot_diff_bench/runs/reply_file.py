@@ -1,21 +1,29 @@
 """A file of replies that were made elsewhere."""
 
+import logging
+import re
+import unicodedata
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import BaseModel, JsonValue, StringConstraints
+from pydantic import BaseModel, JsonValue, StringConstraints, field_validator
 
 from spot_diff_bench.adapters.base import one_line
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.files import fold_keys, read_jsonl, validate
 from spot_diff_bench.runs.records import Key, Response
 
-# What the providers call the endings that change how a reply is scored.
-_ENDINGS = {
-    **dict.fromkeys(("length", "max_tokens", "max_output_tokens", "model_context_window_exceeded"), "length"),
-    **dict.fromkeys(("refusal", "content_filter", "safety", "prohibited_content"), "refusal"),
-    **dict.fromkeys(("error", "abort"), "error"),
+# Our name for each way that a reply can end, and what providers and servers call it.
+_SPELLINGS = {
+    "stop": "stop end_turn stop_sequence eos eos_token complete completed tool_calls tool_use",
+    "length": "length max_tokens max_output_tokens model_length model_context_window_exceeded truncated",
+    "refusal": "refusal content_filter safety prohibited_content recitation",
+    "error": "error abort failed timeout cancelled",
 }
+_ENDINGS = {spelling: ours for ours, spellings in _SPELLINGS.items() for spelling in spellings.split()}
+_FORM = 'Write each reply on a line of its own, as {"id": "...", "reply": "..."}.'
+
+log = logging.getLogger(__name__)
 
 
 class ReplyLine(BaseModel):
@@ -25,9 +33,16 @@ class ReplyLine(BaseModel):
     finish_reason: str | None = None
     error: JsonValue = None
 
+    @field_validator("finish_reason")
+    @classmethod
+    def _bare_word(cls, text: str | None) -> str | None:
+        """An SDK's enum is printed as "FinishReason.MAX_TOKENS"."""
+        words = re.findall(r"\w+(?:[ -]\w+)*", unicodedata.normalize("NFKC", text or "").lower())
+        return re.sub("[ -]", "_", words[-1]) if words else None
+
     @property
     def ending(self) -> str:
-        return _ENDINGS.get((self.finish_reason or "").strip().lower(), "stop")
+        return _ENDINGS.get(self.finish_reason or "stop", "stop")
 
     @property
     def failed(self) -> bool:
@@ -44,22 +59,30 @@ class ReplyLine(BaseModel):
 
 
 def read_reply_file(path: Path) -> list[ReplyLine]:
-    lines = []
-    for number, record in read_jsonl(path):
-        where = f"{path}, line {number}"
-        fields = fold_keys(record, where)
-        if fields.get("error"):
-            fields.setdefault("reply", None)
-        if lacking := [name for name in ("id", "reply") if name not in fields]:
-            raise InputError(
-                f"{where} has no '{lacking[0]}'; its fields are: {one_line(', '.join(fields), 200)}. "
-                'Write each line as {"id": "...", "reply": "..."}.'
-            )
-        # A table that passed through a spreadsheet or pandas turns the reply "7" into a number.
-        for name in ("id", "reply"):
-            if type(fields[name]) is int:
-                fields[name] = str(fields[name])
-        lines.append(validate(ReplyLine, fields | {"number": number}, where))
-    if not lines:
+    try:
+        records = list(read_jsonl(path))
+    except InputError as error:
+        raise InputError(f"{error} {_FORM}" if path.is_file() else str(error)) from error
+    if not records:
         raise InputError(f"{path} holds no replies.")
+    lines = [_line(record, number, f"{path}, line {number}") for number, record in records]
+    if strange := {line.finish_reason or "stop" for line in lines} - _ENDINGS.keys():
+        log.warning(
+            f"Warning: replies whose finish_reason is {one_line(', '.join(sorted(strange)), 200)} count as "
+            'finished. Write "length" for one that was cut off, and "error" for a failure.'
+        )
     return lines
+
+
+def _line(record: dict[str, Any], number: int, where: str) -> ReplyLine:
+    fields = fold_keys(record, where)
+    if fields.get("error"):
+        fields.setdefault("reply", None)
+    if lacking := [name for name in ("id", "reply") if name not in fields]:
+        raise InputError(
+            f"{where} has no '{lacking[0]}'; its fields are: {one_line(', '.join(fields), 200)}. {_FORM}"
+        )
+    fields.setdefault("finish_reason", fields.get("finishreason") or fields.get("stop_reason"))
+    # A table that passed through a spreadsheet or pandas turns the reply "7" into a number.
+    numbers = {name: str(value) for name, value in fields.items() if type(value) is int and name != "error"}
+    return validate(ReplyLine, fields | numbers | {"number": number}, where)

@@ -22,7 +22,8 @@ def pixels(image):
 ours, folder, file = sys.argv[1:]
 found = {"configs": datasets.get_dataset_config_names(ours)}
 for name in ("count", "vdiff"):
-    found[name] = [list(map(pixels, row["images"])) for row in datasets.load_dataset(ours, name, split="test")]
+    rows = datasets.load_dataset(ours, name, split="test")
+    found[name] = [list(map(pixels, row["images"])) for row in rows]
 for name, rows in (
     ("folder", datasets.load_dataset(folder, split="test")),
     ("file", datasets.load_dataset("parquet", data_files=file, split="train")),

@@ -139,6 +139,9 @@ def test_another_model_cannot_fill_the_gaps(bring, replies):
     [
         ({"reply": "Let me count 1, 2", "finish_reason": "length"}, "truncated"),
         ({"reply": None, "finish_reason": "MAX_TOKENS"}, "truncated"),
+        ({"reply": "Let me", "finish_reason": " Length. "}, "truncated"),
+        ({"reply": "Let me", "finishReason": "FinishReason.MAX_TOKENS"}, "truncated"),
+        ({"reply": "Let me", "stop_reason": "max_tokens"}, "truncated"),
         ({"reply": None, "finish_reason": "content_filter"}, "unparsed"),
         ({"reply": ""}, "unparsed"),
         ({"reply": "Error 503", "finish_reason": "error"}, "error"),
@@ -151,6 +154,11 @@ def test_how_a_reply_ended_decides_its_status(bring, replies, tmp_path, fields, 
     assert count_score(tmp_path)["status"][status] == 1
     assert bring(replies).exit_code == (2 if status == "unparsed" else 0)
     assert count_score(tmp_path)["score"] == (0.75 if status == "unparsed" else 1)
+
+
+def test_an_unknown_ending_is_warned_of(bring, replies, caplog):
+    assert bring([{**line, "finish_reason": "out of steam"} for line in replies]).exit_code == 0
+    assert "out_of_steam count as finished" in caplog.text
 
 
 def test_replies_fit_no_other_wording(bring, replies, tmp_path):
@@ -193,6 +201,7 @@ def test_any_text_survives(bring, replies, tmp_path):
     ("records", "message"),
     [
         ([], "holds no replies"),
+        ([[{"id": "q1", "reply": "3"}]], "is a list. Write each reply on a line of its own"),
         ([{"id": "q1", "response": "3"}], "line 1 has no 'reply'; its fields are: id, response"),
         ([{"id": "q1", "reply": {"text": "3"}}], "line 1: reply"),
     ],

@@ -1,0 +1,126 @@
+"""`generate --executor ray`, on a real Ray that keeps to loopback."""
+
+import contextlib
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+
+import psutil
+import pytest
+
+from spot_diff_bench import BenchError, export, generate, load_dataset
+from spot_diff_bench.datasets.generate import Recipe, make_cases
+from tests.exchange.helpers import digests
+
+TRACK = "relative_size"
+LOOPBACK = {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
+HOLD_A_CLUSTER = """
+import sys
+from spot_diff_bench.datasets.cluster import Cluster
+
+def address(_):
+    import ray
+    return ray.get_runtime_context().gcs_address
+
+cluster = Cluster(None, 1)
+print(*(found for _, found in cluster.map_unordered(address, [None])), flush=True)
+sys.stdin.read()
+cluster.close()
+"""
+
+
+@pytest.fixture
+def proxy(monkeypatch):
+    """Any HTTP request of Ray's for another machine would land on this socket. Its files go to scratch."""
+    # Ray's socket paths are too long under pytest's folders.
+    scratch = tempfile.mkdtemp()
+    with socket.create_server(("127.0.0.1", 0)) as proxy:
+        url = f"http://127.0.0.1:{proxy.getsockname()[1]}"
+        settings = {"http_proxy": url, "https_proxy": url, "no_proxy": "127.0.0.1,localhost,::1"}
+        for name, value in (settings | {"HOME": scratch, "RAY_TMPDIR": scratch}).items():
+            monkeypatch.setenv(name, value)
+        proxy.setblocking(False)
+        yield proxy
+    shutil.rmtree(scratch, ignore_errors=True)
+
+
+def local_pool(seed, n):
+    return digests(make_cases(Recipe(TRACK, seed), range(n), workers=1))
+
+
+def stamps(folder):
+    return {path.name: path.stat().st_mtime_ns for path in folder.iterdir()}
+
+
+def test_a_killed_worker_loses_nothing_and_ray_keeps_to_loopback(tmp_path, proxy, cli):
+    flags = ["generate", "--executor", "ray", "--track", TRACK, "--n", "103", "--workers", "1"]
+    flags += ["--out", str(tmp_path), "--seed"]
+    command = psutil.Popen([sys.executable, "-m", "spot_diff_bench", *flags, "7"])
+    killed, addresses = None, set()
+    try:
+        while killed is None and command.poll() is None:
+            with contextlib.suppress(psutil.Error):
+                tree = [command, *command.children(recursive=True)]
+                for worker in [each for each in tree if "_make_shard" in "".join(each.cmdline())]:
+                    sockets = [found for each in tree for found in each.net_connections()]
+                    addresses |= {end.ip for found in sockets for end in (found.laddr, found.raddr) if end}
+                    worker.kill()
+                    killed = worker.pid
+            time.sleep(0.1)
+        assert command.wait(600) == 0
+    finally:
+        if command.poll() is None:
+            command.kill()
+    assert killed is not None
+    assert addresses and addresses <= LOOPBACK
+    with pytest.raises(BlockingIOError):
+        proxy.accept()
+    assert digests(load_dataset(tmp_path)) == local_pool(7, 103)
+    card = (tmp_path / "README.md").read_text("utf-8")
+    assert ("| 103 |" in card, "license: mit" in card, "Canary" in card) == (True, True, False)
+
+    before = stamps(tmp_path / TRACK)
+    assert "103 cases identical" in cli(*flags, 7).output
+    assert "53 further cases were kept" in cli(*flags, 7, "--n", 50).output
+    refused = cli(*flags, 8)
+    assert (refused.exit_code, "differs in its seed" in refused.output) == (2, True)
+    assert stamps(tmp_path / TRACK) == before
+
+
+def test_a_cluster_by_address_makes_only_what_is_lacking(tmp_path, proxy, monkeypatch):
+    monkeypatch.setattr("spot_diff_bench.datasets.generate_shards.CASES_A_SHARD", 2)
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, "-c", HOLD_A_CLUSTER], **pipes) as head:
+        address = head.stdout.readline().strip()
+        assert address.startswith("127.0.0.1:")
+        options = {"tracks": [TRACK], "executor": "ray", "address": address}
+        generate(tmp_path, n=7, seed=7, **options)
+        shards, before = sorted((tmp_path / TRACK).iterdir()), stamps(tmp_path / TRACK)
+        shards[1].unlink()
+        shards[2].write_bytes(shards[2].read_bytes()[:-20])
+        (result,) = generate(tmp_path, n=9, seed=7, **options)
+        assert (result.unchanged, stamps(tmp_path / TRACK)[shards[0].name]) == (2, before[shards[0].name])
+        assert digests(load_dataset(tmp_path)) == local_pool(7, 9)
+
+        generate(tmp_path, n=3, seed=8, force=True, **options)
+        assert digests(load_dataset(tmp_path)) == local_pool(8, 3)
+
+
+def test_an_address_where_nothing_listens_is_refused(tmp_path, proxy):
+    with socket.socket() as closed, pytest.raises(BenchError, match="Cannot use the Ray cluster at"):
+        closed.bind(("127.0.0.1", 0))
+        generate(tmp_path, n=1, executor="ray", address=f"127.0.0.1:{closed.getsockname()[1]}")
+
+
+def test_one_folder_holds_one_form(tmp_path):
+    generate(tmp_path / "files", tracks=[TRACK], n=1)
+    with pytest.raises(BenchError, match="holds a dataset of image files"):
+        generate(tmp_path / "files", n=1, executor="ray")
+    export(tmp_path / "shards", "hf", tracks=[TRACK], limit=1)
+    with pytest.raises(BenchError, match="holds parquet shards"):
+        generate(tmp_path / "shards", n=1)
+    with pytest.raises(BenchError, match="Add --executor ray"):
+        generate(tmp_path / "other", n=1, address="auto")
