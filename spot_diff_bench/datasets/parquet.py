@@ -74,6 +74,9 @@ class Table:
                 f"Cannot read {self.path} as parquet ({error}). If it was cut short, or is only a Git LFS "
                 "pointer, fetch it again."
             ) from error
+        finally:
+            # Arrow would keep its read buffers for the rest of the run.
+            arrow.default_memory_pool().release_unused()
 
 
 def parquet_files(path: Path) -> list[Path]:
