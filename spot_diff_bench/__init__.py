@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from spot_diff_bench.api.exchange import export as export
     from spot_diff_bench.api.exchange import import_replies as import_replies
     from spot_diff_bench.api.reporting import report as report
+    from spot_diff_bench.api.reviewing import review_pairs as review_pairs
     from spot_diff_bench.api.running import estimate as estimate
     from spot_diff_bench.api.running import run as run
     from spot_diff_bench.api.scoring import compare as compare
@@ -44,6 +45,7 @@ _HOMES = {
     "load_dataset": "api.cases",
     "parse_reply": "answers",
     "report": "api.reporting",
+    "review_pairs": "api.reviewing",
     "run": "api.running",
     "score": "api.scoring",
     "score_reply": "tracks.grading",

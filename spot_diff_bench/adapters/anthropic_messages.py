@@ -47,10 +47,13 @@ class AnthropicMessages(HttpAdapter):
 
     def read(self, body: dict[str, Any]) -> Reply | None:
         content, finish = body.get("content"), body.get("stop_reason")
+        text = joined_parts(content, "text")
+        if text and finish is None:
+            finish = "end_turn"
         if body.get("error") or not isinstance(content, list) or not isinstance(finish, str):
             return None
         return Reply(
-            joined_parts(content, "text"),
+            text,
             _FINISH_REASONS.get(finish, finish),
             _usage(mapping(body.get("usage"))),
             joined_parts(content, "thinking") or None,

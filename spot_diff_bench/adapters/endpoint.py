@@ -24,8 +24,9 @@ class Endpoint:
     key: str = field(repr=False)
     key_variable: str
     headers: dict[str, str] = field(repr=False)
+    """One with no value is not sent."""
     query: dict[str, str] = field(repr=False)
-    body_secrets: list[str] = field(repr=False)
+    other_secrets: list[str] = field(repr=False)
 
     @property
     def origin(self) -> str:
@@ -34,7 +35,7 @@ class Endpoint:
     def hide_secrets(self, text: str) -> str:
         """A provider's message, safe to store and print: some quote the request."""
         sent = [self.key, urlsplit(self.url).password or "", *self.headers.values(), *self.query.values()]
-        for secret in (word for value in sent + self.body_secrets for word in value.split()):
+        for secret in (word for value in sent + self.other_secrets for word in value.split()):
             if len(secret) >= _SHORTEST_SECRET:
                 text = text.replace(secret, _HIDDEN)
         return one_line(text)
@@ -44,6 +45,9 @@ def find_endpoint(api: str, options: ModelOptions) -> Endpoint:
     url = base_url(api, options)
     variable = options.api_key_env or f"{api.upper()}_API_KEY"
     key = _header_text(os.environ.get(variable, ""), "The key")
+    if not key and not variable.isupper():
+        # It may be the key itself, given by mistake.
+        variable = "the variable that --api-key-env names"
     if not key and origin_of(url) == origin_of(_DEFAULT_URLS[api]):
         raise InputError(
             f"{origin_of(url)} needs a key. Set {variable}, or give another server with --base-url."
@@ -55,9 +59,15 @@ def find_endpoint(api: str, options: ModelOptions) -> Endpoint:
     path = path.removesuffix("/v1") if api == "anthropic" else path
     # The SDKs insist on a key, and a local server ignores it.
     key = key or "none"
-    body_secrets: list[str] = []
-    without_secrets(options.extra_body, body_secrets.append)
-    return Endpoint(path, key, variable, headers, dict(parse_qsl(query)), body_secrets)
+    secrets = list(ambient_headers(api).values())
+    without_secrets(options.extra_body, secrets.append)
+    return Endpoint(path, key, variable, headers, dict(parse_qsl(query)), secrets)
+
+
+def ambient_headers(api: str) -> dict[str, str]:
+    """Those that the API's SDK takes from the environment, and sends to any server."""
+    lines = (line.partition(":") for line in os.environ.get(f"{api.upper()}_CUSTOM_HEADERS", "").split("\n"))
+    return {name.strip(): value.strip() for name, colon, value in lines if colon}
 
 
 def without_secrets(value: Any, found: Callable[[str], None] = lambda secret: None) -> Any:

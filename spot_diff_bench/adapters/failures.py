@@ -43,7 +43,9 @@ def failure_of(
         status = _status_in(error)
     after = retry_after(headers)
 
-    if _NO_CREDIT.search(signs) or (status == 402 and after is None):
+    # OpenRouter's 402 with a wait only means that calls in flight hold the credit.
+    no_credit = after is None if status == 402 else _NO_CREDIT.search(signs)
+    if no_credit:
         return StopRun(f"The account has no credit left ({message}). Add credit.")
     if status == 401 or (status in (400, 403) and _BAD_KEY.search(signs)):
         return StopRun(

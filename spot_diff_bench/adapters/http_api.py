@@ -67,7 +67,7 @@ class HttpAdapter(Adapter):
         client = self._client_class(
             api_key=self._endpoint.key,
             base_url=self._endpoint.url,
-            default_headers=self._endpoint.headers,
+            default_headers={name: text or self._sdk.Omit() for name, text in self._endpoint.headers.items()},
             default_query=self._endpoint.query,
             max_retries=0,
             timeout=httpx2.Timeout(None, connect=CONNECT_SECONDS),

@@ -46,7 +46,8 @@ class OpenAIChat(HttpAdapter):
 
     def read(self, body: dict[str, Any]) -> Reply | None:
         choice = first(body.get("choices"))
-        finish = str(choice.get("finish_reason") or "stop").lower()
+        # A cause may follow the reason, as in "content_filter: OTHER".
+        finish = str(choice.get("finish_reason") or "stop").lower().partition(":")[0]
         finish = _FINISH_REASONS.get(finish, finish)
         if body.get("error") or choice.get("error") or finish in ("error", "abort"):
             return None

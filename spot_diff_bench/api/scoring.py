@@ -24,7 +24,7 @@ def score(folder: Path | str, profile: ProfileSource | None = None, *, cases: It
     """
     extra_profile = None if profile is None else load_profile(profile)
     scored = score_run(read_run(folder), extra_profile)
-    write_json(Path(folder) / SCORE_FILE, scored.score.model_dump())
+    write_json(scored.stored.folder / SCORE_FILE, scored.score.model_dump())
     write_predictions(scored.stored)
     report_beside_score(scored, extra_profile, cases)
     return scored.score

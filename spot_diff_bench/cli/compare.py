@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from spot_diff_bench.cli import echo
-from spot_diff_bench.cli.score import EXIT_NO_REPLY
+from spot_diff_bench.cli._run_options import NO_REPLY
 
 
 @click.command()
@@ -36,4 +36,4 @@ def command(a: Path, b: Path, profile: str, tracks: tuple[str, ...], all_cases: 
     else:
         print_comparison(comparison, all_cases=all_cases)
     if any(row.gap is None for row in comparison.tracks.values()):
-        raise click.exceptions.Exit(EXIT_NO_REPLY)
+        raise click.exceptions.Exit(NO_REPLY)

@@ -6,8 +6,7 @@ import click
 
 from spot_diff_bench.cli import echo
 from spot_diff_bench.cli._report import echo_report_path
-
-EXIT_NO_REPLY = 3
+from spot_diff_bench.cli._run_options import exit_if_unanswered
 
 
 @click.command()
@@ -36,5 +35,4 @@ def command(folder: Path, profile: str | None, details: bool, as_json: bool) -> 
     else:
         print_score(result, profile=None if profile is None else load_profile(profile).name, details=details)
         echo_report_path(folder)
-    if not result.complete:
-        raise click.exceptions.Exit(EXIT_NO_REPLY)
+    exit_if_unanswered(result)

@@ -42,7 +42,7 @@ async def gated_reply(question: Question, ask: Ask) -> Reply:
     if informed is None:
         return await ask(question) if question.no_difference is None else Reply(question.no_difference)
     reply = await ask(informed)
-    if reply.finish_reason == "stop" and _denies(reply.text, question.no_difference):
+    if reply.finish_reason not in ("length", "refusal") and _denies(reply.text, question.no_difference):
         # A second denial stands, and is scored: the gate never picks an answer for the model.
         reply = await ask(replace(informed, prompt=_INSISTENCE + informed.prompt))
     return reply
@@ -92,8 +92,10 @@ def _without_option(prompt: str, no_difference: str | None) -> str:
 
 def _denies(reply: str, no_difference: str | None) -> bool:
     """Whether a reply gives the same answer as `no_difference`, in whatever form that one takes."""
-    for kind in ("choice", "boxes", "ui_change"):
-        denial = parse_reply(kind, no_difference or "")
-        if denial is not None and (answer := parse_reply(kind, reply)) is not None:
-            return bool(answer == denial)
+    # Most denials also read as an empty list of boxes, so that kind comes last.
+    for kind in ("choice", "ui_change", "boxes"):
+        if (denial := parse_reply(kind, no_difference or "")) is not None:
+            if (answer := parse_reply(kind, reply)) is not None:
+                return bool(answer == denial)
+            break
     return says_no_change(strip_thinking(reply) or "")

@@ -48,6 +48,8 @@ PROMPT_START = ">>> PROMPT BEGINS BELOW THIS LINE >>>"
 
 _PLACEHOLDER = re.compile(r"\{(gt_json|gt_answer|vlm_response)\}")
 _VERDICTS = ("correct", "partial", "missed")
+_NOTHING = ("", "none", "n/a")
+"""What a judge may write in a list that it means to be empty."""
 
 
 def judge_question(record: Mapping[str, Any], description: str, template: str | None = None) -> Question:
@@ -101,4 +103,5 @@ def _verdict(record: dict[str, Any]) -> Verdict | None:
     ]
     if not all(verdict in _VERDICTS for verdict in verdicts):
         return None
-    return Verdict(found="correct" in verdicts, invented=bool(invented))
+    claims = (str(claim).strip(" .").lower() for claim in invented)
+    return Verdict(found="correct" in verdicts, invented=any(claim not in _NOTHING for claim in claims))

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from pydantic import Field, JsonValue, field_validator
 
+from spot_diff_bench.adapters.endpoint import ambient_headers
 from spot_diff_bench.adapters.options import Count, ModelOptions, Name, Temperature, flag
 from spot_diff_bench.case import Coords
 from spot_diff_bench.errors import InputError
@@ -45,6 +46,11 @@ class RunOptions(ModelOptions):
     def _one_or_many(cls, value: Any) -> Any:
         return [name.strip() for name in value.split(",")] if isinstance(value, str) else value
 
+    @field_validator("out", "prompt_file", "judge_prompt_file")
+    @classmethod
+    def _from_home(cls, path: Path | None) -> Path | None:
+        return path and path.expanduser()
+
     def of_model(self) -> ModelOptions:
         return ModelOptions(**{name: getattr(self, name) for name in ModelOptions.model_fields})
 
@@ -54,6 +60,10 @@ class RunOptions(ModelOptions):
         settings = {name: getattr(self, name) for name in ("base_url", "api_key_env", "headers") if shared}
         if self.judge_base_url:
             settings["base_url"] = self.judge_base_url
+            key = f"Bearer ${{{JUDGE_KEY_VARIABLE}}}" if own_key else ""
+            settings["headers"] = {
+                name: key if name.lower() == "authorization" else "" for name in ambient_headers("openai")
+            }
         if own_key or self.judge_base_url:
             settings["api_key_env"] = JUDGE_KEY_VARIABLE
         for name in ("model", "temperature", "reasoning_effort", "max_tokens", "extra_body"):
@@ -67,7 +77,7 @@ def gather_options(config: Path | str | None, given: Mapping[str, Any]) -> RunOp
     """The file's settings, overridden by those given. None counts as not given."""
     settings = _known(given, "The run's settings")
     if config is not None:
-        from_file = _known(read_yaml(Path(config)), str(config))
+        from_file = _known(read_yaml(Path(config).expanduser()), str(config))
         validate(RunOptions, from_file, str(config))
         if settings.keys() & {"dataset", "split"}:
             from_file = {name: value for name, value in from_file.items() if name not in ("dataset", "split")}

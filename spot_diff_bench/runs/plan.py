@@ -50,6 +50,16 @@ class Plan:
     """At most: a reply that fails or holds no description is not judged."""
 
     @property
+    def left_out(self) -> int:
+        """The folder's questions that have no reply and are not on the cases chosen this time."""
+        if self.earlier is None:
+            return 0
+        chosen = {job.case.id for job in self.jobs}
+        others = [case for case in self.cases if case.id not in chosen]
+        jobs = all_jobs(others, self.settings.variant, self.settings.repeats)
+        return sum((line := self.earlier.responses.get(job.key)) is None or line.failed for job in jobs)
+
+    @property
     def needs_probe(self) -> bool:
         probe = self.settings.probe
         wanted = self.request.probe and self.request.model.serves_a_model

@@ -17,9 +17,15 @@ def resumed_settings(earlier: StoredRun, new: RunSettings) -> RunSettings:
     """The new settings with the run's history, or an error that names each difference."""
     old = earlier.settings
     refused = [*_differences(old, new, _MODEL + _ASKING)]
-    if not _cap_holds(old.max_tokens, new.max_tokens, earlier.responses.values()):
+    # Only replies bind, so a cap that the server refused or a mistyped count can be taken back.
+    paid = [
+        line
+        for line in (*earlier.responses.values(), *earlier.calls.values())
+        if not line.failed and line.calls is None
+    ]
+    if not all(_fits_cap(line, new.max_tokens) for line in paid):
         refused += (f"{found} (it may only be raised)" for found in _differences(old, new, ["max_tokens"]))
-    if new.repeats < old.repeats:
+    if any(line.repeat >= new.repeats for line in paid):
         refused += (f"{found} (it may only be raised)" for found in _differences(old, new, ["repeats"]))
     if old.prompt != new.prompt:
         refused.append("the prompt (--prompt-file) is another")
@@ -88,11 +94,9 @@ def _shown(value: object) -> str:
     return "not set" if value in (None, [], {}) else one_line(str(value), 200)
 
 
-def _cap_holds(old: int | None, new: int | None, responses: Iterable[Response]) -> bool:
-    """Whether every stored reply could have come under the new cap."""
-    if old == new:
+def _fits_cap(reply: Response, cap: int | None) -> bool:
+    """Whether a stored reply could have come under this cap."""
+    if reply.max_tokens == cap:
         return True
-    if new is None:
-        return False
-    # The old cap may have been the server's own, which shows only in the replies.
-    return new > (old or max((response.usage.output_tokens or 0 for response in responses), default=0))
+    # Its own cap may have been the server's, which shows only in its length.
+    return cap is not None and cap > (reply.max_tokens or reply.usage.output_tokens or 0)

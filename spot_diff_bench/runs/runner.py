@@ -1,13 +1,10 @@
 """Carry out a plan: check the images, probe, ask, judge."""
 
-import asyncio
 import logging
-from collections.abc import Coroutine
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack
-from typing import Any
 
 from spot_diff_bench.adapters.base import StopRun
+from spot_diff_bench.adapters.looping import run_to_end
 from spot_diff_bench.adapters.registry import SAMPLING, Choice
 from spot_diff_bench.adapters.retrying import Caller
 from spot_diff_bench.datasets.images import check_images
@@ -23,7 +20,15 @@ log = logging.getLogger(__name__)
 
 
 def carry_out(plan: Plan, folder: RunFolder) -> None:
+    if plan.left_out:
+        log.warning(
+            "Note: besides the cases chosen, %s holds %d question%s with no reply. "
+            "Widen --track or --limit to ask them.",
+            *(folder.path, plan.left_out, "" if plan.left_out == 1 else "s"),
+        )
     if not plan.to_ask and not plan.to_judge:
+        if plan.earlier and plan.earlier.settings.repeats != plan.settings.repeats:
+            folder.save_settings(plan.settings)
         return
     check_images(list({job.case.id: job.case for job in plan.to_ask}.values()))
     for warning in plan.settings.warnings:
@@ -41,7 +46,7 @@ def carry_out(plan: Plan, folder: RunFolder) -> None:
     judge = _caller(request.judge) if request.judge and plan.to_judge else None
     model = _caller(request.model) if plan.to_ask else None
     try:
-        _run_to_end(_stages(plan, folder, model, judge))
+        run_to_end(_stages(plan, folder, model, judge))
     except StopRun as stop:
         raise StopRun(f"{stop} Then run again: the replies so far are kept in {folder.path}.") from None
 
@@ -99,27 +104,3 @@ async def _ask(plan: Plan, folder: RunFolder, model: Caller) -> None:
         return await respond(model, job.key, question, max_tokens)
 
     await work_through("Asking", plan.to_ask, ask, folder.responses, model.concurrency)
-
-
-def _run_to_end(work: Coroutine[Any, Any, None]) -> None:
-    """`asyncio.run`, which also works where a loop is already running, as in a notebook."""
-    if not _loop_is_running():
-        return asyncio.run(work)
-    loop = asyncio.new_event_loop()
-    task = loop.create_task(work)
-    try:
-        with ThreadPoolExecutor(1) as thread:
-            try:
-                thread.submit(loop.run_until_complete, task).result()
-            finally:
-                loop.call_soon_threadsafe(task.cancel)
-    finally:
-        loop.close()
-
-
-def _loop_is_running() -> bool:
-    try:
-        asyncio.get_running_loop()
-    except RuntimeError:
-        return False
-    return True

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Awaitable, Callable, Sequence
 
 from spot_diff_bench.adapters.base import CallFailed
@@ -14,7 +14,7 @@ from spot_diff_bench.runs.meter import open_meter
 from spot_diff_bench.runs.records import Key, Response
 
 FAILURE_STREAK = 12
-"""This many questions in a row with no reply say that the rest would get none either."""
+"""This many questions in a row that fail say that the rest would too. An unreadable verdict is paid for."""
 GRACE_SECONDS = 3.0
 """When a run must stop, replies that are on their way have this long to arrive."""
 SHOWN_ERRORS = 3
@@ -25,30 +25,34 @@ log = logging.getLogger(__name__)
 async def work_through(
     label: str, jobs: Sequence[Job], work: Callable[[Job], Awaitable[Response]], journal: Journal, slots: int
 ) -> None:
-    waiting = iter(jobs)
+    waiting = deque(jobs)
     errors: Counter[str] = Counter()
     streak = 0
     stopping = False
 
     async def fill_slot() -> None:
         nonlocal streak, stopping
-        while not stopping and streak < FAILURE_STREAK and (job := next(waiting, None)):
+        while waiting and not stopping:
             try:
-                response = await work(job)
+                response = await work(waiting.popleft())
                 await journal.append(response)
             except BaseException:
                 stopping = True
                 raise
             meter.count(response)
-            streak = streak + 1 if response.reply is None else 0
+            streak = streak + 1 if response.failed else 0
+            stopping = stopping or streak >= FAILURE_STREAK
             if response.error is not None:
                 errors[response.error] += 1
 
     with open_meter(label, len(jobs)) as meter:
-        await _all_or_first_failure([asyncio.create_task(fill_slot()) for _ in range(min(slots, len(jobs)))])
+        # A reply that was still on its way may end a streak, and then every slot starts again.
+        while waiting and streak < FAILURE_STREAK:
+            stopping = False
+            await _all_or_first_failure([asyncio.create_task(fill_slot()) for _ in range(slots)])
     for error, count in errors.most_common(SHOWN_ERRORS):
         log.warning("%s: %d failed with: %s", label, count, error)
-    if skipped := sum(1 for _ in waiting):
+    if skipped := len(waiting):
         log.warning("%s stopped after %d failures in a row, with %d left untried.", label, streak, skipped)
 
 

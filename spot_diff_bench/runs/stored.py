@@ -44,7 +44,7 @@ class StoredRun:
 
 
 def read_run(folder: Path | str) -> StoredRun:
-    folder = Path(folder)
+    folder = Path(folder).expanduser()
     settings = read_settings(folder)
     lines = list(read_journal(folder / RESPONSES_FILE))
     responses, doubled = _those_that_count(line for line in lines if line.call is None)

@@ -1,12 +1,13 @@
 """What makes a score unsafe to quote, each with its remedy."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from statistics import fmean
 
 from spot_diff_bench.case import COORDS, Coords, Status
-from spot_diff_bench.runs.records import IMPORTED
-from spot_diff_bench.runs.stored import StoredRun
+from spot_diff_bench.runs.records import IMPORTED, Key
+from spot_diff_bench.runs.stored import VERDICTS_FILE, StoredRun
 from spot_diff_bench.scoring.model import TrackScore
 from spot_diff_bench.scoring.results import CaseResult, grade_case
 from spot_diff_bench.tracks import get_track
@@ -18,7 +19,7 @@ SCREENED_MISSES = 48
 def find_warnings(
     run: StoredRun, graded: Mapping[str, Sequence[CaseResult]], tracks: Mapping[str, TrackScore]
 ) -> list[str]:
-    found = list(_about_statuses(run, tracks))
+    found = [*_about_errors(run, graded), *_about_statuses(run, tracks)]
     found += [warning for name, cases in graded.items() if (warning := _about_boxes(run, name, cases))]
     if run.doubled:
         found.append(
@@ -26,6 +27,29 @@ def find_warnings(
             f"{run.doubled[0].case_id}. The first reply counts."
         )
     return [*found, *run.settings.warnings]
+
+
+def _about_errors(run: StoredRun, graded: Mapping[str, Sequence[CaseResult]]) -> Iterator[str]:
+    no_reply: Counter[str] = Counter()
+    no_verdict: Counter[str] = Counter()
+    for name, cases in graded.items():
+        for result in (result for case in cases for result in case.results if result.status == "error"):
+            response = run.responses.get(Key(result.case.id, result.repeat, result.rotation))
+            (no_reply if response is None or response.failed else no_verdict)[name] += 1
+    if no_reply:
+        imported = run.settings.adapter == IMPORTED
+        remedy = "Import them into this folder" if imported else "The same run command asks only those again"
+        yield (
+            f"No reply for {_counted(no_reply.total(), 'question')} ({', '.join(no_reply)}). "
+            f"That is no wrong answer, so the scores there are partial. {remedy}."
+        )
+    if no_verdict:
+        replies = "1 reply" if no_verdict.total() == 1 else f"{no_verdict.total():,} replies"
+        yield (
+            f"No verdict for {replies} ({', '.join(no_verdict)}). That is no wrong answer, "
+            "so the scores there are partial. The same command asks only the judge again, and "
+            f"{VERDICTS_FILE} holds its failures."
+        )
 
 
 def _about_statuses(run: StoredRun, tracks: Mapping[str, TrackScore]) -> Iterator[str]:
@@ -37,13 +61,6 @@ def _about_statuses(run: StoredRun, tracks: Mapping[str, TrackScore]) -> Iterato
         }
 
     imported = run.settings.adapter == IMPORTED
-    if errors := counts("error"):
-        remedy = "Import them into this folder" if imported else "The same run command asks only those again"
-        yield (
-            f"No {'reply or no verdict' if run.settings.judge else 'reply'} for "
-            f"{_counted(sum(errors.values()), 'question')} ({', '.join(errors)}). That is no wrong answer, "
-            f"so the scores there are partial. {remedy}."
-        )
     if truncated := counts("truncated"):
         cap = f" above {run.settings.max_tokens}" if run.settings.max_tokens else ""
         remedy = f"Raise --max-tokens{cap}: the same run command then asks only those again"

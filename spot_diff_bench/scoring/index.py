@@ -59,7 +59,7 @@ def load_profile(source: ProfileSource) -> Profile:
     suite = {profile.name: profile for profile in suite_profiles()}
     if source in suite:
         return suite[str(source)]
-    path = Path(source)
+    path = Path(source).expanduser()
     if path.suffix.lower() not in (".yaml", ".yml") and not path.is_file():
         raise InputError(f"There is no profile '{source}'. Give one of {', '.join(suite)}, or a YAML file.")
     record = fold_keys(read_yaml(path), str(path))

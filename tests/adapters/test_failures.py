@@ -13,7 +13,7 @@ from spot_diff_bench.adapters.base import CallFailed, StopRun, TryAgain
 from spot_diff_bench.adapters.failures import retry_after
 from spot_diff_bench.adapters.retrying import open_model
 from spot_diff_bench.case import Question
-from tests.support.fault_server import PASSING_FAULTS, Response, drip, error, hang, in_turn
+from tests.support.fault_server import PASSING_FAULTS, Response, drip, error, hang, in_turn, message
 from tests.support.running import ask
 
 APIS = pytest.mark.parametrize("api", ["openai", "anthropic"])
@@ -92,6 +92,38 @@ def test_a_key_that_the_server_quotes_is_hidden(server, monkeypatch, api):
         ask(api, headers={"X-Token": "Bearer also-secret"})
     assert "secret" not in str(stop.value)
     assert "\x1b" not in str(stop.value)
+
+
+@APIS
+def test_a_header_from_the_sdks_variable_is_hidden_too(server, monkeypatch, api):
+    monkeypatch.setenv(f"{api.upper()}_CUSTOM_HEADERS", "X-Gateway: gateway-secret")
+    server.script = lambda request: error(401, f"Bad: {request.headers['X-Gateway']}")
+    with pytest.raises(StopRun, match=r"Bad: \[hidden\]"):
+        ask(api)
+
+
+def test_a_key_given_in_place_of_its_variables_name_is_not_printed(server):
+    server.script = lambda request: error(401)
+    with pytest.raises(StopRun, match="--api-key-env") as stop:
+        ask(api_key_env="gsk_4bCdSecret")
+    assert "Secret" not in str(stop.value)
+
+
+def test_a_lack_of_credit_that_comes_with_a_wait_is_temporary(server):
+    server.script = in_turn(error(402, "Insufficient credits for now.", {"Retry-After": "0"}), "ok")
+    assert ask().text == "ok"
+
+
+@pytest.mark.parametrize(
+    ("api", "response", "finish"),
+    [
+        ("anthropic", message("Answer: 3", None), "stop"),
+        ("openai", Response({"choices": [{"finish_reason": "content_filter: OTHER"}]}), "refusal"),
+    ],
+)
+def test_a_reply_with_an_unusual_ending_is_not_paid_for_again(server, api, response, finish):
+    server.script = lambda request: response
+    assert (ask(api).finish_reason, len(server.requests)) == (finish, 1)
 
 
 @pytest.mark.parametrize("status", [429, 503, 402])

@@ -1,8 +1,10 @@
+import asyncio
 import json
 
 import pytest
 from click.testing import CliRunner
 
+from spot_diff_bench import review_pairs
 from spot_diff_bench.cli import main
 from tests.review.scenes import BEFORE, CROWDED, MOVED
 from tests.support.fault_server import FaultServer, completion, error
@@ -32,6 +34,14 @@ def diff(tmp_path, monkeypatch):
 def test_no_difference_no_call(diff):
     result, requests = diff(BEFORE)
     assert (result.exit_code, requests) == (0, [])
+
+
+def test_pairs_are_reviewed_from_python_even_in_a_notebook():
+    async def cell():
+        return review_pairs([(BEFORE, MOVED), (BEFORE, BEFORE)], lambda q: SEEN if q.images else YES)
+
+    moved, same = asyncio.run(cell())
+    assert ([region.outcome for region in moved.regions], same.regions) == (["acceptable"], ())
 
 
 def test_one_call_describes_and_another_decides(diff):

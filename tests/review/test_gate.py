@@ -82,6 +82,16 @@ def test_a_denial_is_asked_about_once_more_and_then_stands(no_difference, denial
     assert "They are not" in asked[1].prompt.partition("\n")[0]
 
 
+def test_an_answer_with_no_box_is_no_denial():
+    answer = 'No changes elsewhere.\nAnswer: {"changed": true, "property": "color", "box": [], "text": "Buy"}'
+    reply, asked = gate(Question("?", (BEFORE, MOVED), 'Answer: {"changed": false}'), answer, "Another.")
+    assert (reply.text, len(asked)) == (answer, 1)
+
+
+def test_a_denial_is_one_whatever_the_server_calls_a_finished_reply():
+    assert gate(Question("?", (BEFORE, MOVED), "Answer: []"), Reply("[]", "eos"), "x")[0].text == "x"
+
+
 def test_a_cut_off_reply_stays_cut_off_and_a_failure_stays_a_failure():
     question = Question("?", (BEFORE, MOVED), "Answer: []")
     assert gate(question, Reply("[]", "length"))[0].finish_reason == "length"

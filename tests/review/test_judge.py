@@ -53,6 +53,8 @@ def test_a_template_must_show_the_judge_both_sides(template):
         (f"{verdict('missed')} though it asks for {verdict('correct')}, which I ignore.", None),
         (f"It plants {verdict('correct')}. Mine:\n{verdict('missed')[:60]}", None),
         (verdict("correct")[:-20], None),
+        (verdict(invented=["None.", "", None, "N/A"]), Verdict(found=False, invented=False)),
+        (verdict(invented=["none", {"claim": "a logo"}]), Verdict(found=False, invented=True)),
         (verdict("mostly"), None),
         ('{"mutations": []}', None),
         ('{"mutations": ["correct"], "hallucinations": []}', None),

@@ -9,10 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spot_diff_bench import Reply, run
+from spot_diff_bench.adapters.base import StopRun
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.runs.journal import Journal, read_journal
 from spot_diff_bench.runs.records import Response
 from spot_diff_bench.runs.stored import read_run
+from tests.support.fault_server import completion, error, in_turn
 from tests.support.running import Knower, lines, small_cases
 
 AWKWARD = "a\u2028b\u2029\x85\0\r\n\x1a\ud83d 日\ufeff"
@@ -165,3 +167,45 @@ def test_a_folder_that_holds_something_else_is_left_alone(tmp_path):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
     with pytest.raises(InputError, match="Cannot use"):
         run("blind", small_cases(1), tmp_path / "cases.jsonl")
+
+
+@pytest.mark.parametrize("first_cap", [None, 50])
+def test_a_cap_that_the_server_refuses_can_be_lowered_again(server, tmp_path, first_cap):
+    def capped(request):
+        return error(400, "max_tokens is too large.") if request.body["max_tokens"] > 999 else "Answer: 1"
+
+    cases = small_cases(2)
+    server.script = in_turn(completion("Let me", "length"))
+    run("openai", cases, tmp_path, model="m", max_tokens=first_cap, limit=1)
+    server.script = lambda request: "Answer: 1"
+    run("openai", cases[1:], tmp_path, model="m", max_tokens=first_cap)
+    server.script = capped
+    assert not run("openai", cases, tmp_path, model="m", max_tokens=10**6).complete
+    score = run("openai", cases, tmp_path, model="m", max_tokens=500)
+    assert (score.tracks["count"].status["answered"], score.max_tokens) == (2, 500)
+    with pytest.raises(InputError, match="only be raised"):
+        run("openai", cases, tmp_path, model="m", max_tokens=499)
+
+
+def test_mistyped_repeats_can_be_lowered_to_those_that_have_replies(tmp_path):
+    cases = small_cases(2)
+    knower = Knower(cases)
+
+    def adapter(question):
+        if len(knower.asked) == 4:
+            raise StopRun("Enough.")
+        return knower(question)
+
+    with pytest.raises(StopRun):
+        run(adapter, cases, tmp_path, repeats=30)
+    with pytest.raises(InputError, match="--repeats"):
+        run(adapter, cases, tmp_path, repeats=1)
+    score = run(adapter, cases, tmp_path, repeats=2)
+    assert (score.complete, score.repeats, score.tracks["count"].score) == (True, 2, 1)
+
+
+def test_resuming_with_fewer_cases_says_what_it_leaves_unasked(tmp_path, caplog):
+    cases, replies = small_cases(3), iter(["Answer: 1", None, None])
+    run(lambda question: next(replies), cases, tmp_path)
+    assert not run(lambda question: "Answer: 1", cases, tmp_path, limit=1).complete
+    assert "2 questions with no reply" in caplog.text

@@ -3,10 +3,12 @@
 import asyncio
 import json
 import threading
+from dataclasses import replace
 
 import pytest
 
 from spot_diff_bench import Reply, run
+from spot_diff_bench import score as score_again
 from spot_diff_bench.adapters.base import StopRun
 from spot_diff_bench.case import Usage
 from spot_diff_bench.errors import InputError
@@ -127,6 +129,46 @@ def test_a_run_gives_up_when_nothing_gets_a_reply(server, tmp_path, caplog):
     assert len(server.requests) <= 13
     assert score.tracks["count"].status["error"] == 60
     assert "Temperature is not allowed" in caplog.text
+
+
+def test_a_streak_that_a_late_reply_ends_costs_no_slots(tmp_path):
+    order, active, widest = iter(range(99)), set(), []
+    streak_seen = asyncio.Event()
+
+    async def adapter(question):
+        turn = next(order)
+        if turn == 0:
+            await streak_seen.wait()
+            await asyncio.sleep(0.3)
+        elif turn <= 14:
+            if turn == 12:
+                streak_seen.set()
+            raise ValueError("Refused.")
+        active.add(turn)
+        await asyncio.sleep(0.01)
+        widest.append(len(active))
+        active.remove(turn)
+        return "Answer: 1"
+
+    score = run(adapter, small_cases(24), tmp_path, concurrency=3)
+    assert (score.tracks["count"].status["answered"], max(widest)) == (10, 3)
+
+
+def test_a_config_files_paths_may_start_at_home(tmp_path, monkeypatch):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path / "home"))
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "run.yaml").write_text("adapter: blind\nout: ~/mine\n")
+    first = run(dataset=small_cases(1), config="run.yaml")
+    assert (tmp_path / "home/mine/score.json").exists()
+    assert score_again("~/mine") == first
+
+
+def test_attributes_of_any_shape_cannot_cost_a_paid_run_its_score(tmp_path):
+    cases = small_cases(4, "text_confusable")
+    odd = [["Latin"], 3, "Latin", {"a": 1}]
+    cases = [replace(c, attributes={**c.attributes, "script": s}) for c, s in zip(cases, odd, strict=True)]
+    assert run(Knower(cases), cases, tmp_path).tracks["text_confusable"].score == 1
 
 
 def test_cases_that_always_fail_do_not_starve_the_rest(tmp_path):

@@ -114,6 +114,43 @@ def test_a_bad_verdict_is_an_error_and_only_the_judge_is_asked_again(server, jud
     assert (len(server.requests), len(judge.requests)) == (2, 3)
 
 
+def test_a_reply_whose_judge_failed_is_not_reported_as_missing(judge, run_open):
+    judge.script = lambda request: error(400, "No such field.")
+    (warning,) = run_open().warnings
+    assert warning.startswith("No verdict for 2 replies (diffspot)")
+    assert "asks only the judge" in warning
+
+
+def test_a_judge_that_is_never_readable_is_not_paid_for_every_case(server, judge, tmp_path):
+    cases = [page_case(case) for case in small_cases(30, "change_spot")]
+    judge.script = lambda request: completion("Let me think", "length")
+    judging = {"protocol": "open", "judge_model": "j", "judge_base_url": judge.url}
+    assert not run("openai", cases, tmp_path, model="m", concurrency=1, **judging).complete
+    assert len(judge.requests) == 12
+
+
+def test_the_open_protocol_with_repeats_pays_once_for_all_but_what_was_cut_off(server, judge, run_open):
+    def cuts_the_first(request):
+        return completion("The title", "length") if request is server.requests[0] else "It is bolder."
+
+    server.script = cuts_the_first
+    first = run_open(repeats=2, max_tokens=20).tracks["diffspot"]
+    assert (first.score, first.status["truncated"], len(judge.requests)) == (0.75, 1, 3)
+    assert run_open(repeats=2, max_tokens=99).tracks["diffspot"].score == 1
+    assert (len(server.requests), len(judge.requests)) == (5, 4)
+
+
+def test_headers_from_the_sdks_variable_stay_with_the_model(server, judge, run_open, monkeypatch):
+    monkeypatch.setenv(
+        "OPENAI_CUSTOM_HEADERS", "X-Gateway: gateway-secret\nAuthorization: Bearer also-secret"
+    )
+    monkeypatch.setenv("JUDGE_API_KEY", "judge-key")
+    run_open()
+    assert server.requests[0].headers["X-Gateway"] == "gateway-secret"
+    assert "secret" not in str(judge.requests[0].headers)
+    assert judge.requests[0].headers["Authorization"] == "Bearer judge-key"
+
+
 def test_the_models_key_never_goes_to_another_server(server, judge, run_open, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "model-key")
     judge.script = lambda request: FOUND if "judge-key" in request.headers["Authorization"] else error(401)
