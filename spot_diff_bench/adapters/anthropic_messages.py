@@ -3,6 +3,7 @@
 from typing import Any
 
 from spot_diff_bench.adapters.base import amount, encodable, reported_usage
+from spot_diff_bench.adapters.endings import ending_of
 from spot_diff_bench.adapters.endpoint import find_endpoint
 from spot_diff_bench.adapters.failures import mapping
 from spot_diff_bench.adapters.http_api import HttpAdapter, base64_text, joined_parts
@@ -12,12 +13,6 @@ from spot_diff_bench.errors import require_extra
 
 _VERSION_WITH_TEMPERATURE = "2023-06-01"
 """Later versions of the API have no sampling settings."""
-_FINISH_REASONS = {
-    "end_turn": "stop",
-    "stop_sequence": "stop",
-    "max_tokens": "length",
-    "model_context_window_exceeded": "length",
-}
 
 
 class AnthropicMessages(HttpAdapter):
@@ -46,18 +41,12 @@ class AnthropicMessages(HttpAdapter):
         return await self.post(body)
 
     def read(self, body: dict[str, Any]) -> Reply | None:
-        content, finish = body.get("content"), body.get("stop_reason")
-        text = joined_parts(content, "text")
-        if text and finish is None:
-            finish = "end_turn"
-        if body.get("error") or not isinstance(content, list) or not isinstance(finish, str):
+        content, reason = body.get("content"), body.get("stop_reason")
+        text, finish = joined_parts(content, "text"), ending_of(reason)
+        if body.get("error") or finish == "error" or not (text or (reason and isinstance(content, list))):
             return None
-        return Reply(
-            text,
-            _FINISH_REASONS.get(finish, finish),
-            _usage(mapping(body.get("usage"))),
-            joined_parts(content, "thinking") or None,
-        )
+        usage = _usage(mapping(body.get("usage")))
+        return Reply(text, finish, usage, joined_parts(content, "thinking") or None)
 
 
 def _block(part: str | bytes) -> dict[str, Any]:

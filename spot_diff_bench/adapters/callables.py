@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from spot_diff_bench.adapters.base import Adapter, Answerer, CallFailed, TryAgain, one_line, reported_usage
+from spot_diff_bench.adapters.endings import ending_of
 from spot_diff_bench.case import Question, Reply
 from spot_diff_bench.errors import BenchError, InputError
 
@@ -85,7 +86,9 @@ def _as_reply(result: object) -> Reply:
     if not isinstance(result, Reply) or not isinstance(result.text, str):
         found = result.text if isinstance(result, Reply) else result
         raise CallFailed(f"The adapter must return a str or a Reply with text, not {type(found).__name__}.")
+    if (finish := ending_of(result.finish_reason)) == "error":
+        raise CallFailed(one_line(f"The reply ended with '{result.finish_reason}': {result.text}"))
     used = result.usage
     usage = reported_usage(used.input_tokens, used.output_tokens, used.reasoning_tokens, used.cost)
     reasoning = None if result.reasoning is None else str(result.reasoning)
-    return Reply(result.text, str(result.finish_reason), usage, reasoning)
+    return Reply(result.text, finish, usage, reasoning)

@@ -7,6 +7,7 @@ from typing import Any
 import openai
 
 from spot_diff_bench.adapters.base import CallFailed, TryAgain, amount, encodable, reported_usage
+from spot_diff_bench.adapters.endings import ending_of
 from spot_diff_bench.adapters.endpoint import find_endpoint
 from spot_diff_bench.adapters.failures import first, mapping
 from spot_diff_bench.adapters.http_api import HttpAdapter, base64_text, joined_parts
@@ -17,7 +18,6 @@ _OTHER_CAP = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "m
 _UNKNOWN_FIELD = re.compile(
     r"unsupported|not supported|unknown|unrecogni[sz]ed|unexpected|not permitted", re.I
 )
-_FINISH_REASONS = {"content_filter": "refusal", "max_tokens": "length", "model_length": "length"}
 
 
 class OpenAIChat(HttpAdapter):
@@ -46,10 +46,8 @@ class OpenAIChat(HttpAdapter):
 
     def read(self, body: dict[str, Any]) -> Reply | None:
         choice = first(body.get("choices"))
-        # A cause may follow the reason, as in "content_filter: OTHER".
-        finish = str(choice.get("finish_reason") or "stop").lower().partition(":")[0]
-        finish = _FINISH_REASONS.get(finish, finish)
-        if body.get("error") or choice.get("error") or finish in ("error", "abort"):
+        finish = ending_of(choice.get("finish_reason"))
+        if body.get("error") or choice.get("error") or finish == "error":
             return None
         message = mapping(choice.get("message"))
         content = message.get("content")

@@ -9,6 +9,17 @@ import click
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
 
+def stacked(*options: Callable[[Any], Any]) -> Callable[[_Command], _Command]:
+    """One decorator that adds these flags, in this order."""
+
+    def add(command: _Command) -> _Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return add
+
+
 def json_object(_context: click.Context, _option: click.Parameter, text: str | None) -> Any:
     if text is None:
         return None
@@ -42,7 +53,7 @@ def _value(text: str) -> Any:
         return text
 
 
-_OPTIONS = (
+model_options = stacked(
     click.option("--model", metavar="ID", help="The model's id at its provider, or a local model's folder."),
     click.option(
         "--base-url",
@@ -89,13 +100,7 @@ _OPTIONS = (
     ),
     click.option("--retries", type=int, help="Further attempts after a failure that may pass.  [default: 8]"),
 )
-
-
-def model_options(command: _Command) -> _Command:
-    """Add the flags. `given` turns their values into the options of `open_model` or `run`."""
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
+"""`given` turns their values into the options of `open_model` or `run`."""
 
 
 def given(values: Mapping[str, Any]) -> dict[str, Any]:

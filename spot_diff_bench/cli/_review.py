@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from spot_diff_bench.cli._model_options import given, model_options
+from spot_diff_bench.cli._model_options import given, model_options, stacked
 
 if TYPE_CHECKING:
     from spot_diff_bench.diff.folders import FileDifference
     from spot_diff_bench.review.acceptance import Review
 
-_Command = TypeVar("_Command", bound=Callable[..., Any])
-
-_OPTIONS = (
+review_options = stacked(
     click.option(
         "--rule", metavar="TEXT", help="Which changes are acceptable.  [default: only rendering noise]"
     ),
@@ -26,14 +24,8 @@ _OPTIONS = (
         help="The most regions of a pair to review, at two calls each.  [default: 8]",
     ),
     click.option("--adapter", metavar="NAME", help="How to reach --model, as for run.  [default: openai]"),
+    model_options,
 )
-
-
-def review_options(command: _Command) -> _Command:
-    command = model_options(command)
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
 
 
 def review_settings(flags: Mapping[str, Any]) -> dict[str, Any] | None:

@@ -1,19 +1,17 @@
 """The flags that `run`, `export` and `import-replies` share, and how a scored run ends."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING
 
 import click
 
-from spot_diff_bench.cli._model_options import json_object
+from spot_diff_bench.cli._model_options import json_object, stacked
 
 if TYPE_CHECKING:
     from spot_diff_bench.scoring.model import Score
 
 NO_REPLY = 3
-_Command = TypeVar("_Command", bound=Callable[..., Any])
 
-_CASE_OPTIONS = (
+case_options = stacked(
     click.option(
         "--dataset",
         metavar="PATH",
@@ -40,7 +38,7 @@ _CASE_OPTIONS = (
     ),
     click.option("--prompt-file", metavar="FILE", help="Your own prompt for the open protocol."),
 )
-_JUDGE_OPTIONS = (
+judge_options = stacked(
     click.option(
         "--judge-model", metavar="ID", help="Any OpenAI-compatible model. Its key is $JUDGE_API_KEY."
     ),
@@ -56,19 +54,6 @@ _JUDGE_OPTIONS = (
         help="More fields for each request to the judge.",
     ),
 )
-
-
-def case_options(command: _Command) -> _Command:
-    """Which cases, and in what words."""
-    for option in reversed(_CASE_OPTIONS):
-        command = option(command)
-    return command
-
-
-def judge_options(command: _Command) -> _Command:
-    for option in reversed(_JUDGE_OPTIONS):
-        command = option(command)
-    return command
 
 
 def exit_if_unanswered(score: "Score") -> None:

@@ -109,8 +109,14 @@ class Response(BaseModel):
 
     @classmethod
     def of(cls, key: Key, reply: Reply, **details: Any) -> Self:
-        said = {"reply": reply.text, "finish_reason": reply.finish_reason, "reasoning": reply.reasoning}
-        return cls(**key._asdict(), **said, usage=reply.usage, **details)
+        return cls(
+            **key._asdict(),
+            reply=reply.text,
+            finish_reason=reply.finish_reason,
+            reasoning=reply.reasoning,
+            usage=reply.usage,
+            **details,
+        )
 
     @property
     def key(self) -> Key:

@@ -1,26 +1,17 @@
 """A file of replies that were made elsewhere."""
 
 import logging
-import re
-import unicodedata
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BaseModel, JsonValue, StringConstraints, field_validator
+from pydantic import BaseModel, JsonValue, StringConstraints
 
 from spot_diff_bench.adapters.base import one_line
+from spot_diff_bench.adapters.endings import ENDINGS, ending_of
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.files import fold_keys, read_jsonl, validate
 from spot_diff_bench.runs.records import Key, Response
 
-# Our name for each way that a reply can end, and what providers and servers call it.
-_SPELLINGS = {
-    "stop": "stop end_turn stop_sequence eos eos_token complete completed tool_calls tool_use",
-    "length": "length max_tokens max_output_tokens model_length model_context_window_exceeded truncated",
-    "refusal": "refusal content_filter safety prohibited_content recitation",
-    "error": "error abort failed timeout cancelled",
-}
-_ENDINGS = {spelling: ours for ours, spellings in _SPELLINGS.items() for spelling in spellings.split()}
 _FORM = 'Write each reply on a line of its own, as {"id": "...", "reply": "..."}.'
 
 log = logging.getLogger(__name__)
@@ -33,16 +24,9 @@ class ReplyLine(BaseModel):
     finish_reason: str | None = None
     error: JsonValue = None
 
-    @field_validator("finish_reason")
-    @classmethod
-    def _bare_word(cls, text: str | None) -> str | None:
-        """An SDK's enum is printed as "FinishReason.MAX_TOKENS"."""
-        words = re.findall(r"\w+(?:[ -]\w+)*", unicodedata.normalize("NFKC", text or "").lower())
-        return re.sub("[ -]", "_", words[-1]) if words else None
-
     @property
     def ending(self) -> str:
-        return _ENDINGS.get(self.finish_reason or "stop", "stop")
+        return ending if (ending := ending_of(self.finish_reason)) in ENDINGS else "stop"
 
     @property
     def failed(self) -> bool:
@@ -66,7 +50,7 @@ def read_reply_file(path: Path) -> list[ReplyLine]:
     if not records:
         raise InputError(f"{path} holds no replies.")
     lines = [_line(record, number, f"{path}, line {number}") for number, record in records]
-    if strange := {line.finish_reason or "stop" for line in lines} - _ENDINGS.keys():
+    if strange := {ending_of(line.finish_reason) for line in lines} - ENDINGS:
         log.warning(
             f"Warning: replies whose finish_reason is {one_line(', '.join(sorted(strange)), 200)} count as "
             'finished. Write "length" for one that was cut off, and "error" for a failure.'

@@ -13,7 +13,16 @@ from spot_diff_bench.adapters.base import CallFailed, StopRun, TryAgain
 from spot_diff_bench.adapters.failures import retry_after
 from spot_diff_bench.adapters.retrying import open_model
 from spot_diff_bench.case import Question
-from tests.support.fault_server import PASSING_FAULTS, Response, drip, error, hang, in_turn, message
+from tests.support.fault_server import (
+    PASSING_FAULTS,
+    Response,
+    completion,
+    drip,
+    error,
+    hang,
+    in_turn,
+    message,
+)
 from tests.support.running import ask
 
 APIS = pytest.mark.parametrize("api", ["openai", "anthropic"])
@@ -118,6 +127,7 @@ def test_a_lack_of_credit_that_comes_with_a_wait_is_temporary(server):
     ("api", "response", "finish"),
     [
         ("anthropic", message("Answer: 3", None), "stop"),
+        ("openai", completion("Row 3", "model_context_window_exceeded"), "length"),
         ("openai", Response({"choices": [{"finish_reason": "content_filter: OTHER"}]}), "refusal"),
     ],
 )

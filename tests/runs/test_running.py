@@ -192,6 +192,11 @@ def test_cases_that_always_fail_do_not_starve_the_rest(tmp_path):
         (Reply("Answer: 12\nI counted them by", "length"), "answered"),
         (Reply("Answer: 12", "refusal"), "unparsed"),
         (Reply(""), "unparsed"),
+        (Reply("The top row has 3", "max_tokens"), "truncated"),
+        (Reply("The top row has 3", "FinishReason.MAX_TOKENS"), "truncated"),
+        (Reply("Answer: 12", "content_filter"), "unparsed"),
+        (Reply("Answer: 12", None), "answered"),
+        (Reply("Upstream failed after 3 tries.", "error"), "error"),
     ],
 )
 def test_statuses(tmp_path, reply, status):
