@@ -17,6 +17,7 @@ from spot_diff_bench.errors import InputError
 from spot_diff_bench.runs.jobs import Job, all_jobs, longest_waiting_first, unanswered, unjudged
 from spot_diff_bench.runs.options import JUDGE_KEY_VARIABLE, RunOptions
 from spot_diff_bench.runs.records import JudgeRecord, RunSettings, text_sha256
+from spot_diff_bench.runs.rehearsal import rehearse_scoring
 from spot_diff_bench.runs.resuming import extended_cases, resumed_settings
 from spot_diff_bench.runs.stored import StoredRun
 from spot_diff_bench.tracks import Variant, get_track
@@ -101,6 +102,7 @@ def make_plan(request: Request, chosen: Sequence[Case], found: StoredRun | None)
         warning := convention_warning(settings.model, settings.coords)
     ):
         settings = settings.model_copy(update={"warnings": [warning]})
+    rehearse_scoring(chosen)
     cases = list(chosen)
     if earlier is not None:
         settings = resumed_settings(earlier, settings)

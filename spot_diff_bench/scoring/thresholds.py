@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -44,9 +44,8 @@ def track_thresholds(track: Track, cases: Sequence[CaseResult], complete: bool) 
     series: dict[str, tuple[list[Trial], list[Hashable]]] = {}
     for outcome in (outcome for case in cases for outcome in case.outcomes):
         for trial in track.trials(outcome):
-            # A series may come from the attributes in a user's file, which can hold anything.
-            trials, clusters = series.setdefault(name := str(trial.series), ([], []))
-            trials.append(trial if name == trial.series else replace(trial, series=name))
+            trials, clusters = series.setdefault(trial.series, ([], []))
+            trials.append(trial)
             clusters.append(track.cluster(outcome.case))
     if why_not or not series:
         count = sum(len(trials) for trials, _ in series.values())

@@ -164,11 +164,19 @@ def test_a_config_files_paths_may_start_at_home(tmp_path, monkeypatch):
     assert score_again("~/mine") == first
 
 
-def test_attributes_of_any_shape_cannot_cost_a_paid_run_its_score(tmp_path):
-    cases = small_cases(4, "text_confusable")
-    odd = [["Latin"], 3, "Latin", {"a": 1}]
-    cases = [replace(c, attributes={**c.attributes, "script": s}) for c, s in zip(cases, odd, strict=True)]
-    assert run(Knower(cases), cases, tmp_path).tracks["text_confusable"].score == 1
+@pytest.mark.parametrize(
+    ("track", "odd"),
+    [
+        ("text_confusable", {"script": ["Latin"]}),
+        ("text_confusable", {"script": 3}),
+        ("change_spot", {"changes": None}),
+    ],
+)
+def test_attributes_that_cannot_be_summed_up_are_refused_before_any_call(server, tmp_path, track, odd):
+    good, bad = small_cases(2, track)
+    with pytest.raises(InputError, match=f"'{bad.id}' cannot be scored"):
+        run("openai", [good, replace(bad, attributes=bad.attributes | odd)], tmp_path, model="m")
+    assert not server.requests
 
 
 def test_cases_that_always_fail_do_not_starve_the_rest(tmp_path):

@@ -1,0 +1,24 @@
+"""Sum the cases up before they are paid for. A user's own attributes can hold anything."""
+
+from collections.abc import Sequence
+
+from spot_diff_bench.case import Case
+from spot_diff_bench.errors import InputError
+from spot_diff_bench.tracks import Grade, get_track
+from spot_diff_bench.tracks.base import Outcome
+
+
+def rehearse_scoring(cases: Sequence[Case]) -> None:
+    for case in cases:
+        track, outcome = get_track(case.track), Outcome(case, None, Grade(0.0))
+        try:
+            track.metrics([outcome])
+            track.why_no_threshold([case])
+            fits = all(isinstance(trial.series, str) for trial in track.trials(outcome))
+        except (KeyError, TypeError, ValueError, IndexError, AttributeError):
+            fits = False
+        if not fits:
+            raise InputError(
+                f"The case '{case.id}' cannot be scored: its attributes have the wrong shape for "
+                f"{track.name}. Write them as `spot_diff_bench generate` does, or leave them out."
+            )
