@@ -52,7 +52,7 @@ class Picture:
 
 def pixel_digest(image: Image.Image) -> str:
     """A hash of the size and the pixels. PNG bytes differ between zlib builds; this does not."""
-    if image.has_transparency_data and image.convert("RGBA").getextrema()[3] != (255, 255):
+    if image.has_transparency_data and image.convert("RGBA").getchannel("A").getextrema() != (255, 255):
         image = image.convert("RGBA")
     elif image.mode != "RGB":
         image = image.convert("RGB")

@@ -161,7 +161,7 @@ def _option_features(options: tuple[tuple[str, str], ...]) -> dict[str, list[str
 
 
 def _from_neighbours(cue: str, known: Sequence[_Example]) -> _Guess:
-    """Goes by the cases nearest in one measurement: their commonest answer, or their most often right option."""
+    """By the cases nearest in one measurement: their commonest answer, or their most often right option."""
     measured = [example for example in known if cue in example.cues]
     values = np.array([example.cues[cue] for example in measured], float)
     offering: dict[str, list[int]] = defaultdict(list)

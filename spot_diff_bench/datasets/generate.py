@@ -60,7 +60,7 @@ class Recipe:
         }
 
     def shipped(self) -> list[Case]:
-        """The first cases, where the shipped pixels stand in for a generator that no two machines agree on."""
+        """The first cases, where shipped pixels stand in for a generator that machines disagree on."""
         file = SHIPPED_FOLDER / self.track / CASES_FILE
         if get_track(self.track).reproducible or not self.is_frozen() or not file.exists():
             return []
@@ -133,8 +133,8 @@ def _generate(recipe: Recipe, n: int, folder: Path, force: bool, workers: int | 
             same = index < len(existing) and existing[index].digest() == case.digest()
             if index < len(existing) and not same and not force:
                 raise InputError(
-                    f"{folder} holds other cases: '{existing[index].id}' is not what seed {recipe.seed} makes. "
-                    "Nothing was changed. Choose another --out, or replace them with --force."
+                    f"{folder} holds other cases: '{existing[index].id}' is not what seed {recipe.seed} "
+                    "makes. Nothing was changed. Choose another --out, or replace them with --force."
                 )
             unchanged += same
             cases.append(store_images(case, folder))

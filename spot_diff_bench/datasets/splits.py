@@ -55,8 +55,8 @@ def _cached(track: str, frozen: FrozenCases, folder: Path) -> list[Case]:
         cases = load_cases(folder / track)
     if differing := [case.id for case in cases if not load_freeze().holds(case)]:
         _log.warning(
-            f"This machine draws other pixels than the freeze in {len(differing)} of {frozen.n} {track} cases "
-            f"(first: {differing[0]}). They can be run, but the score is not signed as frozen. "
+            f"This machine draws other pixels than the freeze in {len(differing)} of {frozen.n} {track} "
+            f"cases (first: {differing[0]}). They can be run, but the score is not signed as frozen. "
             "The split lite ships its pixels and is the same everywhere."
         )
     return cases

@@ -1,9 +1,10 @@
-"""Anti-aliased shapes that every Pillow version draws alike: whole-pixel polygons, enlarged, then reduced."""
+"""Anti-aliased shapes, the same to the last bit under every Pillow version."""
 
 import math
 from collections.abc import Sequence
 from functools import lru_cache
 
+import numpy as np
 from PIL import Image, ImageDraw
 
 Point = tuple[float, float]
@@ -42,7 +43,7 @@ _OUTLINES: dict[str, list[Point]] = {
     "bookmark": _mirrored([(1, -1), (1, 1), (0, 0.4)]),
     "bolt": [(0.4, -1), (0.15, -0.2), (1, -0.2), (-0.4, 1), (-0.15, 0.2), (-1, 0.2)],
 }
-SHAPES = ("circle", "ring", "rounded", *_OUTLINES)
+SHAPES = ("circle", "ring", *_OUTLINES)
 
 
 def shape_mask(shape: str, width: float, height: float, turn: float = 0) -> Image.Image:
@@ -65,40 +66,47 @@ def line_mask(start: Point, end: Point, thickness: int) -> tuple[Image.Image, tu
     half = thickness / 2 / (math.sqrt((bx - ax) * (bx - ax) + (by - ay) * (by - ay)) or 1)
     nx, ny = (ay - by) * half, (bx - ax) * half
     corners = [(ax + nx, ay + ny), (bx + nx, by + ny), (bx - nx, by - ny), (ax - nx, ay - ny)]
-    left, top, right, bottom = (math.floor(edge) for edge in _bounds(corners))
-    mask = Image.new("L", ((right - left + 2) * _SCALE, (bottom - top + 2) * _SCALE))
-    fine = [(round((x - left) * _SCALE), round((y - top) * _SCALE)) for x, y in corners]
-    ImageDraw.Draw(mask).polygon(fine, fill=255)
-    return mask.reduce(_SCALE), (left, top)
+    left, top, _, _ = (math.floor(edge) for edge in _bounds(corners))
+    return _polygon([(x - left, y - top) for x, y in corners]), (left, top)
 
 
 def _mask(shape: str, width: float, height: float, turn: float) -> Image.Image:
-    width, height = width * _SCALE, height * _SCALE
-    points: list[Point] = []
-    if shape in _OUTLINES:
-        left, top, right, bottom = _bounds(_OUTLINES[shape])
-        stretch_x, stretch_y = (width - 1) / (right - left), (height - 1) / (bottom - top)
-        points = [_turned((x * stretch_x, y * stretch_y), turn) for x, y in _OUTLINES[shape]]
-        left, top, right, bottom = _bounds(points)
-        points = [(round(x - left), round(y - top)) for x, y in points]
-        width, height = right - left + 1, bottom - top + 1
-    w, h = round(width), round(height)
-    mask = Image.new("L", (-(-w // _SCALE) * _SCALE, -(-h // _SCALE) * _SCALE))
+    if shape not in _OUTLINES:
+        return _curved(shape, round(width * _SCALE), round(height * _SCALE))
+    left, top, right, bottom = _bounds(_OUTLINES[shape])
+    stretch_x, stretch_y = width / (right - left), height / (bottom - top)
+    points = [_turned((x * stretch_x, y * stretch_y), turn) for x, y in _OUTLINES[shape]]
+    left, top, _, _ = _bounds(points)
+    return _polygon([(x - left, y - top) for x, y in points])
+
+
+def _polygon(points: Sequence[Point]) -> Image.Image:
+    """The coverage of a polygon, by scan lines. Pillow's own polygons differ between versions at corners."""
+    _, _, right, bottom = _bounds(points)
+    width, height = (math.ceil(round(edge, 6)) for edge in (right, bottom))
+    start = np.array(points, np.float64) * _SCALE
+    (x0, y0), (x1, y1) = start.T, np.roll(start, -1, axis=0).T
+    lines = np.arange(height * _SCALE)[:, None] + 0.5
+    line, edge = np.nonzero((y0 <= lines) != (y1 <= lines))
+    crossing = x0[edge] + (line + 0.5 - y0[edge]) * (x1 - x0)[edge] / (y1 - y0)[edge]
+    column, uncovered = np.divmod(np.floor(crossing + 0.5).astype(np.int32), _SCALE)
+    # Each crossing turns the fill on or off from there to the right.
+    direction = np.where(y1 > y0, 1, -1)[edge]
+    steps = np.zeros((height, width + 2), np.int32)
+    np.add.at(steps, (line // _SCALE, column), direction * (_SCALE - uncovered))
+    np.add.at(steps, (line // _SCALE, column + 1), direction * uncovered)
+    covered = np.abs(steps[:, :width].cumsum(axis=1))
+    return Image.fromarray((covered * 255 // (_SCALE * _SCALE)).astype(np.uint8))
+
+
+def _curved(shape: str, width: int, height: int) -> Image.Image:
+    """A circle or a ring, from its size in fine pixels."""
+    mask = Image.new("L", (-(-width // _SCALE) * _SCALE, -(-height // _SCALE) * _SCALE))
     draw = ImageDraw.Draw(mask)
-    if points:
-        draw.polygon(points, fill=255)
-    elif shape == "rounded":
-        corner = min(w // 2, h // 2, 20 * _SCALE)
-        for x in (0, w - corner):
-            for y in (0, h - corner):
-                draw.ellipse((x, y, x + corner - 1, y + corner - 1), fill=255)
-        mask.paste(255, (corner // 2, 0, w - corner // 2, h))
-        mask.paste(255, (0, corner // 2, w, h - corner // 2))
-    else:
-        draw.ellipse((0, 0, w - 1, h - 1), fill=255)
-        if shape == "ring":
-            rim = min(w, h) // 4
-            draw.ellipse((rim, rim, w - 1 - rim, h - 1 - rim), fill=0)
+    draw.ellipse((0, 0, width - 1, height - 1), fill=255)
+    if shape == "ring":
+        rim = min(width, height) // 4
+        draw.ellipse((rim, rim, width - 1 - rim, height - 1 - rim), fill=0)
     return mask.reduce(_SCALE)
 
 

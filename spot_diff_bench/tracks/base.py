@@ -177,7 +177,7 @@ class Track(ABC):
         return Grade(float(answer == case.truth))
 
     def judge_record(self, case: Case) -> Mapping[str, Any]:
-        """What a judge is told of the truth: `description`, a sentence, and `mutations`, a list of records."""
+        """What a judge is told of the truth: a sentence as `description`, and records as `mutations`."""
         raise InputError(f"The track {self.name} has no open protocol.")
 
     def grade_verdict(self, case: Case, verdict: Verdict) -> Grade:

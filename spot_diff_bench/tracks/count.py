@@ -58,7 +58,7 @@ class Count(Track):
         shape, color = draw.deal("shape", list(SHAPES)), draw.deal("color", list(COLORS))
         other_shapes, other_colors = [s for s in SHAPES if s != shape], [c for c in COLORS if c != color]
 
-        # Clutter shares the colour or the shape, in numbers and sizes that vary more than a level's counts do.
+        # Clutter shares the colour or the shape, in numbers and sizes that vary more than a level's counts.
         objects = [(shape, color)] * count
         objects += [(rng.choice(other_shapes), color) for _ in range(rng.randint(3, 22))]
         objects += [(shape, rng.choice(other_colors)) for _ in range(rng.randint(3, 14))]

@@ -42,5 +42,6 @@ def check_level(track: Track, level: Level) -> None:
     low, high = track.axis.bounds
     if isinstance(level, str) or not low <= level <= high:
         raise InputError(
-            f"{track.name} cannot draw the level {level!r}. Give a {track.axis.name} from {low:g} to {high:g}."
+            f"{track.name} cannot draw the level {level!r}. "
+            f"Give a {track.axis.name} from {low:g} to {high:g}."
         )

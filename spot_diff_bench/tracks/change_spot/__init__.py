@@ -35,8 +35,8 @@ _CHANGE_COUNTS = (0,) * 2 + (1,) * 5 + (2,) * 5 + (3,) * 4
 
 def _prompt(coords: Coords, size: Size) -> str:
     return (
-        "The two images show the same scene. They may be identical, or differ in up to three separate places: "
-        "something added, removed, moved, resized, recoloured or reshaped, or one character altered. "
+        "The two images show the same scene. They may be identical, or differ in up to three separate "
+        "places: something added, removed, moved, resized, recoloured or reshaped, or one character altered. "
         "A change can be as small as a few pixels.\n"
         "Give one box for each change: the tightest box around the pixels that differ between the images. "
         "For something that moved, give one box that covers both its old and its new place.\n"
@@ -80,8 +80,8 @@ class ChangeSpot(Track):
         before, after = paint_pair(scene, changes)
         prompt = _prompt("pixel", CANVAS)
         if not count:
-            attributes = {"scene": layout, "tier": IDENTICAL, "changes": []}
-            return Draft([before, before], prompt, [], IDENTICAL, attributes)
+            unchanged = {"scene": layout, "tier": IDENTICAL, "changes": []}
+            return Draft([before, before], prompt, [], IDENTICAL, unchanged)
         tier = next(name for name, least in TIERS.items() if level >= least)
         attributes = {"scene": layout, "tier": tier, "changes": [change.record() for change in changes]}
         return Draft([before, after], prompt, [change.box for change in changes], level, attributes)

@@ -76,11 +76,11 @@ def channel_difference(a: Any, b: Any) -> NDArray[np.uint8]:
 
 
 def is_plain(difference: NDArray[np.uint8]) -> bool:
-    """Whether the plainly changed pixels are many, and the visible ones span the box: a faint fringe must not set it."""
+    """Whether many pixels plainly changed, and visible ones span the box: no faint fringe may set it."""
     box, visible = _tight(difference > 0), _tight(difference >= VISIBLE)
     if box is None or visible is None:
         return False
-    return iou(box, visible) >= 0.7 and np.count_nonzero(difference >= PLAIN) >= 1.5 * longer_side(box)
+    return iou(box, visible) >= 0.7 and int(np.count_nonzero(difference >= PLAIN)) >= 1.5 * longer_side(box)
 
 
 def _fair_box(scene: Scene, place: int, altered: Sprite | None, window: Rect) -> Rect | None:

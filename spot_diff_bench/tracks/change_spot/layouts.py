@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 from spot_diff_bench.drawing.colors import mix
+from spot_diff_bench.drawing.shapes import SHAPES
 from spot_diff_bench.drawing.sprites import Rect, line_sprite, shape_sprite
 from spot_diff_bench.tracks.base import CANVAS
-from spot_diff_bench.tracks.change_spot.scene import ICONS, Scene
+from spot_diff_bench.tracks.change_spot.scene import Scene
 
 WIDTH, HEIGHT = CANVAS
 _WHOLE = (0, 0, WIDTH, HEIGHT)
@@ -141,7 +142,7 @@ def _bars(scene: Scene, area: Rect) -> None:
 
 def _bubbles(scene: Scene, area: Rect) -> None:
     rng = scene.rng
-    shapes = rng.sample(ICONS, 2)
+    shapes = rng.sample(SHAPES, 2)
     sides = [scene.size(30, 100) for _ in range(3)] + [scene.size(10, 29) for _ in range(8)]
     for side in sorted(sides + [scene.size(3, 9) for _ in range(22)], reverse=True):
         x, y = (rng.randint(area[i] + side // 2, area[i + 2] - side // 2 - 1) for i in (0, 1))

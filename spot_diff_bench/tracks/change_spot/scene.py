@@ -10,7 +10,6 @@ from spot_diff_bench.drawing.sprites import Rect, Sprite, label_sprite, shape_sp
 
 Role = Literal["figure", "label", "upright bar", "lying bar"]
 
-ICONS = tuple(shape for shape in SHAPES if shape != "rounded")
 # Below this size, only these outlines can still be told apart.
 _TINY, _TINY_ICONS = 9, ("circle", "square", "triangle", "diamond", "cross")
 
@@ -108,7 +107,7 @@ class Scene:
 
 
 def icons_for(side: int) -> tuple[str, ...]:
-    return _TINY_ICONS if side < _TINY else ICONS
+    return _TINY_ICONS if side < _TINY else SHAPES
 
 
 def icon_sprite(shape: str, x: int, y: int, side: int, color: RGB) -> Sprite:
