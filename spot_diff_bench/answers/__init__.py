@@ -7,6 +7,7 @@ from spot_diff_bench.answers.boxes import Frame, read_boxes
 from spot_diff_bench.answers.candidate import read_candidate
 from spot_diff_bench.answers.choice import MAX_OPTIONS, read_choice
 from spot_diff_bench.answers.color import read_color
+from spot_diff_bench.answers.declared import stands_declared
 from spot_diff_bench.answers.integer import read_integer
 from spot_diff_bench.answers.loose_json import json_values
 from spot_diff_bench.answers.sameness import denies_change, refuses, says_no_change
@@ -24,6 +25,7 @@ __all__ = [
     "parse_reply",
     "refuses",
     "says_no_change",
+    "stands_declared",
     "strip_thinking",
 ]
 
@@ -38,6 +40,7 @@ def parse_reply(
     *,
     options: Sequence[str] | None = None,
     properties: Sequence[str] | None = None,
+    counted: str | None = None,
 ) -> Any:
     """The one clear answer in a reply, or None.
 
@@ -49,6 +52,8 @@ def parse_reply(
         coords: The box convention that the prompt asked for. It is never inferred from the numbers.
         options: For "choice", the texts of options A, B, ... For "text", the candidates.
         properties: For "ui_change", the names that `property` may take.
+        counted: For "integer", what the question counts, such as "red squares". Counts of other colours and
+            shapes are then passed over.
     """
     if kind not in KINDS:
         raise InputError(f"There is no kind of answer {kind!r}. Use one of: {', '.join(KINDS)}.")
@@ -59,13 +64,15 @@ def parse_reply(
         frame.require_scale()
     _check_names("options", options, MAX_OPTIONS if kind == "choice" else None)
     _check_names("properties", properties)
+    if not isinstance(counted, str | None):
+        raise InputError(f'counted must be a str, such as "red squares", and is {counted!r}.')
 
     said = strip_thinking(text)
     if not said:
         return None
     match kind:
         case "integer":
-            return read_integer(said)
+            return read_integer(said, counted)
         case "choice":
             return read_choice(said, options)
         case "side":

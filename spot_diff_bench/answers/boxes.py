@@ -3,6 +3,7 @@
 import math
 import re
 from dataclasses import dataclass
+from itertools import permutations
 from numbers import Real
 from typing import Any
 
@@ -43,9 +44,26 @@ _UNCHANGED = cue(
     r"\b(?:unchanged|identical|the same|matches|no (?:change|difference)|(?:not|n't) (?:change|differ))"
 )
 _CHANGED = cue(r"\b(?:changed|moved|differs|added|removed|but)\b")
+_NOT_A_FINDING = cue(
+    r"""\b(?:not|rather than|instead of|e\.g\.|such as|(?:could|would|might) look like),? (?:at |in )?\Z
+    |\bfor example\b|\b(?:image|canvas|picture)s? (?:spans?|covers?|bounds|size|dimensions)\b[\w :]{0,12}\Z"""
+)
+_GOES_ON = cue(
+    rf"""(?!in fact)(?:{cues.CORRECTION.pattern})|{cues.RETRACTION.pattern}|{cues.REFUSAL.pattern}
+    |(?<=\])\W{{0,8}}?(?:(?:or|and)\b|\[)|\bx, ?y, ?w"""
+)
+_LOOKING = cue(
+    r"""\b(?:(?:let me|let's|i'll|i will|i need to) (?:zoom|look|check|inspect|examine|crop)|whether
+    |is there)\b"""
+)
+_NOT_ONE_BOX_A_CHANGE = cue(
+    r"""\b(?:old|original) ?(?:position|place|location|box)?: ?\[|\b(?:objects|shapes) in (?:image 1
+    |the first image):|\bcandidates?:|\bfalse alarm"""
+)
 _OTHER_FORMAT = cue(r"\bx, ?y, ?w(?:idth)?, ?h(?:eight)?\b")
 _FINAL = cue(r"\b(?:final|so|therefore|result|in summary|answer)\b|最终")
 _MAX_STRUCTURES = 5000
+_MAX_COMPARED = 10
 
 
 @dataclass(frozen=True)
@@ -98,13 +116,19 @@ def read_boxes(reply: str, frame: Frame) -> Boxes | None:
     first = next(structures(text), None)
     if first and not re.search(r"\w", re.sub(r"```\w*|<[^<>]{1,20}>", "", text[: first.start])):
         following = re.compile(r"\n\s*+(?![-*•\d. ]{0,5}[\[{(])").search(text, first.end)
-        if reply[: declared.start].endswith(('":', "':")):
+        if reply[: declared.start].endswith(('":', "':")) or (
+            _is_list_of_boxes(first) and not _GOES_ON.search(text, first.end)
+        ):
             text = text[: first.end]
         elif following and not cues.CORRECTION.search(text, following.start()):
             text = text[: following.start()]
     elif says_no_change(declared.value):
         return []
     return _in_text(text, frame)
+
+
+def _is_list_of_boxes(structure: Structure) -> bool:
+    return isinstance(structure.value, list) and all(isinstance(item, list) for item in structure.value)
 
 
 def bracketed(text: str) -> str:
@@ -183,7 +207,7 @@ def _in_text(text: str, frame: Frame) -> Boxes | None:
         if boxes == [] and text[structure.start : structure.end + 1] == "[ ] ":
             continue
         gap = text[end : structure.start]
-        if boxes and _dismissed(text, structure):
+        if boxes is not None and _dismissed(text, structure, empty=not boxes):
             continue
         whole_list = (
             boxes is not None and not _numbers(structure.value, 4) and isinstance(structure.value, list)
@@ -220,9 +244,24 @@ def _in_text(text: str, frame: Frame) -> Boxes | None:
         return [] if says_no_change(text) else None
     if found and cues.CORRECTION.search(text, end) and says_no_change(text[end:]):
         return []
-    if found and not in_list and says_no_change(text):
+    if cues.reopens(text[end:]) and (found or not says_no_change(text[end:])):
+        return None
+    if (
+        found
+        and not in_list
+        and (says_no_change(text) or _NOT_ONE_BOX_A_CHANGE.search(text) or _redrawn(found, text))
+    ):
         return None
     return None if not found and cues.REFUSAL.search(text) and not says_no_change(text) else found
+
+
+def _redrawn(boxes: Boxes, text: str) -> bool:
+    """Whether a sentence gives one place twice: a rough box and then a tight one, or one for each image."""
+    nested = any(
+        outer[0] <= inner[0] and outer[1] <= inner[1] and inner[2] <= outer[2] and inner[3] <= outer[3]
+        for outer, inner in permutations(boxes[-_MAX_COMPARED:], 2)
+    )
+    return nested and bool(re.search(r"\][^\[\n]{0,80}?[a-z]{4}[^\[\n]{0,80}\[", text)) and '"' not in text
 
 
 def _meant_as_box(text: str, structure: Structure) -> bool:
@@ -240,12 +279,16 @@ def _meant_as_box(text: str, structure: Structure) -> bool:
     ) or source in ("[", "[[")
 
 
-def _dismissed(text: str, structure: Structure) -> bool:
-    """Whether the clause around a box says that nothing changed there."""
+def _dismissed(text: str, structure: Structure, *, empty: bool) -> bool:
+    """Whether the clause around a box only supposes it, or says that nothing changed there."""
     before = re.split(r"[.;\n\]]|\bbut\b", text[max(0, structure.start - 120) : structure.start])[-1]
     after = re.split(r"[.;,\n\[]|\bbut\b", text[structure.end : structure.end + 120])[0]
-    if re.search(r"(?i)\b(?:not|rather than|instead of|e\.g\.|for example|such as),? (?:at |in )?\Z", before):
+    if _NOT_A_FINDING.search(before) or (_LOOKING.search(before) and ":" not in before):
         return True
+    if re.match(r"\W*(?:or nothing|if (?!i )|(?:same|no)\W*$)", after, re.IGNORECASE):
+        return True
+    if empty:
+        return False
     clause = f"{before} {after}"
     return (
         bool(_UNCHANGED.search(clause))

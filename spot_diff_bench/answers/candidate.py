@@ -18,11 +18,30 @@ _CASED = cue(
     (?P<letter>[a-z])\b[*"'`”]{0,2}(?! \w+ letter)|(?:(?P<han_upper>大写)|小写)的?(?:字母)? ?
     (?P<han_letter>[a-z])(?![a-z])"""
 )
-_DIGIT = cue(r"\b(?:(?:digit|number|numeral) (?P<word>one|two|three|four|five|six|seven|eight|nine)|zero)\b")
+_DIGIT = cue(
+    r"""\b(?:(?:digit|number|numeral) (?P<word>one|two|three|four|five|six|seven|eight|nine)
+    |(?:digit |number )?zero)\b"""
+)
 _ENGLISH_WORD = re.compile(
     r"(?:I|a|A)(?:['’][a-z]| (?!(?:is|or|and|rather|not|because|since|vs|with|as)\b)[A-Za-z\"'*`“\d])"
 )
 _LABELLED = cue(r"\b(?:image|picture|figure|option|step|candidate) \Z")
+_OUTER = cue(
+    r"""\b(?:left|right|outer|first|last|third|flanking|surrounding)(?:most| two)? (?:symbol|character|one
+    |letter|glyph|emoji)|\b(?:size|height|width|on the (?:left|right)) is|\b(?:first|second|third
+    |other) (?:candidate|option) is|[左右两][边侧]"""
+)
+_MIDDLE = cue(r"middle|cent(?:er|re)|中间")
+_MEASURE = cue(r" ?(?:px|pixels?|%|confidence|idea|stroke|line|bar|of \d)")
+# What a candidate is like says nothing of which one is shown. @ stands for the candidate.
+_DESCRIBED = cue(
+    r""""?(?:的| (?:would|has|have|usually|typically|is (?:usually|typically|normally|often
+    |an?(?! match| better| good)))\b)"""
+)
+_IN_GENERAL = cue(r'an? "?@"? \w+s\b')
+_MERE_LIKENESS = cue(r'\b(?:looks like|resembles) (?:an? )?"?@"?,? but\b(?!.*\bsure\b)')
+_GLOSS = re.compile(rf'"? \("?({_TOKEN.pattern})"?\)')
+_YARDSTICK = cue(r"\b(?:than|(?:no|lacks?|without) [\w -]{0,40}(?:like|of|as in)) (?:\w+ ){0,2}\"?\Z")
 
 
 class _Candidate(Reader[str]):
@@ -47,13 +66,18 @@ class _Candidate(Reader[str]):
         return super().read(re.sub(spellings, self._token, reply))
 
     def claim(self, mention: Mention) -> Claim[str] | None:
-        weight = mention.weight
-        if re.match(r" ?(?:px|pixels?|%)", mention.trail) or re.search(
-            r"\bthan (?:\w+ ){0,2}\"?\Z", mention.before
-        ):
+        weight, lead, trail = mention.weight, mention.lead, mention.trail
+        if _MEASURE.match(trail) or _YARDSTICK.search(mention.before):
             return None
-        if weight == Weight.NAMED and re.match(r"\"? (?:would|has|have|usually|typically)\b", mention.trail):
+        if _OUTER.search(mention.before) and not _MIDDLE.search(mention.before):
             return None
+        if weight == Weight.NAMED and (_DESCRIBED.match(trail) or _IN_GENERAL.match(f"{lead}@{trail}")):
+            return None
+        if _MERE_LIKENESS.search(f"{lead}@{trail}"):
+            return None
+        gloss = _GLOSS.match(mention.trail)
+        if gloss and gloss[1] != mention.match[0]:
+            return Claim(None, max(weight, Weight.STATED))
         return Claim(self._option(mention.match[0]), weight)
 
     def _option(self, token: str) -> str:

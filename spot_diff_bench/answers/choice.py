@@ -17,7 +17,7 @@ MAX_OPTIONS = 8
 _LETTER = r"(?<![A-Za-z\d'#°-])[A-Ha-h](?![A-Za-z\d'-]|\.[a-zA-Z]\b)|(?<=')[A-H](?=')"
 _LABELLED_LINE = re.compile(
     r"(?P<lead>(?i:answer(?: is)?:? )|[-*•] )?(?i:option )?[(\[]?(?P<letter>[A-H]|[a-h](?=\)))"
-    r"(?:[)\]][.:]?|[.:](?![A-Za-z]\.)| [-–—]) ?(?P<rest>.*\w.*)"
+    r"(?:[)\]][.:]?|[.:](?![A-Za-z]\.)| [-–—]) ?(?P<rest>.*[\w✓✔✅✗✘❌].*)"
 )
 _INLINE_LABEL = re.compile(r"(?<= )(?=\(?[A-H][.)] )")
 _OPTION_WORD = cue(r"(?:\b(?:option|choice|letter)s?|选项?|选择) ?[(\"']?\Z")
@@ -34,8 +34,17 @@ _ENDORSED = cue(
     (?:answer|correct|right|best|one|only|match|closest|most (?:likely|accurate|plausible))))
     |^\)? ?是?(?:正确|对的|最?符合)"""
 )
+# "X is B" chooses B only where X is the right one: "the runner-up is B" does not.
+_THE_RIGHT_ONE = cue(
+    r"""^(?!.*(?:\b(?:false|second|next|runner|least|worst|other|first|about|for no)\b|错误|不正确))(?:\W*
+    |.*(?:\b(?:(?:it|that|this|which)(?='s| is| must| would| should| seems| appears| looks| has to| could
+    | might| may)|correct|true|right|best|accurate\w*|match\w*|fit\w*|holds|closest|likely|plausible
+    |remain\w*|left|leaves|answer|choice|option|statement|guess|description|difference|change|letter)\b
+    |正确|答|符合|选|应该).*)$"""
+)
+_QUOTING = cue(r"\b(?:says|claims|states|reads|[A-H] is that)[:,]? ?\"? ?\(?\Z")
 _POINTED_TO = cue(
-    r"\b(?:described (?:by|in)|corresponds to|consistent with|matches|points to) (?:option )?\(?\Z"
+    r"\b(?:described (?:by|in)|corresponds to|consistent with|matches|points to) (?:option |statement )?\(?\Z"
 )
 _VERDICT_YES = cue(
     r"""[✓✔✅]|(?:^|[-–—:(.,→] ?)(?:(?:this|that|it) (?:one )?(?:is )?)?
@@ -49,7 +58,16 @@ _VERDICT_NO = cue(
 _AND = r"\)?(?:,|,? and|,? or| ?[/&+和与或])? ?\(?"
 _AFTER_ANOTHER = re.compile(rf"\b[A-H]{_AND}\Z")
 _BEFORE_ANOTHER = re.compile(rf"{_AND}[A-H]\b")
+_ALL_DENIED = re.compile(rf"(?:{_AND}[A-H]\b){{1,6}}\)? are (?:all |both )?(?:false|wrong|incorrect|not)\b")
 _CLAUSE_START = r'(?:^|(?<=[:"(,.是])|(?<=\bis)|(?<=\bthat)|(?<=\bor)|(?<=\bthink)) ?'
+_NOT_SO = cue(
+    r"\bnot\b|n't\b|\b(?:is|are|looks?|stays?|remains?) (?:the same|unchanged|identical|wrong|false)"
+)
+_SURVEY = cue(
+    r"""\b(?:let me|let's|i'll|i will|i need to) [\w ]{0,30}\b(?:each|every|all|the) (?:option|statement
+    |choice)"""
+)
+_TABLE_ROW = re.compile(r"^\| ?\(?([A-H])[.)]?(?: ?\|| )(.*)\|$", re.MULTILINE)
 _ALL_OR_NONE = cue(r"\b(?:none|all) of (?:the|these) (?:above|options|choices)\b|\bno option\b")
 
 
@@ -71,9 +89,16 @@ class _Choice(Reader[str]):
         """Reduce "B. <its text>" to "(B)", and drop an echoed list of options."""
         if re.search(r"\bA[.)] .{1,200} \(?B[.)] ", prose):
             prose = _INLINE_LABEL.sub("\n", prose)
+        prose = _TABLE_ROW.sub(lambda row: f"{row[1]}. {row[2].replace('|', '-').strip()}", prose)
         lines = [line.strip() for line in prose.split("\n") if line.strip()]
         labels = [_LABELLED_LINE.fullmatch(line[:500]) for line in lines]
         listed = _listed([label["letter"].upper() if label else "" for label in labels])
+        # A list that was announced, and that stops at its first entry.
+        listed |= {
+            index
+            for index, label in enumerate(labels[1:], 1)
+            if label and label["letter"] == "A" and _SURVEY.search(lines[index - 1])
+        }
         return "\n".join(
             self._label(label, index in listed) if label else self._letter_texts(line)
             for index, (line, label) in enumerate(zip(lines, labels, strict=True))
@@ -86,15 +111,31 @@ class _Choice(Reader[str]):
         following = "\n".join(more)
         if re.match(r"(?i)(?:or|and|/) ?\(?[A-H]\b", rest) or cues.CORRECTION.match(rest):
             return label[0]
+        if self.options and re.fullmatch(r"[A-H]: \d+ ?(?:→|->) ?\d+", label[0]):
+            return ""
         if cues.CONCLUSION.search(re.split(r"\b[A-H]\b", described)[0]):
             return label[0]
         if _VERDICT_NO.search(rest) and not lead and described.rstrip(".。").lower() not in self.options:
             return following
         if listed and not lead:
             return f"({letter}) is correct.\n" if _VERDICT_YES.search(rest) else _conclusions(following)
+        if (
+            not lead
+            and described.rstrip(".。").lower() not in self.options
+            and self._denies(letter, described)
+        ):
+            return following
         other = self.options.get(described.rstrip(".。").lower(), letter)
         rival = "" if other == letter else f" or ({other})"
         return f"{lead}({letter}){rival}.\n{following}"
+
+    def _denies(self, letter: str, comment: str) -> bool:
+        """Whether the words after a label negate its option, as in "A. The key did not move"."""
+        text = next((text for text, each in self.options.items() if each == letter), "")
+        clause = cues.CLAUSE_END.split(comment)[0]
+        if not text or says_no_change(text) or _NOT_SO.search(text):
+            return bool(cues.DENIED_AFTER.match(f" {clause}")) and clause.startswith("is ")
+        return bool(_NOT_SO.search(clause))
 
     def _letter_texts(self, line: str) -> str:
         """A line with each option's text, where it is a clause of its own, turned into its letter."""
@@ -108,7 +149,11 @@ class _Choice(Reader[str]):
         letter, lead, trail = mention.match[0], mention.lead, mention.trail
         labelled = bool(_OPTION_WORD.search(lead)) or (lead.endswith("(") and trail.startswith(")"))
         weight = mention.weight
-        if _OTHER_THING.search(lead):
+        if weight == Weight.STATED and not _THE_RIGHT_ONE.match(
+            cues.CLAUSE_END.split(lead.rstrip(':( "'))[-1]
+        ):
+            weight = Weight.NAMED
+        if _OTHER_THING.search(lead) or _QUOTING.search(lead) or _ALL_DENIED.match(trail):
             return None
         if letter.islower() and not labelled:
             closes = not re.match(r" ?\w", trail) or re.match(" or [a-h]\\b", trail)
@@ -125,7 +170,9 @@ class _Choice(Reader[str]):
             r"|i think|actually|wait|no|sorry|correction|i meant?|make that)\W*){0,3}",
             lead,
         )
-        if (opening or lead.endswith(", so ")) and not re.search(r"\w", mention.after):
+        if (opening or re.search(r"(?:, so|\bnot [A-H],? but) \Z", lead)) and not re.search(
+            r"\w", mention.after
+        ):
             weight = max(weight, Weight.STATED)
         # A letter that is only talked about is not chosen, but it can still be the other half of a hedge.
         offered = cues.DOUBT.search(lead) or _AFTER_ANOTHER.search(lead) or _BEFORE_ANOTHER.match(trail)

@@ -43,49 +43,86 @@ _SPELLINGS = {
 _BASIC = "|".join([*_SHADES, "grey"])
 _SHADE = "|".join(sorted({shade for shades in _SHADES.values() for shade in shades.split()}))
 _HAN = "|".join(sorted((name for name in _SPELLINGS if not name.isascii()), key=len, reverse=True))
+# In "navy blue" the shade only qualifies the basic name.
+COLOR_NAME = cue(
+    rf"\b(?:(?:{_SHADE}) (?=(?:{_BASIC})\b)|light|dark)?(?P<name>{_BASIC}|{_SHADE})\b"
+    rf"|(?<![明空])(?P<han>{_HAN})色?"
+)
+_GLOSSED = cue(rf"\b(?P<name>{_SHADE}) ?[(/](?:closest:? |i\.e\.,? |so )?(?P<basic>{_BASIC})\b\)?")
+_HAN_SURROUNDINGS = "(?:背景|边框|圆?[环圈]|噪[点声])"
 
-_SURROUNDINGS = r"""(?:background|backdrop|canvas|border|outline|frame|ring|arrow|crosshairs?|surround\w*
+_SURROUNDINGS = r"""(?:background|backdrop|canvas|border|outline|frame|ring|arrow|crosshairs?
     |noise|speckles?|specks|field|checkerboard|grid|edges?|page|rest|tint|tinge|undertones?|hint|brackets
-    |ticks?|lines)\b"""
+    |surround(?!s )\w*|outer circle|ticks?|lines|neighbou?rs)\b"""
 _SETTING_BEFORE = cue(
-    rf"""(?:^\W*|[,;:(] ?"?|\b(?:and|but|while|with) )(?:the colou?r of )?(?:(?:the|its|a) )?
-    (?:(?!patch|square|dot)\w+ )?{_SURROUNDINGS}(?: colou?r| area| around (?:it|the \w+))?
-    (?: (?:is|are|of|appears|looks))?"?:? "?(?:\w+ )?\Z|\b(?:on|against|(?:middle|cent(?:er|re)) of|over
-    |inside|within|amid|(?:surrounded|bordered|outlined|framed|marked|encircled) (?:by|in|with)
-    |(?:hint|tinge|touch|trace)s? of|than|to the) (?:(?:an?|the|some) )?
-    (?:(?!is |looks |appears )[\w-]+ ){{0,2}}\Z|背景色?[是为]?\Z"""
+    rf"""(?:^\W*|[,;:(] ?"?|\b(?:and|but|while|with|actually|that|because|although
+    |since) )(?:the colou?r of )?(?:(?:the|its|a) )?(?:(?!patch|square|dot)\w+[ ]
+    |square's )?{_SURROUNDINGS}(?: colou?r| area| around (?:it|the \w+)|, which|,(?= \Z))?(?: (?:is|are|of
+    |appears|looks))?"?:? "?(?:\w+ )?\Z|\b(?:on|against|(?:middle|cent(?:er|re)) of|over|inside|within
+    |amid|(?:surrounded|bordered|outlined|framed|marked|encircled) (?:by|in|with)|(?:hint|tinge|touch
+    |trace)s? of|than|to the) (?:(?:an?|the|some) )?(?:(?!is |are |looks |appears )[\w-]+ ){{0,2}}\Z
+    |{_HAN_SURROUNDINGS}(?:的颜)?色?[是为呈:]?\Z"""
 )
 _SETTING_AFTER = cue(
     rf"""^(?:[ -](?:and[ -])?(?:{_BASIC}|noisy|textured|colou?red))?[ -]
-    (?:{_SURROUNDINGS}|channel|component|value)|^的?(?:背景|边框|底)"""
+    (?:{_SURROUNDINGS}|channel|component|value)|^的?(?:{_HAN_SURROUNDINGS}|底)"""
+)
+# A clause whose subject is not the square, and that has not come to the square yet.
+_OTHER_SUBJECT = cue(
+    rf"""^\W*(?:the|its) (?:(?!patch|square|dot)\w+ )?(?:{_SURROUNDINGS}|area outside)(?: (?!square|patch
+    |dot|inside|cent|middle|within|contain|enclos|surround|hold|mark|show|around)\w+)* \Z"""
+)
+_WHOLE_IMAGE = cue(
+    r"^\W*(?:the|this) (?:\w+ )?(?:image|picture) (?:is|looks|appears)\b|^图[片像]?(?:整体|大部分)"
+)
+_TRACE = cue(r"\b(?:no|without(?: any)?|a few(?: are)?|some|stray) \Z|[略微]带\Z|带有?一[点些]\Z")
+_SETTING_COLORS = ("gray", "black", "white")
+_THE_SQUARE = cue(
+    r"^[\w -]{0,20}?\b(?:square|patch|dot|spot|pixel\b|block|one|colou?r|cent(?:er|re))|^的?[小正]*方"
+)
+_AROUND_IT = cue(r"\b(?:everything|area|pixels) (?:around|outside|else)|\bfrom the \Z")
+_SOME_NOUN = cue(
+    r""" (?!(?:or|in|on|with|against|rather|to|like|too|overall|as)\b|and (?!white|black|gr[ae]y)
+    |tone|shade|hue)\w"""
 )
 _NEAREST = cue(
     r"""\b(?:closest|nearest|best described|best match\w*|classif\w+|call (?:it|this))\b[\w ']{0,50}\Z
-    |最接近.{0,8}\Z"""
+    |\bi\.e\.,? \Z|最接近.{0,8}\Z"""
+)
+_INFERRED = cue(
+    r"\b(?:mostly|mainly|predominantly|(?:so|therefore|thus),? the (?:\w+ )?(?:square|colou?r) is) \Z"
 )
 _HOLDER = cue(r" circle (?:with|containing|around) an? ")
 _BETWEEN = cue(r"\b(?:between|mix(?:ture)? of|blend of)\b")
-_QUALIFIER = cue(r"\b(?:light|dark|bright|deep|pale|vivid|pure|solid|shade of|\w+ish)[ -](?=\w)|[深浅亮暗淡]")
+_QUALIFIER = cue(
+    r"(?<!too )\b(?:light|dark|bright|deep|pale|vivid|pure|solid|shade of|\w+ish)[ -](?=\w)|[深浅亮暗淡]"
+)
 
 
 class _Color(Reader[str]):
-    # In "navy blue" the shade only qualifies the basic name.
-    names = cue(
-        rf"\b(?:(?:{_SHADE}) (?=(?:{_BASIC})\b)|light|dark)?(?P<name>{_BASIC}|{_SHADE})\b"
-        rf"|(?<![明空])(?P<han>{_HAN})色?"
-    )
+    names = COLOR_NAME
     joiner = cue(rf"{Reader.joiner.pattern}|[-– ]?|, ?|,? and | to |-to-|和")
     fields = ("color", "colour", "color_name", "colour_name")
 
     def prepare(self, prose: str) -> str:
+        if re.search(r"(?i)\bsquare\b", prose):
+            prose = re.sub(r"(?i)\bcircle\b", "ring", prose)
+        prose = _GLOSSED.sub(
+            lambda both: both["basic"] if both["basic"].lower() in color_family(both) else both[0], prose
+        )
         return _QUALIFIER.sub("", prose)
 
     def claim(self, mention: Mention) -> Claim[str] | None:
-        name = (mention.match["name"] or mention.match["han"]).lower()
-        name = _SPELLINGS.get(name, name)
+        name = _name(mention.match)
         if _SETTING_BEFORE.search(mention.lead) or _SETTING_AFTER.search(mention.trail):
             return None
+        if _OTHER_SUBJECT.match(mention.before) and not _THE_SQUARE.match(mention.trail):
+            return None
+        if _TRACE.search(mention.before):
+            return None
         if re.search(r"(?i)\b(?:almost|nearly) \Z", mention.lead) and mention.trail.startswith(", but"):
+            return None
+        if name in _SETTING_COLORS and not _is_of_the_square(mention):
             return None
         if _BETWEEN.search(mention.before):
             return Claim(None, Weight.STATED)
@@ -94,15 +131,10 @@ class _Color(Reader[str]):
         if mention.weight == Weight.CONCLUDED:
             return Claim(name, Weight.CONCLUDED)
         # "The image is gray with a red dot" names the setting first.
-        whole_image = re.search(r"(?i)^\W*(?:the|this) (?:image|picture) is\b", mention.before)
-        if (whole_image and " with " in mention.after) or _HOLDER.match(mention.trail):
+        whole_image = _WHOLE_IMAGE.match(mention.before)
+        if (whole_image and (name == "gray" or " with " in mention.after)) or _HOLDER.match(mention.trail):
             return None
-        return Claim(
-            name,
-            Weight.DERIVED
-            if re.search(r"(?i)\b(?:mostly|mainly|predominantly) \Z", mention.lead)
-            else Weight.STATED,
-        )
+        return Claim(name, Weight.DERIVED if _INFERRED.search(mention.lead) else Weight.STATED)
 
     def settle(self, claims: list[Claim[str]]) -> str | None:
         """The basic name, where the others are shades of it: "purple, a kind of violet"."""
@@ -110,6 +142,26 @@ class _Color(Reader[str]):
         return next(
             (basic for basic in _SHADES if basic in names and names <= {basic, *_SHADES[basic].split()}), None
         )
+
+
+def _is_of_the_square(mention: Mention) -> bool:
+    """Whether a colour that the ring and the background also have is said of the square."""
+    if _AROUND_IT.search(mention.before):
+        return False
+    if mention.weight == Weight.CONCLUDED or not mention.lead:
+        return True
+    return bool(_THE_SQUARE.match(mention.trail)) or not _SOME_NOUN.match(mention.after)
+
+
+def _name(match: re.Match[str]) -> str:
+    name = (match["name"] or match["han"]).lower()
+    return _SPELLINGS.get(name, name)
+
+
+def color_family(match: re.Match[str]) -> set[str]:
+    """The basic colours that a match of `COLOR_NAME` is, or is a shade of."""
+    name = _name(match)
+    return {basic for basic, shades in _SHADES.items() if name in (basic, *shades.split())}
 
 
 def read_color(reply: str) -> str | None:

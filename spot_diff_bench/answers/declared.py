@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from spot_diff_bench.answers import cues
 from spot_diff_bench.answers.loose_json import structures
 
 _MARKER = re.compile(
@@ -38,6 +39,7 @@ _INSTRUCTION = re.compile(
     )[\s:：,`"'*]{0,6}\Z""",
     re.IGNORECASE | re.VERBOSE,
 )
+_EXAMPLE = re.compile(r"example|such as|e\.g\.|例如|\bwith\b|\b(?:write|say|reply|use|give)\b", re.IGNORECASE)
 _ALTERNATIVE = re.compile(r"""(?:\bor|或者?|/)[\s:,`"'*$]{0,6}\Z""", re.IGNORECASE)
 _NEW_TURN = re.compile(r"\n(?:question|user|human|q)[ ]?\d{0,2}:", re.IGNORECASE)
 _MAX_VALUE = 2000
@@ -70,16 +72,27 @@ def last_declared(text: str) -> tuple[str, Declared | None]:
             paired and (not last or last.value != declared.value)
         )
         if filled := _FILLED_SLOT.match(declared.value):
-            value = re.sub(r"</\w+>$", "", declared.value[filled.end() :])
+            value = re.sub(r"</[\w ]+>$", "", declared.value[filled.end() :])
             declared = Declared(value, declared.start + filled.end(), declared.end)
         placeholder, end = _PLACEHOLDER.match(declared.value), declared.end
-        echoing = bool(placeholder or _INSTRUCTION.search(lead)) or (alternative and echoing)
+        instruction = _INSTRUCTION.search(lead)
+        # A filled-in line of its own that ends the reply is the answer, whatever words lead up to it.
+        closing = lead.rstrip(" *").endswith("\n") and not text[declared.end : declared.end + 20].strip()
+        if instruction and closing and not _EXAMPLE.search(lead[-40:]):
+            instruction = None
+        echoing = bool(placeholder or instruction) or (alternative and echoing)
         if echoing:
             text = text[: marker.start()] + " " * (declared.end - marker.start()) + text[declared.end :]
         elif declared.value.strip(" *_`"):
             value = angled[1] if (angled := _ANGLED.fullmatch(declared.value)) else declared.value
             last = Declared(value, declared.start, declared.end, alternative and last is not None)
     return text, last
+
+
+def stands_declared(text: str) -> bool:
+    """Whether a reply declares an answer, and does not then start to think again."""
+    text, declared = last_declared(text)
+    return declared is not None and not cues.CORRECTION.search(text, declared.end)
 
 
 def _outside_records(text: str, markers: Iterable[re.Match[str]]) -> Iterator[re.Match[str]]:

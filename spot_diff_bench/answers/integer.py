@@ -4,15 +4,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from spot_diff_bench.answers.counted import SHAPE, THING, Counts, what_is_counted
 from spot_diff_bench.answers.cues import DOUBT, cue
 from spot_diff_bench.answers.numerals import NUMERAL, whole_number
 from spot_diff_bench.answers.prose import Claim, Mention, Reader, Weight
 
-_SHAPE = r"""(?:circle|square|triangle|star|diamond|dot|disc|disk|hexagon|pentagon|cross|ring|heart
-    |rectangle|oval|ellipse|arrow|plus|crescent)(?:e?s)?\b"""
-_THING = r"(?:shape|object|item|element|figure)s?\b"
 _NONE = rf"""\b(?:no|(?:(?<=n't )|(?<=not ))(?:see |find |contain )?any)
-    (?= (?!other|more|additional|further|overlap|hidden|partial)(?:[\w-]+ ){{0,2}}(?:{_SHAPE}|{_THING}))
+    (?= (?!other|more|additional|further|overlap|hidden|partial|two)(?:[\w-]+ ){{0,2}}(?:{SHAPE}|{THING}))
     |\bnone\b(?! of| are| is| overlap)|没有(?=任何|.{{0,4}}[形圆星])"""
 _LIST_NUMBER = re.compile(r"(?:^|(?<=[ :]))[-* ]{0,3}\(?(\d{1,3})[.)] (?=\S)", re.MULTILINE)
 _NOT_COUNTS = cue(
@@ -21,53 +19,54 @@ _NOT_COUNTS = cue(
 )
 _LABEL = cue(
     r"""(?:\b(?:image|picture|photo|figure|row|column|col|step|group|cluster|quadrant|region|section|line
-    |panel|pass|attempt|option|error|case|level|size|radius|[xy] ?[=≈:]|circle|square|triangle|star|shape
-    |gpt-) ?|#|第|图片?|图像)\Z"""
+    |panel|version|pass|attempt|option|error|case|level|size|radius|[xy] ?[=≈:]|circle|square|triangle
+    |star|shape|gpt-) ?|#|第|图片?|图像)\Z"""
 )
 _UNIT = cue(
-    r"""^(?:st|nd|rd|th|d)\b|^ ?(?:%|°|px\b|x\d|× ?\d+ grid|o'clock)|^-(?:pointed|sided|point|by)\b
-    |^[ -](?:different |distinct |main |separate )?(?:pixel|percent|degree|row|column|cluster|group|image
-    |picture|time|side|corner|colou?r|type|kind|size|quadrant|region|section|pair|pass|half|halve|moment
-    |second|step)s?\b|^个?(?:行|列|组|排|种|次|像素|张|共|些|下|起|样|般|定|致|边|角|部分|区域|分|眼|遍|侧
-    |个个)"""
+    r"""^(?:st|nd|rd|th|d|s)\b|^ ?(?:%|°|across\W*$|wide\b|px\b|x\d|× ?\d+ grid|o'clock)|^-(?:pointed
+    |sided|point|by)\b|^[ -](?:different |distinct |main |separate )?(?:pixel|percent|degree|row|column
+    |cluster|group|image|picture|time|side|corner|colou?r|type|kind|size|quadrant|region|section|pair|pass
+    |half|halve|moment|second|step|point|arm)s?\b|^个?(?:行|列|组|排|种|次|像素|张|共|些|下|起|样|般|定|致
+    |边|角|部分|区域|分|眼|遍|侧|个个)"""
 )
 _PRONOUN_BEFORE = cue(
-    r"\b(?:each|every|this|that|the|no|any|which|another|by|last|first)(?: \w+)? \Z|[逐每这那唯]\Z"
+    r"\b(?:each|every|this|that|the|no|any|which|another|by|last|first)(?: \w+)? \Z|[逐每这那唯不统单]\Z"
 )
-_PRONOUN_AFTER = cue(r"^[ -](?:by|at a|another|of\b|might|could|can|would)|^个?(?:一个|地)")
+_PRONOUN_AFTER = cue(r"^[ -](?:by|(?:\w+ )?at a|another|of\b|might|could|can|would)|^个?(?:一个|地)")
 _ASIDE_BEFORE = cue(
     r"""\b(?:also|other|remaining|among|amongst|amid|out of|of the|of these|of which|besides|alongside
-    |along with|apart from|aside from|including|running total|subtotal)\b[^\d]{0,30}\Z|另有\Z|还有\Z
-    |其中.{0,4}\Z"""
+    |along with|apart from|aside from|including|running total|subtotal|surrounded by)\b[^\d]{0,30}\Z
+    |另有\Z|还有\Z|其中.{0,4}\Z"""
 )
 _ASIDE_AFTER = cue(
-    r"""^ (?:of (?:them|which|these|those|the)\b|(?:[\w-]+ ){0,3}
-    (?:other|distractors?|decoys?|so far|too\b|as well|ignored|excluded)
-    |(?:\w+ )?(?:are |is )?(?:partly |partially |slightly )?(?:overlap\w*|hidden|cut off|touch\w*)
-    (?! \w+s\b))"""
+    r"""^ (?:of (?:them|which|these|those|the)\b|(?:[\w-]+ ){0,3}(?:confidence|other|distractors?|decoys?
+    |so far|too\b|as well|ignored|excluded)|(?:\w+ )?(?:are |is )?(?:partly |partially[ ]
+    |slightly )?(?:overlap\w*|hidden|cut off|touch\w*|(?:(?<=are )|(?<=is ))(?:rotated|tiny|small
+    |large))(?! \w+s\b))"""
 )
-_SUBSET_OF_SHAPE = cue(rf"^ (?:of (?:them|which|these|those|the \w+) )?(?:are|is) (?:[\w-]+ ){{0,2}}{_SHAPE}")
+_SUBSET_OF_SHAPE = cue(rf"^ (?:of (?:them|which|these|those|the \w+) )?(?:are|is) (?:[\w-]+ ){{0,2}}{SHAPE}")
 _BOUND_BEFORE = cue(
-    r"""(?:\b(?:at least|at most|more than|fewer than|less than|over|under|up to|upwards of|between|minus
-    |negative|half)|[<>≥≤]|至少|最多|超过|不到)有? ?\Z|(?<![\w)] )(?<![\w)])-\Z"""
+    r"""(?:\b(?:at least|at most|more than|fewer than|less than|over|under|(?<!adds )(?<!add )up to
+    |upwards of|between|minus|negative|half)|[<>≥≤]|至少|最多|超过|不到)有? ?\Z|(?<![\w)] )(?<![\w)])-\Z"""
 )
 _BOUND_AFTER = cue(
-    r"^\+(?! ?\d)|^ (?:\w+ )?or (?:more|fewer|less)\b|^个?(?:以上|以下|多|几)|^ and a half|^e\d|^/\d"
+    r"""^\+(?! ?\d)|^ (?:\w+ )?or (?:more|fewer|less)\b|^个?(?:以上|以下|多|几)|^[^.\d]{0,40}\b(?:may
+    |might|could) be more\b|^ and a half|^-(?:something|odd|plus)|^e\d|^/\d"""
 )
 _OPERAND_BEFORE = cue(r"(?:[+×*]|\d ?x|\d -|\bplus|\btimes) ?\Z")
 _OPERAND_AFTER = cue(r"^(?: [a-z]+){0,2}(?: ?\([^()]{0,30}\))? ?(?:[+×*]|x ?\d|plus\b|times \w+|- ?\d+ ?=)")
 _RESULT = cue(r"(?:=|\bequals|等于) ?\Z")
 _TOTAL_BEFORE = cue(
-    r"""(?:\b(?:total|count|number of [\w -]{1,50}?|sum|tally)(?: (?:of|number|count) [\w -]{0,50}?)?
-    (?: is| of| comes to| to|:| =)|\btotal(?:s|ing|ling)?|\b(?:that|which|this) (?:makes|gives)(?: us)?
-    |\bmaking|\bgiving|\b(?:in total|altogether|in all|overall|all together|so|therefore
-    |thus),? (?:[a-z']+ ){0,4}|共有?|共计|总计|合计|总数[是为]?|数量[是为]?):? ?
-    (?:about |exactly |approximately )?\Z"""
+    r"""(?:\b(?:total|count|number of [\w -]{1,50}?|sum|tally)(?: (?:of|number
+    |count) [\w -]{0,50}?)?(?: is| of| comes to| to|:| =)|\btotal(?:s|ing|ling)?|\b(?:that|which
+    |this) (?:makes|gives)(?: us)?|\bmaking|\bleaving|\badds? up to|\bgiving|\b(?:in total|altogether
+    |in all|overall|all together|so|therefore|thus),? (?:[a-z']+ ){0,4}|共有?|共计|总计|合计|总数[是为]?
+    |数量[是为]?):? ?(?:about |exactly |approximately )?\Z"""
 )
 _TOTAL_AFTER = cue(r"^ (?:[a-z-]+ ){0,4}(?:in total|total|altogether|in all|overall)\b(?! of)")
 _STATED = cue(
     r"""(?:\b(?:there(?:'s| are| is| appear to be| seem to be)
-    |i (?:can )?(?:count|counted|see|find|found|get|got|spot)|got|contains?|shows?|has|holds?|make that
+    |i (?:can |do )?(?:count|counted|see|find|found|get|got|spot)|got|contains?|shows?|has|holds?|make that
     |i meant?|wait|no|sorry|correction|actually)[,:]?|有|看到) ?
     (?:(?:actually|only|just|exactly|about|approximately|around|roughly|clearly|indeed) ){0,2}\Z"""
 )
@@ -75,10 +74,45 @@ _PLACE = cue(
     r"""\b(?:top|bottom|left|right|upper|lower|middle|cent(?:er|re)|row|column|corner|quadrant|half
     |cluster|group)\b|[上下左右][方边面侧半]|[行列排]"""
 )
+_DIVISION = cue(r"\b(?:row|column|quadrant|half|cluster|group|section|part)\b|[行列排半]")
+_TAKEN_AWAY = cue(
+    r"""^ (?:of (?:them|which|these|those) )?(?:\w+ly )?(?:is|are|was|were|turn\w* out to be|looks?)
+    (?:n't| not(?! rotated| overlap)| actually| really| more like)"""
+)
+_UNFINISHED = cue(r"\bso far\b[^\d]{0,30}\Z|目前.{0,6}\Z")
+_OF_ONE_SIZE = cue(r"^ (?:large|big|small|medium|tiny|rotated|upright)")
+_EVERYWHERE = cue(
+    r"""\b(?:(row|column|quadrant|section)[ -]by[ -]\1|left[ -]to[ -]right|top[ -]to[ -]bottom|in a (?:row
+    |column|cluster|group))\b"""
+)
+_PLACE_FIRST = cue(r"^(?:in|on|at|along|near) the [\w -]{1,25},|^(?:lower|higher) \w+,")
+_HEADING = cue(rf"(?m)^((?:{_PLACE.pattern})[\w -]{{0,15}}):?\n++(?=[^\n.]{{0,15}}?\d+ )")
+_NOT_ONE = cue(
+    r"""\bnot (?:a|one) single\b|\bnone of (?:the \w+ \w+|them|which) (?:is|are)(?= (?:red|green|blue
+    |yellow|black)\b)"""
+)
+# Some of those counted do not belong. @ stands for the number.
+_BUT_SOME = cue(
+    rf"""\b(?:but|however,?) @ (?:of (?:them|these|those) )?(?:are|is) (?:an? )?(?:{SHAPE}|red|green|blue
+    |yellow|black)(?! ?\w)"""
+)
+_IN_PASSING = cue(r"\b(?:the|after|before|(?<!arrive )(?<!arrived )(?<!estimate it )at|on|by|for|from|in) \Z")
+_ANOTHER = cue(r"\banother(?: \w+)? \Z")
 _EACH = cue(r"\b(?:rows|columns|groups|clusters|pairs) of \Z")
 _FURTHER = cue(r"\b(?:another|additional|further|plus|missed) \Z")
-_OF_THINGS = cue(rf"^ (?:[\w-]+ ){{0,2}}{_THING}|^个(?:图形|形状|物体)")
-_OF_SHAPES = cue(rf"^ (?:[\w-]+ ){{0,5}}{_SHAPE}")
+_OF_THINGS = cue(rf"^ (?:[\w-]+ ){{0,2}}{THING}|^个(?:图形|形状|物体)")
+_OF_SHAPES = cue(rf"^ (?:[\w-]+ ){{0,5}}{SHAPE}")
+_REWORDINGS = (
+    (cue(r"(?m)^\| ([^|\n]{1,40}) \| (\d{1,3}) \|$"), r"\1: \2"),
+    (_EVERYWHERE, ""),
+    (_HEADING, r"\1: "),
+    (cue(r"\ball \w+ except\b"), "minus"),
+    (_NOT_ONE, "so there are 0"),
+    (cue(r"\b(?:a|one) single\b"), "1"),
+    # "I don't see any stars" is a count, not a negation.
+    (cue(r"(?:(?<=are)|(?<=is))(?:n't| not) any\b"), " no"),
+    (cue(r"(?:n't| not) (?:see|find|contain) any\b"), " see no"),
+)
 _BREAKDOWN = cue(r"[:(—–]| - |\b(?:with|namely|comprising|consisting|made up)\b")
 
 
@@ -87,20 +121,33 @@ class _Integer(Reader[int]):
     joiner = cue(rf"{Reader.joiner.pattern}|[-–—]| [-–] | to |个?[到至]")
     fields = ("count", "total", "total_count", "number", "result")
 
+    def __init__(self, counted: str | None) -> None:
+        self.counted = counted
+        self.seen: set[Counts] = set()
+
     def prepare(self, prose: str) -> str:
         prose = _NOT_COUNTS.sub("", prose)
         numbers = [int(match[1]) for match in _LIST_NUMBER.finditer(prose)]
-        if numbers[:2] == [1, 2]:
+        if numbers[:2] == [1, 2] or (numbers == [1] and re.search(r"(?m)^1[.)] [A-Z]", prose)):
             listed = {*range(1, len(numbers) + 1)}
             prose = _LIST_NUMBER.sub(lambda match: "" if int(match[1]) in listed else match[0], prose)
-        # "I don't see any stars" is a count, not a negation.
-        return re.sub(r"(?i)(?:n't| not) (?:see|find|contain) any\b", " see no", prose)
+        for phrase, plainer in _REWORDINGS:
+            prose = phrase.sub(plainer, prose)
+        return prose
 
     def claim(self, mention: Mention) -> Claim[int] | None:
         name, lead, trail = mention.match[0].lower(), mention.lead, mention.trail
         concluded = mention.weight == Weight.CONCLUDED
         if _LABEL.search(lead) or _UNIT.search(trail):
             return None
+        counts = what_is_counted(mention, self.counted) if self.counted else Counts.UNSAID
+        self.seen.add(counts)
+        if _BUT_SOME.search(f"{lead[-30:]}@{trail}") and counts != Counts.SUBSET:
+            return Claim(None, Weight.NAMED, doubtful=True)
+        if counts == Counts.OTHERS:
+            return None
+        if _TAKEN_AWAY.search(trail) or (name == "one" and _ANOTHER.search(lead)):
+            return Claim(None, Weight.NAMED, doubtful=True)
         if name in ("one", "一") and (_PRONOUN_BEFORE.search(lead) or _PRONOUN_AFTER.search(trail)):
             return None
         if _EACH.search(lead) or trail.startswith((" each", " per ")):
@@ -110,19 +157,47 @@ class _Integer(Reader[int]):
         value = 0 if name in ("no", "none", "没有") else whole_number(name)
         if _BOUND_BEFORE.search(lead) or _BOUND_AFTER.search(trail):
             return Claim(None, max(mention.weight, Weight.STATED))
-        if concluded and re.search(r"\b(?:otherwise|else)\b", trail):
-            return Claim(None, Weight.CONCLUDED)
+        if re.search(r"(?i)\botherwise\b", lead) or (
+            concluded and re.search(r"\b(?:otherwise|else)\b", trail)
+        ):
+            return Claim(None, mention.weight)
         if concluded:
             return Claim(value, Weight.CONCLUDED)
         if DOUBT.search(lead):
             return Claim(value, Weight.NAMED)
+        if counts == Counts.SUBSET and self.seen & {Counts.SHAPE, Counts.EVERYTHING}:
+            return Claim(value, Weight.STATED if _place(mention) else Weight.SUMMED_UP)
         if _SUBSET_OF_SHAPE.search(trail):
             return Claim(value, Weight.STATED)
-        if _ASIDE_BEFORE.search(mention.before) or _ASIDE_AFTER.search(mention.after):
+        if counts == Counts.THEM and re.search(r"\balso (?:see )?\Z", lead):
+            return Claim(None, Weight.NAMED, doubtful=True)
+        if (
+            _ASIDE_BEFORE.search(mention.before)
+            or _ASIDE_AFTER.search(mention.after)
+            or _UNFINISHED.search(lead)
+        ):
             return None
         if _FURTHER.search(lead) or trail.startswith(" more"):
             return Claim(None, Weight.NAMED, doubtful=True)
-        return Claim(value, _weight(mention))
+        return self._weighed(mention, value, counts)
+
+    def _weighed(self, mention: Mention, value: int | None, counts: Counts) -> Claim[int]:
+        """A count that stands. It weighs less where it may be of only a part, or of more than was asked."""
+        weight = _weight(mention)
+        if place := _place(mention):
+            weight = Weight.DERIVED if weight == Weight.DERIVED else Weight.NAMED
+            return Claim(None if _DIVISION.search(place) else value, weight, partial=True)
+        in_passing = counts != Counts.THEM and weight == Weight.NAMED and _IN_PASSING.search(mention.lead)
+        any_color = counts == Counts.SHAPE and re.search(r"\bcolou?rs\b", mention.after)
+        if counts == Counts.EVERYTHING or in_passing or any_color:
+            return Claim(None, Weight.NAMED)
+        partial = bool(_OF_ONE_SIZE.match(mention.trail))
+        if counts == Counts.THEM:
+            return Claim(value, max(weight, Weight.STATED), partial=partial)
+        # After counts of several kinds of shape, a bare total may be of them all.
+        if counts == Counts.SHAPE or (Counts.OTHERS in self.seen and _is_total(mention)):
+            weight = min(weight, Weight.STATED)
+        return Claim(value, weight, partial=partial)
 
     def sentence_claims(self, sentence: str) -> Iterator[Claim[int]]:
         claims = list(super().sentence_claims(sentence))
@@ -156,11 +231,22 @@ class _Integer(Reader[int]):
         return total if claims[0].weight > Weight.STATED and sum(parts) == total else None
 
 
+def _place(mention: Mention) -> str:
+    """The words that tie a count to one place in the image, if any do."""
+    label = mention.lead.rpartition(":")[0][-25:] or "".join(_PLACE_FIRST.findall(mention.lead))
+    if _RESULT.search(mention.lead):
+        return label if _PLACE.search(label) and not _is_total(mention) else ""
+    words = f"{label} {mention.before}{mention.after}"
+    return words if _PLACE.search(words) else ""
+
+
+def _is_total(mention: Mention) -> bool:
+    return bool(re.search(r"(?i)\b(?:total|altogether|in all)\b|共", mention.lead + mention.after))
+
+
 def _weight(mention: Mention) -> Weight:
     if _RESULT.search(mention.lead):
         return Weight.CONCLUDED if re.match(r"answer: ", mention.lead) else Weight.DERIVED
-    if _PLACE.search(mention.before + mention.after) or _PLACE.search(mention.lead.rpartition(":")[0][-25:]):
-        return Weight.NAMED
     # A number of all the shapes is not the count of one kind of them.
     if _OF_THINGS.search(mention.trail) or re.match(r", ?\d", mention.trail):
         return Weight.NAMED
@@ -171,5 +257,5 @@ def _weight(mention: Mention) -> Weight:
     return Weight.NAMED if mention.lead.rstrip().endswith(":") else mention.weight
 
 
-def read_integer(reply: str) -> int | None:
-    return _Integer().read(reply)
+def read_integer(reply: str, counted: str | None) -> int | None:
+    return _Integer(counted).read(reply)

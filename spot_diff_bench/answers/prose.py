@@ -43,6 +43,8 @@ class Claim(Generic[T]):
     weight: Weight
     doubtful: bool = False
     """Offered as another possibility: it undoes a claim of a different value before it."""
+    partial: bool = False
+    """Said of one place in the image. Two of these do not agree by being equal."""
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,8 @@ class Mention:
             cues.NEGATION.search(self.before)
             or cues.DENIED_AFTER.search(self.after)
             or cues.SUPPOSITION.search(self.lead)
+            or cues.UNDONE_AFTER.search(self.trail)
+            or cues.COUNTERFACTUAL.search(self.after)
             or (len(impression) > 1 and not cues.CONTRAST.search(impression[-1]))
             or cues.FIRST_IMPRESSION.search(self.after)
         )
@@ -123,7 +127,10 @@ class Reader(ABC, Generic[T]):
         if self.names.fullmatch(below):
             claims += self._claims(f"answer: {below}")
         value = self._decide(claims, declared.value)
-        claims = self._claims(reply[declared.end :], Claim(value, Weight.CONCLUDED))
+        declaration, afterword = Claim(value, Weight.CONCLUDED), reply[declared.end :]
+        claims = self._claims(afterword, declaration)
+        if len(claims) == 1 and claims[0] is declaration and cues.reopens(afterword):
+            return None
         return self._decide(claims, "")
 
     def sentence_claims(self, sentence: str) -> Iterator[Claim[T]]:
@@ -187,6 +194,8 @@ class Reader(ABC, Generic[T]):
         weight = max(claim.weight for claim in claims)
         best = [claim for claim in claims if claim.weight == weight]
         values = {claim.value for claim in best}
+        if sum(claim.partial for claim in best) > 1:
+            return None
         if len(values) == 1:
             value = best[0].value
         elif None in values or any(claim.doubtful for claim in best) or weight == Weight.CONCLUDED:

@@ -5,26 +5,28 @@ from spot_diff_bench.answers.cues import cue
 from spot_diff_bench.answers.markup import plain
 
 _SAME = cue(
-    r"""(?:\bno|\bzero|(?:\bnot|n't|\bcannot|\bunable to) (?:\w+ ){0,2}
-    (?:any|a)) (?:(?!other|more|further|additional|major|big|significant|large|colou?r|text|size|position
-    |layout)\w+,? ){0,3}?(?:differences?|changes?)\b(?: (?:or|and) (?:differences|changes))?
-    (?! (?:in|to|of|on|for|at|near|around) (?!(?:the |these |either |both )?(?:two |second )?
-    (?:images?|pictures?|pages?|screenshots?)))|\bnothing (?:\w+ ){0,4}?(?:changed|differs|different)\b
-    (?! (?:in|on|at) the (?!image|page|second))|(?:\b(?:images?|pictures?|screenshots?|pages?|they|both
-    |two|everything|panels|crops|versions|before and after)(?: \d(?: and image \d)?)?
-    (?:'re| (?:are|is|look|looks|appear|appears|seem|seems|remains?))
-    (?: to be)? (?:(?:exactly|completely|visually|pixel-for-pixel|entirely|totally|perfectly) )?|^\W*)
-    (?:pixel-)?(?:identical|the same|same(?=\W*$)|unchanged|indistinguishable)\b
-    (?! (?:size|in|shape|colou?r|layout|\w+ (?:is|are)))|\b(?:images?|pages?) (?:has|have|did|do)
-    (?: not|n't) (?:changed?|differ)\b|^\W*(?:none|nothing)\W*$
-    |(?:没有|未|无)(?:发现|发生|看到)?(?:任何|明显的?)?(?:差异|区别|不同|变化|差别|改变)
-    |完全(?:相同|一样|一致)|图片?是?(?:相同|一样)"""
+    r"""(?:\bno|\bzero|(?:\bnot|n't|\bcannot|\bunable to) (?:\w+ ){0,2}(?:any|a)) (?:(?!other|more|further
+    |additional|major|big|significant|large|colou?r|text|size|position|layout)\w+,? ){0,3}?(?:differences?
+    |changes?)\b(?: (?:or|and) (?:differences|changes))?(?! (?:in|to|of|on|for|at|near|around) (?!(?:the[ ]
+    |these |either |both )?(?:two |second )?(?:images?|pictures?|pages?|screenshots?)))
+    |\bnothing (?:\w+ ){0,4}?(?:changed|differs|different)\b(?! (?:in|on|at) the (?!image|page|second))
+    |(?:\b(?:images?|pictures?|screenshots?|pages?|they|both|two|everything|panels|crops|versions
+    |before and after)(?: \d(?: and image \d)?)?(?:'re| (?:are|is|look|looks|appear|appears|seem|seems
+    |remains?))(?: to be)? (?:(?:exactly|completely|visually|pixel-for-pixel|entirely|totally
+    |perfectly) )?|^\W*)(?:pixel-)?(?:identical|the same|same(?=\W*$)|unchanged
+    |indistinguishable)\b(?! (?:size|in|shape|colou?r|layout|scene|web|page|site|\w+ (?:is|are)))
+    |\b(?:images?|pages?) (?:has|have|did|do)(?: not|n't) (?:changed?|differ)\b|^\W*(?:none|nothing)\W*$
+    |(?:没有|未|无)(?:发现|发生|看到)?(?:任何|明显的?)?(?:差异|区别|不同|变化|差别|改变)|完全(?:相同|一样
+    |一致)|图片?是?(?:相同|一样)"""
 )
 _CHANGE = cue(
-    r"""\b(?:except|apart from|aside from|other than|besides|otherwise|save for|differs?|different
+    r"""\b(?:except|apart from|aside from|other than|besides|otherwise|save|differs?|different
     |differences?|changed|changes?|moved|shifted|added|removed|missing|disappeared|appeared|became|turned
     |resized|replaced|recolou?red|now|larger|smaller|bigger|bolder|darker|lighter|brighter|wider|thicker
-    |thinner|extra|but|however|although|though)\b|除了|但|变成|移动|消失|多了|少了"""
+    |thinner|(?!(?:und|ov|oth|eith|neith|head|foot|bord|cent|corn|numb|lett|ord|bann)er)\w+er(?= (?:in
+    |than) )|went from|only the|rather than|instead of|in (?:the (?:second|first)
+    |image [12])(?![^.]{0,80}\b(?:same|both|match|also|too|as in|identical|and in))|extra|but|yet|however
+    |although|though)\b|除了|但|变成|移动|消失|多了|少了"""
 )
 _SEARCHING = cue(
     r"""\b(?:for|spot|find|identify) (?:any |the )?(?:differences?|changes?)

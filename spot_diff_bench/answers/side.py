@@ -20,7 +20,24 @@ _SIZE = cue(
 )
 _YARDSTICK = cue(
     r"""(?:\b(?:than|compared (?:to|with)|relative to|versus|vs\.?|exceeds|size of|as \w+ as
-    |next to)\b[\w -]{0,40}|比|[大小]于|没有|不如)\Z"""
+    |next to|(?:left|right) of)\b[\w -]{0,40}|比|[大小]于|没有|不如)\Z"""
+)
+# In these two, @ stands for the side's name.
+_BESIDE_THE_POINT = cue(
+    r"""\b(?:gap|margin|space|padding|distance)s? (?:on|to|at|from) the @|@ (?:edge|margin|gap
+    |half(?! is))\b|\bto the @ of (?!(?:the )?(?:image|picture|cent|middle))|^the (?!larger|bigger|smaller
+    |answer)\w+ is on the @\W*$"""
+)
+_ILLUSION = cue(
+    r"""@[\w ]{0,15} (?:only|merely) (?:seems|looks|appears)
+    |\b(?:although|though|while) the @[\w ]{0,15} (?:seems|looks|appears)"""
+)
+_BOTH_WAYS = cue(
+    r"""^[\w ]{0,25}?\b(?:(?:larger|bigger|wider|taller)(?: in \w+)?,? (?:but|or) (?:smaller|shorter|narrower)
+    |(?:smaller|shorter|narrower)(?: in \w+)?,? (?:but|or) (?:larger|bigger|wider|taller))"""
+)
+_NOT_THE_SHAPE = cue(
+    r" (?:\w+ )?(?:margin|gap|corner|shadow|offset|distance|coordinate|angle|rotation|contrast|padding)"
 )
 _LESS = cue(
     r"""\b(?:not|n't) (?:quite |nearly )?as (?:large|big) as\b|n't as (?:large|big) as\b
@@ -41,9 +58,11 @@ _REWORDINGS = (
     (cue(r"\bthe (?:small|little) one\b"), "the smaller one"),
 )
 _BARE = cue(
-    r"""\W*+(?:(?:the|one|on|shape|circle|square|side|hand|object|disc|it's|it|is|i think|probably|definitely
-    |clearly|so|maybe|or|and|left|right|wait|no|sorry|actually|i meant?|[边侧的是]|那个)\W*+){0,9}"""
+    r"""\W*+(?:(?:the|one|on|shape|circle|square|side|hand|object|disc|star|triangle|heart|hexagon|diamond
+    |cross|copy|may|might|could|be|it's|it|is|i think|probably|definitely|clearly|so|maybe|or|and|left
+    |right|wait|no|sorry|actually|i meant?|[边侧的是]|那个)\W*+){0,9}"""
 )
+_PAIRED = cue(r"\b(?:between|of|comparing|compare) the (?:left|right)(?: \w+)? and (?:the )?\Z")
 _OPPOSITE = {"left": "right", "right": "left"}
 
 
@@ -55,21 +74,28 @@ class _Side(Reader[str]):
     def prepare(self, prose: str) -> str:
         for phrase, plainer in _REWORDINGS:
             prose = phrase.sub(plainer, prose)
-        return _LESS.sub(lambda less: "小" if "大" in less[0] else " smaller than", _FILLER.sub("", prose))
+        prose = re.sub(r"(?i)\b(?:former|latter)\b", _referent, _FILLER.sub("", prose))
+        return _LESS.sub(lambda less: "小" if "大" in less[0] else " smaller than", prose)
 
     def claim(self, mention: Mention) -> Claim[str] | None:
         side = "left" if mention.match[0][0] in "lL左" else "right"
-        if _YARDSTICK.search(mention.before):
+        if _YARDSTICK.search(mention.before) or _BESIDE_THE_POINT.search(f"{mention.before}@{mention.after}"):
             return None
         subject = re.split(r"\b(?:left|right|making|makes)\b", mention.before)[-1]
         size = _SIZE.search(mention.after) or _SIZE.search(subject) or _labelled_size(mention)
         if size is None:
             weight = mention.weight
-            bare = _BARE.fullmatch(f"{mention.before} {mention.after}")
+            bare = _BARE.fullmatch(f"{mention.before} {mention.after}") and not _PAIRED.search(mention.lead)
             heading = mention.trail.lstrip().startswith(":") or re.match(r"[\w ]{0,12}: ", mention.trail)
             if weight == Weight.CONCLUDED or (bare and not heading and "smaller" not in mention.lead):
                 return Claim(side, max(weight, Weight.STATED))
             return None
+        if _NOT_THE_SHAPE.match(size.string, size.end()) or _ILLUSION.search(
+            f"{mention.lead}@{mention.after}"
+        ):
+            return None
+        if _BOTH_WAYS.search(mention.trail):
+            return Claim(None, Weight.STATED)
         if cues.NEGATION.search(size.string[: size.start()]) or re.search(
             r"\bno \Z|不", size.string[: size.start()]
         ):
@@ -86,6 +112,13 @@ class _Side(Reader[str]):
                 near = _NEAR_TIE.search(mention.before + tie[0])
                 if not (near and claims):
                     yield Claim(None, Weight.NAMED if near else Weight.STATED, doubtful=True)
+
+
+def _referent(word: re.Match[str]) -> str:
+    """The side that "former" or "latter" stands for."""
+    lead = word.string[max(0, word.start() - 200) : word.start()].lower()
+    sides = re.findall(r"\b(?:left|right)\b", lead)[-2:]
+    return str(sides[word[0].lower() == "latter"]) if len(set(sides)) == 2 else word[0]
 
 
 def _labelled_size(mention: Mention) -> re.Match[str] | None:

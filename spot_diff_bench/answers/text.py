@@ -34,7 +34,7 @@ _WRAPPERS = (
         (r"\(", r"\)"),
     ),
     *(('"', '"'), ("'", "'"), ("“", "”"), ("‘", "’"), ("「", "」"), ("『", "』"), ("«", "»")),
-    *(("<b>", "</b>"), ("<code>", "</code>"), ("<text>", "</text>")),
+    *(("<b>", "</b>"), ("<code>", "</code>"), ("<text>", "</text>"), ("<the text>", "</the text>")),
 )
 _QUOTED = re.compile(
     r"""\*\*[^*\n]{1,200}\*\*|`[^`\n]{1,200}`|"[^"\n]{1,200}"|“[^“”\n]{1,200}”|「[^「」\n]{1,200}」|‘[^‘’\n]{1,200}’"""
@@ -42,28 +42,44 @@ _QUOTED = re.compile(
 )
 _FENCE = re.compile(r"```\w{0,20}\n([^`]*+)```")
 _READS = cue(
-    r"""(?:\b(?:reads?|says?|spells?|transcription|transcribed as
+    r"""(?:\b(?:read (?:it|this) as
+    |reads?|says?|spells?|transcription|transcribed as|(?:looks like|i see)(?= \w*\d\w*\W*$)
     |(?:text|line|string|code|word|phrase|characters|image)(?: (?:in|on|of) (?:the|this) \w+| shown
     | displayed| written| i see| here)*(?: (?:is|are|shows|contains|appears to be)|(?=:))|answer is
-    |i see the (?:characters|text|string))(?: as follows| the text)?|(?:文字|文本|内容|字符|答案)[是为]
-    |写着|写的是)[:：]?\s*"""
+    |guess(?: is|(?=:))|i see the (?:characters|text|string))(?: as follows| the text)?|(?:文字|文本|内容
+    |字符|答案|结果)(?:[是为]|(?=[:：]))|写着|写的是)[:：]?\s*"""
 )
 _READS_BEFORE = cue(rf"{_READS.pattern}\Z")
 _NO_READING = cue(
-    r"""\b(?:sorry|unreadable|illegible|unknown|unclear|unsure|blurry|blurred
-    |not (?:sure|legible|readable|visible|clear)|no (?:\w+ )?text|too (?:small|faint|tiny))\b
-    |^(?:sure|certainly|of course)!|^\W*(?:n/a|none|null|nothing|blank|empty)\W*$|抱歉|模糊|没有文字"""
+    r"""\b(?:sorry|unreadable|illegible|unknown|unclear|unsure|blurry|blurred|not (?:sure|legible|readable
+    |visible|clear)|no (?:\w+ )?text|too (?:small|faint|tiny))\b|^(?:sure|certainly|of course)!|^\W*(?:n/a
+    |none|null|nothing|blank|empty)\W*$|抱歉|模糊|没有文字|随机的|^(?:an? )?random (?:code|string
+    |sequence)|^\d+ (?:\w+ )?(?:characters|letters|digits|px|pixels)\b|\w\?\w|\w(?:\.\.\.|…)\W*$"""
 )
 _SENTENCE = cue(
     r"""\b(?:(?:the|this|an?) (?:\w+ )?(?:image|picture|text|line|string|code|word|characters?|answer)
-    |it (?:is|looks|appears|seems)|it's|there (?:is|are)|here(?: is|'s)|let me
+    |it (?:is|looks|appears|seems)|it's|there(?: is| are|'s)|here(?: is|'s)|let me
     |i (?:am|can|see|think|will|do|would|need|don't)|i'm|please)\b|图[中片像]|[:：]$"""
 )
 _HEDGE = cue(
-    r"""\S (?:or|and/or) \S|[(,] ?(?:or|maybe|possibly|perhaps) |^
+    r"""\S (?:or|and/or) \S|^\w+ / \w+$|[(,] ?(?:or|maybe|possibly|perhaps) |^
     (?:either|maybe|possibly|perhaps|not) |\W或者?是?"""
 )
-_REMARK = re.compile(r" (?:\(|[-–—] )(?=[^()]*[a-z]{3})[^()]*\)?\.?$|（[^（）]*）$")
+_REMARK = re.compile(r" (?:\(|[-–—] )(?=[^()]*[a-zà-ǜ]{3})[^()]*\)?\.?$| [✅✓✔]\ufe0f?$|（[^（）]*）$")
+_COMMENTED_CODE = re.compile(
+    r"(?:(?i:probably|likely) )?(?P<code>(?=\w*(?:\d|[a-z][A-Z]|[\u4e00-\u9fff]))\w{3,40})"
+    r"(?:(?:, (?:with|though|although|but)|\. (?:The|It|This|I)) (?!.*\b(?:or|wrong|actually|wait)\b).*)?"
+)
+_NOT_THE_WHOLE = cue(
+    r"""\b(?:start|begin|end)\w* with
+    |\b(?:first|second|third|last|font|only (?:make out|see|read)|(?:code|string|text) like)\b"""
+)
+_READING_END = re.compile(
+    r"(?<=\.) |。|, (?=[a-z])"
+    r"| (?:in|on|written) (?=an? |the |black|white|bold|gr[ae]y|dark|light|small)"
+)
+_PLEASANTRY = cue(r"\s*(?:let me know|(?:i )?hope|is there anything|feel free)[\w ,']*[.!?]?")
+_SPELLED_OUT = re.compile(r"(?:\w(?:, |\n)){2}")
 _ORDINARY_WORDS = re.compile(r"(?:in )?(?:English|Chinese|Latin)\b|[a-z]+(?:[ ,-]+[a-z]+|$)")
 
 
@@ -76,14 +92,15 @@ def read_text(reply: str) -> str | None:
     rest = reply[declared.end :][:_MAX_PROSE]
     if correction := cues.CORRECTION.search(rest):
         revised = _in_prose(rest[correction.start() :])
-        if revised or cues.RETRACTION.search(rest):
+        if revised or cues.RETRACTION.search(rest) or cues.reopens(rest):
             return revised
     value = declared.value
     if value.startswith('"') and value.endswith('"') and "\\" in value:
         return unquote(value) or None
     if reply.count("**", reply.rfind("\n", 0, declared.start) + 1, declared.start) % 2 == 1:
         value = value.replace("**", "", 1)
-    return _undeclared(value)
+    commented = _COMMENTED_CODE.fullmatch(value)
+    return _undeclared(commented["code"] if commented else value)
 
 
 def unwrap(text: str) -> str:
@@ -123,6 +140,9 @@ def _undeclared(reply: str) -> str | None:
         and not cues.REFUSAL.search(prose)
     ):
         return _bare(last_line)
+    first_line, _, closing = reply[:_MAX_PROSE].partition("\n")
+    if _PLEASANTRY.fullmatch(closing) and re.fullmatch(r"[*`]*\w+[*`]*", first_line):
+        return _bare(first_line)
     return _in_prose(reply[-_MAX_PROSE:])
 
 
@@ -181,15 +201,12 @@ def _readings(prose: str) -> set[str | None]:
         about_a_glyph = len(text) <= 2 and introduced
         if _READS_BEFORE.search(lead) or (cues.DOUBT.search(lead) and not about_a_glyph):
             introduced.add(text)
-        elif not re.search(
-            r"(?i)\b(?:start|begin|end)\w* with|\b(?:first|second|third|last|font)\b", mention.before
-        ):
+        elif not _NOT_THE_WHOLE.search(mention.before):
             quoted.add(text)
         if re.match(r",? \(?or\b|，?(?:或|还是)", mention.trail) and not about_a_glyph:
             introduced.add(None)
-    if introduced:
-        return introduced
-    return _unquoted_readings(prose) or quoted
+    readings = introduced or _unquoted_readings(prose) or quoted
+    return {None if text and text.endswith(("...", "…")) else text for text in readings}
 
 
 def _unquoted_readings(prose: str) -> set[str | None]:
@@ -197,7 +214,9 @@ def _unquoted_readings(prose: str) -> set[str | None]:
     prose = prose.replace("**", "")
     for reads in _READS.finditer(prose):
         rest = prose[reads.end() : reads.end() + _MAX_ANSWER].partition("\n")[0]
-        said = re.split(r"(?<=\.) |。|, (?=[a-z])| (?:in|on|written) (?=an? |the |black|white|bold)", rest)[0]
+        if _SPELLED_OUT.match(prose, reads.end()):
+            continue
+        said = _READING_END.split(rest)[0]
         firm = re.search(r"(?i)reads|says|[:：]", reads[0]) and not _SENTENCE.search(said)
         plausible = (
             said and not _QUOTED.search(said) and (firm or not _ORDINARY_WORDS.match(said.rstrip(".")))

@@ -23,8 +23,9 @@ _FIELD_LINE = re.compile(
     r"(?:^|(?<=[,;] ))[-*•\d. ]{0,6}(?P<key>[A-Za-z][\w ]{2,20}?)\**[:：=]\**[ ]*", re.MULTILINE
 )
 _TRUTH = {"true": True, "yes": True, "false": False, "no": False, "none": False}
-_BLANK = ("", "none", "null", "n/a", "na", "-", "unknown", "no change")
+_BLANK = ("", "none", "null", "n/a", "na", "-", "unknown", "no change", "unchanged")
 _PLACEHOLDER = re.compile(r"<[^<>]*>|visible text|\.\.\.")
+_DISOWNED = cues.cue(r"(?:\bnot|(?:\bcannot|n't) \w+) \Z")
 _MAX_CHARS = 50_000
 
 
@@ -57,11 +58,14 @@ def _json_records(text: str) -> list[dict[str, Any]] | None:
         cut = structure.value is None and re.search(
             r"changed|property", text[structure.start : structure.end]
         )
-        if found or cut:
+        lead = cues.SENTENCE_END.split(text[max(end, structure.start - 120) : structure.start])[-1]
+        disowned = cues.SUPPOSITION.search(lead) or _DISOWNED.search(lead)
+        if (found or cut) and not disowned:
             if cues.CORRECTION.search(text[end : structure.start]):
                 records, broken = [], False
             records, broken, end = records + found, broken or bool(cut), structure.end
-    return None if broken or (records and cues.RETRACTION.search(text, end)) else records
+    withdrawn = records and (cues.RETRACTION.search(text, end) or cues.reopens(text[end:]))
+    return None if broken or withdrawn else records
 
 
 def _records_in(value: Any) -> list[dict[str, Any]]:

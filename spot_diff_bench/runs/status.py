@@ -1,13 +1,11 @@
 """What a stored response amounts to. The runner and the scorer both go by this."""
 
-import re
 from typing import Any
 
+from spot_diff_bench.answers import stands_declared, strip_thinking
 from spot_diff_bench.case import Status
 from spot_diff_bench.runs.records import Response
 from spot_diff_bench.tracks import Wording
-
-_STATED_ANSWER = re.compile(r"answer\W{0,4}(?::|：|is\b)|<answer>|\\boxed|答案", re.IGNORECASE)
 
 
 def read_response(response: Response | None, wording: Wording) -> tuple[Status, Any]:
@@ -25,7 +23,8 @@ def read_response(response: Response | None, wording: Wording) -> tuple[Status, 
 def _was_finished(answer: Any, text: str, wording: Wording) -> bool:
     """Whether the cap fell after the answer.
 
-    A number in the working is no answer, and neither is one that another character would change:
-    "Answer: 1" may have been on its way to 12.
+    Only a declaration counts: "so the answer is 3" may be one step of the working. Nor does one that the
+    reply was taking back, or that another character would change: "Answer: 1" may have been on its way to 12.
     """
-    return answer is not None and bool(_STATED_ANSWER.search(text)) and wording.read(text + "0") == answer
+    declared = stands_declared(strip_thinking(text) or "")
+    return answer is not None and declared and wording.read(text + "0") == answer

@@ -1,6 +1,7 @@
 """Replies as models write them, each with the value that it must be read as. Null is "unparsed".
 
-The replies in more_replies.jsonl are model-written and model-labelled. Add each misread reply to it.
+The replies in more_replies.jsonl, and those to the tracks' own prompts in track_replies.jsonl, are model-
+written and model-labelled. Add each misread reply to one of them.
 """
 
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from spot_diff_bench import parse_reply
+from spot_diff_bench.errors import InputError
 from spot_diff_bench.files import read_jsonl
 
 SAMPLES = [
@@ -20,4 +22,10 @@ SAMPLES = [
 @pytest.mark.parametrize("sample", SAMPLES)
 def test_reply(sample):
     size, coords, options = sample.get("size"), sample.get("coords", "pixel"), sample.get("options")
-    assert parse_reply(sample["kind"], sample["reply"], size, coords, options=options) == sample["expect"]
+    kind, reply, counted = sample["kind"], sample["reply"], sample.get("counted")
+    assert parse_reply(kind, reply, size, coords, options=options, counted=counted) == sample["expect"]
+
+
+def test_counted_must_be_words():
+    with pytest.raises(InputError, match="counted must be a str"):
+        parse_reply("integer", "7", counted=["red", "squares"])
