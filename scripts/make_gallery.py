@@ -95,7 +95,8 @@ def samples(cases: Sequence[Case]) -> list[Case]:
     picked: list[Case] = []
     for step in range(4):
         level = levels[round(step * (len(levels) - 1) / 3)]
-        picked.append([case for case in changed if case.level == level and case not in picked][step])
+        at_level = [case for case in changed if case.level == level and case not in picked]
+        picked.append(at_level[step % len(at_level)])
     return picked
 
 
