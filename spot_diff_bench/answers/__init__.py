@@ -10,7 +10,7 @@ from spot_diff_bench.answers.color import read_color
 from spot_diff_bench.answers.declared import stands_declared
 from spot_diff_bench.answers.integer import read_integer
 from spot_diff_bench.answers.loose_json import json_values
-from spot_diff_bench.answers.sameness import denies_change, refuses, says_no_change
+from spot_diff_bench.answers.sameness import denies_change, read_description, refuses, says_no_change
 from spot_diff_bench.answers.side import read_side
 from spot_diff_bench.answers.text import read_text
 from spot_diff_bench.answers.thinking import strip_thinking
@@ -23,6 +23,7 @@ __all__ = [
     "denies_change",
     "json_values",
     "parse_reply",
+    "read_description",
     "refuses",
     "says_no_change",
     "stands_declared",

@@ -3,6 +3,7 @@
 from spot_diff_bench.answers import cues
 from spot_diff_bench.answers.cues import cue
 from spot_diff_bench.answers.markup import plain
+from spot_diff_bench.answers.thinking import strip_thinking
 
 _SAME = cue(
     r"""(?:\bno|\bzero|(?:\bnot|n't|\bcannot|\bunable to) (?:\w+ ){0,2}(?:any|a)) (?:(?!other|more|further
@@ -71,6 +72,17 @@ def denies_change(reply: str) -> bool:
 
 def refuses(reply: str) -> bool:
     return bool(cues.REFUSAL.search(_SAME.sub(" ", plain(reply))))
+
+
+def read_description(reply: str) -> str | None:
+    """A free description of a pair, for a judge. None if it only refuses, which is not "no change"."""
+    said = (strip_thinking(reply) or "").strip()
+    if len(said) > _MAX_CHARS or not refuses(said):
+        return said or None
+    sentences = cues.SENTENCE_END.split(plain(said))
+    clauses = (clause for sentence in sentences for clause in cues.CONTRAST.split(sentence))
+    rest = (_SEARCHING.sub("", clause) for clause in clauses if not refuses(clause))
+    return said if any(_SAME.search(clause) or _claims_change(clause) for clause in rest) else None
 
 
 def _claims_change(sentence: str) -> bool:

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from random import Random
 from typing import Any
 
+from spot_diff_bench.answers import parse_reply
 from spot_diff_bench.case import Case
 from spot_diff_bench.drawing.colors import RGB, jitter, mix
-from spot_diff_bench.tracks.base import CANVAS, Axis, Draft, Outcome, Track, Trial, share
+from spot_diff_bench.tracks.base import CANVAS, Axis, Draft, Outcome, Track, Trial, Variant, Wording, share
 from spot_diff_bench.tracks.draw import Draw
 
 LEVELS = (4, 7, 12, 18, 23, 28, 33, 38)
@@ -28,6 +31,7 @@ COLORS: dict[str, RGB] = {
 }
 _GUESSES = range(3, 41)
 _GAP = 5
+_ASKED = re.compile(r"How many (\w+ \w+) are in the image")
 
 
 class Count(Track):
@@ -85,6 +89,11 @@ class Count(Track):
             "End with a line of the form\nAnswer: <number>"
         )
         return Draft([image], prompt, count, level, {"shape": shape, "color": color, "objects": len(objects)})
+
+    def wordings(self, case: Case, variant: Variant) -> Sequence[Wording]:
+        asked = _ASKED.match(case.prompt)
+        read = partial(parse_reply, self.kind, counted=asked[1] if asked else None)
+        return [Wording(case.prompt, read, "Answer: {}".format)]
 
     def metrics(self, outcomes: Sequence[Outcome]) -> dict[str, Any]:
         errors = [None if o.answer is None else abs(o.answer - o.case.truth) for o in outcomes]

@@ -51,3 +51,11 @@ def test_sides_are_balanced_at_each_ratio_and_the_pixels_have_that_ratio():
         assert min(abs(top_a - top_b), abs(bottom_a - bottom_b)) >= 20
     widths = [width for case in cases for width in case.attributes["widths"]]
     assert max(widths) > 5 * min(widths)
+
+
+def test_a_count_of_other_objects_is_no_answer():
+    case = load_dataset(tracks=["count"], limit=1)[0]
+    other = "red" if case.attributes["color"] != "red" else "blue"
+    wanted = " ".join(case.prompt.split()[2:4])
+    assert score_reply(case, f"I see {case.truth} {other} circles and some {wanted}.") == 0
+    assert score_reply(case, f"I see {case.truth} {wanted} and 99 {other} circles.") == 1

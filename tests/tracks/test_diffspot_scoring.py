@@ -218,3 +218,19 @@ def test_a_published_case_is_graded_on_what_it_records():
 )
 def test_a_case_that_cannot_be_scored_is_refused(case):
     assert TRACK.check(case)
+
+
+@pytest.mark.parametrize(
+    ("reply", "judged"),
+    [
+        ("I'm sorry, I can't view images.", False),
+        ("I'm sorry, but I can't compare these screenshots. Please upload them again.", False),
+        ("I only received one image.", False),
+        ("I can't see any difference between the two pages.", True),
+        ("I can't tell for sure, but the button is darker.", True),
+        ("The heading became bolder. I cannot read the footer.", True),
+    ],
+)
+def test_a_refusal_is_not_judged_since_it_would_pass_for_no_change(reply, judged):
+    (wording,) = TRACK.wordings(IDENTICAL, Variant(protocol="open"))
+    assert wording.read(reply) == (reply if judged else None)

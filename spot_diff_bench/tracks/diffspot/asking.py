@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from spot_diff_bench.answers import parse_reply, strip_thinking
+from spot_diff_bench.answers import parse_reply, read_description
 from spot_diff_bench.case import Coords, Size
 from spot_diff_bench.tracks.base import Wording
 from spot_diff_bench.tracks.boxes import box_instruction, to_convention
@@ -76,7 +76,7 @@ def structured_wording(prompt: str, coords: Coords, size: Size) -> Wording:
 def open_wording(prompt: str | None) -> Wording:
     return Wording(
         prompt or OPEN_PROMPT,
-        read=lambda text: (strip_thinking(text) or "").strip() or None,
+        read=read_description,
         write=reply_in_words,
         no_difference=UNCHANGED_IN_WORDS,
         judged=True,
