@@ -10,6 +10,7 @@ from spot_diff_bench.datasets import freeze
 from spot_diff_bench.datasets.generate import Recipe, make_cases
 from spot_diff_bench.datasets.load import load_cases
 from spot_diff_bench.files import FORMAT, write_json
+from spot_diff_bench.parallel import Pool
 from spot_diff_bench.progress import with_progress
 from spot_diff_bench.tracks import get_track
 
@@ -26,7 +27,8 @@ def main(standard: tuple[str, ...]) -> None:
         tracks[name] = freeze.FrozenTrack(n=len(cases), digest=freeze.digest_of(cases), primary_metric=metric)
         if name in sizes:
             further = range(len(cases), sizes[name])
-            cases += with_progress(make_cases(Recipe(name, old.seed), further), name, len(further))
+            with Pool() as pool:
+                cases += with_progress(make_cases(Recipe(name, old.seed), further, pool), name, len(further))
             extended[name] = freeze.FrozenCases(n=len(cases), digest=freeze.digest_of(cases))
         digests[name] = [case.digest()[: freeze.CASE_DIGEST_LENGTH] for case in cases]
     new = old.model_copy(update={"tracks": tracks, "splits": {**old.splits, "standard": extended}})

@@ -6,8 +6,8 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import BrokenExecutor, Future
-from typing import TypeVar
+from concurrent.futures import BrokenExecutor, Executor, Future
+from typing import Self, TypeVar
 
 from spot_diff_bench.errors import BenchError
 
@@ -19,35 +19,50 @@ FEW_ITEMS = 16
 _QUEUED_PER_WORKER = 8
 
 
-def map_in_processes(
-    work: Callable[[_Item], _Result], items: Iterable[_Item], workers: int | None = None
-) -> Generator[_Result, None, None]:
-    """Like `map`. It uses loky, whose workers need no `__main__` guard in the caller's script."""
-    import loky
+class Pool:
+    """Worker processes that start on first use. They are loky's, which need no `__main__` guard."""
 
-    workers = workers or loky.cpu_count()
-    pool = loky.ProcessPoolExecutor(
-        workers,
-        initializer=_follow_parent,
-        initargs=(os.getpid(),),
-        env={"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"},
-    )
-    pending: deque[Future[_Result]] = deque()
-    try:
-        for item in items:
-            pending.append(pool.submit(work, item))
-            if len(pending) >= workers * _QUEUED_PER_WORKER:
+    def __init__(self, workers: int | None = None) -> None:
+        import loky
+
+        self.workers: int = workers or loky.cpu_count()
+        self._executor: Executor | None = None
+
+    def map(self, work: Callable[[_Item], _Result], items: Iterable[_Item]) -> Generator[_Result, None, None]:
+        executor = self._started()
+        pending: deque[Future[_Result]] = deque()
+        try:
+            for item in items:
+                pending.append(executor.submit(work, item))
+                if len(pending) >= self.workers * _QUEUED_PER_WORKER:
+                    yield pending.popleft().result()
+            while pending:
                 yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
-    except BrokenExecutor as error:
-        raise BenchError(
-            "A worker process died, perhaps out of memory. Run the same command again."
-        ) from error
-    finally:
-        for future in pending:
-            future.cancel()
-        pool.shutdown()
+        except BrokenExecutor as error:
+            raise BenchError(
+                "A worker process died, perhaps out of memory. Run the same command again."
+            ) from error
+        finally:
+            for future in pending:
+                future.cancel()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._executor:
+            self._executor.shutdown()
+
+    def _started(self) -> Executor:
+        import loky
+
+        self._executor = self._executor or loky.ProcessPoolExecutor(
+            self.workers,
+            initializer=_follow_parent,
+            initargs=(os.getpid(),),
+            env={"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"},
+        )
+        return self._executor
 
 
 def _follow_parent(parent: int) -> None:

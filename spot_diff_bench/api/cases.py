@@ -21,6 +21,7 @@ from spot_diff_bench.datasets.shards import shard_path
 from spot_diff_bench.datasets.splits import load_split
 from spot_diff_bench.datasets.verify import Verification, verify_cases
 from spot_diff_bench.errors import InputError, listing
+from spot_diff_bench.parallel import Pool
 from spot_diff_bench.tracks import Track, get_track, track_names
 from spot_diff_bench.tracks.making import check_level
 
@@ -94,7 +95,7 @@ def generate(
             check_level(get_track(name), level)
 
     results = []
-    with closing(Cluster(address, workers)) as cluster:
+    with closing(Cluster(address, workers)) as cluster, Pool(workers) as pool:
         for name, size in sizes.items():
             track = get_track(name)
             own = folders.get(track.source_kind or "")
@@ -103,7 +104,7 @@ def generate(
             if executor == "ray":
                 result = generate_shards(recipe, size, folder, cluster, force=force)
             else:
-                result = generate_track(recipe, size, folder, force=force, workers=workers)
+                result = generate_track(recipe, size, folder, pool, force=force)
             results.append(replace(result, notes=[*skipped, *result.notes]))
     if executor == "ray":
         write_card(folder)

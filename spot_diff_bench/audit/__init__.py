@@ -7,7 +7,7 @@ from spot_diff_bench.audit.inspection import Inspection, inspect_case
 from spot_diff_bench.audit.shortcuts import shortcut_scores
 from spot_diff_bench.case import Case
 from spot_diff_bench.datasets.freeze import by_track
-from spot_diff_bench.parallel import FEW_ITEMS, map_in_processes
+from spot_diff_bench.parallel import FEW_ITEMS, Pool
 from spot_diff_bench.progress import with_progress
 from spot_diff_bench.tracks import get_track
 
@@ -45,10 +45,10 @@ class TrackAudit:
 def audit_cases(cases: Sequence[Case]) -> list[TrackAudit]:
     from scipy.special import betainc
 
-    found = map(inspect_case, cases) if len(cases) < FEW_ITEMS else map_in_processes(inspect_case, cases)
-    inspections = dict(
-        zip((case.id for case in cases), with_progress(found, "Auditing", len(cases)), strict=True)
-    )
+    with Pool() as pool:
+        found = map(inspect_case, cases) if len(cases) < FEW_ITEMS else pool.map(inspect_case, cases)
+        shown = with_progress(found, "Auditing", len(cases))
+        inspections = {case.id: inspection for case, inspection in zip(cases, shown, strict=True)}
     tracks = by_track(cases)
     scores = {
         name: shortcut_scores(group, [inspections[case.id].cues for case in group])

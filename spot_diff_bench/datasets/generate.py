@@ -22,7 +22,7 @@ from spot_diff_bench.datasets.records import (
 )
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.files import FORMAT, read_json, to_json, write_json, write_whole
-from spot_diff_bench.parallel import FEW_ITEMS, map_in_processes
+from spot_diff_bench.parallel import FEW_ITEMS, Pool
 from spot_diff_bench.progress import with_progress
 from spot_diff_bench.tracks import Draw, get_track
 from spot_diff_bench.tracks.making import case_id, make_case
@@ -79,11 +79,9 @@ class Generated:
     notes: Sequence[str] = ()
 
 
-def generate_track(
-    recipe: Recipe, n: int, out: Path, *, force: bool = False, workers: int | None = None
-) -> Generated:
+def generate_track(recipe: Recipe, n: int, out: Path, pool: Pool, *, force: bool = False) -> Generated:
     with holding(out / recipe.track):
-        return _generate(recipe, n, out / recipe.track, force, workers)
+        return _generate(recipe, n, out / recipe.track, force, pool)
 
 
 @contextmanager
@@ -103,19 +101,18 @@ def holding(folder: Path) -> Iterator[None]:
         raise InputError(f"Another command is generating in {folder}. Wait for it to end.") from None
 
 
-def make_cases(
-    recipe: Recipe, indices: Sequence[int], workers: int | None = None
-) -> Generator[Case, None, None]:
+def make_cases(recipe: Recipe, indices: Sequence[int], pool: Pool) -> Generator[Case, None, None]:
     """The cases in memory, one after another."""
     draws = map(recipe.draw, indices)
+    little = pool.workers == 1 or len(indices) < FEW_ITEMS
     # A browser always gets a process of its own, so that it ends with the work.
-    if not indices or (get_track(recipe.track).reproducible and (workers == 1 or len(indices) < FEW_ITEMS)):
+    if not indices or (little and get_track(recipe.track).reproducible):
         yield from map(make_case, draws)
     else:
-        yield from map_in_processes(make_case, draws, workers)
+        yield from pool.map(make_case, draws)
 
 
-def _generate(recipe: Recipe, n: int, folder: Path, force: bool, workers: int | None) -> Generated:
+def _generate(recipe: Recipe, n: int, folder: Path, force: bool, pool: Pool) -> Generated:
     track, record = get_track(recipe.track), recipe.record()
     existing = _existing(folder, force)
     journal = _Journal(folder, record)
@@ -127,7 +124,7 @@ def _generate(recipe: Recipe, n: int, folder: Path, force: bool, workers: int | 
 
     cases, unchanged = [], 0
     wanted = [index for index in range(n) if ids[index] not in known]
-    with closing(make_cases(recipe, wanted, workers)) as fresh:
+    with closing(make_cases(recipe, wanted, pool)) as fresh:
         for index in with_progress(range(n), f"Making {recipe.track}", n):
             case = known.get(ids[index]) or next(fresh)
             same = index < len(existing) and existing[index].digest() == case.digest()

@@ -14,6 +14,7 @@ from spot_diff_bench.datasets.generate import Recipe, generate_track
 from spot_diff_bench.datasets.images import image_faults
 from spot_diff_bench.datasets.load import load_cases
 from spot_diff_bench.errors import InputError
+from spot_diff_bench.parallel import Pool
 
 CACHE_VARIABLE = "SPOT_DIFF_BENCH_CACHE"
 _log = logging.getLogger(__name__)
@@ -51,7 +52,8 @@ def _cached(track: str, frozen: FrozenCases, folder: Path) -> list[Case]:
                 return cases
         except InputError:
             pass  # Not made yet, or damaged. Either way it is made again.
-        generate_track(Recipe(track, load_freeze().seed), frozen.n, folder, force=True)
+        with Pool() as pool:
+            generate_track(Recipe(track, load_freeze().seed), frozen.n, folder, pool, force=True)
         cases = load_cases(folder / track)
     if differing := [case.id for case in cases if not load_freeze().holds(case)]:
         _log.warning(

@@ -13,6 +13,7 @@ import pytest
 
 from spot_diff_bench import BenchError, export, generate, load_dataset
 from spot_diff_bench.datasets.generate import Recipe, make_cases
+from spot_diff_bench.parallel import Pool
 from tests.exchange.helpers import digests
 
 TRACK = "relative_size"
@@ -48,7 +49,7 @@ def proxy(monkeypatch):
 
 
 def local_pool(seed, n):
-    return digests(make_cases(Recipe(TRACK, seed), range(n), workers=1))
+    return digests(make_cases(Recipe(TRACK, seed), range(n), Pool(1)))
 
 
 def stamps(folder):
