@@ -114,7 +114,8 @@ def unwrap(text: str) -> str:
             if text.startswith(opening) and text.endswith(closing) and inner and closing not in inner:
                 text = inner.strip()
                 break
-    return text
+    # Small models open a quotation and never close it.
+    return text[1:] if re.fullmatch(r'["“「][^"“”「」]+', text) else text
 
 
 def _undeclared(reply: str) -> str | None:
