@@ -1,9 +1,12 @@
 """A dataset's image files: stored once each, and checked before a model is asked."""
 
+import io
 import struct
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
+
+from PIL import Image
 
 from spot_diff_bench.case import Case, Size
 from spot_diff_bench.errors import InputError, listing
@@ -63,10 +66,6 @@ def png_size(png: bytes, where: str) -> Size:
 
 def inspect_png(png: bytes, where: str) -> tuple[str, Size]:
     """The pixel hash and the size."""
-    import io
-
-    from PIL import Image
-
     size = png_size(png, where)
     try:
         # Decoding alone forgives a bad checksum or a lost end, which a provider may not.

@@ -9,15 +9,16 @@ from filelock import FileLock, Timeout
 
 from spot_diff_bench.case import Case
 from spot_diff_bench.datasets.freeze import load_freeze
-from spot_diff_bench.datasets.records import write_cases
+from spot_diff_bench.datasets.records import CASES_FILE, write_cases
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.files import write_json
 from spot_diff_bench.runs.journal import Journal
 from spot_diff_bench.runs.records import RunSettings
 from spot_diff_bench.runs.stored import (
-    CASES_FILE,
     PREDICTIONS_FILE,
+    REPORT_FILE,
     RESPONSES_FILE,
+    SCORE_FILE,
     SETTINGS_FILE,
     VERDICTS_FILE,
     StoredRun,
@@ -25,7 +26,7 @@ from spot_diff_bench.runs.stored import (
 )
 
 LOCK_FILE = ".lock"
-_MADE_FROM_REPLIES = ("score.json", "report.html", PREDICTIONS_FILE)
+_MADE_FROM_REPLIES = (SCORE_FILE, REPORT_FILE, PREDICTIONS_FILE)
 
 
 @dataclass(frozen=True)

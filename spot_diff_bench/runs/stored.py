@@ -5,16 +5,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from spot_diff_bench.case import Case, Usage
-from spot_diff_bench.datasets.records import read_cases
+from spot_diff_bench.datasets.records import CASES_FILE, read_cases
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.files import read_json, validate
 from spot_diff_bench.runs.journal import read_journal
 from spot_diff_bench.runs.records import Key, Response, RunSettings, text_sha256, total_usage
 
 SETTINGS_FILE = "run.json"
-CASES_FILE = "cases.jsonl"
 RESPONSES_FILE = "responses.jsonl"
 VERDICTS_FILE = "verdicts.jsonl"
+SCORE_FILE = "score.json"
+REPORT_FILE = "report.html"
 PREDICTIONS_FILE = "predictions.jsonl"
 
 

@@ -8,7 +8,6 @@ from spot_diff_bench.case import Coords, Level, Status, Usage
 from spot_diff_bench.files import FORMAT
 from spot_diff_bench.scoring.curves import Crossing
 
-SCORE_FILE = "score.json"
 Interval: TypeAlias = tuple[float, float]
 
 

@@ -8,7 +8,7 @@ from random import Random
 from typing import Any
 
 from spot_diff_bench.case import Case
-from spot_diff_bench.drawing.colors import RGB, jitter
+from spot_diff_bench.drawing.colors import RGB, jitter, mix
 from spot_diff_bench.tracks.base import CANVAS, Axis, Draft, Outcome, Track, Trial, confusion, mean_by
 from spot_diff_bench.tracks.draw import Draw
 
@@ -54,7 +54,6 @@ class Color(Track):
         import numpy as np
         from PIL import Image, ImageChops
 
-        from spot_diff_bench.drawing.colors import mix
         from spot_diff_bench.drawing.shapes import shape_mask
 
         rng = draw.rng()

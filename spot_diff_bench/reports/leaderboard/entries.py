@@ -19,8 +19,8 @@ from spot_diff_bench.reports.leaderboard.privacy import (
     public_value,
 )
 from spot_diff_bench.runs.records import Response, RunSettings, total_usage
-from spot_diff_bench.runs.stored import RESPONSES_FILE, SETTINGS_FILE, StoredRun
-from spot_diff_bench.scoring.model import SCORE_FILE, Score
+from spot_diff_bench.runs.stored import RESPONSES_FILE, SCORE_FILE, SETTINGS_FILE, StoredRun
+from spot_diff_bench.scoring.model import Score
 from spot_diff_bench.scoring.scorer import ScoredRun, score_run
 
 RUNS_FOLDER = "runs"
