@@ -28,7 +28,7 @@ class LocalModel(Adapter):
             self._processor = transformers.AutoProcessor.from_pretrained(options.model)
             self._set_processor_options(options.processor_options)
             # Most CPUs emulate half precision, many times slower.
-            dtype = self._torch.float32 if device.type == "cpu" else "auto"
+            dtype = options.dtype or ("float32" if device.type == "cpu" else "auto")
             model = transformers.AutoModelForImageTextToText.from_pretrained(options.model, dtype=dtype)
             self._model = model.to(device).eval()
         except InputError:

@@ -50,6 +50,7 @@ class ModelOptions(BaseModel):
     detail: Literal["auto", "low", "high", "original"] | None = None
 
     processor_options: dict[str, JsonValue] = {}
+    dtype: Literal["float32", "bfloat16", "float16"] | None = None
     device: Name | None = None
 
     concurrency: Annotated[Count, Field(le=MAX_CONCURRENCY)] | None = None

@@ -32,7 +32,7 @@ _MODEL_ADAPTERS = {
     "local": _ModelAdapter(
         "local",
         "LocalModel",
-        frozenset({"temperature", "max_tokens", "processor_options", "device"}),
+        frozenset({"temperature", "max_tokens", "processor_options", "dtype", "device"}),
         {"max_tokens": 1024, "temperature": 0.0},
     ),
 }

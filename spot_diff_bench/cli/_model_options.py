@@ -93,6 +93,11 @@ model_options = stacked(
         callback=_settings,
         help="For a local model's image processor. Repeatable.",
     ),
+    click.option(
+        "--dtype",
+        type=click.Choice(["float32", "bfloat16", "float16"]),
+        help="A local model's precision.  [default: float32 on a CPU, the checkpoint's on a GPU]",
+    ),
     click.option("--device", metavar="NAME", help="For a local model.  [default: the GPU, if there is one]"),
     click.option("--concurrency", type=int, help="The most calls at a time.  [default: 8 for an API]"),
     click.option(

@@ -8,6 +8,7 @@ from rich.console import Console
 from rich.text import Text
 
 from spot_diff_bench.case import STATUSES, Usage
+from spot_diff_bench.files import to_json
 from spot_diff_bench.scoring.comparison import Comparison, Disagreement, Row
 from spot_diff_bench.scoring.index import DEFAULT_PROFILE
 from spot_diff_bench.scoring.model import Interval, Score, TrackScore
@@ -69,7 +70,8 @@ def print_score(
     """`profile` picks the index to show; `details` adds the levels and the long breakdowns."""
     page = _Page(console)
     column = max(map(cell_len, [*score.tracks, "track"]))
-    page.line((score.model, "bold"), (f"  {', '.join(run_settings(score))}", "dim"))
+    page.line((score.model, "bold"))
+    page.flow(run_settings(score), lead="  ", gap="   ", style="dim")
     page.line()
     faults = "".join(f"  {status}" for status in _FAULTS)
     page.line((f"{'track':{column}}   score  95% interval  floor      n{faults}", "bold"))
@@ -123,6 +125,14 @@ def run_settings(score: Score) -> Iterator[str]:
         yield f"temperature {score.temperature:g}"
     if score.reasoning_effort:
         yield f"reasoning {score.reasoning_effort}"
+    if score.max_tokens:
+        yield f"max {score.max_tokens:,} tokens"
+    if score.detail:
+        yield f"detail {score.detail}"
+    for name, value in score.processor_options.items():
+        yield f"{name}={to_json(value)}"
+    if score.dtype:
+        yield score.dtype
     if score.tools:
         yield f"tools {' '.join(score.tools)}"
     if score.repeats > 1:

@@ -16,7 +16,7 @@ from spot_diff_bench.case import Case
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.runs.jobs import Job, all_jobs, longest_waiting_first, unanswered, unjudged
 from spot_diff_bench.runs.options import JUDGE_KEY_VARIABLE, RunOptions
-from spot_diff_bench.runs.records import JudgeRecord, RunSettings, text_sha256
+from spot_diff_bench.runs.records import SHAPING, JudgeRecord, RunSettings, text_sha256
 from spot_diff_bench.runs.rehearsal import rehearse_scoring
 from spot_diff_bench.runs.resuming import extended_cases, resumed_settings
 from spot_diff_bench.runs.stored import StoredRun
@@ -121,9 +121,7 @@ def make_plan(request: Request, chosen: Sequence[Case], found: StoredRun | None)
 def _recorded(choice: Choice) -> dict[str, Any]:
     options = choice.options
     return {
-        **options.model_dump(
-            include={"temperature", "reasoning_effort", "max_tokens", "detail", "processor_options"}
-        ),
+        **options.model_dump(include={*SHAPING, "max_tokens"}),
         "adapter": choice.name,
         "model": choice.model,
         "endpoint": choice.origin,

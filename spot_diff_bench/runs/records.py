@@ -12,6 +12,8 @@ from spot_diff_bench.tracks import Variant
 
 IMPORTED = "imported"
 """The adapter of a run whose replies were made elsewhere."""
+SHAPING = ("temperature", "reasoning_effort", "detail", "extra_body", "processor_options", "dtype")
+"""The settings that shape a model's replies, and so may not change within a run."""
 
 _Number = TypeVar("_Number", int, float)
 
@@ -39,6 +41,7 @@ class ModelRecord(BaseModel):
     detail: str | None = None
     extra_body: dict[str, Any] = {}
     processor_options: dict[str, Any] = {}
+    dtype: str | None = None
 
 
 class JudgeRecord(ModelRecord):

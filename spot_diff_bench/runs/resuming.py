@@ -6,10 +6,10 @@ from spot_diff_bench.adapters.base import one_line
 from spot_diff_bench.adapters.options import flag
 from spot_diff_bench.case import Case
 from spot_diff_bench.errors import InputError
-from spot_diff_bench.runs.records import ModelRecord, Response, RunSettings
+from spot_diff_bench.runs.records import SHAPING, ModelRecord, Response, RunSettings
 from spot_diff_bench.runs.stored import VERDICTS_FILE, StoredRun
 
-_MODEL = ("adapter", "model", "temperature", "reasoning_effort", "detail", "extra_body", "processor_options")
+_MODEL = ("adapter", "model", *SHAPING)
 _ASKING = ("tools", "coords", "circular", "protocol")
 
 

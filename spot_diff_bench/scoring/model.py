@@ -97,6 +97,9 @@ class Score(BaseModel):
     temperature: float | None
     reasoning_effort: str | None
     max_tokens: int | None
+    detail: str | None
+    processor_options: dict[str, Any]
+    dtype: str | None
     tools: list[str]
     repeats: int
     dataset: DatasetRecord

@@ -23,6 +23,19 @@ def test_smolvlm_names_a_large_patch_once_its_cap_is_raised(tmp_path):
     assert raised.tracks["color"].score == 1, read_run(tmp_path).responses
 
 
+def test_the_precision_is_used_shown_and_binds_the_run(tmp_path, cli, monkeypatch):
+    import torch
+
+    seen, linear = set(), torch.nn.functional.linear
+    monkeypatch.setattr(torch.nn.functional, "linear", lambda *args: seen.add(args[1].dtype) or linear(*args))
+    options = SMOLVLM | {"out": tmp_path, "tracks": ["color"], "limit": 1, "max_tokens": 2}
+    run("local", dtype="bfloat16", **options)
+    assert seen == {torch.bfloat16}
+    assert "do_image_splitting=false   bfloat16" in cli("score", tmp_path).output
+    with pytest.raises(InputError, match="--dtype was bfloat16 and is now not set"):
+        run("local", **options)
+
+
 def test_a_misspelt_processor_option_is_refused(tmp_path):
     options = SMOLVLM | {"processor_options": {"do_image_spliting": False}}
     with pytest.raises(InputError, match="do_image_splitting"):

@@ -7,6 +7,7 @@ from spot_diff_bench.tracks.diffspot import find_chromium
 from tests.scoring.simulated import skilled, truthful, write_run
 
 MARKUP = "<script>document.title='x'</script>{{ 7*7 }}|[a](b)"
+SETTINGS = {"max_tokens": 64, "detail": "low", "processor_options": {"tiles": False}, "dtype": "bfloat16"}
 
 
 @pytest.fixture(scope="module")
@@ -14,7 +15,7 @@ def root(tmp_path_factory):
     folder, lite = tmp_path_factory.mktemp("board"), load_dataset()
     core = [case for case in lite if case.track not in ("diffspot", "vdiff")]
     runs = {
-        "first": (lite, skilled(0.81), {}),
+        "first": (lite, skilled(0.81), SETTINGS),
         "twin": (lite, skilled(0.81, seed=1), {}),
         "weak": (lite, skilled(0.3), {"model": MARKUP}),
         "core-only": (core, skilled(0.97), {}),
@@ -51,6 +52,11 @@ def table(page, group="Unaided models"):
 
 def column(page, selector, group="Unaided models"):
     return table(page, group).locator(f"tbody {selector}").all_inner_texts()
+
+
+@pytest.mark.parametrize("file", ["LEADERBOARD.md", "site/index.html"])
+def test_the_settings_that_shape_a_score_stand_beside_it(root, file):
+    assert "max 64 tokens, detail low, tiles=false, bfloat16" in (root / file).read_text("utf-8")
 
 
 def test_the_markdown_ranks_with_ties_and_keeps_the_groups_apart(root):

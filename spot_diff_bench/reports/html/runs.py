@@ -81,4 +81,5 @@ def _public_score(run: ScoredRun) -> Score:
     secrets = own_secrets(run.stored.settings)
     settings = public_settings(run.stored.settings, secrets)
     cleaned = {name: public_value(getattr(run.score, name), secrets) for name in ("warnings", "signature")}
-    return run.score.model_copy(update={"model": settings.model, "adapter": settings.adapter, **cleaned})
+    shown = settings.model_dump(include={"model", "adapter", "processor_options"})
+    return run.score.model_copy(update=shown | cleaned)
