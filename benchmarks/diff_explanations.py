@@ -14,7 +14,7 @@ from spot_diff_bench import Case, diff_images
 from spot_diff_bench.diff import Region
 from spot_diff_bench.progress import with_progress
 from spot_diff_bench.tracks import Draw
-from spot_diff_bench.tracks.boxes import iou
+from spot_diff_bench.tracks.kit.boxes import iou
 from spot_diff_bench.tracks.making import make_case
 
 CHANGE_SPOT_KINDS = {

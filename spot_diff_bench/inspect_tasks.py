@@ -103,8 +103,8 @@ def precision(coords: Coords = "pixel") -> Scorer:
     """Grades from the sample's own metadata, so that `inspect score` can grade a log again."""
     from spot_diff_bench.datasets.records import case_from_record
     from spot_diff_bench.files import to_json
-    from spot_diff_bench.runs.records import Response
-    from spot_diff_bench.runs.status import read_response
+    from spot_diff_bench.runs.storage.records import Response
+    from spot_diff_bench.runs.storage.status import read_response
     from spot_diff_bench.tracks import Variant, get_track
 
     async def score(state: TaskState, target: Target) -> Score:

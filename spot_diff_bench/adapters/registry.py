@@ -9,7 +9,7 @@ from typing import Any
 
 from spot_diff_bench.adapters.base import Adapter, Answerer
 from spot_diff_bench.adapters.callables import CallableAdapter, import_callable
-from spot_diff_bench.adapters.endpoint import base_url, origin_of
+from spot_diff_bench.adapters.hosted.endpoint import base_url, origin_of
 from spot_diff_bench.adapters.options import ModelOptions, flag
 from spot_diff_bench.errors import InputError
 
@@ -27,8 +27,10 @@ class _ModelAdapter:
 
 
 _MODEL_ADAPTERS = {
-    "openai": _ModelAdapter("openai_chat", "OpenAIChat", _HTTP | {"max_tokens_field", "detail"}),
-    "anthropic": _ModelAdapter("anthropic_messages", "AnthropicMessages", _HTTP, {"max_tokens": 16_000}),
+    "openai": _ModelAdapter("hosted.openai_chat", "OpenAIChat", _HTTP | {"max_tokens_field", "detail"}),
+    "anthropic": _ModelAdapter(
+        "hosted.anthropic_messages", "AnthropicMessages", _HTTP, {"max_tokens": 16_000}
+    ),
     "local": _ModelAdapter(
         "local",
         "LocalModel",

@@ -7,17 +7,17 @@ from os import PathLike
 from pathlib import Path
 
 from spot_diff_bench.case import Case, Level
-from spot_diff_bench.datasets import hub
-from spot_diff_bench.datasets.card import write_card
-from spot_diff_bench.datasets.cluster import Cluster
 from spot_diff_bench.datasets.freeze import SHIPPED_FOLDER, SHIPPED_SPLIT, by_track, load_freeze
 from spot_diff_bench.datasets.generate import Generated, Recipe, generate_track
-from spot_diff_bench.datasets.generate_shards import generate_shards
 from spot_diff_bench.datasets.load import cases_files, load_cases
-from spot_diff_bench.datasets.load_parquet import load_parquet
-from spot_diff_bench.datasets.parquet import parquet_files
+from spot_diff_bench.datasets.parquet import hub
+from spot_diff_bench.datasets.parquet.card import write_card
+from spot_diff_bench.datasets.parquet.cluster import Cluster
+from spot_diff_bench.datasets.parquet.generate import generate_shards
+from spot_diff_bench.datasets.parquet.load import load_parquet
+from spot_diff_bench.datasets.parquet.shards import shard_path
+from spot_diff_bench.datasets.parquet.table import parquet_files
 from spot_diff_bench.datasets.records import read_cases
-from spot_diff_bench.datasets.shards import shard_path
 from spot_diff_bench.datasets.splits import load_split
 from spot_diff_bench.datasets.verify import Verification, verify_cases
 from spot_diff_bench.errors import InputError, listing

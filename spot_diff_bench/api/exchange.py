@@ -10,20 +10,20 @@ from spot_diff_bench.adapters.options import flag
 from spot_diff_bench.api.cases import load_dataset, named_tracks
 from spot_diff_bench.api.scoring import score
 from spot_diff_bench.case import Case, Question
-from spot_diff_bench.datasets import published
-from spot_diff_bench.datasets.export import export_published, export_shards
 from spot_diff_bench.datasets.images import check_images
+from spot_diff_bench.datasets.parquet import published
+from spot_diff_bench.datasets.parquet.export import export_published, export_shards
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.files import validate
 from spot_diff_bench.review.judge import read_prompt_file
-from spot_diff_bench.runs.folder import earlier_run, open_folder
-from spot_diff_bench.runs.importing import new_responses, store_responses
-from spot_diff_bench.runs.jobs import all_jobs
-from spot_diff_bench.runs.options import RunOptions, gather_options
-from spot_diff_bench.runs.plan import make_plan, make_request
-from spot_diff_bench.runs.questions import by_opaque_id, write_questions
-from spot_diff_bench.runs.records import IMPORTED
-from spot_diff_bench.runs.reply_file import read_reply_file
+from spot_diff_bench.runs.exchange.importing import new_responses, store_responses
+from spot_diff_bench.runs.exchange.questions import by_opaque_id, write_questions
+from spot_diff_bench.runs.exchange.reply_file import read_reply_file
+from spot_diff_bench.runs.planning.jobs import all_jobs
+from spot_diff_bench.runs.planning.options import RunOptions, gather_options
+from spot_diff_bench.runs.planning.plan import make_plan, make_request
+from spot_diff_bench.runs.storage.folder import earlier_run, open_folder
+from spot_diff_bench.runs.storage.records import IMPORTED
 from spot_diff_bench.scoring.model import Score
 from spot_diff_bench.tracks import Variant
 

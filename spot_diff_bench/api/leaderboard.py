@@ -7,7 +7,7 @@ from spot_diff_bench.files import validate
 from spot_diff_bench.reports.leaderboard.checking import Findings, check_entries
 from spot_diff_bench.reports.leaderboard.entries import Listing, add_entry
 from spot_diff_bench.reports.leaderboard.pages import write_pages
-from spot_diff_bench.runs.stored import read_run
+from spot_diff_bench.runs.storage.stored import read_run
 
 DEFAULT_ROOT = "leaderboard"
 

@@ -14,7 +14,7 @@ from spot_diff_bench.case import Case
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.reports.html.page import write_report
 from spot_diff_bench.reports.html.runs import MOST_RUNS
-from spot_diff_bench.runs.stored import REPORT_FILE, read_run
+from spot_diff_bench.runs.storage.stored import REPORT_FILE, read_run
 from spot_diff_bench.scoring.index import DEFAULT_PROFILE, Profile, ProfileSource, load_profile
 from spot_diff_bench.scoring.scorer import ScoredRun, score_run
 

@@ -13,11 +13,11 @@ from spot_diff_bench.case import Case
 from spot_diff_bench.datasets.freeze import by_track
 from spot_diff_bench.datasets.load import check_case, select
 from spot_diff_bench.errors import InputError
-from spot_diff_bench.runs.estimate import Estimate, estimate_plan
-from spot_diff_bench.runs.folder import earlier_run, open_folder
-from spot_diff_bench.runs.options import RunOptions, gather_options
-from spot_diff_bench.runs.plan import Request, make_plan, make_request
-from spot_diff_bench.runs.runner import carry_out
+from spot_diff_bench.runs.asking.estimate import Estimate, estimate_plan
+from spot_diff_bench.runs.asking.runner import carry_out
+from spot_diff_bench.runs.planning.options import RunOptions, gather_options
+from spot_diff_bench.runs.planning.plan import Request, make_plan, make_request
+from spot_diff_bench.runs.storage.folder import earlier_run, open_folder
 from spot_diff_bench.scoring.model import Score
 
 

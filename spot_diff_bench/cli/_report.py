@@ -6,7 +6,7 @@ from spot_diff_bench.cli import echo
 
 
 def echo_report_path(folder: Path | None) -> None:
-    from spot_diff_bench.runs.stored import REPORT_FILE
+    from spot_diff_bench.runs.storage.stored import REPORT_FILE
 
     if folder and (folder / REPORT_FILE).is_file():
         echo(f"Report     {folder / REPORT_FILE}")

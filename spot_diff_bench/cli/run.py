@@ -38,7 +38,7 @@ def command(context: click.Context, /, dry_run: bool, **flags: Any) -> None:
     """
     from spot_diff_bench.api.running import estimate, run
     from spot_diff_bench.reports.terminal import print_score
-    from spot_diff_bench.runs.options import gather_options
+    from spot_diff_bench.runs.planning.options import gather_options
 
     if dry_run:
         echo(estimate(**given(flags)).describe())

@@ -1,1 +1,1 @@
-"""Datasets on disk: generate, load, freeze, verify, import, export."""
+"""Cases on disk: made, stored, loaded and held against the freeze. parquet/ does the same in shards."""

@@ -10,7 +10,7 @@ from spot_diff_bench.diff import WHOLE_IMAGE_KINDS, Region
 from spot_diff_bench.diff.result import PixelBox, counted
 from spot_diff_bench.drawing.text import draw_text
 from spot_diff_bench.pictures import encode_png
-from spot_diff_bench.tracks.boxes import to_convention
+from spot_diff_bench.tracks.kit.boxes import to_convention
 
 LEGEND = (
     "A close-up has three panels of the same spot: BEFORE, AFTER, and CHANGED PIXELS, where the pixels that "

@@ -13,7 +13,7 @@ from spot_diff_bench.case import Question, Reply
 from spot_diff_bench.diff import Difference, Region, diff_images, load_image
 from spot_diff_bench.diff.result import counted
 from spot_diff_bench.review.evidence import LEGEND, Evidence
-from spot_diff_bench.tracks.boxes import coords_in_prompt
+from spot_diff_bench.tracks.kit.boxes import coords_in_prompt
 
 MAX_CLOSE_UPS = 4
 MAX_LISTED = 12

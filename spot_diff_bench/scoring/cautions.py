@@ -6,8 +6,8 @@ from dataclasses import replace
 from statistics import fmean
 
 from spot_diff_bench.case import COORDS, Coords, Status
-from spot_diff_bench.runs.records import IMPORTED, Key
-from spot_diff_bench.runs.stored import VERDICTS_FILE, StoredRun
+from spot_diff_bench.runs.storage.records import IMPORTED, Key
+from spot_diff_bench.runs.storage.stored import VERDICTS_FILE, StoredRun
 from spot_diff_bench.scoring.model import TrackScore
 from spot_diff_bench.scoring.results import CaseResult, grade_case
 from spot_diff_bench.tracks import get_track

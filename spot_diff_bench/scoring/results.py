@@ -6,9 +6,9 @@ from statistics import fmean
 from typing import Any
 
 from spot_diff_bench.case import STATUSES, Case, Status
-from spot_diff_bench.runs.records import Key, Response
-from spot_diff_bench.runs.status import read_response
-from spot_diff_bench.runs.stored import StoredRun
+from spot_diff_bench.runs.storage.records import Key, Response
+from spot_diff_bench.runs.storage.status import read_response
+from spot_diff_bench.runs.storage.stored import StoredRun
 from spot_diff_bench.tracks import Grade, Variant, Wording, get_track, track_names
 from spot_diff_bench.tracks.base import Outcome, Verdict
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from spot_diff_bench.case import Usage
 from spot_diff_bench.datasets.freeze import Identity, load_freeze
 from spot_diff_bench.errors import InputError
-from spot_diff_bench.runs.records import RunSettings
-from spot_diff_bench.runs.stored import StoredRun
+from spot_diff_bench.runs.storage.records import RunSettings
+from spot_diff_bench.runs.storage.stored import StoredRun
 from spot_diff_bench.scoring.cautions import find_warnings
 from spot_diff_bench.scoring.index import Profile, suite_profiles
 from spot_diff_bench.scoring.intervals import estimate

@@ -117,7 +117,7 @@ class Color(Track):
         return {name: name for name in COLORS}
 
     def cues(self, case: Case) -> Mapping[str, float]:
-        from spot_diff_bench.tracks.ink import pixels_near
+        from spot_diff_bench.tracks.kit.ink import pixels_near
 
         image = case.images[0].open()
         return {"ink area": image.width * image.height - pixels_near(image, BACKGROUND, 0)}

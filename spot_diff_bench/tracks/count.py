@@ -114,7 +114,7 @@ class Count(Track):
         return f"Answer: {rng.choice(_GUESSES)}"
 
     def cues(self, case: Case) -> Mapping[str, float]:
-        from spot_diff_bench.tracks.ink import pixels_near
+        from spot_diff_bench.tracks.kit.ink import pixels_near
 
         image = case.images[0].open()
         areas = {name: pixels_near(image, color, 40) for name, color in COLORS.items()}

@@ -14,9 +14,9 @@ from PIL import Image
 from spot_diff_bench.case import Case
 from spot_diff_bench.drawing.fonts import CJK_FONTS, covers
 from spot_diff_bench.drawing.text import draw_text, text_size
-from spot_diff_bench.tracks._lettering import PAPER, ink_cues, ink_depth, margin_flaw, place, scores_by
 from spot_diff_bench.tracks.base import CANVAS, Axis, Draft, Grade, Outcome, Track, Trial, share
 from spot_diff_bench.tracks.draw import Draw
+from spot_diff_bench.tracks.kit.lettering import PAPER, ink_cues, ink_depth, margin_flaw, place, scores_by
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spot_diff_bench.adapters.base import CallFailed, StopRun, TryAgain
-from spot_diff_bench.adapters.failures import retry_after
+from spot_diff_bench.adapters.hosted.failures import retry_after
 from spot_diff_bench.adapters.retrying import open_model
 from spot_diff_bench.case import Question
 from tests.support.fault_server import (

@@ -4,7 +4,7 @@ import pytest
 
 from spot_diff_bench import load_dataset, run
 from spot_diff_bench.errors import InputError
-from spot_diff_bench.runs.stored import read_run
+from spot_diff_bench.runs.storage.stored import read_run
 
 pytestmark = pytest.mark.models
 

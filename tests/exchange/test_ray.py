@@ -20,7 +20,7 @@ TRACK = "relative_size"
 LOOPBACK = {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
 HOLD_A_CLUSTER = """
 import sys
-from spot_diff_bench.datasets.cluster import Cluster
+from spot_diff_bench.datasets.parquet.cluster import Cluster
 
 def address(_):
     import ray
@@ -92,7 +92,7 @@ def test_a_killed_worker_loses_nothing_and_ray_keeps_to_loopback(tmp_path, proxy
 
 
 def test_a_cluster_by_address_makes_only_what_is_lacking(tmp_path, proxy, monkeypatch):
-    monkeypatch.setattr("spot_diff_bench.datasets.generate_shards.CASES_A_SHARD", 2)
+    monkeypatch.setattr("spot_diff_bench.datasets.parquet.generate.CASES_A_SHARD", 2)
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen([sys.executable, "-c", HOLD_A_CLUSTER], **pipes) as head:
         address = head.stdout.readline().strip()

@@ -9,7 +9,7 @@ from spot_diff_bench.api import leaderboard
 from spot_diff_bench.api.scoring import score
 from spot_diff_bench.cli import main
 from spot_diff_bench.errors import CheckFailed, InputError
-from spot_diff_bench.runs.records import Probe
+from spot_diff_bench.runs.storage.records import Probe
 from tests.scoring.simulated import counting_cases, read_lines, skilled, truthful, write_lines, write_run
 
 

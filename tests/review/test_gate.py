@@ -9,8 +9,8 @@ from spot_diff_bench.adapters.oracle import pixel_oracle
 from spot_diff_bench.pictures import decode_png
 from spot_diff_bench.review.gate import MAX_CLOSE_UPS, gated_reply
 from spot_diff_bench.tracks import Variant, get_track
-from spot_diff_bench.tracks.boxes import box_instruction
 from spot_diff_bench.tracks.draw import Draw
+from spot_diff_bench.tracks.kit.boxes import box_instruction
 from spot_diff_bench.tracks.making import make_case
 from tests.review.scenes import BEFORE, CROWDED, MOVED, scene
 

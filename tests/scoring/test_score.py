@@ -7,8 +7,8 @@ from click.testing import CliRunner
 from spot_diff_bench import load_dataset
 from spot_diff_bench.api.scoring import score
 from spot_diff_bench.cli import main
-from spot_diff_bench.runs.records import JudgeRecord, text_sha256
-from spot_diff_bench.runs.stored import read_run
+from spot_diff_bench.runs.storage.records import JudgeRecord, text_sha256
+from spot_diff_bench.runs.storage.stored import read_run
 from spot_diff_bench.scoring.scorer import score_run
 from spot_diff_bench.tracks import BUILT_IN, Variant, get_track
 from tests.scoring.simulated import (

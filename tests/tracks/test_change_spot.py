@@ -11,8 +11,8 @@ from scipy.optimize import linear_sum_assignment
 
 from spot_diff_bench import load_dataset, score_reply
 from spot_diff_bench.tracks import Draw, Variant, get_track
-from spot_diff_bench.tracks.boxes import iou, longer_side
 from spot_diff_bench.tracks.grading import grade_reply
+from spot_diff_bench.tracks.kit.boxes import iou, longer_side
 from spot_diff_bench.tracks.making import make_case
 
 TRACK = get_track("change_spot")

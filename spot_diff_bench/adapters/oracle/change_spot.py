@@ -4,7 +4,7 @@ import json
 
 from spot_diff_bench.case import Question
 from spot_diff_bench.diff import diff_images
-from spot_diff_bench.tracks.boxes import coords_in_prompt, to_convention
+from spot_diff_bench.tracks.kit.boxes import coords_in_prompt, to_convention
 
 
 def answer(question: Question) -> str:

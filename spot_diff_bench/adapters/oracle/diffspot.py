@@ -5,8 +5,8 @@ import numpy as np
 from spot_diff_bench.adapters.oracle.diffspot_naming import name_property
 from spot_diff_bench.case import Question
 from spot_diff_bench.diff import diff_images, load_image
-from spot_diff_bench.tracks.boxes import coords_in_prompt
 from spot_diff_bench.tracks.diffspot.asking import UNCHANGED, reply_in_words, structured_reply
+from spot_diff_bench.tracks.kit.boxes import coords_in_prompt
 
 
 def answer(question: Question) -> str:

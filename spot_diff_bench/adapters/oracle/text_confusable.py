@@ -11,7 +11,7 @@ from spot_diff_bench.adapters.oracle._sizes import sizes_between
 from spot_diff_bench.case import Question
 from spot_diff_bench.drawing.fonts import CJK_FONTS, EMOJI_FONT, LATIN_FONTS, covers
 from spot_diff_bench.pictures import decode_png
-from spot_diff_bench.tracks._lettering import ink_of
+from spot_diff_bench.tracks.kit.lettering import ink_of
 from spot_diff_bench.tracks.text_confusable.glyphs import alignments, glyph_image
 from spot_diff_bench.tracks.text_confusable.prompt import candidates_in
 

@@ -21,7 +21,7 @@ from spot_diff_bench.case import Question
 from spot_diff_bench.drawing.fonts import metrics
 from spot_diff_bench.drawing.text import OVERSAMPLE, fine_advance, fine_glyph
 from spot_diff_bench.pictures import decode_png
-from spot_diff_bench.tracks._lettering import ink_of
+from spot_diff_bench.tracks.kit.lettering import ink_of
 from spot_diff_bench.tracks.text_read import TRACK, Script, script_of
 
 _BEAM = 6

@@ -7,7 +7,7 @@ from typing import Any
 from spot_diff_bench.case import Case
 from spot_diff_bench.files import to_json
 from spot_diff_bench.reports.html.runs import ShownRun
-from spot_diff_bench.runs.records import Key
+from spot_diff_bench.runs.storage.records import Key
 from spot_diff_bench.scoring.model import rounded
 from spot_diff_bench.scoring.results import CaseResult, Result, count_statuses
 from spot_diff_bench.tracks import get_track, track_names

@@ -15,7 +15,7 @@ from spot_diff_bench.datasets.records import CASES_FILE, read_cases
 from spot_diff_bench.datasets.splits import cache_folder
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.pictures import Picture, byte_checksum
-from spot_diff_bench.runs.stored import REPORT_FILE, StoredRun
+from spot_diff_bench.runs.storage.stored import REPORT_FILE, StoredRun
 
 # As report.html.jinja writes it.
 _IMAGE_ELEMENT = re.compile(r'<script type="text/plain" data-image="(\w+)" data-file="([^"]*)">([^<]*)<')

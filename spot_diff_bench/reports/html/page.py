@@ -29,7 +29,7 @@ from spot_diff_bench.reports.html.tables import (
     size_charts_of,
 )
 from spot_diff_bench.reports.terminal import run_settings, visible
-from spot_diff_bench.runs.records import total_usage
+from spot_diff_bench.runs.storage.records import total_usage
 from spot_diff_bench.scoring.index import Profile
 from spot_diff_bench.scoring.scorer import ScoredRun
 from spot_diff_bench.tracks import Track, get_track, track_names

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from spot_diff_bench.errors import InputError
-from spot_diff_bench.reports.leaderboard.privacy import (
+from spot_diff_bench.reports.privacy import (
     own_secrets,
     public_reply,
     public_settings,

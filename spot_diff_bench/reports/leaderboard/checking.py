@@ -25,9 +25,9 @@ from spot_diff_bench.reports.leaderboard.entries import (
     score_entry,
     why_not_ranked,
 )
-from spot_diff_bench.reports.leaderboard.privacy import public_reply, public_settings, public_value
-from spot_diff_bench.runs.records import Key, Response, RunSettings
-from spot_diff_bench.runs.stored import RESPONSES_FILE, SCORE_FILE, SETTINGS_FILE
+from spot_diff_bench.reports.privacy import public_reply, public_settings, public_value
+from spot_diff_bench.runs.storage.records import Key, Response, RunSettings
+from spot_diff_bench.runs.storage.stored import RESPONSES_FILE, SCORE_FILE, SETTINGS_FILE
 from spot_diff_bench.scoring.model import DatasetRecord, Score
 from spot_diff_bench.scoring.results import CaseResult
 

@@ -12,14 +12,14 @@ from spot_diff_bench.case import Case, Usage
 from spot_diff_bench.datasets.freeze import load_freeze
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.files import FORMAT, to_json, write_json, write_whole
-from spot_diff_bench.reports.leaderboard.privacy import (
+from spot_diff_bench.reports.privacy import (
     own_secrets,
     public_reply,
     public_settings,
     public_value,
 )
-from spot_diff_bench.runs.records import Response, RunSettings, total_usage
-from spot_diff_bench.runs.stored import RESPONSES_FILE, SCORE_FILE, SETTINGS_FILE, StoredRun
+from spot_diff_bench.runs.storage.records import Response, RunSettings, total_usage
+from spot_diff_bench.runs.storage.stored import RESPONSES_FILE, SCORE_FILE, SETTINGS_FILE, StoredRun
 from spot_diff_bench.scoring.model import Score
 from spot_diff_bench.scoring.scorer import ScoredRun, score_run
 

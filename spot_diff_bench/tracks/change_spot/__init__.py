@@ -21,9 +21,9 @@ from spot_diff_bench.tracks.base import (
     mean_by,
     share,
 )
-from spot_diff_bench.tracks.boxes import box_instruction, holds_centre, iou, longer_side, to_convention
 from spot_diff_bench.tracks.change_spot.matching import f1, found_radius, is_found, matched
 from spot_diff_bench.tracks.draw import Draw
+from spot_diff_bench.tracks.kit.boxes import box_instruction, holds_centre, iou, longer_side, to_convention
 
 LEVELS = (96, 64, 40, 24, 16, 10, 6, 4)
 IDENTICAL = "identical"

@@ -11,8 +11,8 @@ from spot_diff_bench.drawing.colors import distance
 from spot_diff_bench.drawing.sprites import Label, Rect, Shape, Sprite, label_sprite, paint, shape_sprite
 from spot_diff_bench.drawing.text import fine_advance
 from spot_diff_bench.tracks.base import CANVAS
-from spot_diff_bench.tracks.boxes import iou, longer_side
 from spot_diff_bench.tracks.change_spot.scene import Scene, icon_sprite, icons_for
+from spot_diff_bench.tracks.kit.boxes import iou, longer_side
 
 SEPARATION = 48
 """The least gap between two changes' boxes, in pixels."""

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from spot_diff_bench.case import Box, Size
-from spot_diff_bench.tracks.boxes import area
 from spot_diff_bench.tracks.diffspot.locating import bare
 from spot_diff_bench.tracks.diffspot.shades import Color
+from spot_diff_bench.tracks.kit.boxes import area
 
 LARGEST_TARGET = 0.2
 """As a share of the screenshot."""

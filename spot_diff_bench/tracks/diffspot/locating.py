@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 
 from spot_diff_bench.case import Box, Size
-from spot_diff_bench.tracks.boxes import area, holds_centre, iou, overlap
+from spot_diff_bench.tracks.kit.boxes import area, holds_centre, iou, overlap
 
 MARGIN = 8
 """Pixels around an element that still count as on it."""

@@ -10,11 +10,11 @@ from random import Random
 
 from PIL import Image
 
-from spot_diff_bench.tracks.boxes import area
 from spot_diff_bench.tracks.diffspot.browser import VIEWPORT, Tab
 from spot_diff_bench.tracks.diffspot.edits import Edit, propose_edits
 from spot_diff_bench.tracks.diffspot.elements import LARGEST_TARGET, read_layout
 from spot_diff_bench.tracks.diffspot.gate import pixel_change, rejection
+from spot_diff_bench.tracks.kit.boxes import area
 
 _BATCH = 8
 _MOST_EDITS = 240

@@ -13,7 +13,6 @@ from PIL import Image
 from spot_diff_bench.answers import parse_reply
 from spot_diff_bench.case import Case
 from spot_diff_bench.drawing.fonts import covers
-from spot_diff_bench.tracks._lettering import PAPER, ink_cues, ink_of, margin_flaw, place, scores_by
 from spot_diff_bench.tracks.base import (
     CANVAS,
     Axis,
@@ -26,6 +25,7 @@ from spot_diff_bench.tracks.base import (
     confusion,
 )
 from spot_diff_bench.tracks.draw import Draw
+from spot_diff_bench.tracks.kit.lettering import PAPER, ink_cues, ink_of, margin_flaw, place, scores_by
 from spot_diff_bench.tracks.text_confusable.glyphs import LEAST_CLEAR_PIXELS, clear_pixels, glyph_image
 from spot_diff_bench.tracks.text_confusable.lineup import SIZES, deal_card
 from spot_diff_bench.tracks.text_confusable.lookalikes import FAMILIES

@@ -8,7 +8,7 @@ from PIL import Image
 
 from spot_diff_bench.drawing.fonts import EMOJI_FONT
 from spot_diff_bench.drawing.text import draw_text, emoji_image, text_size
-from spot_diff_bench.tracks._lettering import PAPER
+from spot_diff_bench.tracks.kit.lettering import PAPER
 
 CLEAR_STEP = 64
 """Of 255: a pixel differs clearly when one of its channels differs by this much."""

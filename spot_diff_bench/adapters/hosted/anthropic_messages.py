@@ -1,0 +1,66 @@
+"""`anthropic`: Claude's messages API."""
+
+from typing import Any
+
+from spot_diff_bench.adapters.base import amount, encodable, reported_usage
+from spot_diff_bench.adapters.endings import ending_of
+from spot_diff_bench.adapters.hosted.endpoint import find_endpoint
+from spot_diff_bench.adapters.hosted.failures import mapping
+from spot_diff_bench.adapters.hosted.http_api import HttpAdapter, base64_text, joined_parts
+from spot_diff_bench.adapters.options import ModelOptions
+from spot_diff_bench.case import Question, Reply, Usage
+from spot_diff_bench.errors import require_extra
+
+_VERSION_WITH_TEMPERATURE = "2023-06-01"
+"""Later versions of the API have no sampling settings."""
+
+
+class AnthropicMessages(HttpAdapter):
+    path = "/v1/messages"
+
+    def __init__(self, options: ModelOptions) -> None:
+        sdk = require_extra("anthropic", "anthropic")
+        if options.temperature is not None:
+            headers = {"anthropic-version": _VERSION_WITH_TEMPERATURE, **options.headers}
+            options = options.model_copy(update={"headers": headers})
+        super().__init__(sdk, sdk.AsyncAnthropic, find_endpoint("anthropic", options))
+        self._options = options
+
+    async def ask(self, question: Question) -> Reply:
+        options = self._options
+        body: dict[str, Any] = {
+            "model": options.model,
+            "max_tokens": options.max_tokens,
+            "messages": [{"role": "user", "content": [_block(part) for part in question.parts()]}],
+            **options.extra_body,
+        }
+        if options.temperature is not None:
+            body["temperature"] = options.temperature
+        if options.reasoning_effort is not None:
+            body["output_config"] = {**mapping(body.get("output_config")), "effort": options.reasoning_effort}
+        return await self.post(body)
+
+    def read(self, body: dict[str, Any]) -> Reply | None:
+        content, reason = body.get("content"), body.get("stop_reason")
+        text, finish = joined_parts(content, "text"), ending_of(reason)
+        if body.get("error") or finish == "error" or not (text or (reason and isinstance(content, list))):
+            return None
+        usage = _usage(mapping(body.get("usage")))
+        return Reply(text, finish, usage, joined_parts(content, "thinking") or None)
+
+
+def _block(part: str | bytes) -> dict[str, Any]:
+    if isinstance(part, str):
+        return {"type": "text", "text": encodable(part)}
+    return {
+        "type": "image",
+        "source": {"type": "base64", "media_type": "image/png", "data": base64_text(part)},
+    }
+
+
+def _usage(usage: dict[str, Any]) -> Usage:
+    sent = amount(usage.get("input_tokens"))
+    if sent is not None:
+        sent += sum(amount(usage.get(f"cache_{use}_input_tokens")) or 0 for use in ("creation", "read"))
+    thinking = mapping(usage.get("output_tokens_details")).get("thinking_tokens")
+    return reported_usage(sent, usage.get("output_tokens"), thinking, usage.get("cost"))

@@ -1,0 +1,108 @@
+"""What an API's error means for the run: try again, give up on this question, or stop."""
+
+import json
+import re
+import time
+from collections.abc import Mapping
+from email.utils import mktime_tz, parsedate_tz
+from typing import Any
+
+from spot_diff_bench.adapters.base import CallFailed, StopRun, TryAgain, amount
+from spot_diff_bench.adapters.hosted.endpoint import Endpoint
+
+_NO_CREDIT = re.compile(r"insufficient_quota|credit balance|insufficient[ _](credits|balance|funds)", re.I)
+_BAD_KEY = re.compile(
+    r"api[ _]key[ _](is )?(not valid|invalid|expired)|(invalid|incorrect|valid)[ _]api[ _]key", re.I
+)
+_NO_MODEL = re.compile(
+    r"model_not_found|not a valid model|(unknown|invalid|no such) model"
+    r"|model\b.{0,100}?(not found|does not exist)",
+    re.I,
+)
+_MODERATED = re.compile(r"moderat|flagged|content[ _](policy|filter)", re.I)
+_STATUS_OF_TYPE = {
+    "authentication_error": 401,
+    "invalid_request_error": 400,
+    "not_found_error": 404,
+    "overloaded_error": 529,
+    "permission_error": 403,
+    "rate_limit_error": 429,
+    "rate_limit_exceeded": 429,
+}
+
+
+def failure_of(
+    status: int, headers: Mapping[str, str], body: str, endpoint: Endpoint
+) -> CallFailed | StopRun:
+    """For a response whose status or body says that it failed."""
+    error = _error_in(body)
+    said = endpoint.hide_secrets(str(error.get("message") or body)) or "no message"
+    message = f"HTTP {status}: {said}"
+    signs = f"{said} {error.get('code')} {error.get('type')}"
+    if status < 300:
+        status = _status_in(error)
+    after = retry_after(headers)
+
+    # OpenRouter's 402 with a wait only means that calls in flight hold the credit.
+    no_credit = after is None if status == 402 else _NO_CREDIT.search(signs)
+    if no_credit:
+        return StopRun(f"The account has no credit left ({message}). Add credit.")
+    if status == 401 or (status in (400, 403) and _BAD_KEY.search(signs)):
+        return StopRun(
+            f"{endpoint.origin} refused the key ({message}). Set {endpoint.key_variable} to a valid one."
+        )
+    if status == 403 and not _MODERATED.search(signs):
+        return StopRun(
+            f"{endpoint.origin} denies access ({message}). "
+            f"Check that the key in {endpoint.key_variable} may use this model."
+        )
+    if status in (404, 405) or (status in (400, 422) and _NO_MODEL.search(signs)):
+        return StopRun(
+            f"{endpoint.origin} does not serve this model ({message}). Check the model's name, "
+            "that it takes images, and the base URL, which for most servers ends in /v1."
+        )
+    passing = status in (402, 408, 409, 429) or status >= 500
+    if {"true": True, "false": False}.get(headers.get("x-should-retry", ""), passing):
+        return TryAgain(message, after=after, throttled=status in (402, 429, 529))
+    return CallFailed(message)
+
+
+def retry_after(headers: Mapping[str, str]) -> float | None:
+    """The wait that the provider asks for, in seconds."""
+    if (milliseconds := amount(headers.get("retry-after-ms"))) is not None:
+        return milliseconds / 1000
+    value = headers.get("retry-after", "")
+    if (seconds := amount(value)) is not None:
+        return seconds
+    try:
+        date = parsedate_tz(value)
+        return None if date is None else max(0.0, mktime_tz(date) - time.time())
+    except (ValueError, OverflowError):
+        return None
+
+
+def _error_in(body: str) -> dict[str, Any]:
+    try:
+        found = json.loads(body)
+    except (ValueError, RecursionError):
+        return {}
+    # Gemini wraps its errors in a list, OpenRouter may put one in a choice, and FastAPI calls it "detail".
+    found = first(found) if isinstance(found, list) else mapping(found)
+    error = found.get("error") or first(found.get("choices")).get("error") or found.get("detail") or found
+    return error if isinstance(error, dict) else {"message": error}
+
+
+def _status_in(error: Mapping[str, Any]) -> int:
+    """The status that an error sent under HTTP 200 stands for."""
+    code = amount(error.get("code"))
+    if code is not None and 400 <= code < 600:
+        return int(code)
+    return _STATUS_OF_TYPE.get(str(error.get("code"))) or _STATUS_OF_TYPE.get(str(error.get("type")), 502)
+
+
+def mapping(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def first(values: object) -> dict[str, Any]:
+    return mapping(values[0]) if isinstance(values, list) and values else {}

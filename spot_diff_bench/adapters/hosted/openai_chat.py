@@ -1,0 +1,102 @@
+"""`openai`: chat completions, as OpenAI, OpenRouter, Gemini, vLLM, Ollama and llama.cpp serve them."""
+
+import re
+from types import MappingProxyType
+from typing import Any
+
+import openai
+
+from spot_diff_bench.adapters.base import CallFailed, TryAgain, amount, encodable, reported_usage
+from spot_diff_bench.adapters.endings import ending_of
+from spot_diff_bench.adapters.hosted.endpoint import find_endpoint
+from spot_diff_bench.adapters.hosted.failures import first, mapping
+from spot_diff_bench.adapters.hosted.http_api import HttpAdapter, base64_text, joined_parts
+from spot_diff_bench.adapters.options import ModelOptions
+from spot_diff_bench.case import Question, Reply, Usage
+
+_OTHER_CAP = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
+_UNKNOWN_FIELD = re.compile(
+    r"unsupported|not supported|unknown|unrecogni[sz]ed|unexpected|not permitted", re.I
+)
+
+
+class OpenAIChat(HttpAdapter):
+    path = "/chat/completions"
+    # As the SDK's own method has it. Otherwise an admin key in the environment could be sent.
+    request_options = MappingProxyType({"security": {"bearer_auth": True}})
+
+    def __init__(self, options: ModelOptions) -> None:
+        endpoint = find_endpoint("openai", options)
+        super().__init__(openai, openai.AsyncOpenAI, endpoint)
+        self._options = options
+        # OpenAI's reasoning models refuse the old name, and Ollama silently ignores the new one.
+        at_openai = endpoint.origin.endswith((".openai.com", ".azure.com"))
+        self._first_cap = options.max_tokens_field or ("max_completion_tokens" if at_openai else "max_tokens")
+        self._cap: str = self._first_cap
+
+    async def ask(self, question: Question) -> Reply:
+        cap = self._cap
+        try:
+            return await self.post(self._body(question, cap))
+        except CallFailed as error:
+            if not self._refuses_name(cap, error):
+                raise
+        self._cap = _OTHER_CAP[cap]
+        return await self.post(self._body(question, self._cap))
+
+    def read(self, body: dict[str, Any]) -> Reply | None:
+        choice = first(body.get("choices"))
+        finish = ending_of(choice.get("finish_reason"))
+        if body.get("error") or choice.get("error") or finish == "error":
+            return None
+        message = mapping(choice.get("message"))
+        content = message.get("content")
+        text = content if isinstance(content, str) else joined_parts(content, "text")
+        if not text and (refusal := message.get("refusal") or joined_parts(content, "refusal")):
+            text, finish = str(refusal), "refusal"
+        if not text and finish not in ("length", "refusal") and not (message and choice.get("finish_reason")):
+            # Nothing says that the model ever ran, so this is no answer of its own.
+            return None
+        reasoning = (
+            message.get("reasoning") or message.get("reasoning_content") or joined_parts(content, "thinking")
+        )
+        return Reply(text, finish, _usage(mapping(body.get("usage"))), str(reasoning) if reasoning else None)
+
+    def _refuses_name(self, cap: str, error: CallFailed) -> bool:
+        chosen_by_us = self._options.max_tokens is not None and self._options.max_tokens_field is None
+        refused = not isinstance(error, TryAgain) and cap in str(error) and _UNKNOWN_FIELD.search(str(error))
+        return chosen_by_us and cap == self._first_cap and bool(refused)
+
+    def _body(self, question: Question, cap: str) -> dict[str, Any]:
+        options = self._options
+        sampling = {
+            "temperature": options.temperature,
+            "reasoning_effort": options.reasoning_effort,
+            cap: options.max_tokens,
+        }
+        return {
+            "model": options.model,
+            "messages": [{"role": "user", "content": [self._part(part) for part in question.parts()]}],
+            **{name: value for name, value in sampling.items() if value is not None},
+            **options.extra_body,
+        }
+
+    def _part(self, part: str | bytes) -> dict[str, Any]:
+        if isinstance(part, str):
+            return {"type": "text", "text": encodable(part)}
+        detail = {"detail": self._options.detail} if self._options.detail else {}
+        return {
+            "type": "image_url",
+            "image_url": {"url": f"data:image/png;base64,{base64_text(part)}", **detail},
+        }
+
+
+def _usage(usage: dict[str, Any]) -> Usage:
+    sent, received, total = (
+        amount(usage.get(f"{name}_tokens")) for name in ("prompt", "completion", "total")
+    )
+    if sent is not None and total is not None:
+        # Gemini leaves thinking out of completion_tokens, and bills it.
+        received = max(received or 0, total - sent)
+    reasoning = mapping(usage.get("completion_tokens_details")).get("reasoning_tokens")
+    return reported_usage(sent, received, reasoning, usage.get("cost"))

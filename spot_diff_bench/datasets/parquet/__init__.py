@@ -1,0 +1,1 @@
+"""Cases as parquet: ours and the published DiffSpot schema, the hub, and generation on Ray."""

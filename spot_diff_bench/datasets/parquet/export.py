@@ -1,0 +1,78 @@
+"""Writing cases as parquet for other tools."""
+
+import shutil
+import uuid
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from spot_diff_bench.case import Case
+from spot_diff_bench.datasets.freeze import by_track, load_freeze
+from spot_diff_bench.datasets.parquet import published
+from spot_diff_bench.datasets.parquet.card import card_note, write_card
+from spot_diff_bench.datasets.parquet.shards import CASES_A_SHARD, shard_path, write_shard
+from spot_diff_bench.datasets.parquet.table import SUFFIX, write_rows
+from spot_diff_bench.errors import InputError
+from spot_diff_bench.progress import with_progress
+
+
+def export_shards(cases: Sequence[Case], out: Path) -> None:
+    """A folder in our schema, with a card."""
+    with drafted(out) as draft:
+        for path, shard in _shards(cases, draft):
+            with path.open("wb") as sink:
+                write_shard(sink, shard, _note(shard))
+        write_card(draft)
+
+
+def export_published(cases: Sequence[Case], out: Path) -> None:
+    """One file in the published DiffSpot schema, or a folder of them with a card."""
+
+    def write(path: Path, some: Sequence[Case]) -> None:
+        with path.open("wb") as sink:
+            write_rows(sink, published.COLUMNS, map(published.row_of, some), _note(some))
+
+    with drafted(out) as draft:
+        if out.suffix.lower() == SUFFIX:
+            write(draft, cases)
+            return
+        for path, shard in _shards(cases, draft):
+            write(path, shard)
+        write_card(draft)
+
+
+@contextmanager
+def drafted(out: Path) -> Iterator[Path]:
+    """A free path whose file or folder becomes `out` once it is whole. Nothing is ever replaced."""
+    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+        raise InputError(f"{out} exists and is not an empty folder. Remove it, or choose another --out.")
+    scratch = (out if out.is_dir() else out.parent) / f".{uuid.uuid4().hex}.tmp"
+    draft = scratch / "draft"
+    try:
+        scratch.mkdir(parents=True)
+        yield draft
+        # An empty folder may be a mount point or the working directory, so it is filled and not replaced.
+        if out.is_dir() and draft.is_dir():
+            for entry in list(draft.iterdir()):
+                entry.rename(out / entry.name)
+        else:
+            draft.rename(out)
+    except OSError as error:
+        raise InputError(f"Cannot write {out}: {error.strerror or error}.") from error
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _shards(cases: Sequence[Case], folder: Path) -> Iterable[tuple[Path, Sequence[Case]]]:
+    shards = []
+    for track, group in by_track(cases).items():
+        (folder / track).mkdir(parents=True)
+        for number, start in enumerate(range(0, len(group), CASES_A_SHARD)):
+            shards.append((shard_path(folder / track, number), group[start : start + CASES_A_SHARD]))
+    return with_progress(shards, "Writing shards", len(shards))
+
+
+def _note(cases: Sequence[Case]) -> dict[str, Any]:
+    frozen = [load_freeze().holds(case) for case in cases]
+    return card_note(frozen=any(frozen), ours=all(frozen))

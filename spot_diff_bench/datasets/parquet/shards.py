@@ -1,0 +1,82 @@
+"""Our own parquet schema, which holds any track's cases without loss."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from pydantic import BaseModel, Json
+
+from spot_diff_bench.case import Case, Level, Size
+from spot_diff_bench.datasets.freeze import load_freeze
+from spot_diff_bench.datasets.parquet.table import SUFFIX, Row, write_rows
+from spot_diff_bench.datasets.records import case_from_record
+from spot_diff_bench.files import FORMAT, to_json, validate
+from spot_diff_bench.pictures import Picture
+
+CASES_A_SHARD = 100
+SHARD_PATTERN = f"test-*{SUFFIX}"
+IMAGE_COLUMNS = ("images",)
+COLUMNS = {
+    "id": "string",
+    "track": "string",
+    "prompt": "string",
+    "images": "image[]",
+    "truth": "string",
+    "level": "string",
+    "attributes": "string",
+    "canary": "string",
+}
+REQUIRED = ("id", "track", "prompt", "images", "truth", "level")
+
+
+class _Values(BaseModel):
+    """Their shapes differ from case to case, which a parquet column cannot hold."""
+
+    truth: Json[Any]
+    attributes: Json[dict[str, Any]] | None = None
+
+
+def shard_path(folder: Path, number: int) -> Path:
+    return folder / f"test-{number:05d}{SUFFIX}"
+
+
+def write_shard(sink: BinaryIO, cases: Iterable[Case], note: Mapping[str, Any]) -> None:
+    write_rows(sink, COLUMNS, map(_row, cases), {"format": FORMAT, **note})
+
+
+def case_from_row(row: Row, pictures: Sequence[Picture], size: Size, where: str) -> Case:
+    values = validate(_Values, row, where)
+    record = {
+        **row,
+        "pixels": [picture.digest for picture in pictures],
+        "size": size,
+        "truth": values.truth,
+        "level": _level(row["level"]),
+        "attributes": values.attributes or {},
+    }
+    return replace(case_from_record(record, Path(), where), images=tuple(pictures))
+
+
+def _row(case: Case) -> Row:
+    freeze = load_freeze()
+    return {
+        "id": case.id,
+        "track": case.track,
+        "prompt": case.prompt,
+        "images": [{"bytes": image.png(), "path": f"{image.digest}.png"} for image in case.images],
+        "truth": to_json(case.truth),
+        "level": str(case.level),
+        "attributes": to_json(case.attributes),
+        "canary": freeze.canary if freeze.holds(case) else None,
+    }
+
+
+def _level(cell: Any) -> Level:
+    level: Level = cell
+    with suppress(TypeError, ValueError, RecursionError):
+        if type(number := json.loads(cell)) in (int, float):
+            level = number
+    return level

@@ -1,0 +1,1 @@
+"""Carrying a plan out: the probe, the model, the gate and the judge."""

@@ -1,0 +1,68 @@
+"""`--tools diff`: the model answers from behind the diff gate, and each of its calls is stored."""
+
+import hashlib
+import time
+from collections import Counter
+from collections.abc import Mapping
+
+from spot_diff_bench.adapters.base import CallFailed
+from spot_diff_bench.adapters.retrying import Caller
+from spot_diff_bench.case import Question, Reply
+from spot_diff_bench.review.gate import gated_reply
+from spot_diff_bench.runs.asking.stage import respond
+from spot_diff_bench.runs.storage.journal import Journal
+from spot_diff_bench.runs.storage.records import Key, Response, total_usage
+
+
+class Gate:
+    def __init__(
+        self,
+        caller: Caller,
+        journal: Journal,
+        stored: Mapping[tuple[Key, str], Response],
+        max_tokens: int | None,
+    ) -> None:
+        self._caller = caller
+        self._journal = journal
+        self._stored = stored
+        self._max_tokens = max_tokens
+
+    async def respond(self, key: Key, question: Question) -> Response:
+        calls: list[Response] = []
+        asked: Counter[str] = Counter()
+
+        async def ask(inner: Question) -> Reply:
+            # A question that the gate asks twice deserves two replies.
+            asked[digest := _digest(inner)] += 1
+            call = await self._call(key, f"{digest}-{asked[digest]}", inner)
+            calls.append(call)
+            if call.error is not None:
+                raise CallFailed(call.error)
+            return call.to_reply()
+
+        began = time.monotonic()
+        try:
+            response = Response.of(key, await gated_reply(question, ask), max_tokens=self._max_tokens)
+        except CallFailed as failure:
+            response = Response(**key._asdict(), error=str(failure))
+        response.calls = len(calls)
+        response.usage = total_usage(call.usage for call in calls)
+        response.seconds = round(time.monotonic() - began, 3)
+        return response
+
+    async def _call(self, key: Key, name: str, question: Question) -> Response:
+        stored = self._stored.get((key, name))
+        if stored and not (stored.cut_off and stored.max_tokens != self._max_tokens):
+            return stored
+        call = await respond(self._caller, key, question, self._max_tokens)
+        call.call = name
+        await self._journal.append(call)
+        return call
+
+
+def _digest(question: Question) -> str:
+    digest = hashlib.sha256()
+    for part in question.parts():
+        data = part.encode("utf-8", "surrogatepass") if isinstance(part, str) else part
+        digest.update(len(data).to_bytes(8) + data)
+    return digest.hexdigest()[:16]

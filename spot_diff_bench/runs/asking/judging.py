@@ -1,0 +1,35 @@
+"""The open protocol's second stage: a judge reads each description against the truth."""
+
+from spot_diff_bench.adapters.retrying import Caller
+from spot_diff_bench.case import Question
+from spot_diff_bench.review.judge import judge_question, read_verdict
+from spot_diff_bench.runs.asking.stage import respond, work_through
+from spot_diff_bench.runs.planning.jobs import Job, unjudged
+from spot_diff_bench.runs.storage.journal import Journal
+from spot_diff_bench.runs.storage.records import Response, text_sha256
+from spot_diff_bench.runs.storage.stored import StoredRun
+from spot_diff_bench.tracks import get_track
+
+
+async def judge_replies(
+    caller: Caller, jobs: list[Job], stored: StoredRun, template: str | None, journal: Journal
+) -> None:
+    max_tokens = stored.settings.judge.max_tokens if stored.settings.judge else None
+
+    async def judge(job: Job) -> Response:
+        reply = stored.responses[job.key].reply or ""
+        question = question_for_judge(job, job.wording.read(reply), template)
+        verdict = await respond(caller, job.key, question, max_tokens)
+        verdict.judged = text_sha256(reply)
+        if verdict.reply is not None and verdict.cut_off:
+            verdict.error = "The judge's verdict was cut off. Raise --judge-max-tokens."
+        elif verdict.reply is not None and read_verdict(verdict.reply) is None:
+            verdict.error = "The judge's verdict could not be read."
+        return verdict
+
+    if waiting := unjudged(jobs, stored):
+        await work_through("Judging", waiting, judge, journal, caller.concurrency)
+
+
+def question_for_judge(job: Job, description: str, template: str | None) -> Question:
+    return judge_question(get_track(job.case.track).judge_record(job.case), description, template)

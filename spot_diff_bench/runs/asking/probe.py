@@ -1,0 +1,38 @@
+"""A trivial pair that shows whether an endpoint passes both images to its model."""
+
+from PIL import Image
+
+from spot_diff_bench.adapters.base import Ask, CallFailed, one_line
+from spot_diff_bench.answers import strip_thinking
+from spot_diff_bench.case import Question
+from spot_diff_bench.pictures import encode_png
+from spot_diff_bench.runs.storage.records import Probe
+
+PROMPT = "Each image is one plain colour. Name the colour of image 1, then the colour of image 2."
+# Not red and blue, which a model that saw nothing would guess. Of one size, as servers fuse only those.
+_COLOURS = {"yellow": (255, 230, 0), "green": (0, 160, 0)}
+SIZE = (448, 448)
+
+
+async def run_probe(ask: Ask) -> Probe:
+    images = tuple(encode_png(Image.new("RGB", SIZE, colour)) for colour in _COLOURS.values())
+    try:
+        reply = await ask(Question(PROMPT, images))
+    except CallFailed as failure:
+        return Probe(passed=False, error=str(failure))
+    said = (strip_thinking(reply.text) or "").lower()
+    passed = all(name in said for name in _COLOURS)
+    error = "the token cap cut its reply off" if reply.finish_reason == "length" and not passed else None
+    return Probe(passed=passed, reply=reply.text, error=error, usage=reply.usage)
+
+
+def probe_warning(probe: Probe) -> str | None:
+    if probe.passed:
+        return None
+    if probe.error is not None:
+        return f"The two-image probe got no answer ({probe.error}), so the server may not take two images."
+    return (
+        f"The model failed the two-image probe: of a yellow image and a green one it said "
+        f"{one_line(probe.reply or '', 120)!r}. The server may drop or merge images, which would void the "
+        "two-image tracks; a weak model may also just fail it."
+    )

@@ -1,0 +1,80 @@
+"""Work through a list of jobs, several at a time, storing each result before its slot takes the next."""
+
+import asyncio
+import logging
+from collections import Counter, deque
+from collections.abc import Awaitable, Callable, Sequence
+
+from spot_diff_bench.adapters.base import CallFailed
+from spot_diff_bench.adapters.retrying import Caller
+from spot_diff_bench.case import Question
+from spot_diff_bench.runs.asking.meter import open_meter
+from spot_diff_bench.runs.planning.jobs import Job
+from spot_diff_bench.runs.storage.journal import Journal
+from spot_diff_bench.runs.storage.records import Key, Response
+
+FAILURE_STREAK = 12
+"""This many questions in a row that fail say that the rest would too. An unreadable verdict is paid for."""
+GRACE_SECONDS = 3.0
+"""When a run must stop, replies that are on their way have this long to arrive."""
+SHOWN_ERRORS = 3
+
+log = logging.getLogger(__name__)
+
+
+async def work_through(
+    label: str, jobs: Sequence[Job], work: Callable[[Job], Awaitable[Response]], journal: Journal, slots: int
+) -> None:
+    waiting = deque(jobs)
+    errors: Counter[str] = Counter()
+    streak = 0
+    stopping = False
+
+    async def fill_slot() -> None:
+        nonlocal streak, stopping
+        while waiting and not stopping:
+            try:
+                response = await work(waiting.popleft())
+                await journal.append(response)
+            except BaseException:
+                stopping = True
+                raise
+            meter.count(response)
+            streak = streak + 1 if response.failed else 0
+            stopping = stopping or streak >= FAILURE_STREAK
+            if response.error is not None:
+                errors[response.error] += 1
+
+    with open_meter(label, len(jobs)) as meter:
+        # A reply that was still on its way may end a streak, and then every slot starts again.
+        while waiting and streak < FAILURE_STREAK:
+            stopping = False
+            await _all_or_first_failure([asyncio.create_task(fill_slot()) for _ in range(slots)])
+    for error, count in errors.most_common(SHOWN_ERRORS):
+        log.warning("%s: %d failed with: %s", label, count, error)
+    if skipped := len(waiting):
+        log.warning("%s stopped after %d failures in a row, with %d left untried.", label, streak, skipped)
+
+
+async def respond(caller: Caller, key: Key, question: Question, max_tokens: int | None) -> Response:
+    """One question's record, whether it got a reply or not."""
+    try:
+        call = await caller.call(question)
+    except CallFailed as failure:
+        return Response(**key._asdict(), error=str(failure), attempts=failure.attempts)
+    return Response.of(
+        key, call.reply, seconds=round(call.seconds, 3), attempts=call.attempts, max_tokens=max_tokens
+    )
+
+
+async def _all_or_first_failure(tasks: list[asyncio.Task[None]]) -> None:
+    try:
+        done, running = await asyncio.wait(tasks, return_when=asyncio.FIRST_EXCEPTION)
+        if running:
+            await asyncio.wait(running, timeout=GRACE_SECONDS)
+        for task in done:
+            task.result()
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)

@@ -1,0 +1,1 @@
+"""Questions for another tool to ask, and its replies taken back."""

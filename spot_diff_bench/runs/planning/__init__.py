@@ -1,0 +1,1 @@
+"""From settings and cases to the questions that are still to be asked."""

@@ -1,0 +1,62 @@
+"""The questions that a run has still to ask, and the replies that it has still to have judged."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from spot_diff_bench.case import Case
+from spot_diff_bench.runs.storage.records import Key
+from spot_diff_bench.runs.storage.status import read_response
+from spot_diff_bench.runs.storage.stored import StoredRun
+from spot_diff_bench.tracks import Variant, Wording, get_track
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    key: Key
+    case: Case
+    wording: Wording
+
+
+def all_jobs(cases: Sequence[Case], variant: Variant, repeats: int) -> Iterator[Job]:
+    """The tracks take turns, so that a fault in any shows early and the time left is estimated well."""
+    seen: Counter[str] = Counter()
+    turns = []
+    for case in cases:
+        seen[case.track] += 1
+        turns.append((seen[case.track], case, get_track(case.track).wordings(case, variant)))
+    turns.sort(key=lambda turn: turn[0])
+    for repeat in range(repeats):
+        for _, case, wordings in turns:
+            for rotation, wording in enumerate(wordings):
+                yield Job(Key(case.id, repeat, rotation), case, wording)
+
+
+def unanswered(jobs: Sequence[Job], earlier: StoredRun, max_tokens: int | None) -> list[Job]:
+    """Those with no reply, and those that were truncated under a lower cap."""
+
+    def is_open(job: Job) -> bool:
+        response = earlier.responses.get(job.key)
+        if response is None or response.failed:
+            return True
+        raised = response.cut_off and response.max_tokens != max_tokens
+        return raised and read_response(response, job.wording)[0] == "truncated"
+
+    return [job for job in jobs if is_open(job)]
+
+
+def unjudged(jobs: Sequence[Job], stored: StoredRun) -> list[Job]:
+    def is_open(job: Job) -> bool:
+        verdict = stored.verdicts.get(job.key)
+        answered = read_response(stored.responses.get(job.key), job.wording)[0] == "answered"
+        return answered and (verdict is None or verdict.failed)
+
+    return longest_waiting_first(
+        [job for job in jobs if job.wording.judged and is_open(job)], stored.verdicts
+    )
+
+
+def longest_waiting_first(jobs: list[Job], tried: Iterable[Key]) -> list[Job]:
+    """A stage gives up after a streak of failures. Cases that always fail must not starve the rest."""
+    last_tried = {key: index for index, key in enumerate(tried)}
+    return sorted(jobs, key=lambda job: last_tried.get(job.key, -1))

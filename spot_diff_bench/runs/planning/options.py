@@ -1,0 +1,116 @@
+"""What the user asks of a run, from flags, keyword arguments or a YAML file."""
+
+from collections.abc import Mapping
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field, JsonValue, field_validator
+
+from spot_diff_bench.adapters.hosted.endpoint import ambient_headers
+from spot_diff_bench.adapters.options import Count, ModelOptions, Name, Temperature, flag
+from spot_diff_bench.case import Coords
+from spot_diff_bench.errors import InputError
+from spot_diff_bench.files import fold_keys, read_yaml, validate
+
+JUDGE_KEY_VARIABLE = "JUDGE_API_KEY"
+_FLAG_SPELLINGS = {"track": "tracks", "header": "headers", "processor_option": "processor_options"}
+
+
+class RunOptions(ModelOptions):
+    adapter: Name | None = None
+    out: Path | None = None
+    dataset: Name | Path | None = None
+    split: Name | None = None
+    tracks: tuple[Name, ...] = ()
+    limit: Count | None = None
+    repeats: Count = Field(default=1, le=1000)
+
+    coords: Coords = "pixel"
+    circular: bool = False
+    tools: tuple[Literal["diff"], ...] = ()
+    probe: bool = True
+
+    protocol: Literal["structured", "open"] = "structured"
+    prompt_file: Path | None = None
+    judge_model: Name | None = None
+    judge_base_url: Name | None = Field(default=None, repr=False)
+    judge_prompt_file: Path | None = None
+    judge_temperature: Temperature | None = None
+    judge_reasoning_effort: Name | None = None
+    judge_max_tokens: Count | None = None
+    judge_extra_body: dict[str, JsonValue] = Field(default_factory=dict)
+
+    @field_validator("tracks", "tools", mode="before")
+    @classmethod
+    def _one_or_many(cls, value: Any) -> Any:
+        return [name.strip() for name in value.split(",")] if isinstance(value, str) else value
+
+    @field_validator("out", "prompt_file", "judge_prompt_file")
+    @classmethod
+    def _from_home(cls, path: Path | None) -> Path | None:
+        return path and path.expanduser()
+
+    def of_model(self) -> ModelOptions:
+        return ModelOptions(**{name: getattr(self, name) for name in ModelOptions.model_fields})
+
+    def of_judge(self, own_key: bool) -> ModelOptions:
+        """The judge shares the model's endpoint and key only when it was given no endpoint of its own."""
+        shared = self.judge_base_url is None and self.adapter == "openai"
+        settings = {name: getattr(self, name) for name in ("base_url", "api_key_env", "headers") if shared}
+        if self.judge_base_url:
+            settings["base_url"] = self.judge_base_url
+            key = f"Bearer ${{{JUDGE_KEY_VARIABLE}}}" if own_key else ""
+            settings["headers"] = {
+                name: key if name.lower() == "authorization" else "" for name in ambient_headers("openai")
+            }
+        if own_key or self.judge_base_url:
+            settings["api_key_env"] = JUDGE_KEY_VARIABLE
+        for name in ("model", "temperature", "reasoning_effort", "max_tokens", "extra_body"):
+            settings[name] = getattr(self, f"judge_{name}")
+        for name in ("concurrency", "timeout", "retries"):
+            settings[name] = getattr(self, name)
+        return validate(ModelOptions, settings, "The judge's settings")
+
+
+def gather_options(config: Path | str | None, given: Mapping[str, Any]) -> RunOptions:
+    """The file's settings, overridden by those given. None counts as not given."""
+    settings = _known(given, "The run's settings")
+    if config is not None:
+        from_file = _known(read_yaml(Path(config).expanduser()), str(config))
+        validate(RunOptions, from_file, str(config))
+        if settings.keys() & {"dataset", "split"}:
+            from_file = {name: value for name, value in from_file.items() if name not in ("dataset", "split")}
+        settings = from_file | settings
+    options = validate(RunOptions, settings, "The run's settings")
+    _check_protocol(options)
+    return options
+
+
+def _known(settings: Mapping[str, Any], where: str) -> dict[str, Any]:
+    known: dict[str, Any] = {}
+    for spelt, value in fold_keys(settings, where).items():
+        name = _FLAG_SPELLINGS.get(spelt, spelt)
+        if name.endswith("api_key"):
+            raise InputError(f"{where}: keys come from the environment. Name the variable with api_key_env.")
+        if name not in RunOptions.model_fields:
+            near = get_close_matches(name, RunOptions.model_fields, 1)
+            hint = f"Did you mean '{near[0]}'?" if near else "`spot_diff_bench run --help` lists them."
+            raise InputError(f"{where}: there is no setting '{name}'. {hint}")
+        if name in known:
+            raise InputError(f"{where} gives '{name}' twice. Keep one.")
+        if value is not None:
+            known[name] = value
+    return known
+
+
+def _check_protocol(options: RunOptions) -> None:
+    if options.protocol == "open":
+        if options.judge_model is None:
+            raise InputError("--protocol open needs a judge. Give --judge-model.")
+        return
+    for name in options.model_dump(exclude_defaults=True):
+        if name.startswith("judge_") or name == "prompt_file":
+            raise InputError(
+                f"{flag(name)} belongs to the open protocol. Add --protocol open, or leave it out."
+            )

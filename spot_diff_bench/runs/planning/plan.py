@@ -1,0 +1,147 @@
+"""What a run is about to do, worked out before anything is spent or written."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from spot_diff_bench.adapters.base import Answerer
+from spot_diff_bench.adapters.conventions import convention_warning
+from spot_diff_bench.adapters.hosted.endpoint import without_secrets
+from spot_diff_bench.adapters.registry import Choice, choose_adapter
+from spot_diff_bench.case import Case
+from spot_diff_bench.errors import InputError
+from spot_diff_bench.runs.planning.jobs import Job, all_jobs, longest_waiting_first, unanswered, unjudged
+from spot_diff_bench.runs.planning.options import JUDGE_KEY_VARIABLE, RunOptions
+from spot_diff_bench.runs.planning.rehearsal import rehearse_scoring
+from spot_diff_bench.runs.planning.resuming import extended_cases, resumed_settings
+from spot_diff_bench.runs.storage.records import SHAPING, JudgeRecord, RunSettings, text_sha256
+from spot_diff_bench.runs.storage.stored import StoredRun
+from spot_diff_bench.tracks import Variant, get_track
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the user asked for, checked."""
+
+    model: Choice
+    judge: Choice | None
+    judge_template: str | None
+    settings: RunSettings
+    probe: bool
+
+
+@dataclass(frozen=True)
+class Plan:
+    request: Request
+    earlier: StoredRun | None
+    """The run that is resumed."""
+    replaced: StoredRun | None
+    """A run that got no reply from its model. It binds nothing, so a mistyped setting can be mended."""
+    settings: RunSettings
+    cases: list[Case]
+    """All that the folder will hold."""
+    jobs: list[Job]
+    """Each question on the cases chosen this time."""
+    to_ask: list[Job]
+    to_judge: list[Job]
+    """At most: a reply that fails or holds no description is not judged."""
+
+    @property
+    def left_out(self) -> int:
+        """The folder's questions that have no reply and are not on the cases chosen this time."""
+        if self.earlier is None:
+            return 0
+        chosen = {job.case.id for job in self.jobs}
+        others = [case for case in self.cases if case.id not in chosen]
+        jobs = all_jobs(others, self.settings.variant, self.settings.repeats)
+        return sum((line := self.earlier.responses.get(job.key)) is None or line.failed for job in jobs)
+
+    @property
+    def needs_probe(self) -> bool:
+        probe = self.settings.probe
+        wanted = self.request.probe and self.request.model.serves_a_model
+        return wanted and (probe is None or probe.error is not None) and self._asks_about_pairs
+
+    @property
+    def _asks_about_pairs(self) -> bool:
+        return any(len(job.case.images) > 1 for job in self.to_ask)
+
+
+def make_request(adapter: str | Answerer, options: RunOptions) -> Request:
+    model = choose_adapter(adapter, options.of_model())
+    judge = judge_record = None
+    template = _read_prompt(options.judge_prompt_file)
+    if options.judge_model is not None:
+        judge = choose_adapter("openai", options.of_judge(own_key=bool(os.environ.get(JUDGE_KEY_VARIABLE))))
+        judge_record = JudgeRecord(**_recorded(judge), prompt_sha256=template and text_sha256(template))
+    now = datetime.now(UTC).isoformat(timespec="seconds")
+    settings = RunSettings(
+        **_recorded(model),
+        tools=sorted(set(options.tools)),
+        repeats=options.repeats,
+        coords=options.coords,
+        circular=options.circular,
+        protocol=options.protocol,
+        prompt=_read_prompt(options.prompt_file),
+        judge=judge_record,
+        started=now,
+        updated=now,
+        package_version=version("spot-diff-bench"),
+    )
+    return Request(model, judge, template, settings, options.probe)
+
+
+def make_plan(request: Request, chosen: Sequence[Case], found: StoredRun | None) -> Plan:
+    earlier, replaced = (found, None) if found and found.model_replied else (None, found)
+    settings = request.settings
+    if _asks_for_boxes(chosen, settings.variant) and (
+        warning := convention_warning(settings.model, settings.coords)
+    ):
+        settings = settings.model_copy(update={"warnings": [warning]})
+    rehearse_scoring(chosen)
+    cases = list(chosen)
+    if earlier is not None:
+        settings = resumed_settings(earlier, settings)
+        cases = extended_cases(earlier, chosen)
+    jobs = list(all_jobs(chosen, settings.variant, settings.repeats))
+    if request.judge and earlier is None and not any(job.wording.judged for job in jobs):
+        raise InputError(
+            "None of these tracks has an open protocol. Leave out --protocol open, or add one that has."
+        )
+    to_ask = unanswered(jobs, earlier, settings.max_tokens) if earlier else jobs
+    to_ask = longest_waiting_first(to_ask, found.responses if found else ())
+    to_judge = [job for job in to_ask if job.wording.judged] + (unjudged(jobs, earlier) if earlier else [])
+    return Plan(request, earlier, replaced, settings, cases, jobs, to_ask, to_judge)
+
+
+def _recorded(choice: Choice) -> dict[str, Any]:
+    options = choice.options
+    return {
+        **options.model_dump(include={*SHAPING, "max_tokens"}),
+        "adapter": choice.name,
+        "model": choice.model,
+        "endpoint": choice.origin,
+        "extra_body": without_secrets(options.extra_body),
+    }
+
+
+def _read_prompt(path: Path | None) -> str | None:
+    if path is None:
+        return None
+    from spot_diff_bench.review.judge import read_prompt_file
+
+    return read_prompt_file(path)
+
+
+def _asks_for_boxes(cases: Sequence[Case], variant: Variant) -> bool:
+    """A track asks for boxes if its prompt changes with their convention."""
+    other = replace(variant, coords="norm1" if variant.coords == "pixel" else "pixel")
+    samples = {case.track: case for case in cases}
+    return any(
+        get_track(name).wordings(case, variant)[0].prompt != get_track(name).wordings(case, other)[0].prompt
+        for name, case in samples.items()
+    )

@@ -1,0 +1,102 @@
+"""What may change when a run resumes, and what would mix two experiments in one score."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from spot_diff_bench.adapters.base import one_line
+from spot_diff_bench.adapters.options import flag
+from spot_diff_bench.case import Case
+from spot_diff_bench.errors import InputError
+from spot_diff_bench.runs.storage.records import SHAPING, ModelRecord, Response, RunSettings
+from spot_diff_bench.runs.storage.stored import VERDICTS_FILE, StoredRun
+
+_MODEL = ("adapter", "model", *SHAPING)
+_ASKING = ("tools", "coords", "circular", "protocol")
+
+
+def resumed_settings(earlier: StoredRun, new: RunSettings) -> RunSettings:
+    """The new settings with the run's history, or an error that names each difference."""
+    old = earlier.settings
+    refused = [*_differences(old, new, _MODEL + _ASKING)]
+    # Only replies bind, so a cap that the server refused or a mistyped count can be taken back.
+    paid = [
+        line
+        for line in (*earlier.responses.values(), *earlier.calls.values())
+        if not line.failed and line.calls is None
+    ]
+    if not all(_fits_cap(line, new.max_tokens) for line in paid):
+        refused += (f"{found} (it may only be raised)" for found in _differences(old, new, ["max_tokens"]))
+    if any(line.repeat >= new.repeats for line in paid):
+        refused += (f"{found} (it may only be raised)" for found in _differences(old, new, ["repeats"]))
+    if old.prompt != new.prompt:
+        refused.append("the prompt (--prompt-file) is another")
+    if refused:
+        raise InputError(
+            f"{earlier.folder} holds a run with other settings: {'; '.join(refused)}. "
+            "Give the same settings to resume it, or choose another --out."
+        )
+    changes = [*_differences(old, new, ("max_tokens", "repeats")), *_judge_changes(earlier, new)]
+    if old.endpoint != new.endpoint:
+        changes.append("the endpoint changed")
+    history = {
+        "started": old.started,
+        "probe": old.probe,
+        "warnings": list(dict.fromkeys(old.warnings + new.warnings)),
+        "changes": old.changes + [f"{new.updated}: {change}" for change in changes],
+    }
+    return new.model_copy(update=history)
+
+
+def extended_cases(earlier: StoredRun, chosen: Sequence[Case]) -> list[Case]:
+    """The run's cases and the newly chosen ones, each track's together."""
+    by_id = {case.id: case for case in chosen}
+    for old in earlier.cases:
+        new = by_id.get(old.id)
+        if new is not None and new.digest() != old.digest():
+            parts = [
+                part for part in ("prompt", "images", "truth") if getattr(old, part) != getattr(new, part)
+            ]
+            raise InputError(
+                f"{earlier.folder} holds a run on other cases: {old.id} differs in its "
+                f"{' and '.join(parts) or 'level or attributes'}. "
+                "Give the same dataset, or choose another --out."
+            )
+    if all(case.id in by_id for case in earlier.cases):
+        return list(chosen)
+    tracks: dict[str, dict[str, Case]] = {}
+    for case in (*earlier.cases, *chosen):
+        tracks.setdefault(case.track, {})[case.id] = case
+    return [case for cases in tracks.values() for case in cases.values()]
+
+
+def _judge_changes(earlier: StoredRun, new: RunSettings) -> list[str]:
+    old, judge = earlier.settings.judge, new.judge
+    if old is None or judge is None or all(verdict.failed for verdict in earlier.verdicts.values()):
+        return []
+    refused = [*_differences(old, judge, _MODEL, "judge_")]
+    if old.prompt_sha256 != judge.prompt_sha256:
+        refused.append("its prompt (--judge-prompt-file) is another")
+    if refused:
+        raise InputError(
+            f"{earlier.folder} holds another judge's verdicts: {'; '.join(refused)}. "
+            f"To judge the same replies anew, move {VERDICTS_FILE} out of the folder."
+        )
+    return [*_differences(old, judge, ["max_tokens"], "judge_")]
+
+
+def _differences(old: ModelRecord, new: ModelRecord, names: Iterable[str], prefix: str = "") -> Iterator[str]:
+    for name in names:
+        was, now = getattr(old, name), getattr(new, name)
+        if was != now:
+            yield f"{flag(prefix + name)} was {_shown(was)} and is now {_shown(now)}"
+
+
+def _shown(value: object) -> str:
+    return "not set" if value in (None, [], {}) else one_line(str(value), 200)
+
+
+def _fits_cap(reply: Response, cap: int | None) -> bool:
+    """Whether a stored reply could have come under this cap."""
+    if reply.max_tokens == cap:
+        return True
+    # Its own cap may have been the server's, which shows only in its length.
+    return cap is not None and cap > (reply.max_tokens or reply.usage.output_tokens or 0)

@@ -1,0 +1,94 @@
+"""A run folder, read back. This needs no model, no images and no SDK."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from spot_diff_bench.case import Case, Usage
+from spot_diff_bench.datasets.records import CASES_FILE, read_cases
+from spot_diff_bench.errors import InputError
+from spot_diff_bench.files import read_json, validate
+from spot_diff_bench.runs.storage.journal import read_journal
+from spot_diff_bench.runs.storage.records import Key, Response, RunSettings, text_sha256, total_usage
+
+SETTINGS_FILE = "run.json"
+RESPONSES_FILE = "responses.jsonl"
+VERDICTS_FILE = "verdicts.jsonl"
+SCORE_FILE = "score.json"
+REPORT_FILE = "report.html"
+PREDICTIONS_FILE = "predictions.jsonl"
+
+
+@dataclass(frozen=True)
+class StoredRun:
+    folder: Path
+    settings: RunSettings
+    cases: list[Case]
+    responses: dict[Key, Response]
+    """The response that counts for each question, oldest first. A question not yet asked has none."""
+    verdicts: dict[Key, Response]
+    """The judge's response that counts for each of those replies."""
+    calls: dict[tuple[Key, str], Response]
+    """The calls that tools made on the way to their replies, by question and `Response.call`."""
+    usage: Usage
+    """Of every call to the model, those that no longer count and the probe included."""
+    judge_usage: Usage
+    doubled: list[Key]
+    """Questions with a further line after a whole reply. The runner never writes one; the first counts."""
+
+    @property
+    def model_replied(self) -> bool:
+        """False if there are only errors, and replies that a tool gave without asking the model."""
+        return bool(self.calls) or any(
+            not line.failed and line.calls != 0 for line in self.responses.values()
+        )
+
+
+def read_run(folder: Path | str) -> StoredRun:
+    folder = Path(folder).expanduser()
+    settings = read_settings(folder)
+    lines = list(read_journal(folder / RESPONSES_FILE))
+    responses, doubled = _those_that_count(line for line in lines if line.call is None)
+    verdict_lines = list(read_journal(folder / VERDICTS_FILE))
+    verdicts, doubled_verdicts = _those_that_count(
+        line for line in verdict_lines if _is_about(line, responses.get(line.key))
+    )
+    paid = [line.usage for line in lines if line.calls is None]
+    return StoredRun(
+        folder=folder,
+        settings=settings,
+        cases=read_cases(folder / CASES_FILE),
+        responses=responses,
+        verdicts=verdicts,
+        calls={(line.key, line.call): line for line in lines if line.call is not None and not line.failed},
+        usage=total_usage([*paid, settings.probe.usage] if settings.probe else paid),
+        judge_usage=total_usage(line.usage for line in verdict_lines),
+        doubled=doubled + doubled_verdicts,
+    )
+
+
+def read_settings(folder: Path) -> RunSettings:
+    path = folder / SETTINGS_FILE
+    if not path.is_file():
+        raise InputError(f"{folder} is not a run folder: it has no {SETTINGS_FILE}. Give the --out of a run.")
+    return validate(RunSettings, read_json(path), str(path))
+
+
+def _those_that_count(lines: Iterable[Response]) -> tuple[dict[Key, Response], list[Key]]:
+    """Only an error or a cut-off reply gives way to a later line, so no one can ask until it is right."""
+    counted: dict[Key, Response] = {}
+    doubled = []
+    for line in lines:
+        earlier = counted.get(line.key)
+        if earlier is None or earlier.failed or earlier.cut_off:
+            counted.pop(line.key, None)
+            counted[line.key] = line
+        else:
+            doubled.append(line.key)
+    return counted, doubled
+
+
+def _is_about(verdict: Response, response: Response | None) -> bool:
+    if response is None or response.reply is None:
+        return False
+    return verdict.judged in (None, text_sha256(response.reply))
