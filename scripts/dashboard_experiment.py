@@ -21,7 +21,7 @@ from spot_diff_bench.adapters.base import Ask, CallFailed
 from spot_diff_bench.adapters.retrying import open_model
 from spot_diff_bench.cli._model_options import given, model_options
 from spot_diff_bench.drawing.text import draw_text, text_size
-from spot_diff_bench.files import write_whole
+from spot_diff_bench.files.writing import write_whole
 from spot_diff_bench.pictures import encode_png
 from spot_diff_bench.review.gate import gated_reply
 

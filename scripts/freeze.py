@@ -9,7 +9,8 @@ import click
 from spot_diff_bench.datasets import freeze
 from spot_diff_bench.datasets.generate import Recipe, make_cases
 from spot_diff_bench.datasets.load import load_cases
-from spot_diff_bench.files import FORMAT, write_json
+from spot_diff_bench.files import FORMAT
+from spot_diff_bench.files.writing import write_json
 from spot_diff_bench.parallel import Pool
 from spot_diff_bench.progress import with_progress
 from spot_diff_bench.tracks import get_track

@@ -12,7 +12,7 @@ from collections import Counter
 from spot_diff_bench import BenchError, Case, load_dataset, run
 from spot_diff_bench.api.running import estimate
 from spot_diff_bench.case import COORDS
-from spot_diff_bench.reports.terminal import print_score
+from spot_diff_bench.reports.terminal.score import print_score
 
 
 def balanced_sample(cases: list[Case], per_track: int) -> list[Case]:

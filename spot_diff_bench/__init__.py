@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from spot_diff_bench.answers import parse_reply as parse_reply
-    from spot_diff_bench.api.cases import generate as generate
     from spot_diff_bench.api.cases import load_dataset as load_dataset
     from spot_diff_bench.api.cases import verify as verify
     from spot_diff_bench.api.exchange import export as export
     from spot_diff_bench.api.exchange import import_replies as import_replies
+    from spot_diff_bench.api.generating import generate as generate
     from spot_diff_bench.api.reporting import report as report
     from spot_diff_bench.api.reviewing import review_pairs as review_pairs
     from spot_diff_bench.api.running import estimate as estimate
@@ -40,7 +40,7 @@ _HOMES = {
     "diff_images": "diff",
     "estimate": "api.running",
     "export": "api.exchange",
-    "generate": "api.cases",
+    "generate": "api.generating",
     "import_replies": "api.exchange",
     "load_dataset": "api.cases",
     "parse_reply": "answers",

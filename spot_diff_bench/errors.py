@@ -1,7 +1,6 @@
 """Failures that we expect. The command line prints them as one message, with no traceback."""
 
 import importlib
-from collections.abc import Sequence
 from types import ModuleType
 
 
@@ -33,9 +32,3 @@ def require_extra(module: str, extra: str) -> ModuleType:
         raise MissingExtra(
             f"This needs the '{extra}' extra ({error}). Install it: pip install \"spot-diff-bench[{extra}]\""
         ) from error
-
-
-def listing(lines: Sequence[str], most: int = 20) -> str:
-    """Indented lines for a message, with a count of those past the first few."""
-    rest = [f"... and {len(lines) - most:,} more"] if len(lines) > most else []
-    return "\n".join(f"  {line}" for line in [*lines[:most], *rest])

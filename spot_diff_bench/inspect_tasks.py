@@ -42,8 +42,8 @@ def vpb(
     from spot_diff_bench.api.cases import load_dataset
     from spot_diff_bench.datasets.freeze import by_track, load_freeze
     from spot_diff_bench.datasets.images import check_images
-    from spot_diff_bench.scoring.model import DatasetRecord, VariantRecord
-    from spot_diff_bench.scoring.scorer import signature
+    from spot_diff_bench.scoring.signing import dataset_record, signature, variant_record
+    from spot_diff_bench.tracks import Variant
 
     if coords not in COORDS:
         raise InputError(f"There is no box convention '{coords}'. Choose one of {', '.join(COORDS)}.")
@@ -52,23 +52,11 @@ def vpb(
     check_images(cases)
     identity = load_freeze().identify(cases)
     sizes = {name: len(group) for name, group in by_track(cases).items()}
-    frozen = identity.frozen == sizes.keys()
-    asked = DatasetRecord(
-        version=identity.version, split=identity.split, digest=identity.digest, frozen=frozen
-    )
-    wording = VariantRecord(
-        coords=coords,
-        circular=False,
-        protocol="structured",
-        prompt_sha256=None,
-        judge=None,
-        judge_prompt_sha256=None,
-    )
     return Task(
         dataset=[_sample(case, coords, sizes[case.track], case.track in identity.frozen) for case in cases],
         scorer=precision(coords),
         version=identity.version,
-        metadata={"signature": signature(asked, wording)},
+        metadata={"signature": signature(dataset_record(identity, sizes), variant_record(Variant(coords)))},
     )
 
 
@@ -102,7 +90,7 @@ def tracks_and_index() -> Metric:
 def precision(coords: Coords = "pixel") -> Scorer:
     """Grades from the sample's own metadata, so that `inspect score` can grade a log again."""
     from spot_diff_bench.datasets.records import case_from_record
-    from spot_diff_bench.files import to_json
+    from spot_diff_bench.files.writing import to_json
     from spot_diff_bench.runs.storage.records import Response
     from spot_diff_bench.runs.storage.status import read_response
     from spot_diff_bench.tracks import Variant, get_track

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from PIL import Image
 
 DIGEST_LENGTH = 24
+PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 # An image is flat art when this share of its values equal their left neighbours.
 _FLAT_SHARE = 0.75
 
@@ -77,7 +78,7 @@ def encode_png(image: Image.Image) -> bytes:
             rows = np.pad(pixels.reshape(image.height, -1), ((0, 0), (1, 0)))
             header = struct.pack(">IIBBBBB", *image.size, 8, 2, 0, 0, 0)
             body = _chunk(b"IHDR", header) + _chunk(b"IDAT", zlib_ng.compress(rows.data, 6))
-            return b"\x89PNG\r\n\x1a\n" + body + _chunk(b"IEND", b"")
+            return PNG_SIGNATURE + body + _chunk(b"IEND", b"")
     buffer = io.BytesIO()
     image.save(buffer, "PNG", compress_level=4)
     return buffer.getvalue()

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from spot_diff_bench import BenchError
-from spot_diff_bench.files import read_yaml, to_json
+from spot_diff_bench.files.reading import read_yaml
+from spot_diff_bench.files.writing import to_json
 from spot_diff_bench.pictures import Picture, pixel_digest
 
 

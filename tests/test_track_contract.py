@@ -9,8 +9,7 @@ from spot_diff_bench import generate, load_dataset, score_reply
 from spot_diff_bench.adapters.blind import blind
 from spot_diff_bench.case import COORDS
 from spot_diff_bench.datasets.freeze import load_freeze
-from spot_diff_bench.tracks import Draw, Variant, get_track, track_names, track_of_prompt
-from spot_diff_bench.tracks.base import CANVAS
+from spot_diff_bench.tracks import CANVAS, Draw, Variant, get_track, track_names, track_of_prompt
 from spot_diff_bench.tracks.grading import grade_reply
 from spot_diff_bench.tracks.making import make_case
 

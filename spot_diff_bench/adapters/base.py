@@ -12,8 +12,6 @@ Ask: TypeAlias = Callable[[Question], Awaitable[Reply]]
 Answerer: TypeAlias = Callable[[Question], str | Reply | Awaitable[str | Reply]]
 """A user's own adapter."""
 
-MAX_MESSAGE_CHARS = 500
-
 
 class CallFailed(BenchError):
     """This question got no reply. Others may."""
@@ -70,12 +68,6 @@ def amount(value: object) -> float | None:
     except ValueError:
         return None
     return number if math.isfinite(number) and number >= 0 else None
-
-
-def one_line(text: str, limit: int = MAX_MESSAGE_CHARS) -> str:
-    """Another's words, short and safe to print."""
-    line = "".join(char if char.isprintable() else "?" for char in " ".join(text[: 4 * limit].split()))
-    return line if len(line) <= limit else f"{line[:limit]}..."
 
 
 def encodable(text: str) -> str:

@@ -11,10 +11,11 @@ from operator import attrgetter
 from pathlib import Path
 from typing import TypeVar
 
-from spot_diff_bench.adapters.base import Adapter, Answerer, CallFailed, TryAgain, one_line, reported_usage
+from spot_diff_bench.adapters.base import Adapter, Answerer, CallFailed, TryAgain, reported_usage
 from spot_diff_bench.adapters.endings import ending_of
 from spot_diff_bench.case import Question, Reply
 from spot_diff_bench.errors import BenchError, InputError
+from spot_diff_bench.phrasing import one_line
 
 _Result = TypeVar("_Result")
 

@@ -14,7 +14,7 @@ from spot_diff_bench.adapters.options import ModelOptions
 from spot_diff_bench.adapters.registry import choose_adapter
 from spot_diff_bench.adapters.throttle import Throttle
 from spot_diff_bench.case import Question, Reply
-from spot_diff_bench.files import validate
+from spot_diff_bench.files.reading import validate
 
 FIRST_WAIT = 0.25
 LONGEST_WAIT = 8.0

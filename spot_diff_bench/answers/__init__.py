@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-from spot_diff_bench.answers.boxes import Frame, read_boxes
+from spot_diff_bench.answers.boxes import read_boxes
 from spot_diff_bench.answers.candidate import read_candidate
 from spot_diff_bench.answers.choice import MAX_OPTIONS, read_choice
 from spot_diff_bench.answers.color import read_color
 from spot_diff_bench.answers.declared import stands_declared
+from spot_diff_bench.answers.frame import Frame
 from spot_diff_bench.answers.integer import read_integer
 from spot_diff_bench.answers.loose_json import json_values
 from spot_diff_bench.answers.sameness import denies_change, read_description, refuses, says_no_change

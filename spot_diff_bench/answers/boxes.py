@@ -1,45 +1,16 @@
-"""Boxes, in the convention that the run declared."""
+"""Which of the boxes in a reply are its answer."""
 
-import math
 import re
-from dataclasses import dataclass
 from itertools import permutations
-from numbers import Real
-from typing import Any
 
 from spot_diff_bench.answers import cues
+from spot_diff_bench.answers.box_forms import Boxes, boxes_in, bracketed, numbers_in
 from spot_diff_bench.answers.cues import cue
 from spot_diff_bench.answers.declared import last_declared
+from spot_diff_bench.answers.frame import Frame
 from spot_diff_bench.answers.loose_json import Structure, structures
-from spot_diff_bench.answers.markup import unwrap_latex
 from spot_diff_bench.answers.sameness import says_no_change
-from spot_diff_bench.case import COORDS, Coords, Size
-from spot_diff_bench.errors import InputError
 
-Boxes = list[list[float]]
-
-_EDGE_NAMES = (
-    ("x1", "y1", "x2", "y2"),
-    ("x0", "y0", "x1", "y1"),
-    ("xmin", "ymin", "xmax", "ymax"),
-    ("left", "top", "right", "bottom"),
-)
-_EXTENT_NAMES = (("x", "y", "width", "height"), ("x", "y", "w", "h"), ("left", "top", "width", "height"))
-_BOX_KEY = re.compile(
-    r"box|rect|coord|region|change|diff|answer|result|object|detection|location|bounds|position"
-)
-
-_N = r"-?\d{1,6}(?:\.\d{1,20})?"
-_POINT = rf"\( ?({_N}), ?({_N}) ?\)"
-_CORNERS = re.compile(rf"{_POINT}(?:,? ?| to | ?[-–] ?|,? (?:and |to )?bottom[- ]right:? (?:at )?){_POINT}")
-_FOUR = re.compile(
-    rf"(?:^|(?<=>)|(?<=: ))[ ]?({_N}),? ({_N}),? ({_N}),? ({_N})(?=\.? ?(?:$|<))", re.MULTILINE
-)
-_FOUR_TIGHT = re.compile(rf"(?:^|(?<=>)|(?<=: ))({_N}),({_N}),({_N}),({_N})(?=\.? ?(?:$|<))", re.MULTILINE)
-_NAMED_EDGES = re.compile(
-    rf"(?<![\w{{(\[])(?<![{{(\[] )(?:\b(?:[xy]_?(?:[012]|min|max)?|width|height) ?[=:] ?{_N}(?:, ?| )?){{4}}"
-)
-_DRESSING = re.compile(r"\\(?:left|right|[,;! ])|\\(?=[\[\]])")
 _UNCHANGED = cue(
     r"\b(?:unchanged|identical|the same|matches|no (?:change|difference)|(?:not|n't) (?:change|differ))"
 )
@@ -64,42 +35,6 @@ _OTHER_FORMAT = cue(r"\bx, ?y, ?w(?:idth)?, ?h(?:eight)?\b")
 _FINAL = cue(r"\b(?:final|so|therefore|result|in summary|answer)\b|最终")
 _MAX_STRUCTURES = 5000
 _MAX_COMPARED = 10
-
-
-@dataclass(frozen=True)
-class Frame:
-    """The image that boxes lie in, and the convention that they are written in."""
-
-    size: Size | None
-    coords: Coords
-
-    def __post_init__(self) -> None:
-        if self.coords not in COORDS:
-            raise InputError(f"There is no box convention {self.coords!r}. Use one of: {', '.join(COORDS)}.")
-        size: Any = self.size
-        if size is not None and not (
-            isinstance(size, tuple | list)
-            and len(size) == 2
-            and all(isinstance(side, Real) and 0 < float(side) < math.inf for side in size)
-        ):
-            raise InputError(f"size must be the image's (width, height) in pixels, and is {size!r}.")
-
-    def require_scale(self) -> None:
-        if self.size is None and self.coords != "pixel":
-            raise InputError(f"Boxes in {self.coords} need the image's size. Pass size=(width, height).")
-
-    def pixels(self, edges: list[float], *, named: bool = False) -> list[float]:
-        """A box in pixels, its corners in order, inside the image. `named` edges are always x first."""
-        if self.coords == "norm1000_yx" and not named:
-            edges = [edges[1], edges[0], edges[3], edges[2]]
-        if self.size:
-            sides = [*self.size, *self.size]
-            if self.coords != "pixel":
-                scale = 1 if self.coords == "norm1" else 1000
-                edges = [round(edge * side / scale, 2) for edge, side in zip(edges, sides, strict=True)]
-            edges = [min(max(edge, 0), side) for edge, side in zip(edges, sides, strict=True)]
-        x1, y1, x2, y2 = (int(edge) if edge == int(edge) else edge for edge in edges)
-        return [min(x1, x2), min(y1, y2), max(x1, x2), max(y1, y2)]
 
 
 def read_boxes(reply: str, frame: Frame) -> Boxes | None:
@@ -131,68 +66,6 @@ def _is_list_of_boxes(structure: Structure) -> bool:
     return isinstance(structure.value, list) and all(isinstance(item, list) for item in structure.value)
 
 
-def bracketed(text: str) -> str:
-    """A text with each box that lacks its square brackets written as JSON."""
-    text = _DRESSING.sub("", unwrap_latex(text))
-    text = _CORNERS.sub(_join_corners, text)
-    for pattern in (_FOUR, _FOUR_TIGHT):
-        text = pattern.sub(r"[\1, \2, \3, \4]", text)
-    return _NAMED_EDGES.sub(r"{\g<0>}", text)
-
-
-def _join_corners(corners: re.Match[str]) -> str:
-    # "Moved from (10, 20) to (30, 40)" gives two places, not two corners.
-    lead = corners.string[max(0, corners.start() - 40) : corners.start()]
-    moved = re.search(r"(?i)\b(?:moved?|shifted)\b[\w ]*from \Z", lead)
-    return corners[0] if moved else "[{}, {}, {}, {}]".format(*corners.groups())
-
-
-def boxes_in(value: Any, frame: Frame) -> Boxes | None:
-    """The boxes in a JSON value. None if any part of it that should be a box is not."""
-    if isinstance(value, dict):
-        return _boxes_in_record(value, frame)
-    if isinstance(value, str):
-        inner = (
-            next(structures(bracketed(value)), None) if value.count("[") <= 1 and "{" not in value else None
-        )
-        return boxes_in(inner.value, frame) if inner and _numbers(inner.value, 4) else None
-    if not isinstance(value, list):
-        return None
-    if edges := _numbers(value, 4):
-        return [frame.pixels(edges)]
-    if len(value) == 2 and (first := _numbers(value[0], 2)) and (second := _numbers(value[1], 2)):
-        return [frame.pixels(first + second)]
-    found: Boxes = []
-    for item in value:
-        if (boxes := boxes_in(item, frame)) is None:
-            return None
-        found += boxes
-    return found
-
-
-def _boxes_in_record(record: dict[str, Any], frame: Frame) -> Boxes | None:
-    fields = {re.sub(r"[\s_-]", "", key.lower()): value for key, value in record.items()}
-    for names in (*_EDGE_NAMES, *_EXTENT_NAMES):
-        if edges := _numbers([fields.get(name) for name in names], 4):
-            if names in _EXTENT_NAMES:
-                edges[2:] = [edges[0] + edges[2], edges[1] + edges[3]]
-            return [frame.pixels(edges, named=True)]
-    if "topleft" in fields and "bottomright" in fields:
-        return boxes_in([fields["topleft"], fields["bottomright"]], frame)
-    held = [boxes_in(value, frame) for key, value in fields.items() if _BOX_KEY.search(key)]
-    readings = [boxes for boxes in held if boxes is not None]
-    if not readings and (fields.get("changed") is False or fields.get("identical") is True):
-        return []
-    return readings[0] if readings and all(boxes == readings[0] for boxes in readings) else None
-
-
-def _numbers(value: Any, count: int) -> list[float] | None:
-    if not isinstance(value, list) or len(value) != count:
-        return None
-    numbers = [float(item) if isinstance(item, str) and re.fullmatch(_N, item) else item for item in value]
-    return numbers if all(type(number) in (int, float) for number in numbers) else None
-
-
 def _in_text(text: str, frame: Frame) -> Boxes | None:
     text = bracketed(text)
     found: Boxes | None = None
@@ -210,7 +83,7 @@ def _in_text(text: str, frame: Frame) -> Boxes | None:
         if boxes is not None and _dismissed(text, structure, empty=not boxes):
             continue
         whole_list = (
-            boxes is not None and not _numbers(structure.value, 4) and isinstance(structure.value, list)
+            boxes is not None and not numbers_in(structure.value, 4) and isinstance(structure.value, list)
         )
         starts_line = not gap.rpartition("\n")[2].strip(" `*$") and "\n" in gap
         if cues.CORRECTION.search(gap) or (
@@ -269,9 +142,9 @@ def _meant_as_box(text: str, structure: Structure) -> bool:
     source = text[structure.start : structure.end + 1]
     if (
         source[0] == "("
-        or _numbers(structure.value, 1)
-        or _numbers(structure.value, 2)
-        or _numbers(structure.value, 3)
+        or numbers_in(structure.value, 1)
+        or numbers_in(structure.value, 2)
+        or numbers_in(structure.value, 3)
     ):
         return False
     return bool(

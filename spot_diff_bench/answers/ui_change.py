@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from spot_diff_bench.answers import cues
-from spot_diff_bench.answers.boxes import Frame, boxes_in
+from spot_diff_bench.answers.box_forms import boxes_in
 from spot_diff_bench.answers.declared import last_declared
+from spot_diff_bench.answers.frame import Frame
 from spot_diff_bench.answers.loose_json import structures
 from spot_diff_bench.answers.properties import PROPERTIES, properties_named
 from spot_diff_bench.answers.sameness import says_no_change

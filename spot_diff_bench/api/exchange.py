@@ -14,7 +14,7 @@ from spot_diff_bench.datasets.images import check_images
 from spot_diff_bench.datasets.parquet import published
 from spot_diff_bench.datasets.parquet.export import export_published, export_shards
 from spot_diff_bench.errors import InputError
-from spot_diff_bench.files import validate
+from spot_diff_bench.files.reading import validate
 from spot_diff_bench.review.judge import read_prompt_file
 from spot_diff_bench.runs.exchange.importing import new_responses, store_responses
 from spot_diff_bench.runs.exchange.questions import by_opaque_id, write_questions

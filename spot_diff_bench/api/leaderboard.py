@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from spot_diff_bench.errors import CheckFailed
-from spot_diff_bench.files import validate
+from spot_diff_bench.files.reading import validate
 from spot_diff_bench.reports.leaderboard.checking import Findings, check_entries
 from spot_diff_bench.reports.leaderboard.entries import Listing, add_entry
 from spot_diff_bench.reports.leaderboard.pages import write_pages

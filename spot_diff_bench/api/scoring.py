@@ -7,7 +7,7 @@ from pathlib import Path
 from spot_diff_bench.api.reporting import report_beside_score
 from spot_diff_bench.case import Case
 from spot_diff_bench.errors import InputError
-from spot_diff_bench.files import write_json
+from spot_diff_bench.files.writing import write_json
 from spot_diff_bench.runs.exchange.predictions import write_predictions
 from spot_diff_bench.runs.storage.stored import SCORE_FILE, StoredRun, read_run
 from spot_diff_bench.scoring.comparison import Comparison, compare_runs

@@ -27,8 +27,8 @@ def command(a: Path, b: Path, profile: str, tracks: tuple[str, ...], all_cases: 
     Both must be on the same cases. It exits 0 whatever the verdict, and 3 if some cases got no reply.
     """
     from spot_diff_bench.api.scoring import compare
-    from spot_diff_bench.files import to_json
-    from spot_diff_bench.reports.terminal import print_comparison
+    from spot_diff_bench.files.writing import to_json
+    from spot_diff_bench.reports.terminal.comparison import print_comparison
 
     comparison = compare(a, b, profile=profile, tracks=tracks)
     if as_json:

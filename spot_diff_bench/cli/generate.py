@@ -43,7 +43,7 @@ def command(**options: Any) -> None:
 
     Identical cases that are already there are left alone, and an interrupted command resumes.
     """
-    from spot_diff_bench.api.cases import generate
+    from spot_diff_bench.api.generating import generate
 
     for result in generate(**options):
         if result.unchanged == result.n:

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from spot_diff_bench.cli import echo
+from spot_diff_bench.phrasing import counted
 
 
 @click.command()
@@ -37,7 +38,7 @@ def command(folders: tuple[Path, ...], **options: Any) -> None:
         echo(f"Cases' images: {', '.join(said)}.")
     if written.missing:
         echo(
-            f"The images of {written.missing:,} case(s) were not found, or have been altered. "
+            f"The images of {counted(written.missing, 'case')} were not found, or have been altered. "
             "Give the dataset that the run used as --dataset.",
             err=True,
         )

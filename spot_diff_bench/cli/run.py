@@ -37,7 +37,7 @@ def command(context: click.Context, /, dry_run: bool, **flags: Any) -> None:
     Each reply is stored as it arrives. The same command resumes, and asks only what has no reply yet.
     """
     from spot_diff_bench.api.running import estimate, run
-    from spot_diff_bench.reports.terminal import print_score
+    from spot_diff_bench.reports.terminal.score import print_score
     from spot_diff_bench.runs.planning.options import gather_options
 
     if dry_run:

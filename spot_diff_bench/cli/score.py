@@ -25,8 +25,8 @@ def command(folder: Path, profile: str | None, details: bool, as_json: bool) -> 
     cases got no reply.
     """
     from spot_diff_bench.api.scoring import score
-    from spot_diff_bench.files import to_json
-    from spot_diff_bench.reports.terminal import print_score
+    from spot_diff_bench.files.writing import to_json
+    from spot_diff_bench.reports.terminal.score import print_score
     from spot_diff_bench.scoring.index import load_profile
 
     result = score(folder, profile)

@@ -1,6 +1,7 @@
 import click
 
 from spot_diff_bench.cli import echo
+from spot_diff_bench.phrasing import counted
 
 
 @click.command()
@@ -18,7 +19,8 @@ def command(dataset: str | None, split: str | None) -> None:
     for fault in result.faults:
         echo(fault)
     if not result.ok:
-        raise CheckFailed(f"This is not the frozen split {result.split}: {len(result.faults)} difference(s).")
+        differences = counted(len(result.faults), "difference")
+        raise CheckFailed(f"This is not the frozen split {result.split}: {differences}.")
     for track, n in result.tracks.items():
         echo(f"{track}: {n} cases")
     echo(f"All {sum(result.tracks.values())} cases match the frozen split {result.split}.")

@@ -10,7 +10,8 @@ from pydantic import BaseModel
 
 from spot_diff_bench.case import Case
 from spot_diff_bench.errors import InputError
-from spot_diff_bench.files import FORMAT, read_json, validate
+from spot_diff_bench.files import FORMAT
+from spot_diff_bench.files.reading import read_json, validate
 from spot_diff_bench.tracks.making import case_id
 
 _PACKAGE = Path(__file__).resolve().parents[1]

@@ -21,7 +21,9 @@ from spot_diff_bench.datasets.records import (
     write_cases,
 )
 from spot_diff_bench.errors import InputError
-from spot_diff_bench.files import FORMAT, read_json, to_json, write_json, write_whole
+from spot_diff_bench.files import FORMAT
+from spot_diff_bench.files.reading import read_json
+from spot_diff_bench.files.writing import to_json, write_json, write_whole
 from spot_diff_bench.parallel import FEW_ITEMS, Pool
 from spot_diff_bench.progress import with_progress
 from spot_diff_bench.tracks import Draw, get_track

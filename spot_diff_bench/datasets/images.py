@@ -9,13 +9,14 @@ from pathlib import Path
 from PIL import Image
 
 from spot_diff_bench.case import Case, Size
-from spot_diff_bench.errors import InputError, listing
-from spot_diff_bench.files import write_whole
-from spot_diff_bench.pictures import Picture, byte_checksum, pixel_digest
+from spot_diff_bench.errors import InputError
+from spot_diff_bench.files.writing import write_whole
+from spot_diff_bench.phrasing import listing
+from spot_diff_bench.pictures import PNG_SIGNATURE, Picture, byte_checksum, pixel_digest
 from spot_diff_bench.progress import with_progress
 
 MAX_PIXELS = 50_000_000
-_PNG_START = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
+_PNG_START = PNG_SIGNATURE + b"\0\0\0\rIHDR"
 
 
 def stored_name(picture: Picture) -> str:

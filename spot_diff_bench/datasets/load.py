@@ -7,6 +7,7 @@ from spot_diff_bench.case import Case
 from spot_diff_bench.datasets.freeze import by_track, load_freeze
 from spot_diff_bench.datasets.records import CASES_FILE, read_cases
 from spot_diff_bench.errors import InputError
+from spot_diff_bench.phrasing import counted
 from spot_diff_bench.tracks import get_track, track_names
 
 
@@ -53,6 +54,13 @@ def cases_files(path: Path) -> list[Path]:
     raise InputError(f"{path} is not a dataset: neither it nor any folder in it holds a {CASES_FILE}.")
 
 
+def holds_cases_files(folder: Path) -> bool:
+    try:
+        return folder.is_dir() and bool(cases_files(folder))
+    except InputError:
+        return False
+
+
 def check_case(case: Case, where: str) -> None:
     """Refuse a case that could be paid for and then not be scored."""
     where = f"{where}, case '{case.id}'"
@@ -62,7 +70,7 @@ def check_case(case: Case, where: str) -> None:
         raise InputError(f"{where}: {error}") from error
     if len(case.images) != track.image_count:
         raise InputError(
-            f"{where} has {len(case.images)} image(s), and {track.name} takes {track.image_count}."
+            f"{where} has {counted(len(case.images), 'image')}, and {track.name} takes {track.image_count}."
         )
     if load_freeze().holds(case):
         return

@@ -13,8 +13,9 @@ import cv2
 import numpy as np
 
 from spot_diff_bench.diff.geometry import Pixels
-from spot_diff_bench.diff.png import SIGNATURE, Png
+from spot_diff_bench.diff.png import Png
 from spot_diff_bench.errors import InputError
+from spot_diff_bench.pictures import PNG_SIGNATURE
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -26,7 +27,7 @@ MAX_FILE_BYTES = 2**31 - 1
 SUFFIXES = frozenset({".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp"})
 
 # The start of a file, and the name of Pillow's plugin for it.
-_FORMATS = {SIGNATURE: "Png", b"\xff\xd8\xff": "Jpeg", b"RIFF": "WebP", b"GIF8": "Gif", b"BM": "Bmp"}
+_FORMATS = {PNG_SIGNATURE: "Png", b"\xff\xd8\xff": "Jpeg", b"RIFF": "WebP", b"GIF8": "Gif", b"BM": "Bmp"}
 _EXIF_ORIENTATION = 0x0112
 _THREADED_FROM_BYTES = 50_000
 
@@ -134,7 +135,7 @@ def _read(path: Path) -> bytes:
         with path.open("rb") as stream:
             if os.fstat(stream.fileno()).st_size > MAX_FILE_BYTES:
                 raise InputError(f"{path} is larger than the limit of 2 GiB. Crop or split the image.")
-            head = stream.read(len(SIGNATURE))
+            head = stream.read(len(PNG_SIGNATURE))
             _format_of(head, str(path))
             return head + stream.read()
     except OSError as error:

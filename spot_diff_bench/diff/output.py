@@ -32,7 +32,7 @@ def write_output(
     # Imported late: together these take longer to load than most comparisons take to run.
     from spot_diff_bench.diff.overlay import draw_overlay
     from spot_diff_bench.diff.page import render_page
-    from spot_diff_bench.files import write_whole
+    from spot_diff_bench.files.writing import write_whole
     from spot_diff_bench.pictures import encode_png
 
     if out.suffix.lower() not in _PAGES and (difference := files[0].difference):

@@ -9,8 +9,7 @@ import cv2
 import numpy as np
 
 from spot_diff_bench.diff.geometry import Pixels
-
-SIGNATURE = b"\x89PNG\r\n\x1a\n"
+from spot_diff_bench.pictures import PNG_SIGNATURE
 
 _FAST_MODES = {0: "mono", 2: "rgb", 6: "rgba"}
 _CHUNKS_FOR_PILLOW = {b"eXIf", b"acTL"}
@@ -28,7 +27,7 @@ class Png:
     @classmethod
     def read(cls, data: bytes) -> "Png":
         """Raises ValueError for a truncated or damaged file, without decoding a pixel."""
-        view, start = memoryview(data), len(SIGNATURE)
+        view, start = memoryview(data), len(PNG_SIGNATURE)
         chunks: dict[bytes, memoryview] = {}
         while b"IEND" not in chunks:
             end = start + 8 + int.from_bytes(view[start : start + 4])

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
 from spot_diff_bench.diff.tolerance import Tolerance
+from spot_diff_bench.phrasing import counted
 
 PixelBox: TypeAlias = tuple[int, int, int, int]
 """x1, y1, x2, y2; origin top left; x2 and y2 are exclusive."""
@@ -108,10 +109,6 @@ class Difference:
             "changed_pixels": self.changed_pixels,
             "regions": [region.to_dict() for region in self.regions],
         }
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _step(distance: float, backward: str, forward: str) -> str:

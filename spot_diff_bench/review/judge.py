@@ -10,9 +10,9 @@ from typing import Any
 from spot_diff_bench.answers import json_values, strip_thinking
 from spot_diff_bench.case import Question
 from spot_diff_bench.errors import InputError
-from spot_diff_bench.files import read_text
+from spot_diff_bench.files.reading import read_text
 from spot_diff_bench.review.quoting import quoted
-from spot_diff_bench.tracks.base import Verdict
+from spot_diff_bench.tracks import Verdict
 
 JUDGE_PROMPT = """\
 A model was shown two screenshots of one web page and asked what changed between them. Grade its description \

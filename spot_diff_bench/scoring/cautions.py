@@ -6,11 +6,13 @@ from dataclasses import replace
 from statistics import fmean
 
 from spot_diff_bench.case import COORDS, Coords, Status
+from spot_diff_bench.phrasing import counted
 from spot_diff_bench.runs.storage.records import IMPORTED, Key
 from spot_diff_bench.runs.storage.stored import VERDICTS_FILE, StoredRun
 from spot_diff_bench.scoring.model import TrackScore
 from spot_diff_bench.scoring.results import CaseResult, grade_case
 from spot_diff_bench.tracks import get_track
+from spot_diff_bench.tracks.grading import asks_for_boxes
 
 NOTABLE_UNPARSED_SHARE = 0.05
 SCREENED_MISSES = 48
@@ -23,7 +25,7 @@ def find_warnings(
     found += [warning for name, cases in graded.items() if (warning := _about_boxes(run, name, cases))]
     if run.doubled:
         found.append(
-            f"The stored replies answer {_counted(len(run.doubled), 'question')} twice, such as "
+            f"The stored replies answer {counted(len(run.doubled), 'question')} twice, such as "
             f"{run.doubled[0].case_id}. The first reply counts."
         )
     return [*found, *run.settings.warnings]
@@ -40,11 +42,11 @@ def _about_errors(run: StoredRun, graded: Mapping[str, Sequence[CaseResult]]) ->
         imported = run.settings.adapter == IMPORTED
         remedy = "Import them into this folder" if imported else "The same run command asks only those again"
         yield (
-            f"No reply for {_counted(no_reply.total(), 'question')} ({', '.join(no_reply)}). "
+            f"No reply for {counted(no_reply.total(), 'question')} ({', '.join(no_reply)}). "
             f"That is no wrong answer, so the scores there are partial. {remedy}."
         )
     if no_verdict:
-        replies = "1 reply" if no_verdict.total() == 1 else f"{no_verdict.total():,} replies"
+        replies = counted(no_verdict.total(), "reply", "replies")
         yield (
             f"No verdict for {replies} ({', '.join(no_verdict)}). That is no wrong answer, "
             "so the scores there are partial. The same command asks only the judge again, and "
@@ -65,7 +67,7 @@ def _about_statuses(run: StoredRun, tracks: Mapping[str, TrackScore]) -> Iterato
         cap = f" above {run.settings.max_tokens}" if run.settings.max_tokens else ""
         remedy = f"Raise --max-tokens{cap}: the same run command then asks only those again"
         yield (
-            f"The token cap cut off {_counted(sum(truncated.values()), 'answer')} ({', '.join(truncated)}), "
+            f"The token cap cut off {counted(sum(truncated.values()), 'answer')} ({', '.join(truncated)}), "
             f"scored 0. {'Import longer replies to them into this folder' if imported else remedy}."
         )
     if unparsed := counts("unparsed", NOTABLE_UNPARSED_SHARE):
@@ -79,8 +81,7 @@ def _about_statuses(run: StoredRun, tracks: Mapping[str, TrackScore]) -> Iterato
 def _about_boxes(run: StoredRun, name: str, cases: Sequence[CaseResult]) -> str | None:
     """Whether the replies would score far better if their boxes were read by another convention."""
     track, declared = get_track(name), run.settings.variant
-    prompts = {track.wordings(cases[0].case, replace(declared, coords=c))[0].prompt for c in COORDS}
-    if len(prompts) == 1:
+    if not asks_for_boxes(cases[0].case, declared):
         return None
 
     def rescored(some: Sequence[CaseResult], coords: Coords) -> list[float]:
@@ -107,7 +108,3 @@ def _about_boxes(run: StoredRun, name: str, cases: Sequence[CaseResult]) -> str 
         f"{name} would score {fmean(after):.3f}, not {fmean(before):.3f}, if its boxes were read as {coords} "
         f"and not {declared.coords}. Run again into a new folder with --coords {coords}."
     )
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

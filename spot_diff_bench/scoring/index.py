@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 from spot_diff_bench.datasets.freeze import load_freeze
 from spot_diff_bench.errors import InputError
-from spot_diff_bench.files import fold_keys, read_yaml
+from spot_diff_bench.files.reading import fold_keys, read_yaml
 from spot_diff_bench.tracks import track_names
 
 DEFAULT_PROFILE = "balanced"

@@ -9,8 +9,7 @@ from spot_diff_bench.case import STATUSES, Case, Status
 from spot_diff_bench.runs.storage.records import Key, Response
 from spot_diff_bench.runs.storage.status import read_response
 from spot_diff_bench.runs.storage.stored import StoredRun
-from spot_diff_bench.tracks import Grade, Variant, Wording, get_track, track_names
-from spot_diff_bench.tracks.base import Outcome, Verdict
+from spot_diff_bench.tracks import Grade, Outcome, Variant, Verdict, Wording, get_track, track_names
 
 
 @dataclass(frozen=True)

@@ -6,24 +6,20 @@ from dataclasses import dataclass, replace
 from spot_diff_bench.case import Usage
 from spot_diff_bench.datasets.freeze import Identity, load_freeze
 from spot_diff_bench.errors import InputError
-from spot_diff_bench.runs.storage.records import RunSettings
 from spot_diff_bench.runs.storage.stored import StoredRun
 from spot_diff_bench.scoring.cautions import find_warnings
 from spot_diff_bench.scoring.index import Profile, suite_profiles
 from spot_diff_bench.scoring.intervals import estimate
 from spot_diff_bench.scoring.model import (
-    DatasetRecord,
     IndexDetail,
     Score,
     TrackScore,
-    VariantRecord,
     rounded,
 )
 from spot_diff_bench.scoring.results import CaseResult, grade_run
+from spot_diff_bench.scoring.signing import dataset_record, signature, variant_record
 from spot_diff_bench.scoring.summary import interval, sample_of, summarise_track
 from spot_diff_bench.tracks import get_track
-
-SHOWN_HASH_LENGTH = 12
 
 
 @dataclass(frozen=True)
@@ -56,11 +52,7 @@ def score_run(run: StoredRun, extra_profile: Profile | None = None) -> ScoredRun
         details[profile.name] = IndexDetail(
             weights=dict(profile.weights), ci95=interval(index) if index else None, why_null=why_null
         )
-    frozen = all(track.frozen for track in tracks.values())
-    dataset = DatasetRecord(
-        version=identity.version, split=identity.split, digest=identity.digest, frozen=frozen
-    )
-    variant = _variant(settings)
+    dataset, variant = dataset_record(identity, tracks), variant_record(settings.variant, settings.judge)
     score = Score(
         signature=signature(dataset, variant),
         model=settings.model,
@@ -85,32 +77,6 @@ def score_run(run: StoredRun, extra_profile: Profile | None = None) -> ScoredRun
         warnings=find_warnings(run, graded, tracks),
     )
     return ScoredRun(run, graded, score)
-
-
-def signature(dataset: DatasetRecord, variant: VariantRecord) -> str:
-    parts = {
-        "version": dataset.version,
-        "split": dataset.split if dataset.frozen else f"{dataset.split}(not-frozen)",
-        "data": dataset.digest[:SHOWN_HASH_LENGTH],
-        "coords": variant.coords,
-        "circular": "yes" if variant.circular else None,
-        "protocol": None if variant.protocol == "structured" else variant.protocol,
-        "prompt": variant.prompt_sha256 and variant.prompt_sha256[:SHOWN_HASH_LENGTH],
-        "judge": variant.judge,
-        "judge-prompt": variant.judge_prompt_sha256 and variant.judge_prompt_sha256[:SHOWN_HASH_LENGTH],
-    }
-    return "|".join(f"{name}:{value}" for name, value in parts.items() if value)
-
-
-def _variant(settings: RunSettings) -> VariantRecord:
-    return VariantRecord(
-        coords=settings.coords,
-        circular=settings.circular,
-        protocol=settings.protocol,
-        prompt_sha256=settings.prompt_sha256,
-        judge=settings.judge.model if settings.judge else None,
-        judge_prompt_sha256=settings.judge.prompt_sha256 if settings.judge else None,
-    )
 
 
 def _why_null(

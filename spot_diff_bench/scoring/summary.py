@@ -11,7 +11,7 @@ from spot_diff_bench.scoring.model import Interval, LevelScore, TrackScore, roun
 from spot_diff_bench.scoring.results import Attempt, CaseResult, count_statuses
 from spot_diff_bench.scoring.thresholds import track_thresholds
 from spot_diff_bench.tracks import Track
-from spot_diff_bench.tracks.base import share
+from spot_diff_bench.tracks.kit.tallies import share
 
 
 def summarise_track(track: Track, cases: Sequence[CaseResult], frozen: bool) -> TrackScore:

@@ -10,8 +10,7 @@ from spot_diff_bench.scoring.curves import Design, Fit, fit_curve
 from spot_diff_bench.scoring.intervals import number_clusters
 from spot_diff_bench.scoring.model import Threshold, rounded
 from spot_diff_bench.scoring.results import CaseResult
-from spot_diff_bench.tracks import Axis, Track
-from spot_diff_bench.tracks.base import Trial
+from spot_diff_bench.tracks import Axis, Track, Trial
 
 LEAST_LEVELS = 3
 LEAST_CLUSTERS = 12

@@ -1,19 +1,40 @@
-"""The registry of tracks: ours, and those that installed packages add through an entry point."""
+"""The registry of tracks: ours, and those that installed packages add through an entry point.
+
+base, values and draw say what a track is. making and grading put one to work. kit/ holds parts that tracks
+share. Every other module and package here is a track.
+"""
 
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 
 from spot_diff_bench.errors import InputError
-from spot_diff_bench.tracks.base import Axis, Draft, Grade, Track, Variant, Wording
+from spot_diff_bench.tracks.base import Track
 from spot_diff_bench.tracks.draw import Draw
+from spot_diff_bench.tracks.values import (
+    CANVAS,
+    Axis,
+    Draft,
+    Grade,
+    Outcome,
+    Sources,
+    Trial,
+    Variant,
+    Verdict,
+    Wording,
+)
 
 __all__ = [
+    "CANVAS",
     "Axis",
     "Draft",
     "Draw",
     "Grade",
+    "Outcome",
+    "Sources",
     "Track",
+    "Trial",
     "Variant",
+    "Verdict",
     "Wording",
     "get_track",
     "track_names",

@@ -3,129 +3,26 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from random import Random
-from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any
 
 from spot_diff_bench.answers import parse_reply
-from spot_diff_bench.case import Box, Case, Coords, Level, Question
+from spot_diff_bench.case import Box, Case
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.tracks.draw import Draw
-
-if TYPE_CHECKING:
-    from PIL import Image
-
-CANVAS = (896, 672)
-"""The core tracks' image size at every level. OpenAI and Claude do not shrink it."""
-
-
-@dataclass(frozen=True)
-class Draft:
-    """A case as its track makes it, before it has an id or a file. All but the images is JSON."""
-
-    images: Sequence[Image.Image]
-    prompt: str
-    truth: Any
-    level: Level
-    attributes: Mapping[str, Any] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class Variant:
-    """The settings of a run that change how a case is worded. A track ignores those it has no use for."""
-
-    coords: Coords = "pixel"
-    circular: bool = False
-    protocol: Literal["structured", "open"] = "structured"
-    prompt: str | None = None
-    """A user's own prompt for the open protocol."""
-
-
-@dataclass(frozen=True)
-class Wording:
-    """One way to ask a case. Nothing in it may depend on the truth."""
-
-    prompt: str
-    read: Callable[[str], Any]
-    """Reply text -> an answer for `Track.grade`, or None if it holds no single clear answer."""
-    write: Callable[[Any], str]
-    """A value shaped like `Case.truth` -> a reply that says it."""
-    no_difference: str | None = None
-    judged: bool = False
-    """The reply is free text: a judge reads it, and `Track.grade_verdict` grades what the judge found."""
-
-    def question(self, case: Case) -> Question:
-        return Question(self.prompt, tuple(image.png() for image in case.images), self.no_difference)
-
-
-@dataclass(frozen=True)
-class Grade:
-    score: float
-    """From 0 to 1."""
-    details: Mapping[str, Any] = field(default_factory=dict)
-    """JSON that the track's own `metrics` and `trials` need."""
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """One graded reply. An unparsed or truncated one has the answer None and the grade `Grade(0.0)`."""
-
-    case: Case
-    answer: Any
-    grade: Grade
-
-
-@dataclass(frozen=True)
-class Verdict:
-    """What a judge found in a free description."""
-
-    found: bool
-    """It describes the true change."""
-    invented: bool
-    """It claims a change that is not there."""
-
-
-@dataclass(frozen=True)
-class Axis:
-    """A track's physical measure of difficulty."""
-
-    name: str
-    unit: str
-    levels: tuple[float, ...]
-    """The frozen levels, easiest first."""
-    bounds: tuple[float, float]
-    """The least and the greatest level that the generator can draw."""
-    phrase: str
-    """A threshold in words, such as "reads {series} text down to {level}"."""
-    origin: float = 0.0
-    """Curves are fitted on log(level - origin): 1 for a ratio."""
-    show: Callable[[float], str] = lambda level: f"{level:.2g}" if level < 10 else f"{level:.0f}"
-    """A level as the number that people read, before `shown_unit`."""
-    shown_unit: str = " px"
-
-
-@dataclass(frozen=True)
-class Trial:
-    """One yes-or-no observation for a psychometric curve."""
-
-    level: float
-    success: bool
-    chance: float
-    """How often a guess would succeed."""
-    series: str = ""
-    """Trials of different series are never pooled."""
-
-
-@dataclass(frozen=True)
-class Sources:
-    """What a track can use of a user's folder."""
-
-    usable: tuple[Path, ...]
-    skipped: Mapping[Path, str]
-    """Each file left out, with the reason."""
+from spot_diff_bench.tracks.values import (
+    Axis,
+    Draft,
+    Grade,
+    Outcome,
+    Sources,
+    Trial,
+    Variant,
+    Verdict,
+    Wording,
+)
 
 
 class Track(ABC):
@@ -147,9 +44,9 @@ class Track(ABC):
     """False if other machines draw other pixels. The shipped pixels are then the freeze."""
     source_kind: str | None = None
     """The `generate` option, "html" or "images", that gives this track a user's own material."""
-    captions: Mapping[str, str] = MappingProxyType({})
+    captions: Mapping[str, str] = {}
     """What tables call each of `metrics`."""
-    cue_floors: Mapping[str, float] = MappingProxyType({})
+    cue_floors: Mapping[str, float] = {}
     """For each of `cues` that must say something about the answer, the documented score that it may reach."""
 
     # Making cases
@@ -239,27 +136,3 @@ class Track(ABC):
     def flaw(self, case: Case) -> str | None:
         """Why this case is unfair, from its pixels, or None. `audit` reports it."""
         return None
-
-
-def share(flags: Iterable[float]) -> float | None:
-    """The mean, or None where nothing was measured."""
-    values = list(flags)
-    return sum(values) / len(values) if values else None
-
-
-def mean_by(outcomes: Iterable[Outcome], key: Callable[[Case], str]) -> dict[str, float | None]:
-    """The mean score of each group of cases, in the order of the groups' names."""
-    groups: dict[str, list[float]] = {}
-    for outcome in outcomes:
-        groups.setdefault(key(outcome.case), []).append(outcome.grade.score)
-    return {name: share(groups[name]) for name in sorted(groups)}
-
-
-def confusion(outcomes: Iterable[Outcome], known: Callable[[Outcome], bool]) -> dict[str, dict[str, int]]:
-    """Counts by truth, then by answer. Answers that are not `known` share one column."""
-    table: dict[str, dict[str, int]] = {}
-    for outcome in outcomes:
-        said = "(none)" if outcome.answer is None else str(outcome.answer) if known(outcome) else "(other)"
-        row = table.setdefault(str(outcome.case.truth), {})
-        row[said] = row.get(said, 0) + 1
-    return {truth: dict(sorted(table[truth].items())) for truth in sorted(table)}

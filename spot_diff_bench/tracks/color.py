@@ -9,8 +9,10 @@ from typing import Any
 
 from spot_diff_bench.case import Case
 from spot_diff_bench.drawing.colors import RGB, jitter, mix
-from spot_diff_bench.tracks.base import CANVAS, Axis, Draft, Outcome, Track, Trial, confusion, mean_by
+from spot_diff_bench.tracks.base import Track
 from spot_diff_bench.tracks.draw import Draw
+from spot_diff_bench.tracks.kit.tallies import confusion, mean_by
+from spot_diff_bench.tracks.values import CANVAS, Axis, Draft, Outcome, Trial
 
 # Each name's colours lie between two good examples of it, well away from its neighbours.
 COLORS: dict[str, tuple[RGB, RGB]] = {
@@ -48,7 +50,7 @@ class Color(Track):
     marker = "What colour is the small square inside the ring?"
     kind = "color"
     axis = Axis("patch size", "px", LEVELS, (1, 96), "names colours down to {level}")
-    captions = {"by_condition": "accuracy by condition", "confusion": "true colour against the answer"}  # noqa: RUF012
+    captions = {"by_condition": "accuracy by condition", "confusion": "true colour against the answer"}
 
     def make(self, draw: Draw) -> Draft:
         import numpy as np

@@ -11,8 +11,10 @@ from typing import Any
 from spot_diff_bench.answers import parse_reply
 from spot_diff_bench.case import Case
 from spot_diff_bench.drawing.colors import RGB, jitter, mix
-from spot_diff_bench.tracks.base import CANVAS, Axis, Draft, Outcome, Track, Trial, Variant, Wording, share
+from spot_diff_bench.tracks.base import Track
 from spot_diff_bench.tracks.draw import Draw
+from spot_diff_bench.tracks.kit.tallies import share
+from spot_diff_bench.tracks.values import CANVAS, Axis, Draft, Outcome, Trial, Variant, Wording
 
 LEVELS = (4, 7, 12, 18, 23, 28, 33, 38)
 SHAPES = {
@@ -48,7 +50,7 @@ class Count(Track):
         shown_unit=" objects",
         show="{:.0f}".format,
     )
-    captions = {"within_one": "off by at most 1", "mean_error": "mean miscount, in objects"}  # noqa: RUF012
+    captions = {"within_one": "off by at most 1", "mean_error": "mean miscount, in objects"}
 
     def make(self, draw: Draw) -> Draft:
         from PIL import Image

@@ -1,13 +1,21 @@
 """From a reply's text to its outcome."""
 
-from spot_diff_bench.case import Case, Coords
+from dataclasses import replace
+
+from spot_diff_bench.case import COORDS, Case, Coords
 from spot_diff_bench.tracks import Grade, Variant, Wording, get_track
-from spot_diff_bench.tracks.base import Outcome
+from spot_diff_bench.tracks.values import Outcome
 
 
 def grade_reply(case: Case, wording: Wording, text: str) -> Outcome:
     answer = wording.read(text)
     return Outcome(case, answer, Grade(0.0) if answer is None else get_track(case.track).grade(case, answer))
+
+
+def asks_for_boxes(case: Case, variant: Variant) -> bool:
+    """It does if its prompt changes with their convention."""
+    track = get_track(case.track)
+    return len({track.wordings(case, replace(variant, coords=coords))[0].prompt for coords in COORDS}) > 1
 
 
 def score_reply(case: Case, text: str, *, coords: Coords = "pixel") -> float:

@@ -9,8 +9,10 @@ from typing import Any
 
 from spot_diff_bench.case import Case
 from spot_diff_bench.drawing.colors import RGB, jitter
-from spot_diff_bench.tracks.base import CANVAS, Axis, Draft, Outcome, Track, share
+from spot_diff_bench.tracks.base import Track
 from spot_diff_bench.tracks.draw import Draw
+from spot_diff_bench.tracks.kit.tallies import share
+from spot_diff_bench.tracks.values import CANVAS, Axis, Draft, Outcome
 
 LEVELS = (1.8, 1.4, 1.22, 1.12, 1.06, 1.035, 1.02, 1.01)
 SIDES = ("left", "right")
@@ -50,9 +52,9 @@ class RelativeSize(Track):
         show=lambda ratio: f"{(ratio - 1) * 100:.2g}" if ratio < 1.1 else f"{(ratio - 1) * 100:.0f}",
         shown_unit="%",
     )
-    captions = {"said_left": 'answers that say "left"'}  # noqa: RUF012
+    captions = {"said_left": 'answers that say "left"'}
     # A very large shape is more often the larger one. Over these ratios and sizes, that is worth 0.55.
-    cue_floors = {"the left shape's size": 0.55, "the right shape's size": 0.55}  # noqa: RUF012
+    cue_floors = {"the left shape's size": 0.55, "the right shape's size": 0.55}
 
     def make(self, draw: Draw) -> Draft:
         from PIL import Image

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
-from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -14,9 +13,11 @@ from PIL import Image
 from spot_diff_bench.case import Case
 from spot_diff_bench.drawing.fonts import CJK_FONTS, covers
 from spot_diff_bench.drawing.text import draw_text, text_size
-from spot_diff_bench.tracks.base import CANVAS, Axis, Draft, Grade, Outcome, Track, Trial, share
+from spot_diff_bench.tracks.base import Track
 from spot_diff_bench.tracks.draw import Draw
-from spot_diff_bench.tracks.kit.lettering import PAPER, ink_cues, ink_depth, margin_flaw, place, scores_by
+from spot_diff_bench.tracks.kit.lettering import PAPER, ink_cues, ink_depth, margin_flaw, place
+from spot_diff_bench.tracks.kit.tallies import scores_by, share
+from spot_diff_bench.tracks.values import CANVAS, Axis, Draft, Grade, Outcome, Trial
 
 
 @dataclass(frozen=True)
@@ -68,15 +69,13 @@ class TextRead(Track):
     marker = "Transcribe the line exactly"
     primary_metric = "0.7 exact + 0.3 character accuracy"
     axis: Axis = Axis("text size", "px", SIZES, (5, 64), "reads {series} text down to {level}")
-    captions = MappingProxyType(
-        {
-            "exact": "Exact match",
-            "character_accuracy": "Character accuracy",
-            "by_script": "Score by script",
-            "by_contrast": "Score by contrast",
-            "by_font": "Score by font",
-        }
-    )
+    captions = {
+        "exact": "Exact match",
+        "character_accuracy": "Character accuracy",
+        "by_script": "Score by script",
+        "by_contrast": "Score by contrast",
+        "by_font": "Score by font",
+    }
 
     def make(self, draw: Draw) -> Draft:
         # Each factor is dealt among the cases that share those before it, so 126 cases hold each

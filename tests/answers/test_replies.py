@@ -10,7 +10,7 @@ import pytest
 
 from spot_diff_bench import parse_reply
 from spot_diff_bench.errors import InputError
-from spot_diff_bench.files import read_jsonl
+from spot_diff_bench.files.reading import read_jsonl
 
 SAMPLES = [
     pytest.param(sample, id=f"{path.name}:{line}")

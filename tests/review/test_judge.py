@@ -5,7 +5,7 @@ import pytest
 
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.review.judge import JUDGE_PROMPT, judge_question, read_prompt_file, read_verdict
-from spot_diff_bench.tracks.base import Verdict
+from spot_diff_bench.tracks import Verdict
 
 RECORD = {"description": "The {vlm_response} heading got bolder.", "mutations": [{"type": "font_weight"}]}
 

@@ -8,6 +8,7 @@ import pytest
 from spot_diff_bench import run
 from spot_diff_bench.adapters.base import StopRun
 from spot_diff_bench.errors import InputError
+from spot_diff_bench.runs.storage.records import text_sha256
 from spot_diff_bench.runs.storage.stored import read_run
 from spot_diff_bench.tracks import Draw
 from spot_diff_bench.tracks.diffspot.asking import structured_prompt
@@ -184,7 +185,7 @@ def test_prompt_files_are_used_and_signed(server, judge, run_open, tmp_path):
     assert server.requests[0].prompt == "What differs?"
     assert judge.requests[0].prompt.startswith("Grade ")
     settings = read_run(tmp_path / "run").settings
-    assert settings.prompt_sha256[:8] in signature
+    assert text_sha256(settings.prompt)[:8] in signature
     assert settings.judge.prompt_sha256[:8] in signature
 
     mine.write_text("What changed?")

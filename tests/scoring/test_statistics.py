@@ -10,8 +10,7 @@ from benchmarks import statistics_simulation as simulation
 from spot_diff_bench.scoring.comparison import find_gaps
 from spot_diff_bench.scoring.intervals import Sample, estimate
 from spot_diff_bench.scoring.thresholds import fit_threshold
-from spot_diff_bench.tracks import get_track
-from spot_diff_bench.tracks.base import Trial
+from spot_diff_bench.tracks import Trial, get_track
 
 TEXT, COUNT, RATIO = (get_track(name).axis for name in ("text_read", "count", "relative_size"))
 

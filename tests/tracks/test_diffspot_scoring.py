@@ -8,8 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spot_diff_bench.case import COORDS, Case
-from spot_diff_bench.tracks import Variant, track_of_prompt
-from spot_diff_bench.tracks.base import Grade, Outcome, Verdict
+from spot_diff_bench.tracks import Grade, Outcome, Variant, Verdict, track_of_prompt
 from spot_diff_bench.tracks.diffspot import TRACK
 from spot_diff_bench.tracks.diffspot.asking import structured_prompt
 from spot_diff_bench.tracks.diffspot.operators import OPERATORS

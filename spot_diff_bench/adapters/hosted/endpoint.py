@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
-from spot_diff_bench.adapters.base import one_line
 from spot_diff_bench.adapters.options import ModelOptions
 from spot_diff_bench.errors import InputError
+from spot_diff_bench.phrasing import one_line
 
 _DEFAULT_URLS = {"openai": "https://api.openai.com/v1", "anthropic": "https://api.anthropic.com"}
 _HIDDEN = "[hidden]"

@@ -6,7 +6,7 @@ from typing import Any
 from spot_diff_bench.datasets.freeze import load_freeze
 from spot_diff_bench.datasets.parquet.shards import SHARD_PATTERN
 from spot_diff_bench.datasets.parquet.table import Table
-from spot_diff_bench.files import write_whole
+from spot_diff_bench.files.writing import write_whole
 from spot_diff_bench.tracks import get_track, track_names
 
 CARD_FILE = "README.md"

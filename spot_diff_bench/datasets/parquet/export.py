@@ -1,9 +1,6 @@
 """Writing cases as parquet for other tools."""
 
-import shutil
-import uuid
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +10,7 @@ from spot_diff_bench.datasets.parquet import published
 from spot_diff_bench.datasets.parquet.card import card_note, write_card
 from spot_diff_bench.datasets.parquet.shards import CASES_A_SHARD, shard_path, write_shard
 from spot_diff_bench.datasets.parquet.table import SUFFIX, write_rows
-from spot_diff_bench.errors import InputError
+from spot_diff_bench.files.writing import drafted
 from spot_diff_bench.progress import with_progress
 
 
@@ -40,28 +37,6 @@ def export_published(cases: Sequence[Case], out: Path) -> None:
         for path, shard in _shards(cases, draft):
             write(path, shard)
         write_card(draft)
-
-
-@contextmanager
-def drafted(out: Path) -> Iterator[Path]:
-    """A free path whose file or folder becomes `out` once it is whole. Nothing is ever replaced."""
-    if out.exists() and (not out.is_dir() or any(out.iterdir())):
-        raise InputError(f"{out} exists and is not an empty folder. Remove it, or choose another --out.")
-    scratch = (out if out.is_dir() else out.parent) / f".{uuid.uuid4().hex}.tmp"
-    draft = scratch / "draft"
-    try:
-        scratch.mkdir(parents=True)
-        yield draft
-        # An empty folder may be a mount point or the working directory, so it is filled and not replaced.
-        if out.is_dir() and draft.is_dir():
-            for entry in list(draft.iterdir()):
-                entry.rename(out / entry.name)
-        else:
-            draft.rename(out)
-    except OSError as error:
-        raise InputError(f"Cannot write {out}: {error.strerror or error}.") from error
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
 
 
 def _shards(cases: Sequence[Case], folder: Path) -> Iterable[tuple[Path, Sequence[Case]]]:

@@ -12,7 +12,7 @@ from spot_diff_bench.datasets.parquet.cluster import Cluster
 from spot_diff_bench.datasets.parquet.shards import CASES_A_SHARD, SHARD_PATTERN, shard_path, write_shard
 from spot_diff_bench.datasets.parquet.table import Table, parquet_files
 from spot_diff_bench.errors import InputError, require_extra
-from spot_diff_bench.files import write_whole
+from spot_diff_bench.files.writing import write_whole
 from spot_diff_bench.progress import with_progress
 from spot_diff_bench.tracks.making import make_case
 

@@ -9,7 +9,8 @@ from pydantic import BaseModel, Field, FiniteFloat, Json
 from spot_diff_bench.case import Case, Size
 from spot_diff_bench.datasets.parquet.table import Row
 from spot_diff_bench.errors import InputError
-from spot_diff_bench.files import to_json, validate
+from spot_diff_bench.files.reading import validate
+from spot_diff_bench.files.writing import to_json
 from spot_diff_bench.pictures import Picture
 from spot_diff_bench.tracks import Variant
 from spot_diff_bench.tracks.diffspot import TRACK

@@ -13,7 +13,9 @@ from spot_diff_bench.case import Case, Level, Size
 from spot_diff_bench.datasets.freeze import load_freeze
 from spot_diff_bench.datasets.parquet.table import SUFFIX, Row, write_rows
 from spot_diff_bench.datasets.records import case_from_record
-from spot_diff_bench.files import FORMAT, to_json, validate
+from spot_diff_bench.files import FORMAT
+from spot_diff_bench.files.reading import validate
+from spot_diff_bench.files.writing import to_json
 from spot_diff_bench.pictures import Picture
 
 CASES_A_SHARD = 100

@@ -7,7 +7,7 @@ from spot_diff_bench.case import Size
 from spot_diff_bench.datasets.images import inspect_png, png_size
 from spot_diff_bench.datasets.splits import cache_folder
 from spot_diff_bench.errors import InputError
-from spot_diff_bench.files import write_whole
+from spot_diff_bench.files.writing import write_whole
 from spot_diff_bench.pictures import DIGEST_LENGTH, Picture, byte_checksum
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from spot_diff_bench.case import Case
-from spot_diff_bench.files import to_json
+from spot_diff_bench.files.writing import to_json
 from spot_diff_bench.reports.html.runs import ShownRun
 from spot_diff_bench.runs.storage.records import Key
 from spot_diff_bench.scoring.model import rounded

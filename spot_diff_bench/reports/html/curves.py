@@ -13,8 +13,7 @@ from spot_diff_bench.reports.html.runs import ShownRun
 from spot_diff_bench.scoring.curves import above_chance
 from spot_diff_bench.scoring.intervals import Sample, estimate
 from spot_diff_bench.scoring.model import Interval, Threshold
-from spot_diff_bench.tracks import Axis, Track
-from spot_diff_bench.tracks.base import Trial
+from spot_diff_bench.tracks import Axis, Track, Trial
 
 _CURVE_STEPS = 48
 _MOST_TICKS = 10

@@ -14,7 +14,8 @@ import jinja2
 from markupsafe import Markup
 
 from spot_diff_bench.case import STATUSES, Case, Usage
-from spot_diff_bench.files import to_json, write_whole
+from spot_diff_bench.files.writing import to_json, write_whole
+from spot_diff_bench.phrasing import visible
 from spot_diff_bench.reports.html.cases import browser_data, share_cases
 from spot_diff_bench.reports.html.curves import Chart, charts_of
 from spot_diff_bench.reports.html.embedding import Images, choose_images
@@ -28,7 +29,7 @@ from spot_diff_bench.reports.html.tables import (
     figures_of,
     size_charts_of,
 )
-from spot_diff_bench.reports.terminal import run_settings, visible
+from spot_diff_bench.reports.settings import run_settings
 from spot_diff_bench.runs.storage.records import total_usage
 from spot_diff_bench.scoring.index import Profile
 from spot_diff_bench.scoring.scorer import ScoredRun

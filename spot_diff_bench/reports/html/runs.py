@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from functools import partial
 
 from spot_diff_bench.errors import InputError
+from spot_diff_bench.phrasing import visible
 from spot_diff_bench.reports.privacy import (
     own_secrets,
     public_reply,
     public_settings,
     public_value,
 )
-from spot_diff_bench.reports.terminal import visible
 from spot_diff_bench.scoring.comparison import Comparison, compare_runs
 from spot_diff_bench.scoring.index import Profile
 from spot_diff_bench.scoring.model import Score

@@ -13,7 +13,7 @@ from spot_diff_bench.tracks import Track
 
 LARGEST_WHOLE_CONFUSION = 14
 MOST_BARS_IN_A_COLUMN = 14
-# The columns that `tracks.base.confusion` adds for answers outside the list.
+# The columns that `tallies.confusion` adds for answers outside the list.
 _NO_LABEL = ("(other)", "(none)")
 _Counts = Mapping[str, Mapping[str, int]]
 

@@ -13,7 +13,8 @@ from spot_diff_bench.case import Case
 from spot_diff_bench.datasets.freeze import load_freeze
 from spot_diff_bench.datasets.splits import load_split
 from spot_diff_bench.errors import InputError
-from spot_diff_bench.files import read_json, read_jsonl, validate, write_json
+from spot_diff_bench.files.reading import read_json, read_jsonl, validate
+from spot_diff_bench.files.writing import write_json
 from spot_diff_bench.reports.leaderboard.entries import (
     ARCHIVE_FOLDER,
     ENTRY_FILE,

@@ -11,7 +11,8 @@ from pydantic import BaseModel, Field
 from spot_diff_bench.case import Case, Usage
 from spot_diff_bench.datasets.freeze import load_freeze
 from spot_diff_bench.errors import InputError
-from spot_diff_bench.files import FORMAT, to_json, write_json, write_whole
+from spot_diff_bench.files import FORMAT
+from spot_diff_bench.files.writing import to_json, write_json, write_whole
 from spot_diff_bench.reports.privacy import (
     own_secrets,
     public_reply,

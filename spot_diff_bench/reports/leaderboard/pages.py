@@ -8,11 +8,12 @@ from typing import Any
 
 import jinja2
 
-from spot_diff_bench.files import write_whole
+from spot_diff_bench.files.writing import write_whole
+from spot_diff_bench.phrasing import visible
 from spot_diff_bench.reports.leaderboard.boards import Board, make_boards
 from spot_diff_bench.reports.leaderboard.checking import Entry
 from spot_diff_bench.reports.leaderboard.entries import ARCHIVE_FOLDER, ENTRY_FILES, RUNS_FOLDER
-from spot_diff_bench.reports.terminal import run_settings, visible
+from spot_diff_bench.reports.settings import run_settings
 
 MARKDOWN_FILE = "LEADERBOARD.md"
 SITE_FOLDER = "site"

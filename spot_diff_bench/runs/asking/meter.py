@@ -8,6 +8,7 @@ from rich import progress
 from rich.console import Console
 
 from spot_diff_bench.case import Usage
+from spot_diff_bench.phrasing import counted, dollars
 from spot_diff_bench.runs.storage.records import Response, total_usage
 
 LOG_SECONDS = 60
@@ -35,11 +36,11 @@ class Meter:
 
     def _figures(self) -> str:
         usage = self._usage
-        figures = [f"{self._errors} error{'' if self._errors == 1 else 's'}"]
+        figures = [counted(self._errors, "error")]
         if tokens := (usage.input_tokens or 0) + (usage.output_tokens or 0):
             figures.append(f"{tokens:,} tokens")
         if usage.cost is not None:
-            figures.append(f"${usage.cost:,.{2 if usage.cost >= 1 else 4}f}")
+            figures.append(dollars(usage.cost))
         return ", ".join(figures)
 
 

@@ -2,9 +2,10 @@
 
 from PIL import Image
 
-from spot_diff_bench.adapters.base import Ask, CallFailed, one_line
+from spot_diff_bench.adapters.base import Ask, CallFailed
 from spot_diff_bench.answers import strip_thinking
 from spot_diff_bench.case import Question
+from spot_diff_bench.phrasing import one_line
 from spot_diff_bench.pictures import encode_png
 from spot_diff_bench.runs.storage.records import Probe
 

@@ -8,6 +8,7 @@ from spot_diff_bench.adapters.looping import run_to_end
 from spot_diff_bench.adapters.registry import SAMPLING, Choice
 from spot_diff_bench.adapters.retrying import Caller
 from spot_diff_bench.datasets.images import check_images
+from spot_diff_bench.phrasing import counted
 from spot_diff_bench.runs.asking.probe import probe_warning, run_probe
 from spot_diff_bench.runs.asking.stage import respond, work_through
 from spot_diff_bench.runs.planning.jobs import Job
@@ -22,9 +23,8 @@ log = logging.getLogger(__name__)
 def carry_out(plan: Plan, folder: RunFolder) -> None:
     if plan.left_out:
         log.warning(
-            "Note: besides the cases chosen, %s holds %d question%s with no reply. "
-            "Widen --track or --limit to ask them.",
-            *(folder.path, plan.left_out, "" if plan.left_out == 1 else "s"),
+            f"Note: besides the cases chosen, {folder.path} holds {counted(plan.left_out, 'question')} "
+            "with no reply. Widen --track or --limit to ask them."
         )
     if not plan.to_ask and not plan.to_judge:
         if plan.earlier and plan.earlier.settings.repeats != plan.settings.repeats:

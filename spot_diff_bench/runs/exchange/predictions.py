@@ -2,7 +2,7 @@
 
 from spot_diff_bench.answers import strip_thinking
 from spot_diff_bench.datasets.parquet.published import is_published
-from spot_diff_bench.files import to_json, write_whole
+from spot_diff_bench.files.writing import to_json, write_whole
 from spot_diff_bench.runs.storage.records import Key
 from spot_diff_bench.runs.storage.stored import PREDICTIONS_FILE, StoredRun
 

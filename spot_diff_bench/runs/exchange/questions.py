@@ -7,8 +7,8 @@ from dataclasses import astuple
 from pathlib import Path
 
 from spot_diff_bench.datasets.freeze import load_freeze
-from spot_diff_bench.datasets.parquet.export import drafted
-from spot_diff_bench.files import FORMAT, to_json
+from spot_diff_bench.files import FORMAT
+from spot_diff_bench.files.writing import drafted, to_json
 from spot_diff_bench.progress import with_progress
 from spot_diff_bench.runs.planning.jobs import Job
 from spot_diff_bench.tracks import Variant

@@ -11,7 +11,7 @@ from spot_diff_bench.adapters.hosted.endpoint import ambient_headers
 from spot_diff_bench.adapters.options import Count, ModelOptions, Name, Temperature, flag
 from spot_diff_bench.case import Coords
 from spot_diff_bench.errors import InputError
-from spot_diff_bench.files import fold_keys, read_yaml, validate
+from spot_diff_bench.files.reading import fold_keys, read_yaml, validate
 
 JUDGE_KEY_VARIABLE = "JUDGE_API_KEY"
 _FLAG_SPELLINGS = {"track": "tracks", "header": "headers", "processor_option": "processor_options"}

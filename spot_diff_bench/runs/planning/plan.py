@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -20,7 +20,7 @@ from spot_diff_bench.runs.planning.rehearsal import rehearse_scoring
 from spot_diff_bench.runs.planning.resuming import extended_cases, resumed_settings
 from spot_diff_bench.runs.storage.records import SHAPING, JudgeRecord, RunSettings, text_sha256
 from spot_diff_bench.runs.storage.stored import StoredRun
-from spot_diff_bench.tracks import Variant, get_track
+from spot_diff_bench.tracks.grading import asks_for_boxes
 
 
 @dataclass(frozen=True)
@@ -98,9 +98,9 @@ def make_request(adapter: str | Answerer, options: RunOptions) -> Request:
 def make_plan(request: Request, chosen: Sequence[Case], found: StoredRun | None) -> Plan:
     earlier, replaced = (found, None) if found and found.model_replied else (None, found)
     settings = request.settings
-    if _asks_for_boxes(chosen, settings.variant) and (
-        warning := convention_warning(settings.model, settings.coords)
-    ):
+    samples = {case.track: case for case in chosen}.values()
+    boxed = any(asks_for_boxes(case, settings.variant) for case in samples)
+    if boxed and (warning := convention_warning(settings.model, settings.coords)):
         settings = settings.model_copy(update={"warnings": [warning]})
     rehearse_scoring(chosen)
     cases = list(chosen)
@@ -135,13 +135,3 @@ def _read_prompt(path: Path | None) -> str | None:
     from spot_diff_bench.review.judge import read_prompt_file
 
     return read_prompt_file(path)
-
-
-def _asks_for_boxes(cases: Sequence[Case], variant: Variant) -> bool:
-    """A track asks for boxes if its prompt changes with their convention."""
-    other = replace(variant, coords="norm1" if variant.coords == "pixel" else "pixel")
-    samples = {case.track: case for case in cases}
-    return any(
-        get_track(name).wordings(case, variant)[0].prompt != get_track(name).wordings(case, other)[0].prompt
-        for name, case in samples.items()
-    )

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 from spot_diff_bench.case import Case
 from spot_diff_bench.errors import InputError
-from spot_diff_bench.tracks import Grade, get_track
-from spot_diff_bench.tracks.base import Outcome
+from spot_diff_bench.tracks import Grade, Outcome, get_track
 
 
 def rehearse_scoring(cases: Sequence[Case]) -> None:

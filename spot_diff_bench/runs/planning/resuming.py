@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from spot_diff_bench.adapters.base import one_line
 from spot_diff_bench.adapters.options import flag
 from spot_diff_bench.case import Case
 from spot_diff_bench.errors import InputError
+from spot_diff_bench.phrasing import one_line
 from spot_diff_bench.runs.storage.records import SHAPING, ModelRecord, Response, RunSettings
 from spot_diff_bench.runs.storage.stored import VERDICTS_FILE, StoredRun
 

@@ -11,7 +11,7 @@ from spot_diff_bench.case import Case
 from spot_diff_bench.datasets.freeze import load_freeze
 from spot_diff_bench.datasets.records import CASES_FILE, write_cases
 from spot_diff_bench.errors import InputError
-from spot_diff_bench.files import write_json
+from spot_diff_bench.files.writing import write_json
 from spot_diff_bench.runs.storage.journal import Journal
 from spot_diff_bench.runs.storage.records import RunSettings
 from spot_diff_bench.runs.storage.stored import (

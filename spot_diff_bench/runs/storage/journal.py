@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from spot_diff_bench.errors import InputError
-from spot_diff_bench.files import to_json, validate
+from spot_diff_bench.files.reading import validate
+from spot_diff_bench.files.writing import to_json
 from spot_diff_bench.runs.storage.records import Response
 
 

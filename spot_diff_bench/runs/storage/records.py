@@ -83,10 +83,6 @@ class RunSettings(ModelRecord):
     def variant(self) -> Variant:
         return Variant(self.coords, self.circular, self.protocol, self.prompt)
 
-    @property
-    def prompt_sha256(self) -> str | None:
-        return None if self.prompt is None else text_sha256(self.prompt)
-
 
 class Response(BaseModel):
     """A line of responses.jsonl or verdicts.jsonl. It counts as an error if `error` is set."""

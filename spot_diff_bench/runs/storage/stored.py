@@ -7,7 +7,7 @@ from pathlib import Path
 from spot_diff_bench.case import Case, Usage
 from spot_diff_bench.datasets.records import CASES_FILE, read_cases
 from spot_diff_bench.errors import InputError
-from spot_diff_bench.files import read_json, validate
+from spot_diff_bench.files.reading import read_json, validate
 from spot_diff_bench.runs.storage.journal import read_journal
 from spot_diff_bench.runs.storage.records import Key, Response, RunSettings, text_sha256, total_usage
 

@@ -8,22 +8,12 @@ from typing import Any
 
 from spot_diff_bench.answers import parse_reply
 from spot_diff_bench.case import Box, Case, Coords, Size
-from spot_diff_bench.tracks.base import (
-    CANVAS,
-    Axis,
-    Draft,
-    Grade,
-    Outcome,
-    Track,
-    Trial,
-    Variant,
-    Wording,
-    mean_by,
-    share,
-)
+from spot_diff_bench.tracks.base import Track
 from spot_diff_bench.tracks.change_spot.matching import f1, found_radius, is_found, matched
 from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.kit.boxes import box_instruction, holds_centre, iou, longer_side, to_convention
+from spot_diff_bench.tracks.kit.tallies import mean_by, share
+from spot_diff_bench.tracks.values import CANVAS, Axis, Draft, Grade, Outcome, Trial, Variant, Wording
 
 LEVELS = (96, 64, 40, 24, 16, 10, 6, 4)
 IDENTICAL = "identical"
@@ -55,7 +45,7 @@ class ChangeSpot(Track):
     image_count = 2
     axis = Axis("change size", "px", LEVELS, (4, 100), "finds changes down to {level}")
     named_levels = (IDENTICAL,)
-    captions = {  # noqa: RUF012
+    captions = {
         "f1_iou50": "F1 at IoU 0.5",
         "f1_iou25": "F1 at IoU 0.25",
         "centre_hit": "centre-hit",
@@ -67,7 +57,7 @@ class ChangeSpot(Track):
     }
 
     def make(self, draw: Draw) -> Draft:
-        from spot_diff_bench.tracks.change_spot.changes import KINDS
+        from spot_diff_bench.tracks.change_spot.alterations import KINDS
         from spot_diff_bench.tracks.change_spot.layouts import LAYOUTS
         from spot_diff_bench.tracks.change_spot.pairs import changed_scene, paint_pair
 
@@ -151,7 +141,7 @@ class ChangeSpot(Track):
         }
 
     def flaw(self, case: Case) -> str | None:
-        from spot_diff_bench.tracks.change_spot.changes import channel_difference, is_plain
+        from spot_diff_bench.tracks.change_spot.plainness import channel_difference, is_plain
 
         before, after = (image.open() for image in case.images)
         if before.size != after.size:

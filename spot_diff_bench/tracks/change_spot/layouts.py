@@ -6,8 +6,8 @@ from itertools import pairwise
 from spot_diff_bench.drawing.colors import mix
 from spot_diff_bench.drawing.shapes import SHAPES
 from spot_diff_bench.drawing.sprites import Rect, line_sprite, shape_sprite
-from spot_diff_bench.tracks.base import CANVAS
 from spot_diff_bench.tracks.change_spot.scene import Scene
+from spot_diff_bench.tracks.values import CANVAS
 
 WIDTH, HEIGHT = CANVAS
 _WHOLE = (0, 0, WIDTH, HEIGHT)

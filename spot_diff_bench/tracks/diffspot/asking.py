@@ -6,9 +6,9 @@ from typing import Any
 
 from spot_diff_bench.answers import parse_reply, read_description
 from spot_diff_bench.case import Coords, Size
-from spot_diff_bench.tracks.base import Wording
 from spot_diff_bench.tracks.diffspot.operators import OPERATORS
 from spot_diff_bench.tracks.kit.boxes import box_instruction, to_convention
+from spot_diff_bench.tracks.values import Wording
 
 MARKER = "two screenshots of one web page"
 UNCHANGED = 'Answer: {"changed": false}'

@@ -6,7 +6,6 @@ import asyncio
 import base64
 import contextlib
 import json
-import mimetypes
 import os
 import threading
 from collections.abc import Callable, Coroutine, Iterator
@@ -14,11 +13,12 @@ from functools import cache
 from multiprocessing.util import Finalize
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
-from urllib.parse import quote, unquote
+from urllib.parse import quote
 
 from spot_diff_bench.diff import load_image
 from spot_diff_bench.errors import BenchError, require_extra
 from spot_diff_bench.tracks.diffspot.chromium import LAUNCH_FLAGS, SETTING, find_chromium
+from spot_diff_bench.tracks.diffspot.serving import ORIGIN, serve
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -30,9 +30,6 @@ PAGE_SECONDS = 15.0
 
 _OWN_SECONDS = 120.0
 _PAGES_PER_TAB = 150
-MAX_FILE_BYTES = 32 << 20
-# A reserved name. Its requests are answered from a folder.
-_ORIGIN = "https://pages.invalid/"
 _FLAGS = (
     *LAUNCH_FLAGS,
     # Interception misses sockets, workers and pop-ups. With this, no name or address resolves for them.
@@ -67,14 +64,14 @@ class Tab:
         self.pages_shown = 0
 
     def visit(self, file: Path) -> None:
-        address = _ORIGIN + quote(os.fsencode(file.resolve().relative_to(self._folder).as_posix()))
+        address = ORIGIN + quote(os.fsencode(file.resolve().relative_to(self._folder).as_posix()))
         self._wait(self._page.goto(address, timeout=0))
         self._settle()
 
     def show(self, html: str) -> None:
         """Replace the document in place, which keeps its decoded fonts."""
         if not self.pages_shown:
-            self._wait(self._page.goto(_ORIGIN, timeout=0))
+            self._wait(self._page.goto(ORIGIN, timeout=0))
         self.pages_shown += 1
         self._evaluate(f"document.open(); document.write({json.dumps(html)}); document.close();")
         self._settle()
@@ -133,7 +130,7 @@ class Tab:
         request = {"requestId": event["requestId"]}
         if event["resourceType"] == "Document":
             self._loaded_frames.append(event["frameId"])
-        found = _serve(self._folder, event["request"]["url"])
+        found = serve(self._folder, event["request"]["url"])
         # The tab may have closed meanwhile.
         with contextlib.suppress(self._browser.error):
             if found is None:
@@ -235,29 +232,6 @@ def shared_browser() -> Iterator[Browser]:
 def close_browser() -> None:
     if running := _running.pop(os.getpid(), None):
         running[1]()
-
-
-def _serve(folder: Path, url: str) -> tuple[bytes, str] | None:
-    """The body and type of a file inside the folder. None refuses the request."""
-    if url == _ORIGIN:
-        return b"<!doctype html>", "text/html; charset=utf-8"
-    if not url.startswith(_ORIGIN):
-        return None
-    name = unquote(url.removeprefix(_ORIGIN).partition("?")[0], errors="surrogateescape")
-    try:
-        file = (folder / name).resolve()
-        if not (file.is_relative_to(folder) and file.is_file() and file.stat().st_size <= MAX_FILE_BYTES):
-            return None
-        body = file.read_bytes()
-    except (OSError, ValueError):
-        return None
-    kind = mimetypes.guess_type(file.name)[0] or "application/octet-stream"
-    # Chromium detects legacy encodings, but not UTF-8.
-    if kind.startswith("text/") and b"\x1b" not in body:
-        with contextlib.suppress(UnicodeDecodeError):
-            body.decode()
-            kind += "; charset=utf-8"
-    return body, kind
 
 
 @cache

@@ -13,7 +13,6 @@ from typing import Any
 
 from spot_diff_bench.case import Box
 from spot_diff_bench.errors import BenchError, InputError
-from spot_diff_bench.tracks.base import Draft
 from spot_diff_bench.tracks.diffspot import pages
 from spot_diff_bench.tracks.diffspot.asking import structured_prompt
 from spot_diff_bench.tracks.diffspot.browser import VIEWPORT, Browser, PageFailed, Tab, shared_browser
@@ -24,6 +23,7 @@ from spot_diff_bench.tracks.diffspot.operators import NO_DIFF, OPERATORS
 from spot_diff_bench.tracks.diffspot.search import Found, find_change
 from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.kit.boxes import centre
+from spot_diff_bench.tracks.values import Draft
 
 _MOST_COMPOSED_PAGES = 40
 _MOST_OWN_PAGES = 6

@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from spot_diff_bench.case import Case
-from spot_diff_bench.tracks.base import Grade, Outcome, mean_by, share
 from spot_diff_bench.tracks.diffspot.locating import box_locates, quote_locates
 from spot_diff_bench.tracks.diffspot.operators import TIERS, right_names
+from spot_diff_bench.tracks.kit.tallies import mean_by, share
+from spot_diff_bench.tracks.values import Grade, Outcome
 
 CAPTIONS = {
     "easy": "Easy",

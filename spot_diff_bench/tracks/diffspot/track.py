@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from spot_diff_bench.case import Box, Case
-from spot_diff_bench.tracks.base import Draft, Grade, Outcome, Sources, Track, Variant, Verdict, Wording
+from spot_diff_bench.tracks.base import Track
 from spot_diff_bench.tracks.diffspot import asking, marking
 from spot_diff_bench.tracks.diffspot.operators import NO_DIFF, OPERATORS, TIERS
 from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.kit.boxes import area
+from spot_diff_bench.tracks.values import Draft, Grade, Outcome, Sources, Variant, Verdict, Wording
 
 
 class DiffSpot(Track):

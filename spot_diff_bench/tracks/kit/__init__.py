@@ -1,1 +1,1 @@
-"""What several tracks are built from. Every other package in tracks/ is a track."""
+"""What several tracks are built from."""

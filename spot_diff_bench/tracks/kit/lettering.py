@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from functools import partial
 from random import Random
 
 import numpy as np
 from PIL import Image, ImageChops
 
-from spot_diff_bench.case import Case, Size
-from spot_diff_bench.tracks.base import CANVAS, Outcome, mean_by
+from spot_diff_bench.case import Size
+from spot_diff_bench.tracks.values import CANVAS
 
 PAPER = (255, 255, 255)
 MARGIN = 32
@@ -42,11 +40,3 @@ def margin_flaw(image: Image.Image) -> str | None:
     left, top, right, bottom = ink_of(image)[1]
     touches = min(left, top, image.width - right, image.height - bottom) == 0
     return "the line touches the edge of the image" if touches else None
-
-
-def scores_by(outcomes: Sequence[Outcome], attributes: Iterable[str]) -> dict[str, dict[str, float | None]]:
-    return {f"by_{name}": mean_by(outcomes, partial(_attribute, name)) for name in attributes}
-
-
-def _attribute(name: str, case: Case) -> str:
-    return str(case.attributes.get(name, "unknown"))

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from random import Random
-from types import MappingProxyType
 from typing import Any
 
 from PIL import Image
@@ -13,23 +12,15 @@ from PIL import Image
 from spot_diff_bench.answers import parse_reply
 from spot_diff_bench.case import Case
 from spot_diff_bench.drawing.fonts import covers
-from spot_diff_bench.tracks.base import (
-    CANVAS,
-    Axis,
-    Draft,
-    Outcome,
-    Track,
-    Trial,
-    Variant,
-    Wording,
-    confusion,
-)
+from spot_diff_bench.tracks.base import Track
 from spot_diff_bench.tracks.draw import Draw
-from spot_diff_bench.tracks.kit.lettering import PAPER, ink_cues, ink_of, margin_flaw, place, scores_by
+from spot_diff_bench.tracks.kit.lettering import PAPER, ink_cues, ink_of, margin_flaw, place
+from spot_diff_bench.tracks.kit.tallies import confusion, scores_by
 from spot_diff_bench.tracks.text_confusable.glyphs import LEAST_CLEAR_PIXELS, clear_pixels, glyph_image
 from spot_diff_bench.tracks.text_confusable.lineup import SIZES, deal_card
 from spot_diff_bench.tracks.text_confusable.lookalikes import FAMILIES
 from spot_diff_bench.tracks.text_confusable.prompt import MARKER, candidates_in, write_prompt
+from spot_diff_bench.tracks.values import CANVAS, Axis, Draft, Outcome, Trial, Variant, Wording
 
 GAP = 0.6
 """Between the symbols, in ems."""
@@ -40,14 +31,12 @@ class TextConfusable(Track):
     summary = "Say which lookalike letter, Chinese character or emoji is shown."
     marker = MARKER
     axis = Axis("glyph size", "px", SIZES, (8, 96), "tells {series} lookalikes apart down to {level}")
-    captions = MappingProxyType(
-        {
-            "by_script": "Accuracy by script",
-            "by_font": "Accuracy by font",
-            "by_set": "Accuracy by set of lookalikes",
-            "confusion": "Shown (rows) and answered (columns)",
-        }
-    )
+    captions = {
+        "by_script": "Accuracy by script",
+        "by_font": "Accuracy by font",
+        "by_set": "Accuracy by set of lookalikes",
+        "confusion": "Shown (rows) and answered (columns)",
+    }
 
     def make(self, draw: Draw) -> Draft:
         card, size = deal_card(draw)

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from random import Random
-from types import MappingProxyType
 from typing import Any
 
 from spot_diff_bench.case import Case
-from spot_diff_bench.tracks.base import Draft, Outcome, Sources, Track, Variant, Wording, mean_by, share
+from spot_diff_bench.tracks.base import Track
 from spot_diff_bench.tracks.draw import Draw
+from spot_diff_bench.tracks.kit.tallies import mean_by, share
+from spot_diff_bench.tracks.values import Draft, Outcome, Sources, Variant, Wording
 from spot_diff_bench.tracks.vdiff.plan import IDENTICAL, LOW_LEVEL, SEMANTIC, STRENGTHS
 from spot_diff_bench.tracks.vdiff.wording import LETTERS, MARKER, NO_DIFFERENCE, options_in, rotated
 
@@ -25,13 +26,11 @@ class VDiff(Track):
     image_count = 2
     named_levels = (*STRENGTHS, IDENTICAL)
     source_kind = "images"
-    captions = MappingProxyType(
-        {
-            "by_category": "Accuracy by category",
-            "by_group": "Accuracy on semantic and low-level changes",
-            "errors": "Wrong answers by kind",
-        }
-    )
+    captions = {
+        "by_category": "Accuracy by category",
+        "by_group": "Accuracy on semantic and low-level changes",
+        "errors": "Wrong answers by kind",
+    }
 
     def make(self, draw: Draw) -> Draft:
         from spot_diff_bench.tracks.vdiff.pairs import make_pair

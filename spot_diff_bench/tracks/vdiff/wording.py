@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from spot_diff_bench.answers import parse_reply
-from spot_diff_bench.tracks.base import Wording
+from spot_diff_bench.tracks.values import Wording
 
 LETTERS = "ABCD"
 NO_DIFFERENCE = "There is no difference between the two images."

@@ -1,9 +1,8 @@
-"""Text files as people really save them on the way in; whole, UTF-8 files on the way out."""
+"""Text, JSON and YAML files, as people really save them."""
 
 import codecs
 import json
 import re
-import uuid
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import IO, Any, TypeVar
@@ -11,8 +10,8 @@ from typing import IO, Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from spot_diff_bench.errors import InputError
+from spot_diff_bench.files import FORMAT
 
-FORMAT = 1
 MAX_SETTINGS_CHARS = 1 << 20
 MAX_LINE_CHARS = 64 << 20
 MAX_YAML_DEPTH = 32
@@ -24,7 +23,6 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _Model = TypeVar("_Model", bound=BaseModel)
 
 
@@ -97,32 +95,6 @@ def validate(model: type[_Model], record: Any, where: str) -> _Model:
             f"{'.'.join(map(str, fault['loc'])) or 'record'}: {fault['msg']}" for fault in error.errors()
         )
         raise InputError(f"{where}: {'; '.join(faults)}") from None
-
-
-def to_json(value: Any, indent: int | None = None) -> str:
-    """Readable JSON that any line reader splits rightly and UTF-8 can always encode."""
-    text = json.dumps(value, ensure_ascii=False, allow_nan=False, indent=indent)
-    for separator in "\x85\u2028\u2029":
-        text = text.replace(separator, f"\\u{ord(separator):04x}")
-    return _SURROGATE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
-
-
-def write_json(path: Path, value: Any) -> None:
-    write_whole(path, to_json(value, indent=2) + "\n")
-
-
-def write_whole(path: Path, content: str | bytes) -> None:
-    """Replace a file in one step, so that a crash leaves the old content or the new."""
-    scratch = path.with_name(f".{uuid.uuid4().hex}.tmp")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            scratch.write_bytes(content.encode("utf-8", "replace") if isinstance(content, str) else content)
-            scratch.replace(path)
-        finally:
-            scratch.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
 
 
 def _open_text(path: Path) -> IO[str]:

@@ -1,0 +1,117 @@
+"""Make cases, in worker processes or on Ray."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+
+from spot_diff_bench.api.cases import named_tracks
+from spot_diff_bench.case import Level
+from spot_diff_bench.datasets.freeze import SHIPPED_SPLIT, load_freeze
+from spot_diff_bench.datasets.generate import Generated, Recipe, generate_track
+from spot_diff_bench.datasets.load import holds_cases_files
+from spot_diff_bench.datasets.parquet.card import write_card
+from spot_diff_bench.datasets.parquet.cluster import Cluster
+from spot_diff_bench.datasets.parquet.generate import generate_shards
+from spot_diff_bench.datasets.parquet.shards import shard_path
+from spot_diff_bench.errors import InputError
+from spot_diff_bench.parallel import Pool
+from spot_diff_bench.phrasing import listing
+from spot_diff_bench.tracks import Track, get_track, track_names
+from spot_diff_bench.tracks.making import check_level
+
+DEFAULT_TRACK = "change_spot"
+EXECUTORS = ("local", "ray")
+
+
+def generate(
+    out: str | PathLike[str],
+    *,
+    split: str | None = None,
+    tracks: Sequence[str] = (),
+    n: int | None = None,
+    seed: int | None = None,
+    levels: Sequence[Level] = (),
+    html: str | PathLike[str] | None = None,
+    images: str | PathLike[str] | None = None,
+    force: bool = False,
+    workers: int | None = None,
+    executor: str = "local",
+    address: str | None = None,
+) -> list[Generated]:
+    """Make cases in `out`: the sizes of a split, or `n` of each track (change_spot if none is named).
+
+    `seed` is the frozen one by default. Identical cases that are there are left alone; different ones
+    are an error unless `force` is set. An interrupted call resumes.
+
+    The executor "ray" writes the same cases as parquet shards. It uses the cluster at `address`, or the
+    one that this process is connected to, or else a private one on this machine.
+    """
+    folder = Path(out).expanduser()
+    _check_executor(executor, address, folder)
+    if seed is not None and type(seed) is not int:
+        raise InputError(f"The seed must be a whole number, not {seed!r}.")
+    if workers is not None and workers < 1:
+        raise InputError(f"The number of workers must be at least 1, not {workers}.")
+    sizes = _sizes(split, named_tracks(tracks), n)
+    folders = {kind: Path(path).expanduser() for kind, path in (("html", html), ("images", images)) if path}
+    for kind in folders:
+        if not any(get_track(name).source_kind == kind for name in sizes):
+            takers = [name for name in track_names() if get_track(name).source_kind == kind]
+            raise InputError(f"--{kind} needs --track {' or '.join(takers)}.")
+    for name in sizes:
+        for level in levels:
+            check_level(get_track(name), level)
+
+    results = []
+    with closing(Cluster(address, workers)) as cluster, Pool(workers) as pool:
+        for name, size in sizes.items():
+            track = get_track(name)
+            own = folders.get(track.source_kind or "")
+            sources, skipped = _survey(track, own)
+            recipe = Recipe(name, load_freeze().seed if seed is None else seed, tuple(levels), sources, own)
+            if executor == "ray":
+                result = generate_shards(recipe, size, folder, cluster, force=force)
+            else:
+                result = generate_track(recipe, size, folder, pool, force=force)
+            results.append(replace(result, notes=[*skipped, *result.notes]))
+    if executor == "ray":
+        write_card(folder)
+    return results
+
+
+def _check_executor(executor: str, address: str | None, out: Path) -> None:
+    if executor not in EXECUTORS:
+        raise InputError(f"There is no executor {executor!r}. Choose {' or '.join(EXECUTORS)}.")
+    if address is not None and executor != "ray":
+        raise InputError("--address names a Ray cluster. Add --executor ray, or leave it out.")
+    # A folder is read in one form, so the tracks in the other would be passed over.
+    if executor == "ray" and holds_cases_files(out):
+        raise InputError(f"{out} holds a dataset of image files, not parquet shards. Choose another --out.")
+    if executor == "local" and any(shard_path(out / name, 0).exists() for name in track_names()):
+        raise InputError(f"{out} holds parquet shards. Add --executor ray, or choose another --out.")
+
+
+def _sizes(split: str | None, tracks: Sequence[Track], n: int | None) -> dict[str, int]:
+    if split is not None and n is not None:
+        raise InputError("A split fixes the number of cases. Give --split or --n, not both.")
+    if n is not None and n < 1:
+        raise InputError(f"The number of cases must be at least 1, not {n}.")
+    frozen = load_freeze().split(split or SHIPPED_SPLIT)
+    names = [track.name for track in tracks] or (list(frozen) if split else [DEFAULT_TRACK])
+    if n is None and (unsized := [name for name in names if name not in frozen]):
+        raise InputError(f"No split holds {', '.join(unsized)}. Say how many cases to make with --n.")
+    return {name: n or frozen[name].n for name in names}
+
+
+def _survey(track: Track, folder: Path | None) -> tuple[tuple[Path, ...], list[str]]:
+    if folder is None:
+        return (), []
+    if not folder.is_dir():
+        raise InputError(f"{folder} is not a folder.")
+    sources = track.survey(folder)
+    skipped = [f"Skipped {path}: {reason}" for path, reason in sources.skipped.items()]
+    if not sources.usable:
+        raise InputError(f"{folder} holds no file that {track.name} can use.\n{listing(skipped)}".rstrip())
+    return sources.usable, skipped

@@ -1,0 +1,1 @@
+"""A score or a comparison on a terminal, laid out for 80 columns."""

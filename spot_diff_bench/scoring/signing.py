@@ -1,0 +1,46 @@
+"""What a score was earned on: the cases and their wording, as records and as one line."""
+
+from collections.abc import Iterable
+
+from spot_diff_bench.datasets.freeze import Identity
+from spot_diff_bench.runs.storage.records import JudgeRecord, text_sha256
+from spot_diff_bench.scoring.model import (
+    DatasetRecord,
+    VariantRecord,
+)
+from spot_diff_bench.tracks import Variant
+
+SHOWN_HASH_LENGTH = 12
+
+
+def dataset_record(identity: Identity, tracks: Iterable[str]) -> DatasetRecord:
+    frozen = identity.frozen.issuperset(tracks)
+    return DatasetRecord(
+        version=identity.version, split=identity.split, digest=identity.digest, frozen=frozen
+    )
+
+
+def variant_record(variant: Variant, judge: JudgeRecord | None = None) -> VariantRecord:
+    return VariantRecord(
+        coords=variant.coords,
+        circular=variant.circular,
+        protocol=variant.protocol,
+        prompt_sha256=None if variant.prompt is None else text_sha256(variant.prompt),
+        judge=judge.model if judge else None,
+        judge_prompt_sha256=judge.prompt_sha256 if judge else None,
+    )
+
+
+def signature(dataset: DatasetRecord, variant: VariantRecord) -> str:
+    parts = {
+        "version": dataset.version,
+        "split": dataset.split if dataset.frozen else f"{dataset.split}(not-frozen)",
+        "data": dataset.digest[:SHOWN_HASH_LENGTH],
+        "coords": variant.coords,
+        "circular": "yes" if variant.circular else None,
+        "protocol": None if variant.protocol == "structured" else variant.protocol,
+        "prompt": variant.prompt_sha256 and variant.prompt_sha256[:SHOWN_HASH_LENGTH],
+        "judge": variant.judge,
+        "judge-prompt": variant.judge_prompt_sha256 and variant.judge_prompt_sha256[:SHOWN_HASH_LENGTH],
+    }
+    return "|".join(f"{name}:{value}" for name, value in parts.items() if value)

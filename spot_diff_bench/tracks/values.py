@@ -1,0 +1,122 @@
+"""What a track takes and gives: a draft, a wording, a grade and the rest."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from spot_diff_bench.case import Case, Coords, Level, Question
+
+if TYPE_CHECKING:
+    from PIL import Image
+
+CANVAS = (896, 672)
+"""The core tracks' image size at every level. OpenAI and Claude do not shrink it."""
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A case as its track makes it, before it has an id or a file. All but the images is JSON."""
+
+    images: Sequence[Image.Image]
+    prompt: str
+    truth: Any
+    level: Level
+    attributes: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Variant:
+    """The settings of a run that change how a case is worded. A track ignores those it has no use for."""
+
+    coords: Coords = "pixel"
+    circular: bool = False
+    protocol: Literal["structured", "open"] = "structured"
+    prompt: str | None = None
+    """A user's own prompt for the open protocol."""
+
+
+@dataclass(frozen=True)
+class Wording:
+    """One way to ask a case. Nothing in it may depend on the truth."""
+
+    prompt: str
+    read: Callable[[str], Any]
+    """Reply text -> an answer for `Track.grade`, or None if it holds no single clear answer."""
+    write: Callable[[Any], str]
+    """A value shaped like `Case.truth` -> a reply that says it."""
+    no_difference: str | None = None
+    judged: bool = False
+    """The reply is free text: a judge reads it, and `Track.grade_verdict` grades what the judge found."""
+
+    def question(self, case: Case) -> Question:
+        return Question(self.prompt, tuple(image.png() for image in case.images), self.no_difference)
+
+
+@dataclass(frozen=True)
+class Grade:
+    score: float
+    """From 0 to 1."""
+    details: Mapping[str, Any] = field(default_factory=dict)
+    """JSON that the track's own `metrics` and `trials` need."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One graded reply. An unparsed or truncated one has the answer None and the grade `Grade(0.0)`."""
+
+    case: Case
+    answer: Any
+    grade: Grade
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What a judge found in a free description."""
+
+    found: bool
+    """It describes the true change."""
+    invented: bool
+    """It claims a change that is not there."""
+
+
+@dataclass(frozen=True)
+class Axis:
+    """A track's physical measure of difficulty."""
+
+    name: str
+    unit: str
+    levels: tuple[float, ...]
+    """The frozen levels, easiest first."""
+    bounds: tuple[float, float]
+    """The least and the greatest level that the generator can draw."""
+    phrase: str
+    """A threshold in words, such as "reads {series} text down to {level}"."""
+    origin: float = 0.0
+    """Curves are fitted on log(level - origin): 1 for a ratio."""
+    show: Callable[[float], str] = lambda level: f"{level:.2g}" if level < 10 else f"{level:.0f}"
+    """A level as the number that people read, before `shown_unit`."""
+    shown_unit: str = " px"
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One yes-or-no observation for a psychometric curve."""
+
+    level: float
+    success: bool
+    chance: float
+    """How often a guess would succeed."""
+    series: str = ""
+    """Trials of different series are never pooled."""
+
+
+@dataclass(frozen=True)
+class Sources:
+    """What a track can use of a user's folder."""
+
+    usable: tuple[Path, ...]
+    skipped: Mapping[Path, str]
+    """Each file left out, with the reason."""
