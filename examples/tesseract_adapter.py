@@ -7,8 +7,7 @@ spot_diff_bench run --adapter examples.tesseract_adapter:tesseract --track text_
 import os
 import subprocess
 
-from spot_diff_bench import Question
-from spot_diff_bench.adapters.base import StopRun
+from spot_diff_bench import Question, StopRun
 
 INSTALL = "Install it: apt-get install tesseract-ocr tesseract-ocr-chi-sim"
 

@@ -16,9 +16,8 @@ from PIL import Image, ImageDraw
 from rich.console import Console
 from rich.table import Table
 
-from spot_diff_bench import BenchError, Question, diff_images, parse_reply
+from spot_diff_bench import BenchError, Question, diff_images, open_model, parse_reply
 from spot_diff_bench.adapters.base import Ask, CallFailed
-from spot_diff_bench.adapters.retrying import open_model
 from spot_diff_bench.cli._model_options import given, model_options
 from spot_diff_bench.drawing.text import draw_text, text_size
 from spot_diff_bench.files.writing import write_whole

@@ -7,7 +7,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from spot_diff_bench.adapters.base import CallFailed as CallFailed
+    from spot_diff_bench.adapters.base import StopRun as StopRun
+    from spot_diff_bench.adapters.base import TryAgain as TryAgain
+    from spot_diff_bench.adapters.retrying import open_model as open_model
     from spot_diff_bench.answers import parse_reply as parse_reply
+    from spot_diff_bench.api.auditing import audit as audit
     from spot_diff_bench.api.cases import load_dataset as load_dataset
     from spot_diff_bench.api.cases import verify as verify
     from spot_diff_bench.api.exchange import export as export
@@ -26,15 +31,23 @@ if TYPE_CHECKING:
     from spot_diff_bench.case import Usage as Usage
     from spot_diff_bench.diff import diff_images as diff_images
     from spot_diff_bench.errors import BenchError as BenchError
+    from spot_diff_bench.errors import InputError as InputError
     from spot_diff_bench.scoring.index import composite_index as composite_index
+    from spot_diff_bench.scoring.model import Score as Score
     from spot_diff_bench.tracks.grading import score_reply as score_reply
 
 _HOMES = {
     "BenchError": "errors",
+    "CallFailed": "adapters.base",
     "Case": "case",
+    "InputError": "errors",
     "Question": "case",
     "Reply": "case",
+    "Score": "scoring.model",
+    "StopRun": "adapters.base",
+    "TryAgain": "adapters.base",
     "Usage": "case",
+    "audit": "api.auditing",
     "compare": "api.scoring",
     "composite_index": "scoring.index",
     "diff_images": "diff",
@@ -43,6 +56,7 @@ _HOMES = {
     "generate": "api.generating",
     "import_replies": "api.exchange",
     "load_dataset": "api.cases",
+    "open_model": "adapters.retrying",
     "parse_reply": "answers",
     "report": "api.reporting",
     "review_pairs": "api.reviewing",

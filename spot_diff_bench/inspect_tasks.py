@@ -47,8 +47,7 @@ def vpb(
 
     if coords not in COORDS:
         raise InputError(f"There is no box convention '{coords}'. Choose one of {', '.join(COORDS)}.")
-    names = [name.strip() for name in tracks.split(",")] if isinstance(tracks, str) else tracks
-    cases = load_dataset(dataset, split=split, tracks=names, limit=per_track)
+    cases = load_dataset(dataset, split=split, tracks=tracks, limit=per_track)
     check_images(cases)
     identity = load_freeze().identify(cases)
     sizes = {name: len(group) for name, group in by_track(cases).items()}

@@ -9,6 +9,7 @@ from concurrent.futures import Future
 from importlib import import_module
 from operator import attrgetter
 from pathlib import Path
+from traceback import extract_tb
 from typing import TypeVar
 
 from spot_diff_bench.adapters.base import Adapter, Answerer, CallFailed, TryAgain, reported_usage
@@ -37,7 +38,7 @@ class CallableAdapter(Adapter):
         except (ConnectionError, TimeoutError) as error:
             raise TryAgain(describe(error)) from error
         except Exception as error:
-            raise CallFailed(describe(error)) from error
+            raise CallFailed(describe(error) + _place_of(error)) from error
 
 
 async def in_thread(work: Callable[[], _Result]) -> _Result:
@@ -79,6 +80,13 @@ def import_callable(path: str) -> Answerer:
 
 def describe(error: BaseException) -> str:
     return one_line(f"{type(error).__name__}: {error}".removesuffix(": "))
+
+
+def _place_of(error: BaseException) -> str:
+    """The last line that ran in the adapter's own file, by the file's name alone."""
+    frames = [frame for frame in extract_tb(error.__traceback__) if frame.filename != __file__]
+    own = [frame for frame in frames if frame.filename == frames[0].filename]
+    return f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""
 
 
 def _as_reply(result: object) -> Reply:

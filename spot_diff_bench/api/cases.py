@@ -5,8 +5,14 @@ from os import PathLike
 from pathlib import Path
 
 from spot_diff_bench.case import Case
-from spot_diff_bench.datasets.freeze import SHIPPED_FOLDER, SHIPPED_SPLIT, by_track
-from spot_diff_bench.datasets.load import cases_files, holds_cases_files, load_cases
+from spot_diff_bench.datasets.freeze import SHIPPED_FOLDER, SHIPPED_SPLIT
+from spot_diff_bench.datasets.load import (
+    cases_files,
+    check_limit,
+    first_of_each,
+    holds_cases_files,
+    load_cases,
+)
 from spot_diff_bench.datasets.parquet import hub
 from spot_diff_bench.datasets.parquet.load import load_parquet
 from spot_diff_bench.datasets.parquet.table import parquet_files
@@ -14,7 +20,7 @@ from spot_diff_bench.datasets.records import read_cases
 from spot_diff_bench.datasets.splits import load_split
 from spot_diff_bench.datasets.verify import Verification, verify_cases
 from spot_diff_bench.errors import InputError
-from spot_diff_bench.tracks import Track, get_track
+from spot_diff_bench.tracks import Track, get_track, split_names
 
 
 def load_dataset(
@@ -31,8 +37,7 @@ def load_dataset(
     """
     if path is not None and split is not None:
         raise InputError("Give a dataset or a split, not both.")
-    if limit is not None and limit < 1:
-        raise InputError(f"The limit must be at least 1, not {limit}.")
+    check_limit(limit)
     names = [track.name for track in named_tracks(tracks)]
     if path is None:
         cases = load_split(split or SHIPPED_SPLIT, names)
@@ -40,7 +45,7 @@ def load_dataset(
         cases = load_parquet(files, str(path), names, limit)
     else:
         cases = load_cases(Path(path).expanduser(), names)
-    return [case for group in by_track(cases).values() for case in group[:limit]]
+    return first_of_each(cases, limit)
 
 
 def verify(path: str | PathLike[str] | None = None, *, split: str | None = None) -> Verification:
@@ -56,8 +61,8 @@ def verify(path: str | PathLike[str] | None = None, *, split: str | None = None)
 
 
 def named_tracks(names: Sequence[str]) -> list[Track]:
-    """The tracks of these names, once each. A lone string is one name."""
-    return [get_track(name) for name in dict.fromkeys([names] if isinstance(names, str) else names)]
+    """The tracks of these names, once each. A string may hold several, between commas."""
+    return [get_track(name) for name in split_names(names)]
 
 
 def _parquet_files(path: str | PathLike[str]) -> list[Path]:

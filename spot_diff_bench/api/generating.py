@@ -1,5 +1,6 @@
 """Make cases, in worker processes or on Ray."""
 
+import logging
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -23,6 +24,7 @@ from spot_diff_bench.tracks.making import check_level
 
 DEFAULT_TRACK = "change_spot"
 EXECUTORS = ("local", "ray")
+_log = logging.getLogger(__name__)
 
 
 def generate(
@@ -64,13 +66,19 @@ def generate(
         for level in levels:
             check_level(get_track(name), level)
 
+    frozen = load_freeze()
+    if seed in (None, frozen.seed) and not folders and split is None and sizes.keys() & frozen.tracks.keys():
+        _log.warning(
+            f"Note: seed {frozen.seed} makes the benchmark's own test cases. "
+            "For training or a check of contamination, give another --seed."
+        )
     results = []
     with closing(Cluster(address, workers)) as cluster, Pool(workers) as pool:
         for name, size in sizes.items():
             track = get_track(name)
             own = folders.get(track.source_kind or "")
             sources, skipped = _survey(track, own)
-            recipe = Recipe(name, load_freeze().seed if seed is None else seed, tuple(levels), sources, own)
+            recipe = Recipe(name, frozen.seed if seed is None else seed, tuple(levels), sources, own)
             if executor == "ray":
                 result = generate_shards(recipe, size, folder, cluster, force=force)
             else:

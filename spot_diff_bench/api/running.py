@@ -10,8 +10,7 @@ from spot_diff_bench.adapters.base import Answerer
 from spot_diff_bench.api.cases import load_dataset
 from spot_diff_bench.api.scoring import score
 from spot_diff_bench.case import Case
-from spot_diff_bench.datasets.freeze import by_track
-from spot_diff_bench.datasets.load import check_case, select
+from spot_diff_bench.datasets.load import check_case, first_of_each, select
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.runs.asking.estimate import Estimate, estimate_plan
 from spot_diff_bench.runs.asking.runner import carry_out
@@ -19,6 +18,8 @@ from spot_diff_bench.runs.planning.options import RunOptions, gather_options
 from spot_diff_bench.runs.planning.plan import Request, make_plan, make_request
 from spot_diff_bench.runs.storage.folder import earlier_run, open_folder
 from spot_diff_bench.scoring.model import Score
+
+_NO_FOLDER = "A run needs a folder for its replies. Give --out, or in Python out=."
 
 
 def run(
@@ -38,9 +39,11 @@ def run(
 
     A case that gets no reply raises nothing: the score counts it as an error, and is not complete.
     """
+    if out is None and config is None:
+        raise InputError(_NO_FOLDER)
     request, settings, cases = _prepare(adapter, dataset, out, config, options)
     if settings.out is None:
-        raise InputError("A run needs a folder for its replies. Give --out.")
+        raise InputError(_NO_FOLDER)
     with open_folder(settings.out) as folder:
         carry_out(make_plan(request, cases, earlier_run(folder.path)), folder)
         return score(folder.path, cases=cases)
@@ -90,5 +93,4 @@ def _select(cases: Sequence[Case], settings: RunOptions) -> list[Case]:
         raise InputError(f"The id {repeated[0]} belongs to several cases. Give each case once.")
     for case in cases:
         check_case(case, "The dataset")
-    tracks = by_track(select(cases, settings.tracks, "The dataset"))
-    return [case for group in tracks.values() for case in group[: settings.limit]]
+    return first_of_each(select(cases, settings.tracks, "The dataset"), settings.limit)

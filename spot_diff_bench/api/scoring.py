@@ -4,8 +4,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from spot_diff_bench.api.cases import named_tracks
 from spot_diff_bench.api.reporting import report_beside_score
 from spot_diff_bench.case import Case
+from spot_diff_bench.datasets.freeze import by_track
+from spot_diff_bench.datasets.load import first_of_each
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.files.writing import write_json
 from spot_diff_bench.runs.exchange.predictions import write_predictions
@@ -16,14 +19,24 @@ from spot_diff_bench.scoring.model import Score
 from spot_diff_bench.scoring.scorer import score_run
 
 
-def score(folder: Path | str, profile: ProfileSource | None = None, *, cases: Iterable[Case] = ()) -> Score:
+def score(
+    folder: Path | str,
+    profile: ProfileSource | None = None,
+    *,
+    tracks: Sequence[str] = (),
+    limit: int | None = None,
+    cases: Iterable[Case] = (),
+) -> Score:
     """Score a run's stored replies, and write score.json and report.html. It needs no images and no model.
 
     The index is given under each of the suite's profiles, and under `profile` if that is a user's own.
+    `tracks` and `limit` score a part of the run, as they choose cases in `run`. Nothing is then written.
     The report takes its images from `cases` where they are in no split.
     """
     extra_profile = None if profile is None else load_profile(profile)
-    scored = score_run(read_run(folder), extra_profile)
+    scored = score_run(_part(read_run(folder), tracks, limit), extra_profile)
+    if tracks or limit:
+        return scored.score
     write_json(scored.stored.folder / SCORE_FILE, scored.score.model_dump())
     write_predictions(scored.stored)
     report_beside_score(scored, extra_profile, cases)
@@ -31,16 +44,21 @@ def score(folder: Path | str, profile: ProfileSource | None = None, *, cases: It
 
 
 def compare(
-    a: Path | str, b: Path | str, *, profile: ProfileSource = DEFAULT_PROFILE, tracks: Sequence[str] = ()
+    a: Path | str,
+    b: Path | str,
+    *,
+    profile: ProfileSource = DEFAULT_PROFILE,
+    tracks: Sequence[str] = (),
+    limit: int | None = None,
 ) -> Comparison:
-    """Run A against run B, paired by case, on `tracks` or on all. Both must hold the same cases."""
+    """Run A against run B, paired by case. Both must hold the same cases, within `tracks` and `limit`."""
     weights = load_profile(profile)
-    first, second = (score_run(_only(read_run(folder), tracks), weights) for folder in (a, b))
+    first, second = (score_run(_part(read_run(folder), tracks, limit), weights) for folder in (a, b))
     return compare_runs(first, second, weights)
 
 
-def _only(run: StoredRun, tracks: Sequence[str]) -> StoredRun:
-    held = dict.fromkeys(case.track for case in run.cases)
-    if missing := [name for name in tracks if name not in held]:
+def _part(run: StoredRun, tracks: Sequence[str], limit: int | None) -> StoredRun:
+    held, names = by_track(run.cases), [track.name for track in named_tracks(tracks)]
+    if missing := [name for name in names if name not in held]:
         raise InputError(f"{run.folder} has no track '{missing[0]}'. Its tracks are: {', '.join(held)}.")
-    return replace(run, cases=[case for case in run.cases if case.track in tracks]) if tracks else run
+    return replace(run, cases=first_of_each([case for name in names or held for case in held[name]], limit))

@@ -17,11 +17,14 @@ from spot_diff_bench.cli._run_options import NO_REPLY
 @click.option(
     "--track", "tracks", metavar="NAME", multiple=True, help="Compare only this track. Repeat for more."
 )
+@click.option("--limit", type=int, help="Compare only the first N cases of each track.")
 @click.option(
     "--all", "all_cases", is_flag=True, help="List every case where the runs disagree, with both scores."
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the whole comparison as JSON.")
-def command(a: Path, b: Path, profile: str, tracks: tuple[str, ...], all_cases: bool, as_json: bool) -> None:
+def command(
+    a: Path, b: Path, profile: str, tracks: tuple[str, ...], limit: int | None, all_cases: bool, as_json: bool
+) -> None:
     """Say whether run A is better than run B.
 
     Both must be on the same cases. It exits 0 whatever the verdict, and 3 if some cases got no reply.
@@ -30,7 +33,7 @@ def command(a: Path, b: Path, profile: str, tracks: tuple[str, ...], all_cases: 
     from spot_diff_bench.files.writing import to_json
     from spot_diff_bench.reports.terminal.comparison import print_comparison
 
-    comparison = compare(a, b, profile=profile, tracks=tracks)
+    comparison = compare(a, b, profile=profile, tracks=tracks, limit=limit)
     if as_json:
         echo(to_json(comparison.model_dump(), indent=2))
     else:

@@ -21,7 +21,9 @@ def _levels(context: click.Context, option: click.Parameter, texts: tuple[str, .
 @click.option("--split", metavar="NAME", help="Make every track at this split's size: lite or standard.")
 @click.option("--track", "tracks", multiple=True, metavar="NAME", help="Repeatable.  [default: change_spot]")
 @click.option("--n", type=int, help="Cases of each track.  [default: as many as in lite]")
-@click.option("--seed", type=int, help="[default: the frozen seed]")
+@click.option(
+    "--seed", type=int, help="Any but the frozen one gives fresh cases.  [default: the frozen seed]"
+)
 @click.option(
     "--level", "levels", multiple=True, callback=_levels, help="Make only these levels. Repeatable."
 )

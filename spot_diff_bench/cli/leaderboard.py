@@ -1,5 +1,6 @@
 """`leaderboard add|check|build|rescore`"""
 
+import shlex
 from pathlib import Path
 
 import click
@@ -37,7 +38,8 @@ def add(run: Path, slug: str, model: str | None, baseline: bool, note: str, forc
 
     folder = leaderboard.add(run, slug, root=root, model=model, baseline=baseline, note=note, force=force)
     echo(f"Wrote {folder}. Read its run.json before you publish it.")
-    echo("Next: spot_diff_bench leaderboard build")
+    elsewhere = "" if root == Path(leaderboard.DEFAULT_ROOT) else f" --root {shlex.quote(str(root))}"
+    echo(f"Next: spot_diff_bench leaderboard build{elsewhere}")
 
 
 @command.command()

@@ -16,23 +16,32 @@ from spot_diff_bench.cli._run_options import exit_if_unanswered
     metavar="NAME|FILE.yaml",
     help="Show the index under one of the suite's profiles, or under your own 'track: weight' lines.",
 )
+@click.option("--track", "tracks", metavar="NAME", multiple=True, help="Only this track. Repeatable.")
+@click.option("--limit", type=int, help="Only the first N cases of each track.")
 @click.option("--details", is_flag=True, help="Also show the scores by level, and every breakdown.")
 @click.option("--json", "as_json", is_flag=True, help="Print score.json instead of the summary.")
-def command(folder: Path, profile: str | None, details: bool, as_json: bool) -> None:
+def command(
+    folder: Path,
+    profile: str | None,
+    tracks: tuple[str, ...],
+    limit: int | None,
+    details: bool,
+    as_json: bool,
+) -> None:
     """Score a run's stored replies again.
 
-    It needs no images and no model, and writes DIR/score.json and DIR/report.html. It exits 3 if some
-    cases got no reply.
+    It needs no images and no model, and writes DIR/score.json and DIR/report.html, unless --track or --limit
+    chooses a part of the run. It exits 3 if some cases got no reply.
     """
     from spot_diff_bench.api.scoring import score
     from spot_diff_bench.files.writing import to_json
     from spot_diff_bench.reports.terminal.score import print_score
     from spot_diff_bench.scoring.index import load_profile
 
-    result = score(folder, profile)
+    result = score(folder, profile, tracks=tracks, limit=limit)
     if as_json:
         echo(to_json(result.model_dump(), indent=2))
     else:
         print_score(result, profile=None if profile is None else load_profile(profile).name, details=details)
-        echo_report_path(folder)
+        echo_report_path(None if tracks or limit else folder)
     exit_if_unanswered(result)

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -99,6 +99,9 @@ def holding(folder: Path) -> Iterator[None]:
                 yield
             finally:
                 (folder / _LOCK_FILE).unlink(missing_ok=True)
+                # An empty one is left by a command that failed at once.
+                with suppress(OSError):
+                    folder.rmdir()
     except Timeout:
         raise InputError(f"Another command is generating in {folder}. Wait for it to end.") from None
 

@@ -41,11 +41,23 @@ def select(cases: Sequence[Case], tracks: Sequence[str], where: str) -> list[Cas
     return [case for name in track_names() if not tracks or name in tracks for case in found.get(name, [])]
 
 
+def first_of_each(cases: Sequence[Case], limit: int | None) -> list[Case]:
+    """The first `limit` cases of each track, or all."""
+    check_limit(limit)
+    return [case for group in by_track(cases).values() for case in group[:limit]]
+
+
+def check_limit(limit: int | None) -> None:
+    if limit is not None and limit < 1:
+        raise InputError(f"The limit must be at least 1, not {limit}.")
+
+
 def cases_files(path: Path) -> list[Path]:
     if not path.exists():
-        raise InputError(
-            f"There is no dataset at {path}. Make one with `spot_diff_bench generate --out DIR`."
-        )
+        remedy = "Make one with `spot_diff_bench generate --out DIR`."
+        if str(path) in load_freeze().splits:
+            remedy = f'For the split of that name, give --split {path}, or in Python split="{path}".'
+        raise InputError(f"There is no dataset at {path}. {remedy}")
     if path.is_file():
         return [path]
     for pattern in ("*", "*/*"):

@@ -24,7 +24,7 @@ def diff_images(
 ) -> Difference:
     """Compare two images, and explain each region that changed.
 
-    Each image is a path, a file's bytes, a PIL image, or a uint8 or uint16 array in RGB order.
+    Each image is a path, a file's bytes, a case's image, a PIL image, or a uint8 or uint16 RGB array.
 
     Args:
         threshold: Overlook colour differences up to this, from 0 (exact) to 1, on pixelmatch's scale.

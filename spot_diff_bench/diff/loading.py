@@ -15,12 +15,12 @@ import numpy as np
 from spot_diff_bench.diff.geometry import Pixels
 from spot_diff_bench.diff.png import Png
 from spot_diff_bench.errors import InputError
-from spot_diff_bench.pictures import PNG_SIGNATURE
+from spot_diff_bench.pictures import PNG_SIGNATURE, Picture
 
 if TYPE_CHECKING:
     from PIL import Image
 
-Source: TypeAlias = "str | os.PathLike[str] | bytes | Image.Image | Pixels"
+Source: TypeAlias = "str | os.PathLike[str] | bytes | Picture | Image.Image | Pixels"
 
 MAX_PIXELS = 150_000_000
 MAX_FILE_BYTES = 2**31 - 1
@@ -65,6 +65,8 @@ class ImageFile:
 
 def open_source(source: Source, role: str) -> ImageFile | Pixels:
     name = f"The {role} image"
+    if isinstance(source, Picture):
+        source = source.png()
     if isinstance(source, np.ndarray):
         return _from_array(source, name)
     if isinstance(source, str | os.PathLike):

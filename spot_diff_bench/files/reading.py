@@ -38,6 +38,12 @@ def read_text(path: Path, limit: int = MAX_SETTINGS_CHARS) -> str:
     return text
 
 
+def as_utf8(content: bytes) -> bytes:
+    """A text file's bytes in UTF-8. It never fails, since a kill may have cut the last character."""
+    encoding = _encoding_of(content[:4])
+    return content if encoding == "utf-8-sig" else content.decode(encoding, "replace").encode()
+
+
 def read_json(path: Path) -> dict[str, Any]:
     """A JSON object, refused if a later release wrote it."""
     return _json_object(read_text(path, MAX_LINE_CHARS), str(path))

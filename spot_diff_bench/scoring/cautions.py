@@ -40,7 +40,9 @@ def _about_errors(run: StoredRun, graded: Mapping[str, Sequence[CaseResult]]) ->
             (no_reply if response is None or response.failed else no_verdict)[name] += 1
     if no_reply:
         imported = run.settings.adapter == IMPORTED
-        remedy = "Import them into this folder" if imported else "The same run command asks only those again"
+        remedy = (
+            "Import them into this folder" if imported else "The run command that chose them asks only those"
+        )
         yield (
             f"No reply for {counted(no_reply.total(), 'question')} ({', '.join(no_reply)}). "
             f"That is no wrong answer, so the scores there are partial. {remedy}."
@@ -66,15 +68,17 @@ def _about_statuses(run: StoredRun, tracks: Mapping[str, TrackScore]) -> Iterato
     if truncated := counts("truncated"):
         cap = f" above {run.settings.max_tokens}" if run.settings.max_tokens else ""
         remedy = f"Raise --max-tokens{cap}: the same run command then asks only those again"
+        if imported:
+            remedy = "Import longer replies to them into this folder"
         yield (
             f"The token cap cut off {counted(sum(truncated.values()), 'answer')} ({', '.join(truncated)}), "
-            f"scored 0. {'Import longer replies to them into this folder' if imported else remedy}."
+            f"scored 0 in thresholds too. {remedy}."
         )
     if unparsed := counts("unparsed", NOTABLE_UNPARSED_SHARE):
         shares = (f"{name} {n / sum(tracks[name].status.values()):.0%}" for name, n in unparsed.items())
         yield (
-            f"Some replies held no single clear answer, and scored 0 ({', '.join(shares)}). Read them before "
-            "you blame the model's sight."
+            "Some replies held no single clear answer, and scored 0 in thresholds too "
+            f"({', '.join(shares)}). Read them before you blame the model's sight."
         )
 
 

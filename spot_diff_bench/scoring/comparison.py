@@ -148,7 +148,7 @@ def _check_same_cases(a: ScoredRun, b: ScoredRun) -> None:
     if said := [f"{len(names):,} {fault} (such as {names[0]})" for fault, names in faults.items() if names]:
         raise InputError(
             f"The two runs are on different cases: {'; '.join(said)}. Run both on the same dataset, tracks "
-            "and limit, or compare the tracks that they share with --track."
+            "and limit, or compare the cases that they share with --track and --limit."
         )
 
 

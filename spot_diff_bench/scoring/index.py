@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 from spot_diff_bench.datasets.freeze import load_freeze
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.files.reading import fold_keys, read_yaml
+from spot_diff_bench.phrasing import one_line
 from spot_diff_bench.tracks import track_names
 
 DEFAULT_PROFILE = "balanced"
@@ -36,7 +37,9 @@ def composite_index(
         if score is None or score != score:
             continue
         if not isinstance(score, Real | float) or not 0 <= score <= 1:
-            raise InputError(f"The score of {track} is {score!r}. Give a number from 0 to 1, or None.")
+            raise InputError(
+                f"The score of {track} is {one_line(repr(score), 40)}. Give a number from 0 to 1, or None."
+            )
         known[track] = float(score)
     return weighted_mean(known, weights) if len(known) == len(weights) else None
 

@@ -45,6 +45,8 @@ class TrackScore(BaseModel):
     """None while any case lacks a reply or a verdict."""
     n: int
     """Cases."""
+    clusters: int
+    """Cases that share a picture count as one in an interval."""
     ci95: Interval | None
     status: dict[Status, int]
     """Each repeat of each case counts once, under the worst status among its rotations."""

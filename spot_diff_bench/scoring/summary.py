@@ -22,6 +22,7 @@ def summarise_track(track: Track, cases: Sequence[CaseResult], frozen: bool) -> 
     return TrackScore(
         score=rounded(whole.mean) if whole and complete else None,
         n=len(cases),
+        clusters=len({track.cluster(case.case) for case in cases}),
         ci95=interval(whole) if whole and complete else None,
         status=status,
         partial=rounded(whole.mean) if whole and not complete else None,

@@ -86,13 +86,24 @@ def _in_units(axis: Axis, series: str, n: int, fit: Fit, scale: _Scale) -> Thres
         side, level = ("better", scale.hardest) if fit.crossing == "better_than" else ("worse", scale.easiest)
         threshold.bound = level
         words = f"{_subject(axis, series)}: {side} than {axis.show(level)}{axis.shown_unit}"
-    if ends[0] is not None and ends[1] is not None:
-        words += f" ({axis.show(ends[0])} to {axis.show(ends[1])})"
-    for name, end in (("best", best), ("worst", worst)):
-        if None in ends and end is not None and (threshold.value or axis.show(end) != axis.show(level)):
-            words += f" (at {name} {axis.show(end)})"
-    threshold.text = words
+    threshold.text = words + _interval_in_words(axis, threshold, scale)
     return threshold
+
+
+def _interval_in_words(axis: Axis, threshold: Threshold, scale: _Scale) -> str:
+    def shown(level: float) -> str:
+        # A bare 1.2 after a percentage would read as a ratio.
+        return axis.show(level) + ("" if axis.shown_unit.startswith(" ") else axis.shown_unit)
+
+    low, high = threshold.ci95 or (None, None)
+    if threshold.bound is None or None not in (low, high):
+        least, greatest = sorted((scale.hardest, scale.easiest))
+        start = f"under {shown(least)}" if low is None else shown(low)
+        return f" ({start} to {f'over {shown(greatest)}' if high is None else shown(high)})"
+    end = high if low is None else low
+    if end is None or shown(end) == shown(threshold.bound):
+        return ""
+    return f" (at {'worst' if threshold.crossing == 'better_than' else 'best'} {shown(end)})"
 
 
 def _no_fit(axis: Axis, series: str, n: int, why: str) -> Threshold:

@@ -4,6 +4,7 @@ base, values and draw say what a track is. making and grading put one to work. k
 share. Every other module and package here is a track.
 """
 
+from collections.abc import Iterable
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 
@@ -37,6 +38,7 @@ __all__ = [
     "Verdict",
     "Wording",
     "get_track",
+    "split_names",
     "track_names",
     "track_of_prompt",
 ]
@@ -58,6 +60,12 @@ BUILT_IN = (
 
 def track_names() -> list[str]:
     return list(_entries())
+
+
+def split_names(names: str | Iterable[str]) -> list[str]:
+    """Names as people give them: one, a list, or several between commas. Each comes back once."""
+    texts = [names] if isinstance(names, str) else names
+    return list(dict.fromkeys(name.strip() for text in texts for name in str(text).split(",")))
 
 
 @cache

@@ -115,14 +115,30 @@ def test_a_damaged_line_elsewhere_is_named(tmp_path):
         run("blind", small_cases(2), tmp_path)
 
 
-def test_replies_saved_again_by_a_windows_editor_still_count(tmp_path):
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "utf-32"])
+@pytest.mark.parametrize("line_end", ["\r\n\r\n", "\r"])
+def test_replies_saved_again_by_an_editor_still_count(tmp_path, encoding, line_end):
     cases = small_cases(3)
     knower = Knower(cases)
-    run(knower, cases, tmp_path, limit=2)
+
+    def adapter(question):
+        return f"日本語\n{knower(question)}"
+
+    run(adapter, cases, tmp_path, limit=2)
     path = tmp_path / "responses.jsonl"
-    path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n\r\n").rstrip())
-    assert run(knower, cases, tmp_path).complete
+    text = path.read_text("utf-8").replace('"reply"', '"Reply"').replace("\n", line_end)
+    path.write_bytes(text.rstrip().encode(encoding))
+    assert run(adapter, cases, tmp_path).tracks["count"].score == 1
     assert len(knower.asked) == 3
+    assert [line.reply[:3] for line in read_run(tmp_path).responses.values()] == ["日本語"] * 3
+
+
+@pytest.mark.parametrize("debris", [b"\0" * 7, b"{" + b"\0" * 8])
+def test_a_first_reply_lost_to_a_power_cut_is_asked_again(tmp_path, debris):
+    cases = small_cases(1)
+    run(Knower(cases), cases, tmp_path)
+    (tmp_path / "responses.jsonl").write_bytes(debris)
+    assert run(Knower(cases), cases, tmp_path).tracks["count"].score == 1
 
 
 def test_awkward_characters_survive_a_run(tmp_path):
@@ -209,3 +225,10 @@ def test_resuming_with_fewer_cases_says_what_it_leaves_unasked(tmp_path, caplog)
     run(lambda question: next(replies), cases, tmp_path)
     assert not run(lambda question: "Answer: 1", cases, tmp_path, limit=1).complete
     assert "2 questions with no reply" in caplog.text
+
+
+def test_a_resumed_run_says_that_its_replies_are_old(tmp_path, caplog):
+    run(lambda question: "Answer: 1", small_cases(2), tmp_path)
+    assert not caplog.text
+    run(lambda question: "Answer: 2", small_cases(3), tmp_path)
+    assert "2 stored replies kept, 1 to ask" in caplog.text

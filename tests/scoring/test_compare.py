@@ -87,3 +87,10 @@ def test_runs_that_were_asked_differently_carry_a_warning(tmp_path):
         write_run(tmp_path / "b", cases, truthful, circular=True),
     )
     assert "(circular)" in compare(a, b).warnings[0]
+
+
+def test_a_sample_is_compared_with_the_same_cases_of_a_whole_run(tmp_path):
+    a = write_run(tmp_path / "a", counting_cases(20), truthful)
+    b = write_run(tmp_path / "b", counting_cases(3), truthful)
+    assert "--limit" in printed(a, b, exit_code=2)
+    assert compare(a, b, limit=3).tracks["count"].gap.n == 3

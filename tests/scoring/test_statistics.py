@@ -1,4 +1,5 @@
 import math
+import re
 from random import Random
 
 import numpy as np
@@ -64,7 +65,7 @@ def test_a_threshold_is_found_and_put_in_words():
 def test_the_threshold_is_halfway_from_chance_to_perfect():
     found = threshold_of(RATIO, lambda r: 0.5 + 0.5 / (1 + (0.06 / (r - 1)) ** 2), each=300, chance=0.5)
     assert found.value == pytest.approx(1.06, abs=0.008)
-    assert found.text.startswith("tells sizes apart from ")
+    assert re.fullmatch(r"tells sizes apart from [\d.]+% \([\d.]+% to [\d.]+%\)", found.text)
 
 
 def test_lapses_do_not_move_the_halfway_mark():
@@ -157,3 +158,11 @@ def test_equal_observers_are_seldom_told_apart_and_unequal_ones_are():
     assert false_calls <= 0.06
     assert calls > 0.95
     assert coverage >= 0.92
+
+
+def test_an_interval_that_leaves_the_levels_tested_shows_both_ends():
+    levels = [level for level in TEXT.levels for _ in range(3)]
+    seen = [Trial(level, level > 16 or index == 3, 0.0, "English") for index, level in enumerate(levels)]
+    found = fit_threshold(TEXT, seen, range(len(seen)))
+    assert (found.crossing, found.ci95[1]) == ("within", None)
+    assert found.text.endswith(f"({TEXT.show(found.ci95[0])} to over 24)")

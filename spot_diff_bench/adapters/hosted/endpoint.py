@@ -23,6 +23,9 @@ class Endpoint:
     url: str = field(repr=False)
     key: str = field(repr=False)
     key_variable: str
+    has_key: bool
+    lacks_path: bool
+    """It is a bare host, and the API's SDK adds no /v1."""
     headers: dict[str, str] = field(repr=False)
     """One with no value is not sent."""
     query: dict[str, str] = field(repr=False)
@@ -57,11 +60,13 @@ def find_endpoint(api: str, options: ModelOptions) -> Endpoint:
     # People paste the whole address from a curl example.
     path = path.rstrip("/").removesuffix("/chat/completions").removesuffix("/v1/messages")
     path = path.removesuffix("/v1") if api == "anthropic" else path
-    # The SDKs insist on a key, and a local server ignores it.
-    key = key or "none"
+    lacks_path = api == "openai" and not urlsplit(path).path
     secrets = list(ambient_headers(api).values())
     without_secrets(options.extra_body, secrets.append)
-    return Endpoint(path, key, variable, headers, dict(parse_qsl(query)), secrets)
+    # The SDKs insist on a key, and a local server ignores it.
+    return Endpoint(
+        path, key or "none", variable, bool(key), lacks_path, headers, dict(parse_qsl(query)), secrets
+    )
 
 
 def ambient_headers(api: str) -> dict[str, str]:

@@ -48,6 +48,10 @@ def failure_of(
     if no_credit:
         return StopRun(f"The account has no credit left ({message}). Add credit.")
     if status == 401 or (status in (400, 403) and _BAD_KEY.search(signs)):
+        if not endpoint.has_key:
+            return StopRun(
+                f"{endpoint.origin} wants a key ({message}), and {endpoint.key_variable} is not set."
+            )
         return StopRun(
             f"{endpoint.origin} refused the key ({message}). Set {endpoint.key_variable} to a valid one."
         )
@@ -55,6 +59,11 @@ def failure_of(
         return StopRun(
             f"{endpoint.origin} denies access ({message}). "
             f"Check that the key in {endpoint.key_variable} may use this model."
+        )
+    if status in (404, 405) and not _NO_MODEL.search(signs) and endpoint.lacks_path:
+        return StopRun(
+            f"{endpoint.origin} has no such address or model ({message}). The base URL has no path, "
+            "and for most servers it ends in /v1. Check that, and the model's name."
         )
     if status in (404, 405) or (status in (400, 422) and _NO_MODEL.search(signs)):
         return StopRun(

@@ -24,7 +24,8 @@ _MARKDOWN_SYNTAX = re.compile(r"[\\`*\[\]<>|~&$#@]|(?<![^\W_])_|_(?![^\W_])|:(?=
 def write_pages(root: Path, entries: Sequence[Entry]) -> list[Path]:
     boards = make_boards(entries)
     markdown, site = root / MARKDOWN_FILE, root / SITE_FOLDER
-    write_whole(markdown, _render("leaderboard.md.jinja", boards))
+    beside_docs = (root / ".." / "docs" / "leaderboard.md").is_file()
+    write_whole(markdown, _render("leaderboard.md.jinja", boards, beside_docs=beside_docs))
     write_whole(site / "index.html", _render("index.html.jinja", boards))
     for shelf in (RUNS_FOLDER, ARCHIVE_FOLDER):
         shutil.rmtree(site / shelf, ignore_errors=True)
@@ -34,7 +35,7 @@ def write_pages(root: Path, entries: Sequence[Entry]) -> list[Path]:
     return [markdown, site / "index.html"]
 
 
-def _render(template: str, boards: Sequence[Board]) -> str:
+def _render(template: str, boards: Sequence[Board], **facts: Any) -> str:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
         autoescape=".html" in template,
@@ -50,7 +51,7 @@ def _render(template: str, boards: Sequence[Board]) -> str:
         "settings": lambda score: ", ".join(run_settings(score)),
         "visible": visible,
     }
-    return environment.get_template(template).render(boards=boards, files=ENTRY_FILES[1:])
+    return environment.get_template(template).render(boards=boards, files=ENTRY_FILES[1:], **facts)
 
 
 def _address(entry: Entry) -> str:

@@ -7,7 +7,7 @@ from rich.cells import cell_len
 from rich.console import Console
 
 from spot_diff_bench.case import STATUSES, Usage
-from spot_diff_bench.phrasing import dollars
+from spot_diff_bench.phrasing import counted, dollars
 from spot_diff_bench.reports.settings import run_settings
 from spot_diff_bench.reports.terminal.page import Page, figure
 from spot_diff_bench.scoring.index import DEFAULT_PROFILE
@@ -78,6 +78,10 @@ def _print_metrics(page: Page, name: str, track: TrackScore, details: bool) -> N
     for caption, table in breakdowns.items():
         if cells := _figures(table, ": "):
             page.flow([caption, *cells], lead="  ", gap="   ", style="dim")
+    if track.ci95 and track.clusters < track.n:
+        page.line(
+            (f"  its cases share {counted(track.clusters, 'picture')}, which widens the interval", "dim")
+        )
 
 
 def _figures(table: Mapping[str, Any], joint: str) -> list[str]:

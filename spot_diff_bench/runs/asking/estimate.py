@@ -30,7 +30,7 @@ class Estimate:
         output = "not capped" if self.max_output_tokens is None else f"at most {self.max_output_tokens:,}"
         lines = [
             f"{self.requests:,} requests with {self.images:,} images{answered}",
-            f"Input tokens: about {self.input_tokens:,}, at one a {PATCH} px square. Providers differ.",
+            f"Input tokens: about {self.input_tokens:,} (one per {PATCH} px square; providers differ)",
             f"Output tokens: {output} (--max-tokens)",
         ]
         if self.judge_requests:

@@ -1,6 +1,7 @@
 """Carry out a plan: check the images, probe, ask, judge."""
 
 import logging
+from collections.abc import Iterator
 from contextlib import AsyncExitStack
 
 from spot_diff_bench.adapters.base import StopRun
@@ -13,19 +14,16 @@ from spot_diff_bench.runs.asking.probe import probe_warning, run_probe
 from spot_diff_bench.runs.asking.stage import respond, work_through
 from spot_diff_bench.runs.planning.jobs import Job
 from spot_diff_bench.runs.planning.plan import Plan
-from spot_diff_bench.runs.storage.folder import RunFolder
-from spot_diff_bench.runs.storage.records import Response, total_usage
+from spot_diff_bench.runs.storage.folder import RunFolder, earlier_run
+from spot_diff_bench.runs.storage.records import IMPORTED, Response, total_usage
 from spot_diff_bench.runs.storage.stored import read_run
 
 log = logging.getLogger(__name__)
 
 
 def carry_out(plan: Plan, folder: RunFolder) -> None:
-    if plan.left_out:
-        log.warning(
-            f"Note: besides the cases chosen, {folder.path} holds {counted(plan.left_out, 'question')} "
-            "with no reply. Widen --track or --limit to ask them."
-        )
+    for note in _notes(plan, folder):
+        log.warning("Note: %s", note)
     if not plan.to_ask and not plan.to_judge:
         if plan.earlier and plan.earlier.settings.repeats != plan.settings.repeats:
             folder.save_settings(plan.settings)
@@ -48,7 +46,28 @@ def carry_out(plan: Plan, folder: RunFolder) -> None:
     try:
         run_to_end(_stages(plan, folder, model, judge))
     except StopRun as stop:
-        raise StopRun(f"{stop} Then run again: the replies so far are kept in {folder.path}.") from None
+        kept = f": the replies so far are kept in {folder.path}" if _has_replies(folder) else ""
+        raise StopRun(f"{stop} Then run again{kept}.") from None
+
+
+def _notes(plan: Plan, folder: RunFolder) -> Iterator[str]:
+    kept = len(plan.jobs) - len(plan.to_ask)
+    if kept and plan.settings.adapter != IMPORTED:
+        yield (
+            f"resuming {folder.path}: {counted(kept, 'stored reply', 'stored replies')} kept, "
+            f"{len(plan.to_ask):,} to ask. "
+            "If the model or the adapter's code has changed, choose another --out."
+        )
+    if plan.left_out:
+        yield (
+            f"besides the cases chosen, {folder.path} holds {counted(plan.left_out, 'question')} with no "
+            "reply. Widen --track or --limit to ask them. `score` takes both too, to show a part alone."
+        )
+
+
+def _has_replies(folder: RunFolder) -> bool:
+    stored = earlier_run(folder.path)
+    return stored is not None and stored.model_replied
 
 
 def _caller(choice: Choice) -> Caller:

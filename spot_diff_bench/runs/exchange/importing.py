@@ -89,7 +89,7 @@ def _name_missing(missing: Mapping[str, Job], folder: Path) -> None:
     write_whole(file, "".join(f"{name}\n" for name in missing))
     log.warning(
         f"Missing ids ({len(missing):,}; all are in {file}):\n{listing(list(missing))}\n"
-        "If they were never exported, import again into a new folder, with the export's --track and --limit."
+        "If they were never exported, give `score` the export's --track and --limit."
     )
 
 

@@ -12,6 +12,7 @@ from spot_diff_bench.adapters.options import Count, ModelOptions, Name, Temperat
 from spot_diff_bench.case import Coords
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.files.reading import fold_keys, read_yaml, validate
+from spot_diff_bench.tracks import split_names
 
 JUDGE_KEY_VARIABLE = "JUDGE_API_KEY"
 _FLAG_SPELLINGS = {"track": "tracks", "header": "headers", "processor_option": "processor_options"}
@@ -44,7 +45,7 @@ class RunOptions(ModelOptions):
     @field_validator("tracks", "tools", mode="before")
     @classmethod
     def _one_or_many(cls, value: Any) -> Any:
-        return [name.strip() for name in value.split(",")] if isinstance(value, str) else value
+        return split_names(value) if isinstance(value, str | list | tuple) else value
 
     @field_validator("out", "prompt_file", "judge_prompt_file")
     @classmethod
@@ -93,6 +94,8 @@ def _known(settings: Mapping[str, Any], where: str) -> dict[str, Any]:
         name = _FLAG_SPELLINGS.get(spelt, spelt)
         if name.endswith("api_key"):
             raise InputError(f"{where}: keys come from the environment. Name the variable with api_key_env.")
+        if name == "dry_run":
+            raise InputError(f"{where}: dry_run is no setting. Give the flag --dry-run, or call `estimate`.")
         if name not in RunOptions.model_fields:
             near = get_close_matches(name, RunOptions.model_fields, 1)
             hint = f"Did you mean '{near[0]}'?" if near else "`spot_diff_bench run --help` lists them."

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from spot_diff_bench.errors import InputError
-from spot_diff_bench.files.reading import validate
-from spot_diff_bench.files.writing import to_json
+from spot_diff_bench.files.reading import as_utf8, fold_keys, validate
+from spot_diff_bench.files.writing import to_json, write_whole
 from spot_diff_bench.runs.storage.records import Response
 
 
@@ -18,18 +18,15 @@ def read_journal(path: Path) -> Iterator[Response]:
     """Each whole record. A last line that was cut short is passed over, and a missing file is empty."""
     if not path.exists():
         return
-    with path.open("rb") as stream:
-        for number, line in enumerate(stream, 1):
-            if not line.strip():
-                continue
-            record = _decode(line)
-            if record is not None:
-                yield validate(Response, record, f"{path}, line {number}")
-            elif line.endswith(b"\n"):
+    for number, line in enumerate(_whole_lines(as_utf8(path.read_bytes())), 1):
+        if line.strip():
+            where = f"{path}, line {number}"
+            if (record := _decode(line)) is None:
                 raise InputError(
-                    f"{path}, line {number} is not a JSON object in UTF-8. "
-                    "Delete that line, and the same `run` command asks its case again."
+                    f"{where} is not a JSON object in UTF-8. "
+                    "Mend it, or delete it so that the same `run` command asks its case again."
                 )
+            yield validate(Response, fold_keys(record, where), where)
 
 
 class Journal:
@@ -65,7 +62,7 @@ class Journal:
 
     def _write(self, line: bytes) -> BinaryIO:
         if self._stream is None:
-            _mend_last_line(self._path)
+            _make_appendable(self._path)
             self._stream = self._path.open("ab", buffering=0)
         end = self._stream.seek(0, os.SEEK_END)
         try:
@@ -90,17 +87,20 @@ def _decode(line: bytes) -> dict[str, Any] | None:
     return record if isinstance(record, dict) else None
 
 
-def _mend_last_line(path: Path) -> None:
-    """End a last record that lacks only its newline, and drop one that was cut short."""
+def _whole_lines(content: bytes) -> list[bytes]:
+    lines = content.splitlines(keepends=True)
+    torn = lines and not lines[-1].endswith((b"\n", b"\r")) and _decode(lines[-1]) is None
+    return lines[:-1] if torn else lines
+
+
+def _make_appendable(path: Path) -> None:
+    """Undo an editor's encoding, drop a last record that was cut short, and end the last line."""
     if not path.exists():
         return
-    with path.open("r+b") as stream:
-        last = b"\n"
-        for line in stream:
-            last = line
-        if last.endswith(b"\n"):
-            return
-        if _decode(last) is None:
-            stream.truncate(stream.tell() - len(last))
-        else:
-            stream.write(b"\n")
+    stored = path.read_bytes()
+    if (content := as_utf8(stored)) != stored:
+        write_whole(path, content)
+    whole = b"".join(_whole_lines(content))
+    with path.open("ab") as stream:
+        stream.truncate(len(whole))
+        stream.write(b"\n" if whole and not whole.endswith(b"\n") else b"")

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from spot_diff_bench.audit.inspection import Inspection, inspect_case
-from spot_diff_bench.audit.shortcuts import shortcut_scores
+from spot_diff_bench.auditing.inspection import Inspection, inspect_case
+from spot_diff_bench.auditing.shortcuts import shortcut_scores
 from spot_diff_bench.case import Case
 from spot_diff_bench.datasets.freeze import by_track
 from spot_diff_bench.parallel import FEW_ITEMS, Pool

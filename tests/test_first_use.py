@@ -1,0 +1,98 @@
+"""The slips that a new user makes, and what the product says to each."""
+
+import json
+
+import pytest
+
+from spot_diff_bench import InputError, composite_index, diff_images, generate, load_dataset, run, score
+from tests.scoring.simulated import truthful, write_run
+from tests.support.fault_server import FaultServer, error
+from tests.support.running import lines, small_cases
+
+
+@pytest.mark.parametrize(("seed", "warned"), [(None, True), (42, True), (7, False)])
+def test_generating_the_test_cases_by_accident_is_pointed_out(tmp_path, caplog, seed, warned):
+    generate(tmp_path, tracks=["color"], n=1, seed=seed)
+    assert ("own test cases" in caplog.text) == warned
+
+
+def test_verifying_a_fresh_seed_asks_about_the_seed_in_one_line(cli, tmp_path):
+    generate(tmp_path, tracks=["color"], n=3, seed=7)
+    result = cli("verify", tmp_path)
+    assert result.exit_code == 1
+    assert result.stdout == "color: none of its 3 cases is frozen. Were they made from another seed?\n"
+
+
+def test_a_sample_can_be_scored_out_of_a_run_that_was_widened_and_given_up(cli, tmp_path):
+    sample = {case.id for case in load_dataset(tracks=["count"], limit=2)}
+    cases = load_dataset(tracks=["count", "color"])
+    write_run(tmp_path, cases, lambda case, *rest: truthful(case, *rest) if case.id in sample else None)
+    assert cli("score", tmp_path).exit_code == 3
+    stored = (tmp_path / "score.json").read_bytes()
+    result = cli("score", tmp_path, "--track", "count", "--limit", 2, "--json")
+    part = json.loads(result.stdout)
+    assert (result.exit_code, part["tracks"]["count"]["score"], list(part["tracks"])) == (0, 1, ["count"])
+    assert "sample(not-frozen)" in part["signature"]
+    assert (tmp_path / "score.json").read_bytes() == stored
+    with pytest.raises(InputError, match="at least 1"):
+        score(tmp_path, limit=0)
+
+
+def test_tracks_may_be_given_between_commas(cli, tmp_path):
+    assert cli("run", "--adapter=blind", "--track=count,color", "--limit=1", "--out", tmp_path).exit_code == 0
+    assert list(score(tmp_path, tracks=["color, count"]).tracks) == ["count", "color"]
+
+
+@pytest.mark.parametrize(
+    ("slip", "remedy"),
+    [
+        (lambda: load_dataset("lite"), 'split="lite"'),
+        (lambda: run("blind", "results/mine"), "out="),
+        (lambda: run("blind", out="unused", dry_run=True), "`estimate`"),
+        (lambda: composite_index({"change_spot": ["long"] * 999}), r"^.{0,150}$"),
+    ],
+)
+def test_a_slip_in_python_gets_its_remedy(slip, remedy):
+    with pytest.raises(InputError, match=remedy):
+        slip()
+
+
+def test_a_cases_own_images_can_be_compared():
+    case = next(case for case in load_dataset(tracks=["change_spot"]) if len(case.truth) == 1)
+    assert [list(region.box) for region in diff_images(*case.images).regions] == case.truth
+
+
+def test_a_fault_in_an_adapter_is_placed(tmp_path):
+    def adapter(question):
+        return json.loads(question.prompt)
+
+    run(adapter, small_cases(1), tmp_path)
+    place = f"(test_first_use.py, line {adapter.__code__.co_firstlineno + 1})"
+    assert lines(tmp_path / "responses.jsonl")[0]["error"].endswith(place)
+
+
+@pytest.mark.parametrize(
+    ("status", "path", "said"), [(401, "/v1", "OPENAI_API_KEY is not set"), (404, "", "has no path")]
+)
+def test_a_missing_key_or_path_is_named(cli, tmp_path, status, path, said):
+    with FaultServer(lambda request: error(status)) as server:
+        url = server.url.removesuffix("/v1") + path
+        result = cli(
+            "run", "--adapter=openai", "--model=m", "--track=count", "--base-url", url, "--out", tmp_path
+        )
+    assert result.exit_code == 2 and said in result.stderr
+    assert "so far" not in result.stderr
+
+
+def test_a_board_of_ones_own_is_built_where_it_is_and_has_no_dead_links(cli, tmp_path):
+    folder, root = write_run(tmp_path / "run", load_dataset(tracks=["color"]), truthful), tmp_path / "board"
+    assert f"build --root {root}" in cli("leaderboard", "add", folder, "--slug=a", "--root", root).output
+    assert cli("leaderboard", "build", "--root", root).exit_code == 0
+    assert "../" not in (root / "LEADERBOARD.md").read_text("utf-8")
+
+
+def test_a_wide_interval_on_shared_pictures_is_explained(cli, tmp_path):
+    write_run(tmp_path, load_dataset(tracks=["vdiff", "color"]), truthful)
+    tracks = score(tmp_path).tracks
+    assert tracks["color"].clusters == tracks["color"].n and tracks["vdiff"].clusters < tracks["vdiff"].n / 4
+    assert cli("score", tmp_path).output.count("which widens the interval") == 1
