@@ -1,5 +1,7 @@
 """What every registered track must do."""
 
+import subprocess
+import sys
 from collections import Counter
 from random import Random
 
@@ -89,3 +91,8 @@ def test_an_axis_is_evenly_covered_and_takes_any_level_within_its_bounds(name):
             assert case.level in (level, *track.named_levels)
             assert case.size == CANVAS
             assert track.check(case) is None
+
+
+def test_the_oracle_has_opencv_whole_before_its_threads_start():
+    script = "import sys, spot_diff_bench.adapters.oracle; sys.modules['cv2'].typing"
+    subprocess.run([sys.executable, "-c", script], check=True)

@@ -7,6 +7,9 @@ after a track and defines `answer(question) -> str`.
 from importlib import import_module
 from importlib.util import find_spec
 
+# Questions come on several threads, and OpenCV swaps its own module midway through its import.
+import cv2  # noqa: F401
+
 from spot_diff_bench.case import Question
 from spot_diff_bench.tracks import track_of_prompt
 
