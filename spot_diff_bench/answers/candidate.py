@@ -27,8 +27,9 @@ _ENGLISH_WORD = re.compile(
 )
 _LABELLED = cue(r"\b(?:image|picture|figure|option|step|candidate) \Z")
 _OUTER = cue(
-    r"""\b(?:left|right|outer|first|last|third|flanking|surrounding)(?:most| two)? (?:symbol|character|one
-    |letter|glyph|emoji)|\b(?:size|height|width|on the (?:left|right)) is|\b(?:first|second|third
+    r"""\b(?:left|right|outer|first|last|third|flanking|surrounding|other(?= two))(?:most| two)? (?:symbol
+    |character|one|letter|glyph|emoji)
+    |\b(?:size|height|width|on the (?:left|right)) is|\b(?:first|second|third
     |other) (?:candidate|option) is|[左右两][边侧]"""
 )
 _MIDDLE = cue(r"middle|cent(?:er|re)|中间")

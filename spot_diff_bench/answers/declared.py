@@ -59,6 +59,9 @@ class Declared:
 
 def last_declared(text: str) -> tuple[str, Declared | None]:
     """The reply with its echoes of the prompt's answer format blanked out, and its last declaration."""
+    # A small model takes up the prompt's last line at its slot. A slot of one word may be a real tag.
+    if (slot := _FILLED_SLOT.match(text)) and " " in slot[0].strip():
+        text = text[slot.end() :]
     if (first := _MARKER.search(text)) and (turn := _NEW_TURN.search(text, first.end())):
         # A small model runs on, and answers questions of its own making.
         echoed = _PLACEHOLDER.match(text[first.end() : first.end() + 200])

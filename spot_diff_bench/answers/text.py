@@ -11,6 +11,8 @@ from spot_diff_bench.answers.prose import Mention
 
 _MAX_ANSWER = 500
 _MAX_PROSE = 6000
+_SLOT_WORDS = "the text"
+"""Of the prompt's "Answer: <the text>". A small model quotes them as its reading."""
 _FIELDS = (
     "answer",
     "final_answer",
@@ -182,7 +184,7 @@ def _in_prose(prose: str) -> str | None:
     refusals = list(cues.REFUSAL.finditer(prose))
     if refusals and not cues.CONTRAST.search(prose, refusals[-1].end()):
         return None
-    return readings.pop() if len(readings) == 1 else None
+    return readings.pop() if len(readings) == 1 and readings != {_SLOT_WORDS} else None
 
 
 def _readings(prose: str) -> set[str | None]:

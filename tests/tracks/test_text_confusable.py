@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from spot_diff_bench import Question, score_reply
+from spot_diff_bench import Question, load_dataset, score_reply
 from spot_diff_bench.adapters.blind import blind
 from spot_diff_bench.adapters.oracle import pixel_oracle
 from spot_diff_bench.drawing.fonts import covers
@@ -143,3 +143,21 @@ def test_trials_carry_their_script_and_chance(cases):
         ("Latin", 1 / 2, False),
         ("emoji", 1 / 2, False),
     ]
+
+
+@pytest.mark.parametrize(
+    ("offered", "reply", "expected"),
+    [
+        ("🍎", "The middle symbol is the red apple.", "🍎"),
+        ("🍎", "It is not the red apple. It is the Tomato.", "🍅"),
+        ("🍎", "It is the red apple or the tomato.", None),
+        ("🍎", "It is not the red apple.", None),
+        ("😐", "The middle symbol is the neutral face, eyes open.", "😐"),
+        ("人", "Answer: rén", "人"),
+        ("📪", "Answer: flag raised", "📫"),
+        ("📪", "Answer: mailbox", None),
+    ],
+)
+def test_a_candidate_is_known_by_any_name_that_is_its_alone(offered, reply, expected):
+    case = next(case for case in load_dataset(tracks=[TRACK.name]) if f'"{offered}"' in case.prompt)
+    assert TRACK.wordings(case, Variant())[0].read(reply) == expected

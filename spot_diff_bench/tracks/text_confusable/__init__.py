@@ -9,7 +9,6 @@ from typing import Any
 
 from PIL import Image
 
-from spot_diff_bench.answers import parse_reply
 from spot_diff_bench.case import Case
 from spot_diff_bench.drawing.fonts import covers
 from spot_diff_bench.tracks.base import Track
@@ -19,7 +18,7 @@ from spot_diff_bench.tracks.kit.tallies import confusion, scores_by
 from spot_diff_bench.tracks.text_confusable.glyphs import LEAST_CLEAR_PIXELS, clear_pixels, glyph_image
 from spot_diff_bench.tracks.text_confusable.lineup import SIZES, deal_card
 from spot_diff_bench.tracks.text_confusable.lookalikes import FAMILIES
-from spot_diff_bench.tracks.text_confusable.prompt import MARKER, candidates_in, write_prompt
+from spot_diff_bench.tracks.text_confusable.prompt import MARKER, candidates_in, read_symbol, write_prompt
 from spot_diff_bench.tracks.values import CANVAS, Axis, Draft, Outcome, Trial, Variant, Wording
 
 GAP = 0.6
@@ -65,7 +64,7 @@ class TextConfusable(Track):
         return Draft([image], prompt, card.truth, size if draw.level is None else draw.level, attributes)
 
     def wordings(self, case: Case, variant: Variant) -> Sequence[Wording]:
-        return [Wording(case.prompt, partial(_read, candidates_in(case.prompt)), "Answer: {}".format)]
+        return [Wording(case.prompt, partial(read_symbol, candidates_in(case.prompt)), "Answer: {}".format)]
 
     def metrics(self, outcomes: Sequence[Outcome]) -> dict[str, Any]:
         table = confusion(outcomes, lambda outcome: outcome.answer in candidates_in(outcome.case.prompt))
@@ -105,16 +104,6 @@ class TextConfusable(Track):
                 if count < LEAST_CLEAR_PIXELS:
                     return f"only {count} pixels clearly tell {case.truth} from {rival}"
         return margin_flaw(image)
-
-
-def _read(names: Mapping[str, str], text: str) -> str | None:
-    """The candidate that a reply gives, as itself or by its name in the prompt, or else another symbol."""
-    if candidate := parse_reply("text", text, options=list(names)):
-        return str(candidate)
-    said = str(parse_reply("text", text) or "")
-    # A symbol that was not on offer is a wrong answer, not a missing one.
-    other = said if len(said) == 1 and said not in names else None
-    return next((candidate for candidate, name in names.items() if name.lower() == said.lower()), other)
 
 
 TRACK = TextConfusable()

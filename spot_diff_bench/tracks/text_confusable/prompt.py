@@ -1,7 +1,9 @@
-"""The prompt that lists the candidates, written and read back."""
+"""The prompt that lists the candidates, and the reading of a reply to it."""
 
 import re
 from collections.abc import Mapping
+
+from spot_diff_bench.answers import parse_reply
 
 MARKER = "Which candidate is the middle symbol?"
 _CANDIDATE_LINE = re.compile(r'^- "(.+?)" \((.+)\)$', re.MULTILINE)
@@ -20,3 +22,23 @@ def write_prompt(names: Mapping[str, str]) -> str:
 def candidates_in(prompt: str) -> dict[str, str]:
     """Each candidate with its name, in the prompt's order."""
     return dict(_CANDIDATE_LINE.findall(prompt))
+
+
+def read_symbol(names: Mapping[str, str], reply: str) -> str | None:
+    """The candidate that a reply gives, as itself or by its name in the prompt, or else another symbol."""
+    for text in (reply, _with_symbols(names, reply)):
+        if candidate := parse_reply("text", text, options=list(names)):
+            return str(candidate)
+    said = str(parse_reply("text", reply) or "")
+    named = [candidate for candidate, name in names.items() if said.lower() in name.lower().split(", ")]
+    if len(named) == 1:
+        return named[0]
+    # A symbol that was not on offer is a wrong answer, not a missing one.
+    return said if len(said) == 1 and said not in names else None
+
+
+def _with_symbols(names: Mapping[str, str], reply: str) -> str:
+    """The reply with each candidate in place of its whole name."""
+    for candidate, name in names.items():
+        reply = f'"{candidate}"'.join(re.split(rf'(?i)"?\b{re.escape(name)}\b"?', reply))
+    return reply
