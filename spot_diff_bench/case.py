@@ -22,6 +22,11 @@ COORDS: tuple[Coords, ...] = get_args(Coords)
 STATUSES: tuple[Status, ...] = get_args(Status)
 
 
+def plain_level(level: Level) -> Level:
+    """8 for 8.0, which a data frame writes, and which would have another digest."""
+    return int(level) if isinstance(level, float) and level.is_integer() else level
+
+
 @dataclass(frozen=True, slots=True)
 class Case:
     """One question with its truth. Adapters never see this; they get a `Question`."""

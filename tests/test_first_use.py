@@ -4,8 +4,17 @@ import json
 
 import pytest
 
-from spot_diff_bench import InputError, composite_index, diff_images, generate, load_dataset, run, score
-from tests.scoring.simulated import truthful, write_run
+from spot_diff_bench import (
+    InputError,
+    composite_index,
+    diff_images,
+    generate,
+    load_dataset,
+    run,
+    score,
+    verify,
+)
+from tests.scoring.simulated import truthful, write_lines, write_run
 from tests.support.fault_server import FaultServer, error
 from tests.support.running import lines, small_cases
 
@@ -96,3 +105,18 @@ def test_a_wide_interval_on_shared_pictures_is_explained(cli, tmp_path):
     tracks = score(tmp_path).tracks
     assert tracks["color"].clusters == tracks["color"].n and tracks["vdiff"].clusters < tracks["vdiff"].n / 4
     assert cli("score", tmp_path).output.count("which widens the interval") == 1
+
+
+def test_a_config_may_spell_its_choices_in_any_case(tmp_path):
+    config = tmp_path / "run.yaml"
+    config.write_text("Adapter: Blind\nSplit: LITE\nTracks: [Count]\nCoords: Norm1\nTools: Diff\nLimit: 1\n")
+    result = run(config=config, out=tmp_path / "run")
+    assert (result.adapter, list(result.tracks), result.variant.coords) == ("blind", ["count"], "norm1")
+    assert result.tools == ["diff"]
+
+
+def test_frozen_cases_that_passed_through_a_data_frame_stay_frozen(tmp_path):
+    generate(tmp_path, tracks=["color"])
+    path = tmp_path / "color" / "cases.jsonl"
+    write_lines(path, [line | {"level": float(line["level"]), "track": "Color"} for line in lines(path)])
+    assert verify(tmp_path).ok

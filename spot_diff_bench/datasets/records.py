@@ -7,13 +7,14 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, FiniteFloat, PositiveInt, StrictInt
 
-from spot_diff_bench.case import Case
+from spot_diff_bench.case import Case, plain_level
 from spot_diff_bench.datasets.images import inspect_png, stored_name
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.files import FORMAT
 from spot_diff_bench.files.reading import fold_keys, read_jsonl, validate
 from spot_diff_bench.files.writing import to_json, write_whole
 from spot_diff_bench.pictures import DIGEST_LENGTH, Picture
+from spot_diff_bench.tracks import spelt_name
 
 CASES_FILE = "cases.jsonl"
 MAX_DEPTH = 32
@@ -91,7 +92,8 @@ def case_from_record(record: dict[str, Any], folder: Path, where: str) -> Case:
     level = fields.level
     if isinstance(level, str) and re.fullmatch(r"\s*\d{1,9}(\.\d+)?\s*", level):
         level = float(level) if "." in level else int(level)
-    track = fields.track.strip()
+    level = plain_level(level)
+    track = spelt_name(fields.track)
     return Case(
         fields.id, track, fields.prompt, tuple(pictures), size, fields.truth, level, fields.attributes
     )

@@ -38,6 +38,7 @@ __all__ = [
     "Verdict",
     "Wording",
     "get_track",
+    "spelt_name",
     "split_names",
     "track_names",
     "track_of_prompt",
@@ -62,10 +63,17 @@ def track_names() -> list[str]:
     return list(_entries())
 
 
+def spelt_name(name: str) -> str:
+    """A track's name as it is registered, from any letter case. An unknown name stays as it is."""
+    name = name.strip()
+    alike = (known for known in _entries() if known.lower() == name.lower())
+    return name if name in _entries() else next(alike, name)
+
+
 def split_names(names: str | Iterable[str]) -> list[str]:
     """Names as people give them: one, a list, or several between commas. Each comes back once."""
     texts = [names] if isinstance(names, str) else names
-    return list(dict.fromkeys(name.strip() for text in texts for name in str(text).split(",")))
+    return list(dict.fromkeys(spelt_name(name) for text in texts for name in str(text).split(",")))
 
 
 @cache

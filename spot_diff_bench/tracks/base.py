@@ -85,7 +85,8 @@ class Track(ABC):
         for wording in self.wordings(case, Variant()):
             answer = wording.read(wording.write(case.truth))
             if answer is None or self.grade(case, answer).score < 1:
-                return "no reply can earn full marks against its truth"
+                read = "no answer" if answer is None else f"{answer!r:.80}"
+                return f"no reply can earn full marks against its truth, which reads as {read}"
         return None
 
     # Summing up

@@ -2,7 +2,7 @@
 
 import json
 
-from spot_diff_bench.case import Case, Level
+from spot_diff_bench.case import Case, Level, plain_level
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.pictures import Picture
 from spot_diff_bench.tracks import Draw, Track, get_track
@@ -24,7 +24,7 @@ def make_case(draw: Draw) -> Case:
         images=tuple(pictures[id(image)] for image in draft.images),
         size=draft.images[0].size,
         truth=truth,
-        level=draft.level,
+        level=plain_level(draft.level),
         attributes=attributes,
     )
 

@@ -42,10 +42,21 @@ class RunOptions(ModelOptions):
     judge_max_tokens: Count | None = None
     judge_extra_body: dict[str, JsonValue] = Field(default_factory=dict)
 
-    @field_validator("tracks", "tools", mode="before")
+    @field_validator("tracks", mode="before")
     @classmethod
     def _one_or_many(cls, value: Any) -> Any:
         return split_names(value) if isinstance(value, str | list | tuple) else value
+
+    @field_validator("tools", mode="before")
+    @classmethod
+    def _tool_names(cls, value: Any) -> Any:
+        return [_lower(name) for name in value] if isinstance(value, list | tuple) else [_lower(value)]
+
+    @field_validator("adapter", "split", "coords", "protocol", "detail", "dtype", mode="before")
+    @classmethod
+    def _in_any_case(cls, value: Any) -> Any:
+        # A user's own adapter, package.module:name, is Python's to spell.
+        return value if ":" in str(value) else _lower(value)
 
     @field_validator("out", "prompt_file", "judge_prompt_file")
     @classmethod
@@ -86,6 +97,10 @@ def gather_options(config: Path | str | None, given: Mapping[str, Any]) -> RunOp
     options = validate(RunOptions, settings, "The run's settings")
     _check_protocol(options)
     return options
+
+
+def _lower(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
 
 
 def _known(settings: Mapping[str, Any], where: str) -> dict[str, Any]:
