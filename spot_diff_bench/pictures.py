@@ -92,5 +92,13 @@ def decode_png(data: bytes) -> Image.Image:
         return image.convert("RGB")
 
 
+def channel_gap(first: Image.Image, second: Image.Image) -> Image.Image:
+    """For each pixel of two RGB images, the largest difference in any channel."""
+    from PIL import ImageChops
+
+    red, green, blue = ImageChops.difference(first, second).split()
+    return ImageChops.lighter(ImageChops.lighter(red, green), blue)
+
+
 def _chunk(kind: bytes, content: bytes) -> bytes:
     return struct.pack(">I", len(content)) + kind + content + struct.pack(">I", zlib.crc32(kind + content))

@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 
 import numpy as np
-from PIL import Image, ImageChops, ImageDraw
+from PIL import Image, ImageDraw
 
 from spot_diff_bench.case import Coords
 from spot_diff_bench.diff import WHOLE_IMAGE_KINDS, Region
 from spot_diff_bench.diff.result import PixelBox
 from spot_diff_bench.drawing.text import draw_text
 from spot_diff_bench.phrasing import counted
-from spot_diff_bench.pictures import encode_png
+from spot_diff_bench.pictures import channel_gap, encode_png
 from spot_diff_bench.tracks.kit.boxes import to_convention
 
 LEGEND = (
@@ -100,7 +100,7 @@ class Evidence:
     def _busiest_window(self, box: PixelBox) -> PixelBox:
         """A square around the part of the box that changed most."""
         tile = _SAMPLE // 4
-        tiles = np.asarray(_strength(self.before.crop(box), self.after.crop(box)).convert("F").reduce(tile))
+        tiles = np.asarray(channel_gap(self.before.crop(box), self.after.crop(box)).convert("F").reduce(tile))
         row, column = divmod(int(tiles.argmax()), tiles.shape[1])
         x, y = (
             max(0, min(start + index * tile + (tile - _SAMPLE) // 2, side - _SAMPLE))
@@ -116,7 +116,7 @@ class Evidence:
 
     def _colors(self, box: PixelBox) -> str:
         before, after = self.before.crop(box), self.after.crop(box)
-        changed = np.asarray(_strength(before, after)) > 0
+        changed = np.asarray(channel_gap(before, after)) > 0
         if not changed.any():
             return ""
         old, new = (
@@ -136,14 +136,9 @@ def _layout(window: PixelBox) -> tuple[bool, float]:
     return wide, int(zoom) if zoom >= 2 else zoom
 
 
-def _strength(before: Image.Image, after: Image.Image) -> Image.Image:
-    red, green, blue = ImageChops.difference(before, after).split()
-    return ImageChops.lighter(ImageChops.lighter(red, green), blue)
-
-
 def _highlight(before: Image.Image, after: Image.Image) -> Image.Image:
     """The changed pixels over a pale copy. The faintest change still shows."""
-    strength = _strength(before, after)
+    strength = channel_gap(before, after)
     most = max(1, int(np.asarray(strength).max()))
     panel = before.convert("L").point([190 + level // 4 for level in range(256)]).convert("RGB")
     panel.paste(_MAGENTA, mask=strength.point([0, *(min(255, 70 + 185 * n // most) for n in range(1, 256))]))

@@ -73,6 +73,12 @@ def level_label(track: str, level: str) -> str:
         return level
 
 
+def recorded(case: Case, name: str) -> Any:
+    """A fact of a case, from its truth or else its attributes."""
+    truth = case.truth if isinstance(case.truth, Mapping) else {}
+    return truth.get(name, case.attributes.get(name))
+
+
 def _case(case: Case) -> dict[str, Any]:
     return {
         "id": case.id,

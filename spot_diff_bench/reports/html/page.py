@@ -20,15 +20,10 @@ from spot_diff_bench.reports.html.cases import browser_data, share_cases
 from spot_diff_bench.reports.html.curves import Chart, charts_of
 from spot_diff_bench.reports.html.embedding import Images, choose_images
 from spot_diff_bench.reports.html.finding import find_pictures
+from spot_diff_bench.reports.html.heats import Heat
 from spot_diff_bench.reports.html.runs import ShownRun, notices, show_runs
-from spot_diff_bench.reports.html.tables import (
-    Bars,
-    Heat,
-    SizeChart,
-    breakdowns_of,
-    figures_of,
-    size_charts_of,
-)
+from spot_diff_bench.reports.html.sizes import SizeChart, size_charts_of
+from spot_diff_bench.reports.html.tables import Bars, breakdowns_of, figures_of
 from spot_diff_bench.reports.settings import run_settings
 from spot_diff_bench.runs.storage.records import total_usage
 from spot_diff_bench.scoring.index import Profile

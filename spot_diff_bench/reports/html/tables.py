@@ -1,21 +1,14 @@
 """A track's metrics, each in the form that its shape calls for."""
 
-import math
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from statistics import StatisticsError, correlation, fmean, median
 from typing import Any
 
-from spot_diff_bench.case import Case
+from spot_diff_bench.reports.html.heats import Heat, heat_by_level, two_way_heat
 from spot_diff_bench.reports.html.runs import ShownRun
-from spot_diff_bench.scoring.results import CaseResult
 from spot_diff_bench.tracks import Track
 
-LARGEST_WHOLE_CONFUSION = 14
 MOST_BARS_IN_A_COLUMN = 14
-# The columns that `tallies.confusion` adds for answers outside the list.
-_NO_LABEL = ("(other)", "(none)")
-_Counts = Mapping[str, Mapping[str, int]]
 
 
 @dataclass(frozen=True)
@@ -29,53 +22,6 @@ class Bars:
     @property
     def is_long(self) -> bool:
         return len(self.rows) > MOST_BARS_IN_A_COLUMN
-
-
-@dataclass(frozen=True)
-class Cell:
-    value: float
-    heat: float
-    """From 0 to 1."""
-    is_mistake: bool = False
-    n: int | None = None
-
-
-@dataclass(frozen=True)
-class Grid:
-    columns: list[str]
-    rows: dict[str, list[Cell | None]]
-
-
-@dataclass(frozen=True)
-class Heat:
-    title: str
-    run: ShownRun
-    grids: list[Grid]
-    is_confusion: bool = False
-    never_confused: Sequence[str] = ()
-
-    @property
-    def counts(self) -> list[int]:
-        """How many cases stand behind each cell, the rows' totals aside."""
-        rows = [row[:-1] for grid in self.grids for row in grid.rows.values()]
-        return [cell.n for row in rows for cell in row if cell and cell.n]
-
-
-@dataclass(frozen=True)
-class Strip:
-    """One operator's cases, along a logarithmic axis of changed pixels from 0 to 1."""
-
-    label: str
-    cases: list[tuple[float, CaseResult]]
-    recall: float
-
-
-@dataclass(frozen=True)
-class SizeChart:
-    run: ShownRun
-    ticks: list[tuple[float, str]]
-    strips: list[Strip]
-    correlation: float | None
 
 
 def figures_of(track: Track, runs: Sequence[ShownRun]) -> dict[str, list[float | None]]:
@@ -93,47 +39,13 @@ def breakdowns_of(track: Track, runs: Sequence[ShownRun]) -> tuple[list[Bars], l
         tables = [value if isinstance(value, dict) else {} for value in values]
         title, own = _caption(track, key), list(zip(runs, tables, strict=True))
         if any(isinstance(row, dict) for table in tables for row in table.values()):
-            heats += [_two_way(title, run, table) for run, table in own if table]
-        elif crossed := [heat for run, table in own if (heat := _by_level(track, run, key, table))]:
+            heats += [two_way_heat(title, run, table) for run, table in own if table]
+        elif crossed := [heat for run, table in own if (heat := heat_by_level(track, run, key, table))]:
             heats += crossed
         elif rows := _rows(tables):
             numbers = [value for row in rows.values() for value in row if value is not None]
             bars.append(Bars(title, rows, max(1, *numbers)))
     return bars, heats
-
-
-def size_charts_of(track: Track, runs: Sequence[ShownRun]) -> Iterator[SizeChart]:
-    """Recall against changed pixels, for a track whose truths give an operator and a count of pixels."""
-    for run in runs:
-        groups: dict[str, list[tuple[float, CaseResult]]] = {}
-        for result in run.scored.cases[track.name]:
-            operator, pixels = (_property(result.case, name) for name in ("operator", "changed_pixels"))
-            if operator and isinstance(pixels, int) and pixels > 0 and result.score is not None:
-                groups.setdefault(str(operator), []).append((math.log10(pixels), result))
-        if groups:
-            yield _size_chart(run, groups)
-
-
-def _size_chart(run: ShownRun, groups: Mapping[str, Sequence[tuple[float, CaseResult]]]) -> SizeChart:
-    powers = [power for group in groups.values() for power, _ in group]
-    least, most = math.floor(min(powers)), math.floor(max(powers)) + 1
-    strips = [
-        Strip(
-            name,
-            [((power - least) / (most - least), result) for power, result in groups[name]],
-            fmean(result.score or 0 for _, result in groups[name]),
-        )
-        for name in sorted(groups, key=lambda name: median(power for power, _ in groups[name]))
-    ]
-    ticks = [
-        ((power - least) / (most - least), f"{10 ** (power % 3)}{' kMG'[min(power // 3, 3)]}".strip())
-        for power in range(least, most + 1)
-    ]
-    try:
-        r = correlation(powers, [result.score or 0 for group in groups.values() for _, result in group])
-    except StatisticsError:
-        r = None
-    return SizeChart(run, ticks, strips, r)
 
 
 def _metrics(track: Track, runs: Sequence[ShownRun]) -> dict[str, list[Any]]:
@@ -149,75 +61,3 @@ def _caption(track: Track, key: str) -> str:
 def _rows(tables: Sequence[Mapping[str, Any]]) -> dict[str, list[float | None]]:
     labels = [label for table in tables for label, value in table.items() if isinstance(value, int | float)]
     return {label: [table.get(label) for table in tables] for label in labels}
-
-
-def _property(case: Case, name: str) -> Any:
-    truth = case.truth if isinstance(case.truth, Mapping) else {}
-    return truth.get(name, case.attributes.get(name))
-
-
-def _by_level(track: Track, run: ShownRun, key: str, table: Mapping[str, Any]) -> Heat | None:
-    """A mean score `by_X`, crossed with the named levels, where each case records its X."""
-    name, levels = key.removeprefix("by_"), run.score.tracks[track.name].levels
-    if track.axis or name == key:
-        return None
-    scores: dict[str, dict[str, list[float]]] = {}
-    for result in run.scored.cases[track.name]:
-        if (label := str(_property(result.case, name))) in table and result.score is not None:
-            scores.setdefault(label, {}).setdefault(str(result.case.level), []).append(result.score)
-    if not scores or scores.keys() != {label for label, value in table.items() if value is not None}:
-        return None
-    columns = [level for level in levels if any(level in row for row in scores.values())]
-    rows = {
-        label: [
-            *(_mean(row.get(level, [])) for level in columns),
-            _mean([score for group in row.values() for score in group]),
-        ]
-        for label in table
-        if (row := scores.get(label))
-    }
-    return Heat(f"Score by {name.replace('_', ' ')} and level", run, [Grid([*columns, "all"], rows)])
-
-
-def _mean(scores: Sequence[float]) -> Cell | None:
-    return Cell(fmean(scores), fmean(scores), n=len(scores)) if scores else None
-
-
-def _two_way(title: str, run: ShownRun, table: Mapping[str, Mapping[str, Any]]) -> Heat:
-    if not all(isinstance(value, int) for row in table.values() for value in row.values()):
-        columns = list(dict.fromkeys(column for row in table.values() for column in row))
-        rows = {
-            label: [None if row.get(c) is None else Cell(row[c], min(max(row[c], 0), 1)) for c in columns]
-            for label, row in table.items()
-        }
-        return Heat(title, run, [Grid(columns, rows)])
-    if len(table) <= LARGEST_WHOLE_CONFUSION:
-        return Heat(title, run, [_confusion(table, table)], is_confusion=True)
-    families = _families(table)
-    clean = [family for family in families if len(family) == 1 and table[family[0]].keys() == {family[0]}]
-    grids = [_confusion(table, family) for family in families if family not in clean]
-    return Heat(title, run, grids, True, [family[0] for family in clean])
-
-
-def _families(table: _Counts) -> list[list[str]]:
-    """Labels that were taken for one another. Between two families, a large table is all zeros."""
-    families: list[set[str]] = []
-    for truth, row in table.items():
-        family = {truth, *row} - set(_NO_LABEL)
-        related = [other for other in families if other & family]
-        families = [*(other for other in families if other not in related), family.union(*related)]
-    return sorted((sorted(family) for family in families if family), key=lambda own: (-len(own), own))
-
-
-def _confusion(table: _Counts, labels: Collection[str]) -> Grid:
-    shown = {label: table[label] for label in labels if label in table}
-    columns = list(dict.fromkeys([*labels, *sorted(said for row in shown.values() for said in row)]))
-    columns.sort(key=lambda column: column in _NO_LABEL)
-    rows = {
-        label: [
-            Cell(row[said], row[said] / sum(row.values()), said != label) if row.get(said) else None
-            for said in columns
-        ]
-        for label, row in shown.items()
-    }
-    return Grid(columns, rows)

@@ -1,11 +1,11 @@
 """Whether a change is plain to see in the pixels."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 from spot_diff_bench.drawing.sprites import Rect
+from spot_diff_bench.pictures import channel_gap
 from spot_diff_bench.tracks.kit.boxes import iou, longer_side
 
 PLAIN = 48
@@ -13,12 +13,8 @@ PLAIN = 48
 VISIBLE = 24
 
 
-def channel_difference(a: Any, b: Any) -> NDArray[np.uint8]:
-    """For each pixel of two RGB images, the largest difference in a channel."""
-    first, second = np.asarray(a), np.asarray(b)
-    gap = np.maximum(first, second) - np.minimum(first, second)
-    largest: NDArray[np.uint8] = np.maximum(np.maximum(gap[..., 0], gap[..., 1]), gap[..., 2])
-    return largest
+def channel_difference(a: Image.Image, b: Image.Image) -> NDArray[np.uint8]:
+    return np.array(channel_gap(a, b))
 
 
 def is_plain(difference: NDArray[np.uint8]) -> bool:

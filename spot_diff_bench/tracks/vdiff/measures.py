@@ -9,9 +9,10 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageChops
+from PIL import Image
 
 from spot_diff_bench.case import Case
+from spot_diff_bench.pictures import channel_gap
 from spot_diff_bench.tracks.vdiff.low_level import EFFECT_WORDS, TINT_AXES
 from spot_diff_bench.tracks.vdiff.wording import options_in
 
@@ -41,8 +42,7 @@ class Claim:
 def is_visible(before: Image.Image, after: Image.Image) -> bool:
     if before.size != after.size:
         return True
-    red, green, blue = ImageChops.difference(before, after).split()
-    counts = ImageChops.lighter(ImageChops.lighter(red, green), blue).histogram()
+    counts = channel_gap(before, after).histogram()
     return any(sum(counts[levels:]) >= pixels for levels, pixels in VISIBLE)
 
 

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from spot_diff_bench.adapters.oracle.vdiff import labels
 from spot_diff_bench.adapters.oracle.vdiff.finding import find
-from spot_diff_bench.adapters.oracle.vdiff.pair import Pair, distance
+from spot_diff_bench.adapters.oracle.vdiff.pair import Pair
+from spot_diff_bench.diff.geometry import distance
 from spot_diff_bench.tracks.vdiff import objects
 from spot_diff_bench.tracks.vdiff.ground import SURFACES, TINTS
 from spot_diff_bench.tracks.vdiff.measures import OPPOSITE, PLACES, Claim, amount_of, read_claim

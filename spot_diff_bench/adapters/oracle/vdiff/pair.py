@@ -1,11 +1,13 @@
 """Two images that differ, and where."""
 
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
+
+from spot_diff_bench.diff.geometry import distance
 
 Pixels: TypeAlias = NDArray[np.uint8]
 
@@ -28,9 +30,3 @@ class Pair:
         self.box = left, top, left + width, top + height
         self.fits: dict[str, Fit] = {}
         """Of the objects looked for so far."""
-
-
-def distance(first: NDArray[Any], second: NDArray[Any]) -> Pixels:
-    """For each pixel, the greatest difference in any channel."""
-    red, green, blue = cv2.split(cv2.absdiff(first, second))
-    return np.asarray(cv2.max(cv2.max(red, green), blue), np.uint8)
