@@ -9,6 +9,8 @@ from spot_diff_bench.reports.leaderboard.entries import Listing, add_entry
 from spot_diff_bench.reports.leaderboard.pages import write_pages
 from spot_diff_bench.runs.storage.stored import read_run
 
+__all__ = ["add", "build", "check", "rescore"]
+
 DEFAULT_ROOT = "leaderboard"
 
 

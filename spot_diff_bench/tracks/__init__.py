@@ -38,10 +38,7 @@ __all__ = [
     "Verdict",
     "Wording",
     "get_track",
-    "spelt_name",
-    "split_names",
     "track_names",
-    "track_of_prompt",
 ]
 
 ENTRY_POINT_GROUP = "spot_diff_bench.tracks"

@@ -9,6 +9,7 @@ import pytest
 from spot_diff_bench import load_dataset, run, score
 from spot_diff_bench.datasets.images import image_faults
 from spot_diff_bench.scoring.model import Score
+from tests.releases.surface import surface
 
 
 @pytest.fixture(params=sorted(Path(__file__).parent.glob("[0-9]*")), ids=lambda path: path.name)
@@ -37,3 +38,10 @@ def test_its_run_resumes_without_asking_again(release):
     replies = (release / "run" / "responses.jsonl").read_bytes()
     assert run("tests.support.scripted:answer", release / "dataset", release / "run", repeats=2).complete
     assert (release / "run" / "responses.jsonl").read_bytes() == replies
+
+
+def test_all_that_it_offered_is_still_offered(release):
+    then, now = json.loads((release / "surface.json").read_bytes()), surface()
+    gone = [name for name in then if name not in now]
+    gone += [f"{name}: {part}" for name in then for part in then[name] if part not in now.get(name, ())]
+    assert gone == []
