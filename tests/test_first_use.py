@@ -1,11 +1,15 @@
 """The slips that a new user makes, and what the product says to each."""
 
 import json
+from contextlib import contextmanager
+from functools import partial
 
 import pytest
 
 from spot_diff_bench import (
     InputError,
+    Reply,
+    Usage,
     composite_index,
     diff_images,
     generate,
@@ -47,6 +51,11 @@ def test_a_sample_can_be_scored_out_of_a_run_that_was_widened_and_given_up(cli, 
         score(tmp_path, limit=0)
 
 
+def test_a_part_of_a_run_counts_only_its_own_tokens(tmp_path):
+    run(lambda question: Reply("Answer: 1", usage=Usage(100, 10)), small_cases(6), tmp_path)
+    assert score(tmp_path, limit=2).usage == Usage(200, 20)
+
+
 def test_tracks_may_be_given_between_commas(cli, tmp_path):
     assert cli("run", "--adapter=blind", "--track=count,color", "--limit=1", "--out", tmp_path).exit_code == 0
     assert list(score(tmp_path, tracks=["color, count"]).tracks) == ["count", "color"]
@@ -71,11 +80,12 @@ def test_a_cases_own_images_can_be_compared():
     assert [list(region.box) for region in diff_images(*case.images).regions] == case.truth
 
 
-def test_a_fault_in_an_adapter_is_placed(tmp_path):
+@pytest.mark.parametrize("wrap", [lambda f: f, partial, contextmanager(lambda: (yield))()])
+def test_a_fault_in_an_adapter_is_placed(tmp_path, wrap):
     def adapter(question):
         return json.loads(question.prompt)
 
-    run(adapter, small_cases(1), tmp_path)
+    run(wrap(adapter), small_cases(1), tmp_path)
     place = f"(test_first_use.py, line {adapter.__code__.co_firstlineno + 1})"
     assert lines(tmp_path / "responses.jsonl")[0]["error"].endswith(place)
 

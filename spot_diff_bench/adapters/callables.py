@@ -6,6 +6,7 @@ import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
+from functools import partial
 from importlib import import_module
 from operator import attrgetter
 from pathlib import Path
@@ -38,7 +39,7 @@ class CallableAdapter(Adapter):
         except (ConnectionError, TimeoutError) as error:
             raise TryAgain(describe(error)) from error
         except Exception as error:
-            raise CallFailed(describe(error) + _place_of(error)) from error
+            raise CallFailed(describe(error) + _place_of(error, self._function)) from error
 
 
 async def in_thread(work: Callable[[], _Result]) -> _Result:
@@ -82,10 +83,13 @@ def describe(error: BaseException) -> str:
     return one_line(f"{type(error).__name__}: {error}".removesuffix(": "))
 
 
-def _place_of(error: BaseException) -> str:
+def _place_of(error: BaseException, function: Answerer) -> str:
     """The last line that ran in the adapter's own file, by the file's name alone."""
-    frames = [frame for frame in extract_tb(error.__traceback__) if frame.filename != __file__]
-    own = [frame for frame in frames if frame.filename == frames[0].filename]
+    while isinstance(function, partial):
+        function = function.func
+    called = function if inspect.isroutine(function) else type(function).__call__
+    code = getattr(inspect.unwrap(called), "__code__", None)
+    own = [frame for frame in extract_tb(error.__traceback__) if code and frame.filename == code.co_filename]
     return f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""
 
 

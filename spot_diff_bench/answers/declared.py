@@ -24,6 +24,8 @@ _LINE = re.compile(r"(?:[*_]{1,3}(?=\s))?(?:\s|```\w*\n|\$\$|\\\[(?=\s))*+([^\n]
 _SLOT = r"""<(?!box>)(?=[^<>\n]{0,60}?\b(?:number|integer|count|letter|option|colou?r|text|candidate
     |side|answer|value|list|name|or|your)\b)[a-z][^<>\n]{2,60}>"""
 _FILLED_SLOT = re.compile(rf"{_SLOT}[ ]?(?!or\b)(?=[\w\[{{])", re.IGNORECASE | re.VERBOSE)
+_CLOSING_TAG = re.compile(r"</[\w ]{1,60}>$")
+_ABOUT_THE_SLOT = re.compile(r"(?:is|was|means|stands|should|would)\b")
 _PLACEHOLDER = re.compile(
     rf"""[\s*`"'$]*+(?:{_SLOT}
     | [\[{{(](?:your[ ]|the[ ])?(?:answer|number|letter|colou?r|text|count|side)(?:[ ]here)?[\]}})]
@@ -60,8 +62,12 @@ class Declared:
 def last_declared(text: str) -> tuple[str, Declared | None]:
     """The reply with its echoes of the prompt's answer format blanked out, and its last declaration."""
     # A small model takes up the prompt's last line at its slot. A slot of one word may be a real tag.
-    if (slot := _FILLED_SLOT.match(text)) and " " in slot[0].strip():
-        text = text[slot.end() :]
+    if (
+        (slot := _FILLED_SLOT.match(text))
+        and " " in slot[0].strip()
+        and not _ABOUT_THE_SLOT.match(text, slot.end())
+    ):
+        text = _CLOSING_TAG.sub("", text[slot.end() :])
     if (first := _MARKER.search(text)) and (turn := _NEW_TURN.search(text, first.end())):
         # A small model runs on, and answers questions of its own making.
         echoed = _PLACEHOLDER.match(text[first.end() : first.end() + 200])
@@ -75,7 +81,7 @@ def last_declared(text: str) -> tuple[str, Declared | None]:
             paired and (not last or last.value != declared.value)
         )
         if filled := _FILLED_SLOT.match(declared.value):
-            value = re.sub(r"</[\w ]+>$", "", declared.value[filled.end() :])
+            value = _CLOSING_TAG.sub("", declared.value[filled.end() :])
             declared = Declared(value, declared.start + filled.end(), declared.end)
         placeholder, end = _PLACEHOLDER.match(declared.value), declared.end
         instruction = _INSTRUCTION.search(lead)

@@ -1,7 +1,6 @@
 """Score a run folder, and compare two."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from spot_diff_bench.api.cases import named_tracks
@@ -9,6 +8,7 @@ from spot_diff_bench.api.reporting import report_beside_score
 from spot_diff_bench.case import Case
 from spot_diff_bench.datasets.freeze import by_track
 from spot_diff_bench.datasets.load import first_of_each
+from spot_diff_bench.datasets.parquet.published import is_published
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.files.writing import write_json
 from spot_diff_bench.runs.exchange.predictions import write_predictions
@@ -34,7 +34,7 @@ def score(
     The report takes its images from `cases` where they are in no split.
     """
     extra_profile = None if profile is None else load_profile(profile)
-    scored = score_run(_part(read_run(folder), tracks, limit), extra_profile)
+    scored = score_run(_read_part(folder, tracks, limit), extra_profile)
     if tracks or limit:
         return scored.score
     write_json(scored.stored.folder / SCORE_FILE, scored.score.model_dump())
@@ -53,12 +53,21 @@ def compare(
 ) -> Comparison:
     """Run A against run B, paired by case. Both must hold the same cases, within `tracks` and `limit`."""
     weights = load_profile(profile)
-    first, second = (score_run(_part(read_run(folder), tracks, limit), weights) for folder in (a, b))
+    first, second = (score_run(_read_part(folder, tracks, limit), weights) for folder in (a, b))
     return compare_runs(first, second, weights)
 
 
-def _part(run: StoredRun, tracks: Sequence[str], limit: int | None) -> StoredRun:
-    held, names = by_track(run.cases), [track.name for track in named_tracks(tracks)]
-    if missing := [name for name in names if name not in held]:
-        raise InputError(f"{run.folder} has no track '{missing[0]}'. Its tracks are: {', '.join(held)}.")
-    return replace(run, cases=first_of_each([case for name in names or held for case in held[name]], limit))
+def _read_part(folder: Path | str, tracks: Sequence[str], limit: int | None) -> StoredRun:
+    def choose(cases: list[Case]) -> list[Case]:
+        held, names = by_track(cases), [track.name for track in named_tracks(tracks)]
+        if missing := [name for name in names if name not in held]:
+            raise InputError(f"{folder} has no track '{missing[0]}'. Its tracks are: {', '.join(held)}.")
+        chosen = [case for name in names or held for case in held[name]]
+        if limit and any(map(is_published, chosen)):
+            raise InputError(
+                "--limit cannot pick from a run on the published DiffSpot data: its first rows may all be of "
+                "one tier. Leave it out, or run with --limit into a new folder."
+            )
+        return first_of_each(chosen, limit)
+
+    return read_run(folder, choose)

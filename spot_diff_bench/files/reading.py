@@ -46,7 +46,7 @@ def as_utf8(content: bytes) -> bytes:
 
 def read_json(path: Path) -> dict[str, Any]:
     """A JSON object, refused if a later release wrote it."""
-    return _json_object(read_text(path, MAX_LINE_CHARS), str(path))
+    return json_object(read_text(path, MAX_LINE_CHARS), str(path))
 
 
 def read_jsonl(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -57,11 +57,29 @@ def read_jsonl(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
                 where = f"{path}, line {number}"
                 if len(line) > MAX_LINE_CHARS:
                     raise InputError(f"{where} is longer than the limit of {MAX_LINE_CHARS:,} characters.")
-                # Files joined with `cat` carry a BOM in the middle; DOS editors end with Ctrl-Z.
-                if content := line.lstrip("\ufeff").rstrip("\x1a").strip():
-                    yield number, _json_object(content, where)
+                if content := bare_line(line):
+                    yield number, json_object(content, where)
         except UnicodeError as error:
             raise _not_unicode(path, error) from error
+
+
+def bare_line(line: str) -> str:
+    # Files joined with `cat` carry a BOM in the middle; DOS editors end with Ctrl-Z.
+    return line.lstrip("\ufeff").strip().rstrip("\x1a").strip()
+
+
+def json_object(text: str, where: str) -> dict[str, Any]:
+    try:
+        value = json.loads(text, object_pairs_hook=_without_repeats)
+    except RecursionError:
+        raise InputError(f"{where} is nested too deeply.") from None
+    except ValueError as error:
+        raise InputError(f"{where} is not valid JSON: {error}.") from error
+    if not isinstance(value, dict):
+        raise InputError(f"{where} must be a JSON object, {{...}}, and is a {type(value).__name__}.")
+    if isinstance(written := value.get("format"), int) and written > FORMAT:
+        raise InputError(f"{where} has format {written}, from a later release. Upgrade spot-diff-bench.")
+    return value
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
@@ -124,20 +142,6 @@ def _encoding_of(head: bytes) -> str:
 
 def _not_unicode(path: Path, error: UnicodeError) -> InputError:
     return InputError(f"{path} is not UTF-8 or UTF-16 text ({error}). Save it as UTF-8.")
-
-
-def _json_object(text: str, where: str) -> dict[str, Any]:
-    try:
-        value = json.loads(text, object_pairs_hook=_without_repeats)
-    except RecursionError:
-        raise InputError(f"{where} is nested too deeply.") from None
-    except ValueError as error:
-        raise InputError(f"{where} is not valid JSON: {error}.") from error
-    if not isinstance(value, dict):
-        raise InputError(f"{where} must be a JSON object, {{...}}, and is a {type(value).__name__}.")
-    if isinstance(written := value.get("format"), int) and written > FORMAT:
-        raise InputError(f"{where} has format {written}, from a later release. Upgrade spot-diff-bench.")
-    return value
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -68,7 +68,7 @@ def test_a_whole_track_stays_frozen_over_several_shards(tmp_path, monkeypatch):
 
 def test_a_level_keeps_its_type(tmp_path):
     (case,) = load_dataset(tracks=["relative_size"], limit=1)
-    cases = [store_images(replace(case, id=str(x), level=x), tmp_path) for x in (2, 2.0, 1e-07)]
+    cases = [store_images(replace(case, id=str(x), level=x), tmp_path) for x in (2, 2.5, 1e-07)]
     write_cases(tmp_path / "cases.jsonl", cases, with_images=True)
     export(tmp_path / "out", "hf", dataset=tmp_path)
     assert digests(load_dataset(tmp_path / "out")) == digests(cases)

@@ -8,7 +8,7 @@ from collections import Counter
 import pyarrow as pa
 import pytest
 
-from spot_diff_bench import BenchError, load_dataset, run
+from spot_diff_bench import BenchError, InputError, load_dataset, run, score
 from spot_diff_bench.datasets.parquet.table import Table
 from tests.exchange.helpers import BOX, bbox, changed, digests, identical, screenshot, write_table
 from tests.support.running import lines
@@ -95,6 +95,12 @@ def test_a_limit_spreads_over_a_sorted_file_and_unpacks_only_its_cases(tmp_path,
     assert Counter(case.level for case in few) == dict.fromkeys(("easy", "medium", "hard", "no_diff"), 1)
     assert len(list((tmp_path / "cache").rglob("*.png"))) == 7
     assert set(digests(few)) < set(digests(load_dataset(file, limit=9)))
+
+
+def test_the_first_rows_of_a_run_cannot_pass_for_its_sample(data, tmp_path):
+    run("blind", data, tmp_path / "run")
+    with pytest.raises(InputError, match="first rows may all be of one tier"):
+        score(tmp_path / "run", limit=1)
 
 
 def test_a_damaged_or_deleted_cache_mends_itself(data, tmp_path, monkeypatch):

@@ -127,7 +127,7 @@ def test_replies_saved_again_by_an_editor_still_count(tmp_path, encoding, line_e
     run(adapter, cases, tmp_path, limit=2)
     path = tmp_path / "responses.jsonl"
     text = path.read_text("utf-8").replace('"reply"', '"Reply"').replace("\n", line_end)
-    path.write_bytes(text.rstrip().encode(encoding))
+    path.write_bytes(f"{line_end}{text.rstrip()}\x1a".encode(encoding))
     assert run(adapter, cases, tmp_path).tracks["count"].score == 1
     assert len(knower.asked) == 3
     assert [line.reply[:3] for line in read_run(tmp_path).responses.values()] == ["日本語"] * 3
@@ -139,6 +139,19 @@ def test_a_first_reply_lost_to_a_power_cut_is_asked_again(tmp_path, debris):
     run(Knower(cases), cases, tmp_path)
     (tmp_path / "responses.jsonl").write_bytes(debris)
     assert run(Knower(cases), cases, tmp_path).tracks["count"].score == 1
+
+
+@pytest.mark.parametrize(
+    "spoil", [lambda line: b"\0" * 40 + line[40:], lambda line: line.decode().encode("utf-16")]
+)
+def test_replies_after_a_spoilt_start_are_never_dropped(tmp_path, spoil):
+    run("blind", small_cases(3), tmp_path)
+    path = tmp_path / "responses.jsonl"
+    first, *rest = path.read_bytes().splitlines(keepends=True)
+    path.write_bytes(spoilt := spoil(first) + b"".join(rest))
+    with pytest.raises(InputError, match="line 1"):
+        run("blind", small_cases(3), tmp_path)
+    assert path.read_bytes() == spoilt
 
 
 def test_awkward_characters_survive_a_run(tmp_path):

@@ -52,7 +52,9 @@ class RunOptions(ModelOptions):
     def _tool_names(cls, value: Any) -> Any:
         return [_lower(name) for name in value] if isinstance(value, list | tuple) else [_lower(value)]
 
-    @field_validator("adapter", "split", "coords", "protocol", "detail", "dtype", mode="before")
+    @field_validator(
+        "adapter", "split", "coords", "protocol", "detail", "dtype", "max_tokens_field", mode="before"
+    )
     @classmethod
     def _in_any_case(cls, value: Any) -> Any:
         # A user's own adapter, package.module:name, is Python's to spell.

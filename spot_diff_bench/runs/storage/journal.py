@@ -1,7 +1,6 @@
 """An append-only file of responses that survives a kill or a full disk."""
 
 import asyncio
-import json
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -9,7 +8,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from spot_diff_bench.errors import InputError
-from spot_diff_bench.files.reading import as_utf8, fold_keys, validate
+from spot_diff_bench.files.reading import as_utf8, bare_line, fold_keys, json_object, validate
 from spot_diff_bench.files.writing import to_json, write_whole
 from spot_diff_bench.runs.storage.records import Response
 
@@ -18,14 +17,15 @@ def read_journal(path: Path) -> Iterator[Response]:
     """Each whole record. A last line that was cut short is passed over, and a missing file is empty."""
     if not path.exists():
         return
-    for number, line in enumerate(_whole_lines(as_utf8(path.read_bytes())), 1):
-        if line.strip():
-            where = f"{path}, line {number}"
-            if (record := _decode(line)) is None:
-                raise InputError(
-                    f"{where} is not a JSON object in UTF-8. "
-                    "Mend it, or delete it so that the same `run` command asks its case again."
-                )
+    for number, line in enumerate(_whole_lines(_in_utf8(path.read_bytes())), 1):
+        where = f"{path}, line {number}"
+        try:
+            record = _decode(line, where)
+        except InputError as error:
+            raise InputError(
+                f"{error} Mend that line, or delete it so that the same `run` command asks its case again."
+            ) from None
+        if record is not None:
             yield validate(Response, fold_keys(record, where), where)
 
 
@@ -79,18 +79,28 @@ def _line(response: Response) -> bytes:
     return (to_json(response.to_line()) + "\n").encode()
 
 
-def _decode(line: bytes) -> dict[str, Any] | None:
+def _decode(line: bytes, where: str) -> dict[str, Any] | None:
+    """None for a blank line."""
     try:
-        record = json.loads(line.decode("utf-8-sig"))
-    except (ValueError, RecursionError):
-        return None
-    return record if isinstance(record, dict) else None
+        text = bare_line(line.decode())
+    except UnicodeError:
+        raise InputError(f"{where} is not UTF-8 text.") from None
+    return json_object(text, where) if text else None
+
+
+def _in_utf8(content: bytes) -> bytes:
+    # Where only the start is damaged or in UTF-16, the UTF-8 records after it would pass for one torn line.
+    return content if b'"case_id"' in content.lower() else as_utf8(content)
 
 
 def _whole_lines(content: bytes) -> list[bytes]:
     lines = content.splitlines(keepends=True)
-    torn = lines and not lines[-1].endswith((b"\n", b"\r")) and _decode(lines[-1]) is None
-    return lines[:-1] if torn else lines
+    if lines and not lines[-1].endswith((b"\n", b"\r")):
+        try:
+            _decode(lines[-1], "")
+        except InputError:
+            lines.pop()
+    return lines
 
 
 def _make_appendable(path: Path) -> None:
@@ -98,7 +108,7 @@ def _make_appendable(path: Path) -> None:
     if not path.exists():
         return
     stored = path.read_bytes()
-    if (content := as_utf8(stored)) != stored:
+    if (content := _in_utf8(stored)) != stored:
         write_whole(path, content)
     whole = b"".join(_whole_lines(content))
     with path.open("ab") as stream:

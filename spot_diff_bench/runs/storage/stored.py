@@ -1,6 +1,6 @@
 """A run folder, read back. This needs no model, no images and no SDK."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -44,12 +44,18 @@ class StoredRun:
         )
 
 
-def read_run(folder: Path | str) -> StoredRun:
+def read_run(folder: Path | str, choose: Callable[[list[Case]], list[Case]] = list) -> StoredRun:
+    """`choose` picks a part of the cases. The replies and the usage are then theirs alone."""
     folder = Path(folder).expanduser()
     settings = read_settings(folder)
-    lines = list(read_journal(folder / RESPONSES_FILE))
+    held = read_cases(folder / CASES_FILE)
+    cases = choose(held)
+    others = {case.id for case in held} - {case.id for case in cases}
+    lines, verdict_lines = (
+        [line for line in read_journal(folder / name) if line.case_id not in others]
+        for name in (RESPONSES_FILE, VERDICTS_FILE)
+    )
     responses, doubled = _those_that_count(line for line in lines if line.call is None)
-    verdict_lines = list(read_journal(folder / VERDICTS_FILE))
     verdicts, doubled_verdicts = _those_that_count(
         line for line in verdict_lines if _is_about(line, responses.get(line.key))
     )
@@ -57,7 +63,7 @@ def read_run(folder: Path | str) -> StoredRun:
     return StoredRun(
         folder=folder,
         settings=settings,
-        cases=read_cases(folder / CASES_FILE),
+        cases=cases,
         responses=responses,
         verdicts=verdicts,
         calls={(line.key, line.call): line for line in lines if line.call is not None and not line.failed},

@@ -26,9 +26,8 @@ def candidates_in(prompt: str) -> dict[str, str]:
 
 def read_symbol(names: Mapping[str, str], reply: str) -> str | None:
     """The candidate that a reply gives, as itself or by its name in the prompt, or else another symbol."""
-    for text in (reply, _with_symbols(names, reply)):
-        if candidate := parse_reply("text", text, options=list(names)):
-            return str(candidate)
+    if candidate := parse_reply("text", reply, options=list(names)) or _by_name(names, reply):
+        return str(candidate)
     said = str(parse_reply("text", reply) or "")
     named = [candidate for candidate, name in names.items() if said.lower() in name.lower().split(", ")]
     if len(named) == 1:
@@ -37,8 +36,15 @@ def read_symbol(names: Mapping[str, str], reply: str) -> str | None:
     return said if len(said) == 1 and said not in names else None
 
 
-def _with_symbols(names: Mapping[str, str], reply: str) -> str:
-    """The reply with each candidate in place of its whole name."""
+def _by_name(names: Mapping[str, str], reply: str) -> str | None:
+    """The candidate that prose gives by its whole name."""
     for candidate, name in names.items():
-        reply = f'"{candidate}"'.join(re.split(rf'(?i)"?\b{re.escape(name)}\b"?', reply))
-    return reply
+        reply = f'"{candidate}"'.join(re.split(rf'(?i)"?(?<![\w-]){re.escape(name)}(?![\w-])"?', reply))
+    found: str | None = parse_reply("text", reply, options=list(names))
+    # A rival may be offered in a word of its name alone: "open or closed padlock".
+    rivals = _words(" ".join(names.values())) - _words(names.get(found or "", ""))
+    return None if rivals & _words(reply) else found
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.lower()))
