@@ -1,5 +1,6 @@
 """The docs' commands and examples run, and their links lead somewhere."""
 
+import json
 import re
 import shlex
 import shutil
@@ -10,7 +11,8 @@ from spot_diff_bench.datasets.freeze import load_freeze
 from tests.support.docs import ROOT, code_blocks
 from tests.support.fault_server import FaultServer
 
-PAGES = sorted(page.relative_to(ROOT) for pattern in ("*.md", "docs/**/*.md") for page in ROOT.glob(pattern))
+_PATTERNS = ("*.md", "docs/**/*.md", "results/pilot/README.md")
+PAGES = sorted(page.relative_to(ROOT) for pattern in _PATTERNS for page in ROOT.glob(pattern))
 
 
 def test_each_command_in_the_readme_runs(cli, tmp_path, monkeypatch):
@@ -58,3 +60,13 @@ def test_the_table_of_tracks_gives_the_frozen_sizes():
     table, freeze = (ROOT / "docs" / "tracks.md").read_text("utf-8"), load_freeze()
     for name, standard in freeze.split("standard").items():
         assert re.search(rf"\[{name}\].*\| {freeze.tracks[name].n} \| {standard.n} \|", table), name
+
+
+def test_the_headline_figures_are_the_leaderboards():
+    entries = ("blind", "smolvlm-256m", "smolvlm-500m", "pixel-oracle")
+    scores = [json.loads((ROOT / "leaderboard/runs" / slug / "score.json").read_bytes()) for slug in entries]
+    readme = (ROOT / "README.md").read_text("utf-8")
+    for name, track in scores[0]["tracks"].items():
+        figures = " | ".join(f"{score['tracks'][name]['score']:.3f}" for score in scores)
+        assert f"| {name} | {track['n']} | {figures} |" in readme
+    assert " | ".join(f"**{score['vpi']['balanced']:.3f}**" for score in scores) in readme

@@ -31,7 +31,7 @@ def test_the_precision_is_used_shown_and_binds_the_run(tmp_path, cli, monkeypatc
     options = SMOLVLM | {"out": tmp_path, "tracks": ["color"], "limit": 1, "max_tokens": 2}
     run("local", dtype="bfloat16", **options)
     assert seen == {torch.bfloat16}
-    assert "do_image_splitting=false   bfloat16" in cli("score", tmp_path).output
+    assert {"do_image_splitting=false", "bfloat16"} <= set(cli("score", tmp_path).output.split())
     with pytest.raises(InputError, match="--dtype was bfloat16 and is now not set"):
         run("local", **options)
 
