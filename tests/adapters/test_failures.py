@@ -79,7 +79,8 @@ def test_a_rejected_question_fails_alone_and_at_once(server, response):
         (error(429, headers={"Retry-After": "7200"}), "120 minutes"),
     ],
 )
-def test_a_fault_of_the_account_stops_with_the_remedy(server, api, response, remedy):
+def test_a_fault_of_the_account_stops_with_the_remedy(server, api, response, remedy, monkeypatch):
+    monkeypatch.setenv(f"{api.upper()}_API_KEY", "a-wrong-key")
     server.script = lambda request: response
     with pytest.raises(StopRun, match=remedy):
         ask(api)
