@@ -83,10 +83,15 @@ def describe(error: BaseException) -> str:
     return one_line(f"{type(error).__name__}: {error}".removesuffix(": "))
 
 
-def _place_of(error: BaseException, function: Answerer) -> str:
-    """The last line that ran in the adapter's own file, by the file's name alone."""
+def without_partials(function: Answerer) -> Answerer:
     while isinstance(function, partial):
         function = function.func
+    return function
+
+
+def _place_of(error: BaseException, function: Answerer) -> str:
+    """The last line that ran in the adapter's own file, by the file's name alone."""
+    function = without_partials(function)
     called = function if inspect.isroutine(function) else type(function).__call__
     code = getattr(inspect.unwrap(called), "__code__", None)
     own = [frame for frame in extract_tb(error.__traceback__) if code and frame.filename == code.co_filename]

@@ -3,12 +3,11 @@
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import partial
 from importlib import import_module
 from typing import Any
 
 from spot_diff_bench.adapters.base import Adapter, Answerer
-from spot_diff_bench.adapters.callables import CallableAdapter, import_callable
+from spot_diff_bench.adapters.callables import CallableAdapter, import_callable, without_partials
 from spot_diff_bench.adapters.hosted.endpoint import base_url, origin_of
 from spot_diff_bench.adapters.options import ModelOptions, flag
 from spot_diff_bench.errors import InputError
@@ -110,8 +109,7 @@ def _refuse_others(name: str, options: ModelOptions, takes: frozenset[str]) -> N
 
 
 def _name_of(function: Any) -> str:
-    while isinstance(function, partial):
-        function = function.func
+    function = without_partials(function)
     named = function if hasattr(function, "__qualname__") else type(function)
     return f"{named.__module__}:{named.__qualname__}"
 

@@ -67,7 +67,8 @@ def generate(
             check_level(get_track(name), level)
 
     frozen = load_freeze()
-    if seed in (None, frozen.seed) and not folders and split is None and sizes.keys() & frozen.tracks.keys():
+    seed = frozen.seed if seed is None else seed
+    if seed == frozen.seed and not folders and split is None and sizes.keys() & frozen.tracks.keys():
         _log.warning(
             f"Note: seed {frozen.seed} makes the benchmark's own test cases. "
             "For training or a check of contamination, give another --seed."
@@ -78,7 +79,7 @@ def generate(
             track = get_track(name)
             own = folders.get(track.source_kind or "")
             sources, skipped = _survey(track, own)
-            recipe = Recipe(name, frozen.seed if seed is None else seed, tuple(levels), sources, own)
+            recipe = Recipe(name, seed, tuple(levels), sources, own)
             if executor == "ray":
                 result = generate_shards(recipe, size, folder, cluster, force=force)
             else:

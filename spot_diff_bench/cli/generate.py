@@ -6,12 +6,13 @@ from spot_diff_bench.cli import echo
 
 
 def _levels(context: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> list[float | str]:
+    from spot_diff_bench.case import plain_level
+
     def level(text: str) -> float | str:
         try:
-            number = float(text)
+            return plain_level(float(text))
         except ValueError:
             return text
-        return int(number) if number.is_integer() else number
 
     return [level(text) for text in texts]
 

@@ -91,7 +91,7 @@ def case_from_record(record: dict[str, Any], folder: Path, where: str) -> Case:
         raise InputError(f"{where}: images: give the path of at least one PNG file.")
     level = fields.level
     if isinstance(level, str) and re.fullmatch(r"\s*\d{1,9}(\.\d+)?\s*", level):
-        level = float(level) if "." in level else int(level)
+        level = float(level)
     level = plain_level(level)
     track = spelt_name(fields.track)
     return Case(

@@ -50,11 +50,11 @@ def verify_cases(cases: Sequence[Case], split: str | None = None) -> Verificatio
 
 def _track_faults(track: str, cases: Sequence[Case], n: int) -> list[str]:
     freeze = load_freeze()
+    if len(cases) > 1 and not any(map(freeze.holds, cases)):
+        return [f"{track}: none of its {len(cases):,} cases is frozen. Were they made from another seed?"]
     shipped = {
         case.id: case for case in read_cases(SHIPPED_FOLDER / track / CASES_FILE) if freeze.holds(case)
     }
-    if len(cases) > 1 and not any(map(freeze.holds, cases)):
-        return [f"{track}: none of its {len(cases):,} cases is frozen. Were they made from another seed?"]
     expected = {case_id(track, index) for index in range(n)}
     faults = [f"{name}: missing" for name in expected - {case.id for case in cases}]
     for case in cases:

@@ -96,7 +96,7 @@ def _interval_in_words(axis: Axis, threshold: Threshold, scale: _Scale) -> str:
         return axis.show(level) + ("" if axis.shown_unit.startswith(" ") else axis.shown_unit)
 
     low, high = threshold.ci95 or (None, None)
-    if threshold.bound is None or None not in (low, high):
+    if threshold.bound is None:
         least, greatest = sorted((scale.hardest, scale.easiest))
         start = f"under {shown(least)}" if low is None else shown(low)
         return f" ({start} to {f'over {shown(greatest)}' if high is None else shown(high)})"

@@ -38,12 +38,15 @@ def read_symbol(names: Mapping[str, str], reply: str) -> str | None:
 
 def _by_name(names: Mapping[str, str], reply: str) -> str | None:
     """The candidate that prose gives by its whole name."""
+    text = reply
     for candidate, name in names.items():
-        reply = f'"{candidate}"'.join(re.split(rf'(?i)"?(?<![\w-]){re.escape(name)}(?![\w-])"?', reply))
-    found: str | None = parse_reply("text", reply, options=list(names))
+        text = f'"{candidate}"'.join(re.split(rf'(?i)"?(?<![\w-]){re.escape(name)}(?![\w-])"?', text))
+    if text == reply:
+        return None
+    found: str | None = parse_reply("text", text, options=list(names))
     # A rival may be offered in a word of its name alone: "open or closed padlock".
     rivals = _words(" ".join(names.values())) - _words(names.get(found or "", ""))
-    return None if rivals & _words(reply) else found
+    return None if rivals & _words(text) else found
 
 
 def _words(text: str) -> set[str]:
