@@ -31,7 +31,8 @@ def inspect_case(case: Case) -> Inspection:
 
 
 def _pair_flaw(case: Case) -> str | None:
-    wording = get_track(case.track).wordings(case, Variant())[0]
+    track = get_track(case.track)
+    wording = track.wordings(case, Variant())[0]
     if wording.no_difference is None or len(case.images) != 2:
         return None
     said_same = grade_reply(case, wording, wording.no_difference).grade.score == 1
@@ -40,5 +41,7 @@ def _pair_flaw(case: Case) -> str | None:
         return None if said_same else "the truth names a change, and the images are identical"
     if said_same:
         return "the truth is no difference, and the images differ"
+    if not track.must_be_visible(case):
+        return None
     largest = int(np.asarray(ImageChops.difference(before.open(), after.open())).max())
     return f"the change is too faint to see: at most {largest} of 255" if largest < FAINT else None

@@ -134,6 +134,10 @@ class Track(ABC):
         """Measurements that skip the task and should not give the answer away. `audit` tries each."""
         return {}
 
+    def must_be_visible(self, case: Case) -> bool:
+        """Whether `audit` demands a least strength of this pair's change. Else pixels need only differ."""
+        return True
+
     def flaw(self, case: Case) -> str | None:
         """Why this case is unfair, from its pixels, or None. `audit` reports it."""
         return None
