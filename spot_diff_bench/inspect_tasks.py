@@ -92,11 +92,11 @@ def precision(coords: Coords = "pixel") -> Scorer:
     from spot_diff_bench.files.writing import to_json
     from spot_diff_bench.runs.storage.records import Response
     from spot_diff_bench.runs.storage.status import read_response
-    from spot_diff_bench.tracks import Variant, get_track
+    from spot_diff_bench.tracks import Variant, track_of
 
     async def score(state: TaskState, target: Target) -> Score:
         case = case_from_record(state.metadata["case"], Path(), f"Sample {state.sample_id}")
-        track, output = get_track(case.track), state.output
+        track, output = track_of(case), state.output
         response = Response(
             case_id=case.id,
             reply=output.completion if output.choices else None,
@@ -113,9 +113,9 @@ def precision(coords: Coords = "pixel") -> Scorer:
 
 def _sample(case: Case, coords: Coords, track_size: int, frozen: bool) -> Sample:
     from spot_diff_bench.datasets.records import case_record
-    from spot_diff_bench.tracks import Variant, get_track
+    from spot_diff_bench.tracks import Variant, track_of
 
-    wording = get_track(case.track).wordings(case, Variant(coords))[0]
+    wording = track_of(case).wordings(case, Variant(coords))[0]
     pictures = iter(case.images)
     content: list[Content] = [
         ContentText(text=part) if isinstance(part, str) else ContentImage(image=_address(next(pictures)))

@@ -10,7 +10,9 @@ from spot_diff_bench.answers.color import read_color
 from spot_diff_bench.answers.declared import stands_declared
 from spot_diff_bench.answers.frame import Frame
 from spot_diff_bench.answers.integer import read_integer
+from spot_diff_bench.answers.label import read_label
 from spot_diff_bench.answers.loose_json import json_values
+from spot_diff_bench.answers.point import read_point
 from spot_diff_bench.answers.sameness import denies_change, read_description, refuses, says_no_change
 from spot_diff_bench.answers.side import read_side
 from spot_diff_bench.answers.text import read_text
@@ -31,7 +33,7 @@ __all__ = [
     "strip_thinking",
 ]
 
-KINDS = ("integer", "choice", "side", "color", "text", "boxes", "ui_change")
+KINDS = ("integer", "choice", "side", "color", "text", "boxes", "ui_change", "label", "point")
 
 
 def parse_reply(
@@ -49,7 +51,8 @@ def parse_reply(
     Args:
         kind: "integer" gives an int; "choice" a letter; "side" the larger side, "left" or "right"; "color" a
             colour's name; "text" a string, as written; "boxes" a list of [x1, y1, x2, y2] in pixels;
-            "ui_change" a dict with `changed` and, if that is true, `property`, `box` and `text`.
+            "ui_change" a dict with `changed` and, if that is true, `property`, `box` and `text`;
+            "label" a panel's letter, A to M; "point" [x, y] in pixels.
         size: The image's width and height. Boxes are clipped to it, and any `coords` but "pixel" needs it.
         coords: The box convention that the prompt asked for. It is never inferred from the numbers.
         options: For "choice", the texts of options A, B, ... For "text", the candidates.
@@ -62,7 +65,7 @@ def parse_reply(
     if not isinstance(text, str):
         raise InputError(f"A reply must be a str, and this is a {type(text).__name__}.")
     frame = Frame(size, coords)
-    if kind in ("boxes", "ui_change"):
+    if kind in ("boxes", "ui_change", "point"):
         frame.require_scale()
     _check_names("options", options, MAX_OPTIONS if kind == "choice" else None)
     _check_names("properties", properties)
@@ -85,6 +88,10 @@ def parse_reply(
             return read_candidate(said, options) if options else read_text(said)
         case "boxes":
             return read_boxes(said, frame)
+        case "label":
+            return read_label(said)
+        case "point":
+            return read_point(said, frame)
         case _:
             return read_ui_change(said, frame, properties)
 

@@ -43,3 +43,7 @@ class Frame:
             edges = [min(max(edge, 0), side) for edge, side in zip(edges, sides, strict=True)]
         x1, y1, x2, y2 = (int(edge) if edge == int(edge) else edge for edge in edges)
         return [min(x1, x2), min(y1, y2), max(x1, x2), max(y1, y2)]
+
+    def point(self, first: float, second: float, *, named: bool = False) -> tuple[float, float]:
+        x, y, _, _ = self.pixels([first, second, first, second], named=named)
+        return x, y

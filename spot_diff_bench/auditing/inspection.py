@@ -7,7 +7,7 @@ import numpy as np
 from PIL import ImageChops
 
 from spot_diff_bench.case import Case
-from spot_diff_bench.tracks import Variant, get_track
+from spot_diff_bench.tracks import Variant, track_of
 from spot_diff_bench.tracks.grading import grade_reply
 
 FAINT = 8
@@ -21,7 +21,7 @@ class Inspection:
 
 
 def inspect_case(case: Case) -> Inspection:
-    track = get_track(case.track)
+    track = track_of(case)
     # Each file on its own: that an identical pair's two files are equal is the answer, not a shortcut to it.
     sizes = {
         "file size" if len(case.images) == 1 else f"file size of image {number}": len(image.png())
@@ -31,7 +31,7 @@ def inspect_case(case: Case) -> Inspection:
 
 
 def _pair_flaw(case: Case) -> str | None:
-    track = get_track(case.track)
+    track = track_of(case)
     wording = track.wordings(case, Variant())[0]
     if wording.no_difference is None or len(case.images) != 2:
         return None

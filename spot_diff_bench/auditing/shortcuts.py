@@ -11,7 +11,7 @@ from functools import cache, partial
 import numpy as np
 
 from spot_diff_bench.case import Case
-from spot_diff_bench.tracks import Variant, get_track
+from spot_diff_bench.tracks import Variant, track_of
 from spot_diff_bench.tracks.grading import grade_reply
 
 FOLDS = 5
@@ -44,7 +44,7 @@ def shortcut_scores(cases: Sequence[Case], cues: Sequence[Mapping[str, float]]) 
     """Each shortcut's cross-validated score on the cases of one track."""
     if len(cases) < FOLDS:
         return {}
-    track = get_track(cases[0].track)
+    track = track_of(cases[0])
     examples = [
         _Example(
             index,

@@ -8,7 +8,7 @@ from spot_diff_bench.datasets.freeze import by_track, load_freeze
 from spot_diff_bench.datasets.records import CASES_FILE, read_cases
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.phrasing import counted
-from spot_diff_bench.tracks import get_track, track_names
+from spot_diff_bench.tracks import track_names, track_of
 
 
 def load_cases(path: Path, tracks: Sequence[str] = ()) -> list[Case]:
@@ -77,7 +77,7 @@ def check_case(case: Case, where: str) -> None:
     """Refuse a case that could be paid for and then not be scored."""
     where = f"{where}, case '{case.id}'"
     try:
-        track = get_track(case.track)
+        track = track_of(case)
     except InputError as error:
         raise InputError(f"{where}: {error}") from error
     if len(case.images) != track.image_count:

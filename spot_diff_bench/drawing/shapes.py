@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -15,10 +15,11 @@ _CACHED_SIDE = 64
 
 def _ring_of_points(radii: Sequence[float], count: int) -> list[Point]:
     """Points around the origin from the top, clockwise, taking the radii in turn."""
-    return [_turned((0, -radii[i % len(radii)]), 360 * i / count) for i in range(count)]
+    return [turned((0, -radii[i % len(radii)]), 360 * i / count) for i in range(count)]
 
 
-def _turned(point: Point, degrees: float) -> Point:
+def turned(point: Point, degrees: float) -> Point:
+    """Clockwise about the origin."""
     # Rounded, so that the last bit of a platform's sine cannot move a pixel.
     sin, cos = (round(f(math.radians(degrees)), 9) for f in (math.sin, math.cos))
     return point[0] * cos - point[1] * sin, point[0] * sin + point[1] * cos
@@ -52,6 +53,19 @@ def shape_mask(shape: str, width: float, height: float, turn: float = 0) -> Imag
     return draw(shape, width, height, turn)
 
 
+def outline(shape: str, width: float) -> list[Point]:
+    """The corners of an unstretched shape about the middle of its box. A circle has very many."""
+    points = _circle(max(24, round(width / 4) * 4)) if shape == "circle" else _OUTLINES[shape]
+    left, top, right, bottom = _bounds(points)
+    scale = width / (right - left)
+    return [((x - (left + right) / 2) * scale, (y - (top + bottom) / 2) * scale) for x, y in points]
+
+
+@cache
+def _circle(corners: int) -> list[Point]:
+    return _ring_of_points([1], corners)
+
+
 def regular_height(shape: str, width: float) -> float:
     """The height at which a shape of this width is not stretched."""
     if shape not in _OUTLINES:
@@ -75,7 +89,7 @@ def _mask(shape: str, width: float, height: float, turn: float) -> Image.Image:
         return _curved(shape, round(width * _SCALE), round(height * _SCALE))
     left, top, right, bottom = _bounds(_OUTLINES[shape])
     stretch_x, stretch_y = width / (right - left), height / (bottom - top)
-    points = [_turned((x * stretch_x, y * stretch_y), turn) for x, y in _OUTLINES[shape]]
+    points = [turned((x * stretch_x, y * stretch_y), turn) for x, y in _OUTLINES[shape]]
     left, top, _, _ = _bounds(points)
     return _polygon([(x - left, y - top) for x, y in points])
 

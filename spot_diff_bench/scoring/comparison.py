@@ -15,7 +15,7 @@ from spot_diff_bench.scoring.model import Interval, rounded
 from spot_diff_bench.scoring.results import CaseResult
 from spot_diff_bench.scoring.scorer import ScoredRun
 from spot_diff_bench.scoring.summary import interval
-from spot_diff_bench.tracks import get_track
+from spot_diff_bench.tracks import track_of
 
 POWER = 0.8
 Call: TypeAlias = Literal["better", "worse", "too close to call"]
@@ -102,7 +102,7 @@ def compare_runs(a: ScoredRun, b: ScoredRun, profile: Profile) -> Comparison:
 
 def paired_sample(a: Sequence[CaseResult], b: Sequence[CaseResult]) -> Sample:
     """The differences between two runs' scores on one track's cases, none of which is an error."""
-    track = get_track(a[0].case.track)
+    track = track_of(a[0].case)
     differences = [(x.score or 0.0) - (y.score or 0.0) for x, y in zip(a, b, strict=True)]
     return Sample.of(differences, [track.cluster(x.case) for x in a])
 

@@ -9,7 +9,7 @@ from spot_diff_bench.case import STATUSES, Case, Status
 from spot_diff_bench.runs.storage.records import Key, Response
 from spot_diff_bench.runs.storage.status import read_response
 from spot_diff_bench.runs.storage.stored import StoredRun
-from spot_diff_bench.tracks import Grade, Outcome, Variant, Verdict, Wording, get_track, track_names
+from spot_diff_bench.tracks import Grade, Outcome, Variant, Verdict, Wording, track_names, track_of
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ def grade_run(run: StoredRun) -> dict[str, list[CaseResult]]:
 
 
 def grade_case(run: StoredRun, case: Case, variant: Variant) -> CaseResult:
-    wordings = get_track(case.track).wordings(case, variant)
+    wordings = track_of(case).wordings(case, variant)
     attempts = (
         Attempt(tuple(_result(run, case, Key(case.id, repeat, turn), w) for turn, w in enumerate(wordings)))
         for repeat in range(run.settings.repeats)
@@ -102,13 +102,13 @@ def _result(run: StoredRun, case: Case, key: Key, wording: Wording) -> Result:
     if status == "error":
         grade, error = None, (response and response.error) or "No reply is stored."
     elif status == "answered" and not wording.judged:
-        grade = get_track(case.track).grade(case, answer)
+        grade = track_of(case).grade(case, answer)
     elif status == "answered":
         verdict, error = _verdict(run.verdicts.get(key))
         if verdict is None:
             status, answer, grade = "error", None, None
         else:
-            grade = get_track(case.track).grade_verdict(case, verdict)
+            grade = track_of(case).grade_verdict(case, verdict)
     reply = response.reply if response else None
     return Result(
         case, key.repeat, key.rotation, wording.prompt, status, reply, answer, grade, error, verdict

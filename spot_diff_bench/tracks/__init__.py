@@ -7,7 +7,9 @@ share. Every other module and package here is a track.
 from collections.abc import Iterable
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
+from itertools import chain
 
+from spot_diff_bench.case import Case
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.tracks.base import Track
 from spot_diff_bench.tracks.draw import Draw
@@ -43,7 +45,7 @@ __all__ = [
 
 ENTRY_POINT_GROUP = "spot_diff_bench.tracks"
 
-# Each is a module here that defines TRACK.
+# Each name here and below is a module that defines TRACK. No package can replace one of these eight.
 BUILT_IN = (
     "change_spot",
     "text_read",
@@ -54,6 +56,21 @@ BUILT_IN = (
     "diffspot",
     "vdiff",
 )
+# These came after packages could add tracks, so a package may already use one of the names, and keeps it.
+YIELDING = (
+    "shift",
+    "tint",
+    "table_cell",
+    "text_faint",
+    "text_noisy",
+    "odd_color",
+    "odd_tilt",
+    "trace",
+    "screen",
+    "point",
+)
+OUR_MARK = {"made_by": "spot_diff_bench"}
+"""Among the attributes of each case that one of `YIELDING` made."""
 
 
 def track_names() -> list[str]:
@@ -74,8 +91,9 @@ def split_names(names: str | Iterable[str]) -> list[str]:
 
 
 @cache
-def get_track(name: str) -> Track:
-    entry = _entries().get(name)
+def get_track(name: str, *, built_in: bool = False) -> Track:
+    """With `built_in`, ours even if an installed package has a track of this name."""
+    entry = _our_entry(name) if built_in and name in YIELDING else _entries().get(name)
     if entry is None:
         raise InputError(
             f"There is no track '{name}'. The tracks are: {', '.join(_entries())}. "
@@ -91,16 +109,30 @@ def get_track(name: str) -> Track:
     return track
 
 
+def track_of(case: Case) -> Track:
+    """The track that reads and grades the replies to this case."""
+    marked = all(case.attributes.get(name) == value for name, value in OUR_MARK.items())
+    return get_track(case.track, built_in=marked)
+
+
+def is_built_in(track: Track) -> bool:
+    return track.name in BUILT_IN + YIELDING and track is get_track(track.name, built_in=True)
+
+
 def track_of_prompt(prompt: str) -> Track | None:
     """The track that words its prompts like this one. The baselines get nothing else to go by."""
-    tracks = (get_track(name) for name in track_names())
+    ours = (get_track(name, built_in=True) for name in BUILT_IN + YIELDING)
+    tracks = chain(ours, map(get_track, track_names()))
     return next((track for track in tracks if track.marker in prompt), None)
 
 
 @cache
 def _entries() -> dict[str, EntryPoint]:
-    entries = {name: EntryPoint(name, f"{__name__}.{name}:TRACK", ENTRY_POINT_GROUP) for name in BUILT_IN}
+    entries = {name: _our_entry(name) for name in BUILT_IN}
     for entry in sorted(entry_points(group=ENTRY_POINT_GROUP), key=lambda entry: entry.name):
-        # A package cannot replace a frozen track.
         entries.setdefault(entry.name, entry)
-    return entries
+    return entries | {name: _our_entry(name) for name in YIELDING if name not in entries}
+
+
+def _our_entry(name: str) -> EntryPoint:
+    return EntryPoint(name, f"{__name__}.{name}:TRACK", ENTRY_POINT_GROUP)

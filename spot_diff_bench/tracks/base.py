@@ -40,6 +40,8 @@ class Track(ABC):
     axis: Axis | None = None
     named_levels: tuple[str, ...] = ()
     """The levels of a track without an axis, easiest first."""
+    series: tuple[str, ...] = ()
+    """The values that `Draw.series` may take, if `trials` fits several curves. The first is the usual one."""
     reproducible: bool = True
     """False if other machines draw other pixels. The shipped pixels are then the freeze."""
     source_kind: str | None = None

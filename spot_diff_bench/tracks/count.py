@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
@@ -33,6 +34,11 @@ COLORS: dict[str, RGB] = {
 }
 _GUESSES = range(3, 41)
 _GAP = 5
+CROWDED_ABOVE = 60
+"""Beyond this level the objects shrink to fit, and the count's spread and the clutter grow with it."""
+_CROWDED_GAP = 3
+_CROWDED_SHARE = 0.36
+"""Of the canvas, that the objects' boxes may fill. Random placing jams at about a half."""
 _ASKED = re.compile(r"How many (\w+ \w+) are in the image")
 
 
@@ -45,10 +51,11 @@ class Count(Track):
         "count",
         "objects",
         LEVELS,
-        (1, 60),
+        (1, 600),
         "counts up to {level}",
         shown_unit=" objects",
         show="{:.0f}".format,
+        step=1,
     )
     captions = {"within_one": "off by at most 1", "mean_error": "mean miscount, in objects"}
 
@@ -56,10 +63,13 @@ class Count(Track):
         from PIL import Image
 
         from spot_diff_bench.drawing.shapes import regular_height, shape_mask
+        from spot_diff_bench.tracks.kit.placing import Floor
 
         rng = draw.rng()
         level, turn = draw.level_and_turn(LEVELS)
-        spread = 1 if level < 10 else 2
+        crowded = level > CROWDED_ABOVE
+        # A model that estimates well must not hit the count by luck.
+        spread = round(level / 12) if crowded else 1 if level < 10 else 2
         count = round(level) + draw.deal(f"offset {level}", range(-spread, spread + 1), turn)
         shape, color = draw.deal("shape", list(SHAPES)), draw.deal("color", list(COLORS))
         other_shapes, other_colors = [s for s in SHAPES if s != shape], [c for c in COLORS if c != color]
@@ -69,21 +79,26 @@ class Count(Track):
         objects += [(rng.choice(other_shapes), color) for _ in range(rng.randint(3, 22))]
         objects += [(shape, rng.choice(other_colors)) for _ in range(rng.randint(3, 14))]
         objects += [(rng.choice(other_shapes), rng.choice(other_colors)) for _ in range(rng.randint(4, 20))]
+        for _ in range(rng.randint(0, round(level - CROWDED_ABOVE) // 4) if crowded else 0):
+            objects.append(rng.choice(((rng.choice(other_shapes), color), (shape, rng.choice(other_colors)))))
         rng.shuffle(objects)
-        typical = rng.uniform(21, 42)
+        typical, gap, sizes = rng.uniform(21, 42), _GAP, (0.8, 1.25)
+        if crowded:
+            room = math.sqrt(_CROWDED_SHARE * CANVAS[0] * CANVAS[1] / len(objects))
+            typical, gap, sizes = min(typical, room - _CROWDED_GAP), _CROWDED_GAP, (0.92, 1.12)
         paper = jitter((240, 240, 238), 8, rng)
         image = Image.new("RGB", CANVAS, paper)
         for _ in range(10):
             x, y = rng.randrange(CANVAS[0]), rng.randrange(CANVAS[1])
             band = (x, 0, x + 2, CANVAS[1]) if rng.random() < 0.5 else (0, y, CANVAS[0], y + 2)
             image.paste(mix(paper, (0, 0, 0), 7), band)
-        taken: list[tuple[int, int, int, int]] = []
+        floor = Floor((gap, gap, *CANVAS), gap)
         for name, color_name in objects:
-            width = round(typical * rng.uniform(0.8, 1.25))
+            width = round(typical * rng.uniform(*sizes))
             # A square turned further would be a diamond.
             angle = rng.randint(-14, 14) if name in ("square", "cross") else rng.randrange(360)
             mask = shape_mask(name, width, regular_height(name, width), angle)
-            image.paste(jitter(COLORS[color_name], 10, rng), _free_place(mask.size, taken, rng), mask)
+            image.paste(jitter(COLORS[color_name], 10, rng), floor.take(mask.size, rng), mask)
 
         target = f"{color} {SHAPES[shape]}"
         prompt = (
@@ -124,19 +139,6 @@ class Count(Track):
             "ink area": sum(areas.values()),
             "ink area of the target's colour": areas.get(case.attributes.get("color", ""), 0),
         }
-
-
-def _free_place(
-    size: tuple[int, int], taken: list[tuple[int, int, int, int]], rng: Random
-) -> tuple[int, int]:
-    """A corner at which a box of this size touches nothing. The box is added to `taken`."""
-    width, height = size[0] + _GAP, size[1] + _GAP
-    for _ in range(100_000):
-        x, y = rng.randint(_GAP, CANVAS[0] - width), rng.randint(_GAP, CANVAS[1] - height)
-        if all(x >= x2 or x + width <= x1 or y >= y2 or y + height <= y1 for x1, y1, x2, y2 in taken):
-            taken.append((x, y, x + width, y + height))
-            return x, y
-    raise RuntimeError("The canvas has no room for another object.")
 
 
 TRACK = Count()

@@ -25,6 +25,10 @@ class Draw:
     """A user's own pages or photos, for a track that takes them."""
     folder: Path | None = None
     """The folder that `sources` were found in."""
+    series: str | None = None
+    """One of `Track.series`. The case must then count towards that series' threshold."""
+    built_in: bool = False
+    """Use our track of this name, even if an installed package has one too."""
 
     def rng(self, purpose: str = "") -> Random:
         """This case's own random numbers. Each purpose is an independent stream."""

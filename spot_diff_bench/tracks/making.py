@@ -5,16 +5,17 @@ import json
 from spot_diff_bench.case import Case, Level, plain_level
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.pictures import Picture
-from spot_diff_bench.tracks import Draw, Track, get_track
+from spot_diff_bench.tracks import OUR_MARK, YIELDING, Draw, Track, get_track, is_built_in
 
 
 def make_case(draw: Draw) -> Case:
-    track = get_track(draw.track)
+    track = get_track(draw.track, built_in=draw.built_in)
     if draw.level is not None:
         check_level(track, draw.level)
     draft = track.make(draw)
+    mark = OUR_MARK if track.name in YIELDING and is_built_in(track) else {}
     # Through JSON, so that a case is the same before and after it is stored.
-    truth, attributes = json.loads(json.dumps([draft.truth, dict(draft.attributes)], allow_nan=False))
+    truth, attributes = json.loads(json.dumps([draft.truth, {**draft.attributes, **mark}], allow_nan=False))
     # An identical pair is often one object twice.
     pictures = {key: Picture.from_image(image) for key, image in {id(i): i for i in draft.images}.items()}
     return Case(

@@ -29,6 +29,8 @@ _COLORS: tuple[RGB, ...] = (
 _LEAST, _MOST = 48, 260
 _MISALIGNMENT = 24
 _LEAST_FROM_MIDDLE = 130
+WHOLE_PIXEL_RATIO = 1.005
+"""From here up the widths differ by a pixel or more. Below it, the shapes are drawn by exact coverage."""
 
 PROMPT = (
     "The image shows two copies of one shape, one on the left and one on the right. "
@@ -46,7 +48,7 @@ class RelativeSize(Track):
         "size ratio",
         "ratio",
         LEVELS,
-        (1.005, 2),
+        (1.00005, 2),
         "tells sizes apart from {level}",
         origin=1,
         show=lambda ratio: f"{(ratio - 1) * 100:.2g}" if ratio < 1.1 else f"{(ratio - 1) * 100:.0f}",
@@ -59,16 +61,17 @@ class RelativeSize(Track):
     def make(self, draw: Draw) -> Draft:
         from PIL import Image
 
-        from spot_diff_bench.drawing.shapes import regular_height, shape_mask
+        from spot_diff_bench.drawing.coverage import fill_polygon, placed
+        from spot_diff_bench.drawing.shapes import outline, regular_height, shape_mask
 
         rng = draw.rng()
         ratio, turn = draw.level_and_turn(LEVELS)
-        larger = draw.deal(f"side {ratio}", SIDES, turn)
+        exact = ratio < WHOLE_PIXEL_RATIO
+        larger = draw.deal("side" if exact else f"side {ratio}", SIDES, turn)
         shape = draw.deal(f"shape {ratio}", SHAPES, turn)
-        # The widths always differ by a pixel or more. Quarter pixels are drawn.
-        mean = _log_uniform(max(_LEAST, 1 / (ratio - 1)), _MOST, rng)
-        small = round(4 * mean / math.sqrt(ratio)) / 4
-        large = round(4 * small * ratio) / 4
+        mean = _log_uniform(max(_LEAST, 1 / (max(ratio, WHOLE_PIXEL_RATIO) - 1)), _MOST, rng)
+        small = mean if exact else round(4 * mean / math.sqrt(ratio)) / 4
+        large = small * ratio if exact else round(4 * small * ratio) / 4
         widths = [large, small] if larger == "left" else [small, large]
         masks = [shape_mask(shape, width, regular_height(shape, width)) for width in widths]
 
@@ -80,9 +83,15 @@ class RelativeSize(Track):
             rows = [rng.randint(reach_y, CANVAS[1] - reach_y) for _ in SIDES]
         image = Image.new("RGB", CANVAS, jitter((240, 240, 238), 9, rng))
         color, half = jitter(rng.choice(_COLORS), 12, rng), CANVAS[0] // 2
-        for direction, y, mask in zip((-1, 1), rows, masks, strict=True):
+        for direction, y, width, mask in zip((-1, 1), rows, widths, masks, strict=True):
             x = half + direction * rng.randint(max(reach_x, _LEAST_FROM_MIDDLE), half - reach_x)
-            image.paste(color, (x - mask.width // 2, y - mask.height // 2), mask)
+            if exact:
+                # Each at its own fraction of a pixel, so that their edges cannot be matched by eye.
+                fill_polygon(
+                    image, placed(outline(shape, width), (x + rng.random(), y + rng.random())), color
+                )
+            else:
+                image.paste(color, (x - mask.width // 2, y - mask.height // 2), mask)
         return Draft([image], PROMPT, larger, ratio, {"shape": shape, "widths": widths})
 
     def metrics(self, outcomes: Sequence[Outcome]) -> dict[str, Any]:

@@ -7,17 +7,16 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any
 
-import numpy as np
 from PIL import Image
 
 from spot_diff_bench.case import Case
 from spot_diff_bench.drawing.fonts import CJK_FONTS, covers
-from spot_diff_bench.drawing.text import draw_text, text_size
-from spot_diff_bench.tracks.base import Track
+from spot_diff_bench.drawing.text import OVERSAMPLE, draw_text, text_size
 from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.kit.lettering import PAPER, ink_cues, ink_depth, margin_flaw, place
-from spot_diff_bench.tracks.kit.tallies import scores_by, share
-from spot_diff_bench.tracks.values import CANVAS, Axis, Draft, Grade, Outcome, Trial
+from spot_diff_bench.tracks.kit.tallies import scores_by
+from spot_diff_bench.tracks.kit.transcription import EXACT_WEIGHT, Transcription
+from spot_diff_bench.tracks.values import CANVAS, Axis, Draft, Outcome, Trial
 
 
 @dataclass(frozen=True)
@@ -58,20 +57,22 @@ SCRIPTS = {
 # Greys whose WCAG contrast ratios on white are 21, 4.5 and 2.
 INKS = {"high": 0, "medium": 118, "low": 183}
 SIZES = (24, 16, 12, 10, 8, 7, 6)
-EXACT_WEIGHT = 0.7
 LEAST_INK_DEPTH = 20
 """Of 255. A line with no pixel this much darker than the paper is too faint to be fair."""
+GATED_FROM = 5
+"""Text of fewer pixels than this is beyond most eyes by design, and need only leave some ink."""
 
 
-class TextRead(Track):
+class TextRead(Transcription):
     name = "text_read"
     summary = "Transcribe a line of random English or Chinese characters."
     marker = "Transcribe the line exactly"
-    primary_metric = "0.7 exact + 0.3 character accuracy"
-    axis: Axis = Axis("text size", "px", SIZES, (5, 64), "reads {series} text down to {level}")
+    axis: Axis = Axis(
+        "text size", "px", SIZES, (3, 64), "reads {series} text down to {level}", step=1 / OVERSAMPLE
+    )
+    series = tuple(SCRIPTS)
     captions = {
-        "exact": "Exact match",
-        "character_accuracy": "Character accuracy",
+        **Transcription.captions,
         "by_script": "Score by script",
         "by_contrast": "Score by contrast",
         "by_font": "Score by font",
@@ -82,10 +83,12 @@ class TextRead(Track):
         # combination once.
         dealt_size = draw.deal("size", SIZES)
         turn = draw.index // len(SIZES)
-        script_name = draw.deal(f"script {dealt_size}", tuple(SCRIPTS), turn)
+        script_name = draw.series or draw.deal(f"script {dealt_size}", tuple(SCRIPTS), turn)
         script = SCRIPTS[script_name]
         turn //= len(SCRIPTS)
-        contrast = draw.deal(f"contrast {dealt_size} {script_name}", tuple(INKS), turn)
+        contrast = (
+            "high" if draw.series else draw.deal(f"contrast {dealt_size} {script_name}", tuple(INKS), turn)
+        )
         turn //= len(INKS)
         font = draw.deal(f"font {dealt_size} {script_name} {contrast}", script.fonts, turn)
 
@@ -97,19 +100,8 @@ class TextRead(Track):
         attributes = {"script": script_name, "contrast": contrast, "font": font, "box": box}
         return Draft([image], script.prompt, text, level, attributes)
 
-    def grade(self, case: Case, answer: Any) -> Grade:
-        # Spacing the characters out is a way of writing them down, not a misreading.
-        said, truth = ("".join(str(text).split()) for text in (answer, case.truth))
-        exact, accuracy = said == truth, character_accuracy(said, truth)
-        score = 1.0 if exact else (1 - EXACT_WEIGHT) * accuracy
-        return Grade(score, {"exact": exact, "character_accuracy": accuracy})
-
     def metrics(self, outcomes: Sequence[Outcome]) -> dict[str, Any]:
-        figures: dict[str, Any] = {
-            name: share(outcome.grade.details.get(name, 0) for outcome in outcomes)
-            for name in ("exact", "character_accuracy")
-        }
-        return figures | scores_by(outcomes, ("script", "contrast", "font"))
+        return super().metrics(outcomes) | scores_by(outcomes, ("script", "contrast", "font"))
 
     def trials(self, outcome: Outcome) -> Iterable[Trial]:
         case = outcome.case
@@ -135,29 +127,13 @@ class TextRead(Track):
         if font and not covers(font, case.truth):
             return f"the font {font} lacks a character of the line"
         image = case.images[0].open()
-        if (depth := ink_depth(image)) < LEAST_INK_DEPTH:
+        if (depth := ink_depth(image)) < (LEAST_INK_DEPTH if float(case.level) >= GATED_FROM else 1):
             return f"the darkest pixel is only {depth} of 255 below the paper"
         return margin_flaw(image)
 
 
 def script_of(prompt: str) -> Script | None:
     return next((script for script in SCRIPTS.values() if script.description in prompt), None)
-
-
-def character_accuracy(first: str, second: str) -> float:
-    """1 - the edit distance / the longer length."""
-    short, long = sorted((first, second), key=len)
-    if not long:
-        return 1.0
-    # One vector step for each character of the short text, so that a huge answer stays cheap.
-    codes = np.frombuffer(long.encode("utf-32-le", "surrogatepass"), "<u4")
-    steps = np.arange(len(long) + 1, dtype=np.int32)
-    row = steps.copy()
-    for character in short:
-        row[1:] = np.minimum(row[1:] + 1, row[:-1] + (codes != ord(character)))
-        row[0] += 1
-        row = np.minimum.accumulate(row - steps) + steps
-    return 1 - int(row[-1]) / len(long)
 
 
 TRACK = TextRead()

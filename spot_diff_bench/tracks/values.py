@@ -12,6 +12,8 @@ from spot_diff_bench.case import Case, Coords, Level, Question
 if TYPE_CHECKING:
     from PIL import Image
 
+    from spot_diff_bench.tracks.draw import Draw
+
 CANVAS = (896, 672)
 """The core tracks' image size at every level. OpenAI and Claude do not shrink it."""
 
@@ -89,7 +91,7 @@ class Axis:
     name: str
     unit: str
     levels: tuple[float, ...]
-    """The frozen levels, easiest first."""
+    """The levels that are dealt unless the caller chooses, easiest first."""
     bounds: tuple[float, float]
     """The least and the greatest level that the generator can draw."""
     phrase: str
@@ -99,6 +101,17 @@ class Axis:
     show: Callable[[float], str] = lambda level: f"{level:.2g}" if level < 10 else f"{level:.0f}"
     """A level as the number that people read, before `shown_unit`."""
     shown_unit: str = " px"
+    step: float | None = None
+    """Levels are drawn only at multiples of this, such as 1 for a count. None if any value can be."""
+
+    def nearest(self, level: float) -> float:
+        """The level closest to this one that can be drawn."""
+        low, high = self.bounds
+        return min(max(round(level / self.step) * self.step if self.step else level, low), high)
+
+    def level_for(self, draw: Draw) -> float:
+        """The level to draw: the caller's, or one dealt from `levels`."""
+        return self.nearest(draw.level_and_turn(self.levels)[0])
 
 
 @dataclass(frozen=True)

@@ -5,18 +5,17 @@ after a track and defines `answer(question) -> str`.
 """
 
 from importlib import import_module
-from importlib.util import find_spec
 
 # Questions come on several threads, and OpenCV swaps its own module midway through its import.
 import cv2  # noqa: F401
 
 from spot_diff_bench.case import Question
-from spot_diff_bench.tracks import track_of_prompt
+from spot_diff_bench.tracks import is_built_in, track_of_prompt
 
 
 def pixel_oracle(question: Question) -> str:
     track = track_of_prompt(question.prompt)
-    if track is None or find_spec(module := f"{__name__}.{track.name}") is None:
+    if track is None or not is_built_in(track):
         return "I have no method for this question."
-    reply: str = import_module(module).answer(question)
+    reply: str = import_module(f"{__name__}.{track.name}").answer(question)
     return reply

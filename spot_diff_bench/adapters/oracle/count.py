@@ -1,4 +1,4 @@
-"""Segment the named colour, then tell each piece's shape from its outline."""
+"""Cut the image into pieces of ink, then tell each piece's shape from its rotational symmetry."""
 
 import re
 
@@ -9,7 +9,8 @@ from spot_diff_bench.adapters.oracle.color import color_name
 from spot_diff_bench.case import Question
 from spot_diff_bench.pictures import decode_png
 
-_INK = 90
+_INK = 30
+"""How far from the paper's colour a pixel must be. The ruled lines are nearer."""
 
 
 def answer(question: Question) -> str:
@@ -18,27 +19,28 @@ def answer(question: Question) -> str:
         return "I cannot tell what to count."
     color, plural = asked.groups()
     pixels = np.asarray(decode_png(question.images[0]))
-    paper = np.median(pixels[::8, ::8].reshape(-1, 3), axis=0)
-    ink = cv2.bitwise_not(cv2.inRange(pixels, paper - _INK, paper + _INK))
-    outlines, _ = cv2.findContours(ink, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
+    paper = np.median(pixels[::8, ::8].reshape(-1, 3), axis=0).astype(np.int16)
+    red, green, blue = cv2.split(np.abs(pixels - paper).astype(np.uint8))
+    ink = np.maximum(np.maximum(red, green), blue)
+    _, pieces, boxes, centres = cv2.connectedComponentsWithStats((ink > _INK).astype(np.uint8))
     count = 0
-    for outline in outlines:
-        if cv2.contourArea(outline) > 12:
-            x, y = outline.reshape(-1, 2).mean(axis=0).round().astype(int)
-            count += color_name(pixels[y, x]) == color and plural.startswith(_shape(outline.reshape(-1, 2)))
+    for piece, ((left, top, width, height, area), (x, y)) in enumerate(zip(boxes, centres, strict=True)):
+        if piece and area > 12 and color_name(pixels[round(y), round(x)]) == color:
+            window = np.s_[top : top + height, left : left + width]
+            count += plural.startswith(_shape(ink[window] * (pieces[window] == piece)))
     return f"Answer: {count}"
 
 
-def _shape(outline: cv2.typing.MatLike) -> str:
-    """By how the distance from the centre swings around the outline: how often, and how far."""
-    moments = cv2.moments(outline)
-    x, y = outline[:, 0] - moments["m10"] / moments["m00"], outline[:, 1] - moments["m01"] / moments["m00"]
-    angles = np.linspace(-np.pi, np.pi, 120, endpoint=False)
-    radii = np.interp(angles, np.arctan2(y, x), np.hypot(x, y), period=2 * np.pi)
-    swings = np.abs(np.fft.rfft(radii)) * 2 / radii.sum()
-    lobes = 3 + int(np.argmax(swings[3:6]))
-    if swings[lobes] < 0.06:
+def _shape(ink: np.ndarray) -> str:
+    """By the strength of its three-, four- and five-fold symmetry. Pale edges count in part."""
+    rows, columns = np.nonzero(ink)
+    weights, places = ink[rows, columns].astype(float), columns + 1j * rows
+    places -= np.average(places, weights=weights)
+    three, four, five = (
+        abs(weights @ places**fold) / (weights @ np.abs(places) ** fold) for fold in (3, 4, 5)
+    )
+    if max(three, four, five) < 0.2:
         return "circle"
-    if lobes == 4:
-        return "square" if swings[4] < 0.22 else "cross"
-    return "triangle" if lobes == 3 else "star"
+    if four > max(three, five):
+        return "square" if four < 0.48 else "cross"
+    return "triangle" if three > five else "star"

@@ -10,7 +10,7 @@ from spot_diff_bench.reports.html.runs import ShownRun
 from spot_diff_bench.runs.storage.records import Key
 from spot_diff_bench.scoring.model import rounded
 from spot_diff_bench.scoring.results import CaseResult, Result, count_statuses
-from spot_diff_bench.tracks import get_track, track_names
+from spot_diff_bench.tracks import get_track, track_names, track_of
 
 LONGEST_REPLY = 20_000
 LONGEST_REASONING = 2_000
@@ -87,7 +87,7 @@ def _case(case: Case) -> dict[str, Any]:
         "size": case.size,
         "images": [picture.digest for picture in case.images],
         "truth": _in_words(case, case.truth),
-        "boxes": rounded(list(get_track(case.track).boxes(case.truth)), 2),
+        "boxes": rounded(list(track_of(case).boxes(case.truth)), 2),
         "focus": case.attributes.get("box"),
         "description": str(case.attributes.get("description", "")),
         "facts": [fact for fact in _facts(case.attributes) if fact[0] != "description"],
@@ -127,7 +127,7 @@ def _reply(run: ShownRun, result: Result, prompts: dict[str, int]) -> dict[str, 
         "answer": _shortened(run.clean_reply(_in_words(case, result.answer)), LONGEST_REPLY)
         if read
         else None,
-        "boxes": rounded(list(get_track(case.track).boxes(result.answer)), 2) if read else [],
+        "boxes": rounded(list(track_of(case).boxes(result.answer)), 2) if read else [],
         "facts": list(_facts(facts)),
     }
 
@@ -137,7 +137,7 @@ def _in_words(case: Case, value: Any) -> str:
         return "\n".join(f"{name}: {to_json(rounded(item, 2))}" for name, item in value.items())
     if not isinstance(value, str):
         return to_json(rounded(value, 2))
-    offered = get_track(case.track).options(case).get(value, value)
+    offered = track_of(case).options(case).get(value, value)
     return offered if offered.startswith(f"{value} (") or offered == value else f"{value}: {offered}"
 
 

@@ -8,7 +8,7 @@ from spot_diff_bench.runs.planning.jobs import Job, unjudged
 from spot_diff_bench.runs.storage.journal import Journal
 from spot_diff_bench.runs.storage.records import Response, text_sha256
 from spot_diff_bench.runs.storage.stored import StoredRun
-from spot_diff_bench.tracks import get_track
+from spot_diff_bench.tracks import track_of
 
 
 async def judge_replies(
@@ -32,4 +32,4 @@ async def judge_replies(
 
 
 def question_for_judge(job: Job, description: str, template: str | None) -> Question:
-    return judge_question(get_track(job.case.track).judge_record(job.case), description, template)
+    return judge_question(track_of(job.case).judge_record(job.case), description, template)

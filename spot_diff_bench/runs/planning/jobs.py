@@ -8,7 +8,7 @@ from spot_diff_bench.case import Case
 from spot_diff_bench.runs.storage.records import Key
 from spot_diff_bench.runs.storage.status import read_response
 from spot_diff_bench.runs.storage.stored import StoredRun
-from spot_diff_bench.tracks import Variant, Wording, get_track
+from spot_diff_bench.tracks import Variant, Wording, track_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +24,7 @@ def all_jobs(cases: Sequence[Case], variant: Variant, repeats: int) -> Iterator[
     turns = []
     for case in cases:
         seen[case.track] += 1
-        turns.append((seen[case.track], case, get_track(case.track).wordings(case, variant)))
+        turns.append((seen[case.track], case, track_of(case).wordings(case, variant)))
     turns.sort(key=lambda turn: turn[0])
     for repeat in range(repeats):
         for _, case, wordings in turns:

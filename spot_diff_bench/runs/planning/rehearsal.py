@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from spot_diff_bench.case import Case
 from spot_diff_bench.errors import InputError
-from spot_diff_bench.tracks import Grade, Outcome, get_track
+from spot_diff_bench.tracks import Grade, Outcome, track_of
 
 
 def rehearse_scoring(cases: Sequence[Case]) -> None:
     for case in cases:
-        track, outcome = get_track(case.track), Outcome(case, None, Grade(0.0))
+        track, outcome = track_of(case), Outcome(case, None, Grade(0.0))
         try:
             track.metrics([outcome])
             track.why_no_threshold([case])

@@ -17,9 +17,21 @@ def box_instruction(coords: Coords, size: Size) -> str:
     )
 
 
+def point_instruction(coords: Coords, size: Size) -> str:
+    return (
+        f"The image is {size[0]} pixels wide and {size[1]} pixels high. "
+        f"Write the point as {_for_a_point(coords)}, with the origin at the top left."
+    )
+
+
 def coords_in_prompt(prompt: str) -> Coords:
     """The convention that a prompt asks for."""
-    return next((coords for coords in COORDS if _CONVENTIONS[coords] in prompt), "pixel")
+    asked = (coords for coords in COORDS if _CONVENTIONS[coords] in prompt or _for_a_point(coords) in prompt)
+    return next(asked, "pixel")
+
+
+def _for_a_point(coords: Coords) -> str:
+    return _CONVENTIONS[coords].replace("x1, y1, x2, y2", "x, y").replace("y1, x1, y2, x2", "y, x")
 
 
 def to_convention(box: Box, coords: Coords, size: Size) -> list[float]:

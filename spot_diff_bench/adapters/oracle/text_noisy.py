@@ -1,0 +1,5 @@
+"""text_noisy: match the font's glyphs against the grey field."""
+
+from spot_diff_bench.adapters.oracle._code import read_code
+
+answer = read_code

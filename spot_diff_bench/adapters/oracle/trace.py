@@ -1,0 +1,34 @@
+"""trace: walk the dark pixels from the red dot, straight on wherever that is possible."""
+
+import math
+
+import numpy as np
+
+from spot_diff_bench.answers.label import LABELS
+from spot_diff_bench.case import Question
+from spot_diff_bench.pictures import decode_png
+from spot_diff_bench.tracks.trace import PITCH, dot_in, pixel_of
+from spot_diff_bench.tracks.trace.routing import COLUMNS, ROWS, TERMINALS
+
+_DARK = 128
+
+
+def answer(question: Question) -> str:
+    pixels = np.asarray(decode_png(question.images[0]))
+    dot = dot_in(pixels)
+    if dot is None:
+        return "I see no red dot."
+    dark = np.pad(pixels[..., 1] < _DARK, (0, PITCH))
+    (x, y), ways = dot, [(1, 0), (0, 1), (-1, 0), (0, -1)]
+    for _ in range(2 * COLUMNS * ROWS):
+        for label, terminal in zip(LABELS, TERMINALS, strict=True):
+            if math.dist((x, y), pixel_of(terminal)) < PITCH / 2:
+                return f"Answer: {label}"
+        # Just short of the next grid point, which a wire that only crosses there would darken too.
+        ahead = PITCH - 3
+        way = next(((dx, dy) for dx, dy in ways if dark[y + dy * ahead, x + dx * ahead]), None)
+        if way is None:
+            break
+        x, y = x + way[0] * PITCH, y + way[1] * PITCH
+        ways = [way, (way[1], way[0]), (-way[1], -way[0])]
+    return "I lost the wire."

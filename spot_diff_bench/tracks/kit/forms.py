@@ -1,0 +1,88 @@
+"""A filled-in form, with a code to transcribe in its one grey field."""
+
+from abc import abstractmethod
+from collections.abc import Iterable, Mapping
+from random import Random
+
+import numpy as np
+from PIL import Image
+
+from spot_diff_bench.case import Case
+from spot_diff_bench.drawing.text import draw_text, text_mask
+from spot_diff_bench.tracks.draw import Draw
+from spot_diff_bench.tracks.kit.panels import BORDER, CAPTION, CARD, PAGE, TITLES, draw_frame
+from spot_diff_bench.tracks.kit.transcription import EXACT_WEIGHT, Transcription
+from spot_diff_bench.tracks.values import CANVAS, Axis, Draft, Outcome, Trial
+
+ALPHABET = "ACEHJKLPSTUWXYZ347"
+"""No two differ by only one short stroke, as E and F do, so the whole code fades at about one level."""
+LENGTH = 8
+FONT, FONT_SIZE = "mono", 20
+FIELD = (320, 56)
+_INK = (25, 30, 40)
+_ENTRIES = {
+    "Department": TITLES,
+    "Status": ("Open", "Approved", "On hold", "In transit", "Closed"),
+    "Priority": ("Low", "Normal", "High", "Urgent"),
+    "Carrier": ("Road freight", "Air freight", "Courier", "Rail"),
+    "Payment": ("Invoice", "Card", "Bank transfer", "Prepaid"),
+    "Region": ("North", "South", "East", "West", "Central"),
+    "Packaging": ("Pallet", "Carton", "Crate", "Envelope"),
+    "Review": ("Weekly", "Monthly", "Quarterly", "Yearly"),
+    "Contact by": ("Email", "Phone", "Post"),
+}
+_HEADINGS = ("Delivery note", "Service request", "Return form", "Purchase order", "Stock transfer")
+
+
+class CodeTrack(Transcription):
+    axis: Axis
+
+    @abstractmethod
+    def greys(self, coverage: np.ndarray, level: float, rng: Random) -> np.ndarray:
+        """The field's grey values, from the share of each pixel, of 255, that the code covers."""
+
+    def make(self, draw: Draw) -> Draft:
+        level, rng = self.axis.level_for(draw), draw.rng()
+        code = "".join(rng.choices(ALPHABET, k=LENGTH))
+        mask, field = text_mask(code, FONT, FONT_SIZE), Image.new("L", FIELD)
+        left, top = rng.randint(12, 60), rng.randint(8, FIELD[1] - 8 - mask.height)
+        field.paste(mask, (left, top))
+        greys = self.greys(np.asarray(field, np.int32), level, draw.rng("greys"))
+        image, (x, y) = _draw_form(rng)
+        image.paste(Image.fromarray(np.clip(greys, 0, 255).astype(np.uint8)), (x, y))
+        prompt = (
+            f'The image shows a form. {self.marker}, in the grey field "Reference". It has {LENGTH} capital '
+            "letters and digits, with no spaces and no meaning. Transcribe the code.\n"
+            "If you are not sure, give your best guess.\nEnd with a line of the form\nAnswer: <the text>"
+        )
+        box = (x + left, y + top, x + left + mask.width, y + top + mask.height)
+        return Draft([image], prompt, code, level, {"box": box})
+
+    def trials(self, outcome: Outcome) -> Iterable[Trial]:
+        # A guess earns part of a mark, but is never exact.
+        yield Trial(float(outcome.case.level), outcome.grade.score == 1, 0.0)
+
+    def chance(self, case: Case) -> float:
+        return (1 - EXACT_WEIGHT) / len(ALPHABET)
+
+    def guess(self, prompt: str, rng: Random) -> str:
+        return f"Answer: {rng.choice(ALPHABET) * LENGTH}"
+
+    def cues(self, case: Case) -> Mapping[str, float]:
+        return {"lightness": float(np.asarray(case.images[0].open().convert("L")).mean())}
+
+
+def _draw_form(rng: Random) -> tuple[Image.Image, tuple[int, int]]:
+    """The form, and the corner of the field that is left for the code."""
+    image = Image.new("RGB", CANVAS, PAGE)
+    draw_frame(image, (64, 24, CANVAS[0] - 64, CANVAS[1] - 24), BORDER, CARD)
+    draw_text(image, (104, 48), rng.choice(_HEADINGS), "sans_bold", 26, _INK)
+    names = [*_ENTRIES, "Reference"]
+    rng.shuffle(names)
+    corners = {name: (104 + place % 2 * 368, 136 + place // 2 * 102) for place, name in enumerate(names)}
+    for name, (x, y) in corners.items():
+        draw_text(image, (x, y - 24), name, "sans", 14, CAPTION)
+        draw_frame(image, (x - 1, y - 1, x + FIELD[0] + 1, y + FIELD[1] + 1), BORDER, CARD)
+        if name in _ENTRIES:
+            draw_text(image, (x + 14, y + 17), rng.choice(_ENTRIES[name]), "sans", 18, _INK)
+    return image, corners["Reference"]

@@ -1,0 +1,84 @@
+"""Two dashboards full of markers, which differ in one marker.
+
+The scene is made without knowing which panel is the answer. The first marker of every panel has a second
+state, drawn from the same distribution as its first, and room is kept for both. So neither image alone says
+anything about the answer, however large the change.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from random import Random
+from typing import TypeAlias
+
+from PIL import Image
+
+from spot_diff_bench.case import Case
+from spot_diff_bench.drawing.colors import RGB
+from spot_diff_bench.drawing.coverage import fill_polygon, placed
+from spot_diff_bench.drawing.shapes import Point, outline
+from spot_diff_bench.drawing.sprites import Rect
+from spot_diff_bench.tracks.kit.labels import LabelTrack
+from spot_diff_bench.tracks.kit.panels import BODIES, draw_backdrop, draw_dashboard, inset, panel_cues
+from spot_diff_bench.tracks.kit.placing import Floor
+
+MARKERS_A_PANEL = 8
+_SHAPES = ("circle", "square", "diamond", "triangle", "pentagon", "hexagon")
+_WIDTHS = (19, 25)
+_GAP = 4
+
+
+@dataclass(frozen=True)
+class State:
+    color: RGB
+    offset: Point = (0, 0)
+
+
+States: TypeAlias = Callable[[Random], tuple[State, State]]
+"""A marker's two states, in an order that must be as likely as its reverse."""
+
+
+class MarkerTrack(LabelTrack):
+    image_count = 2
+
+    def cues(self, case: Case) -> Mapping[str, float]:
+        first, second = (image.open() for image in case.images)
+        return panel_cues(first, " in image 1") | panel_cues(second, " in image 2")
+
+    def flaw(self, case: Case) -> str | None:
+        from PIL import ImageChops
+
+        changed = ImageChops.difference(*(image.open() for image in case.images)).getbbox()
+        if changed is None:
+            return "its images are identical"
+        left, top, right, bottom = BODIES[case.truth]
+        inside = left <= changed[0] and top <= changed[1] and changed[2] <= right and changed[3] <= bottom
+        return None if inside else "pixels changed outside its panel"
+
+
+def draw_pair(rng: Random, label: str, states: States) -> tuple[list[Image.Image], Rect]:
+    """Both images, and the box around the marker that differs."""
+    image = draw_dashboard(rng)
+    changing: list[tuple[list[Point], RGB]] = []
+    for panel, body in BODIES.items():
+        draw_backdrop(image, body, rng)
+        floor, shapes = Floor(inset(body, _GAP), _GAP), rng.sample(_SHAPES, 2)
+        for number in range(MARKERS_A_PANEL):
+            points = outline(rng.choice(shapes), rng.uniform(*_WIDTHS))
+            both = states(rng)[: 1 if number else 2]
+            forms = [placed(points, state.offset) for state in both]
+            spot = _spot_for([point for form in forms for point in form], floor, rng)
+            drawn = [(placed(form, spot), state.color) for form, state in zip(forms, both, strict=True)]
+            if panel == label and not number:
+                changing = drawn
+            else:
+                fill_polygon(image, *drawn[0])
+    images = [image, image.copy()]
+    a, b = (fill_polygon(each, *marker) for each, marker in zip(images, changing, strict=True))
+    return images, (min(a[0], b[0]), min(a[1], b[1]), max(a[2], b[2]), max(a[3], b[3]))
+
+
+def _spot_for(points: list[Point], floor: Floor, rng: Random) -> Point:
+    """Where to move these points so that they touch nothing, at any fraction of a pixel."""
+    xs, ys = zip(*points, strict=True)
+    x, y = floor.take((int(max(xs) - min(xs)) + 2, int(max(ys) - min(ys)) + 2), rng)
+    return x - min(xs) + rng.random(), y - min(ys) + rng.random()

@@ -1,0 +1,82 @@
+"""odd_color: which panel's button has another colour than the rest?"""
+
+from collections.abc import Mapping
+from random import Random
+
+from PIL import Image
+
+from spot_diff_bench.case import Case
+from spot_diff_bench.drawing.colors import RGB
+from spot_diff_bench.drawing.sprites import Rect
+from spot_diff_bench.drawing.text import draw_text, text_size
+from spot_diff_bench.tracks.draw import Draw
+from spot_diff_bench.tracks.kit.labels import LAST_LINES, LabelTrack
+from spot_diff_bench.tracks.kit.panels import BODIES, CARD, FAINT, SCENE, draw_dashboard, inset, panel_cues
+from spot_diff_bench.tracks.values import Axis, Draft
+
+CHANNELS = ("red", "green", "blue")
+# Of each channel. Green adds the most light, and the buttons' white text must stay legible.
+_DARKEST, LIGHTEST = 20, (215, 165, 215)
+_BUTTON = (68, 28)
+_WORDS = ("Open", "View", "Edit", "Share", "Save", "Start")
+
+
+class OddColor(LabelTrack):
+    name = "odd_color"
+    summary = "Say which of twelve buttons differs in colour."
+    marker = "Eleven of the buttons have exactly the same colour"
+    axis = Axis(
+        "colour difference",
+        "levels of 255",
+        (96, 48, 24, 12, 6, 4, 2, 1),
+        (1, 96),
+        "tells colours apart from {level}",
+        shown_unit=" levels",
+        step=1,
+    )
+
+    def make(self, draw: Draw) -> Draft:
+        levels, label = self.level_and_label(draw)
+        rng, channel = draw.rng(), draw.deal("channel", CHANNELS)
+        usual, odd = _two_colors(round(levels), CHANNELS.index(channel), rng)
+        image, word = draw_dashboard(rng), rng.choice(_WORDS)
+        buttons = {
+            panel: _draw_card(image, inset(body, 6), word, odd if panel == label else usual, rng)
+            for panel, body in BODIES.items()
+        }
+        prompt = (
+            f"The image shows {SCENE} and one button. {self.marker}, and one differs, perhaps very slightly. "
+            f"In which panel is it?\n{LAST_LINES}"
+        )
+        attributes = {"channel": channel, "usual": usual, "odd": odd, "box": buttons[label]}
+        return Draft([image], prompt, label, levels, attributes)
+
+    def cues(self, case: Case) -> Mapping[str, float]:
+        # The darkest button is left out: comparing the buttons is the task.
+        return {name: value for name, value in panel_cues(case.images[0].open()).items() if "ink" in name}
+
+
+def _two_colors(levels: int, channel: int, rng: Random) -> tuple[RGB, RGB]:
+    """Either is as likely to be the odd one, so no colour is odd in itself."""
+    more = [levels * (place == channel) for place in range(3)]
+    red, green, blue = (
+        rng.randint(_DARKEST, most - added) for most, added in zip(LIGHTEST, more, strict=True)
+    )
+    pair = (red, green, blue), (red + more[0], green + more[1], blue + more[2])
+    return rng.choice((pair, (pair[1], pair[0])))
+
+
+def _draw_card(image: Image.Image, body: Rect, word: str, color: RGB, rng: Random) -> Rect:
+    """Placeholder lines of text above a button, whose box it returns."""
+    left, top, right, bottom = body
+    for y in range(top, top + 16 * rng.randint(3, 7), 16):
+        image.paste(FAINT, (left, y, right - rng.randrange(70), y + 8))
+    x, y = rng.randint(left, right - _BUTTON[0]), rng.randint(y + 20, bottom - _BUTTON[1])
+    button = (x, y, x + _BUTTON[0], y + _BUTTON[1])
+    image.paste(color, button)
+    width, height = text_size(word, "sans", 12)
+    draw_text(image, (x + (_BUTTON[0] - width) // 2, y + (_BUTTON[1] - height) // 2), word, "sans", 12, CARD)
+    return button
+
+
+TRACK = OddColor()

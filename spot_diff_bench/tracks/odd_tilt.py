@@ -1,0 +1,58 @@
+"""odd_tilt: which panel's line is not parallel to the rest?"""
+
+from collections.abc import Mapping
+
+from spot_diff_bench.case import Case
+from spot_diff_bench.drawing.colors import RGB
+from spot_diff_bench.drawing.coverage import bar, fill_polygon
+from spot_diff_bench.tracks.draw import Draw
+from spot_diff_bench.tracks.kit.labels import LAST_LINES, LabelTrack
+from spot_diff_bench.tracks.kit.panels import BODIES, SCENE, draw_axes, draw_dashboard, inset, panel_cues
+from spot_diff_bench.tracks.values import Axis, Draft
+
+AXES_WIDTH = 5
+"""The axes lie within this many pixels of a panel's edge, and the line never does."""
+_COLORS: tuple[RGB, ...] = ((30, 80, 200), (190, 35, 40), (15, 115, 70), (35, 42, 55))
+# Never near level or upright, where the pixel grid would serve as a ruler.
+_FLATTEST, _STEEPEST = 15, 75
+# The lengths differ, so that a line's box does not give its angle.
+_LENGTHS = (80, 120)
+_THICKNESS = 2.5
+
+
+class OddTilt(LabelTrack):
+    name = "odd_tilt"
+    summary = "Say which of twelve lines is not parallel to the others."
+    marker = "Eleven of the lines are exactly parallel"
+    axis = Axis(
+        "tilt",
+        "degrees",
+        (30, 8, 2, 1, 0.5, 0.2, 0.08, 0.02),
+        (0.02, 30),
+        "sees a tilt of {level}",
+        shown_unit="°",
+    )
+
+    def make(self, draw: Draw) -> Draft:
+        degrees, label = self.level_and_label(draw)
+        rng = draw.rng()
+        flatter, rising = rng.uniform(_FLATTEST, _STEEPEST - degrees), rng.choice((1, -1))
+        usual, odd = (rising * angle for angle in rng.sample((flatter, flatter + degrees), 2))
+        image, color, boxes = draw_dashboard(rng), rng.choice(_COLORS), {}
+        for panel, body in BODIES.items():
+            draw_axes(image, body)
+            left, top, right, bottom = inset(body, AXES_WIDTH + 2 + _LENGTHS[1] // 2)
+            centre = rng.uniform(left, right), rng.uniform(top, bottom)
+            line = bar(centre, rng.uniform(*_LENGTHS), _THICKNESS, odd if panel == label else usual)
+            boxes[panel] = fill_polygon(image, line, color)
+        prompt = (
+            f"The image shows {SCENE} and one straight, slanted line. {self.marker}, and one is turned, "
+            f"perhaps very slightly. In which panel is it?\n{LAST_LINES}"
+        )
+        return Draft([image], prompt, label, degrees, {"angle": round(usual, 3), "box": boxes[label]})
+
+    def cues(self, case: Case) -> Mapping[str, float]:
+        return panel_cues(case.images[0].open())
+
+
+TRACK = OddTilt()

@@ -1,0 +1,49 @@
+"""shift: in which panel did a marker move?"""
+
+from functools import partial
+from random import Random
+
+from spot_diff_bench.drawing.colors import RGB, jitter
+from spot_diff_bench.drawing.shapes import turned
+from spot_diff_bench.tracks.draw import Draw
+from spot_diff_bench.tracks.kit.labels import LAST_LINES
+from spot_diff_bench.tracks.kit.markers import MarkerTrack, State, draw_pair
+from spot_diff_bench.tracks.kit.panels import SCENE
+from spot_diff_bench.tracks.values import Axis, Draft
+
+# Each is some 200 levels from the backdrop in one channel, so the least move still changes a pixel.
+_COLORS: tuple[RGB, ...] = (
+    (30, 90, 210),
+    (205, 40, 40),
+    (20, 135, 80),
+    (215, 115, 15),
+    (115, 35, 180),
+    (15, 130, 150),
+    (35, 42, 55),
+)
+
+
+class Shift(MarkerTrack):
+    name = "shift"
+    summary = "Say in which of twelve panels a marker moved."
+    marker = "Exactly one marker has moved between the images"
+    axis = Axis(
+        "shift", "px", (32, 8, 2, 0.5, 0.25, 0.125, 0.0625, 0.03125), (0.01, 32), "sees a shift of {level}"
+    )
+
+    def make(self, draw: Draw) -> Draft:
+        distance, label = self.level_and_label(draw)
+        images, box = draw_pair(draw.rng(), label, partial(_two_places, distance))
+        prompt = (
+            f"Both images show {SCENE}. {self.marker}, perhaps by much less than a pixel. "
+            f"Nothing else differs. In which panel is it?\n{LAST_LINES}"
+        )
+        return Draft(images, prompt, label, distance, {"box": box})
+
+
+def _two_places(distance: float, rng: Random) -> tuple[State, State]:
+    color = jitter(rng.choice(_COLORS), 10, rng)
+    return State(color), State(color, turned((distance, 0), rng.randrange(360)))
+
+
+TRACK = Shift()
