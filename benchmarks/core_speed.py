@@ -10,7 +10,7 @@ from pathlib import Path
 
 from measuring import measure
 
-from spot_diff_bench.datasets.freeze import load_freeze
+from spot_diff_bench.api.freeze import load_freeze
 
 COMMAND = [sys.executable, "-m", "spot_diff_bench"]
 GENERATE = """
@@ -31,8 +31,8 @@ def row(name: str, command: list[str], target: str = "", repeats: int = 1) -> No
 
 
 def main() -> None:
-    freeze = load_freeze()
-    sizes = {name: freeze.tracks[name].n for name in freeze.profiles["core"]}
+    lite = load_freeze().split()
+    sizes = {name: lite.tracks[name].n for name in lite.profiles["core"]}
     n, tracks = sum(sizes.values()), [f"--track={name}" for name in sizes]
     print("| command | time | target | peak memory |\n|---|---|---|---|")
     row("an empty Python, for scale", [sys.executable, "-c", ""], repeats=5)

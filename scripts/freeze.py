@@ -1,40 +1,42 @@
-"""Write the freeze from the cases in data/synthetic. For maintainers: see docs/VERSIONING.md.
+"""Fill in a new split's digests in the freeze. For maintainers: see docs/VERSIONING.md.
 
-python scripts/freeze.py                        # after the shipped cases changed
-python scripts/freeze.py --standard count=432   # to set a track's size in the standard split
+python scripts/freeze.py hard
 """
 
 import click
 
 from spot_diff_bench.datasets import freeze
-from spot_diff_bench.datasets.generate import Recipe, make_cases
-from spot_diff_bench.datasets.load import load_cases
-from spot_diff_bench.files import FORMAT
+from spot_diff_bench.datasets.generate import generate_track, make_cases
+from spot_diff_bench.datasets.recipes import Recipe
+from spot_diff_bench.datasets.records import CASES_FILE, read_cases
+from spot_diff_bench.files.reading import read_json
 from spot_diff_bench.files.writing import write_json
 from spot_diff_bench.parallel import Pool
 from spot_diff_bench.progress import with_progress
-from spot_diff_bench.tracks import get_track
 
 
 @click.command(help=__doc__)
-@click.option("--standard", multiple=True, metavar="TRACK=N")
-def main(standard: tuple[str, ...]) -> None:
-    old = freeze.load_freeze()
-    sizes = {name: frozen.n for name, frozen in old.splits["standard"].items()}
-    sizes |= {name: int(n) for name, n in (setting.split("=") for setting in standard)}
-    tracks, extended, digests = {}, {}, {}
-    for name, cases in freeze.by_track(load_cases(freeze.SHIPPED_FOLDER)).items():
-        metric = get_track(name).primary_metric
-        tracks[name] = freeze.FrozenTrack(n=len(cases), digest=freeze.digest_of(cases), primary_metric=metric)
-        if name in sizes:
-            further = range(len(cases), sizes[name])
-            with Pool() as pool:
-                cases += with_progress(make_cases(Recipe(name, old.seed), further, pool), name, len(further))
-            extended[name] = freeze.FrozenCases(n=len(cases), digest=freeze.digest_of(cases))
-        digests[name] = [case.digest()[: freeze.CASE_DIGEST_LENGTH] for case in cases]
-    new = old.model_copy(update={"tracks": tracks, "splits": {**old.splits, "standard": extended}})
-    write_json(freeze.FREEZE_FILE, new.model_dump())
-    write_json(freeze.CASE_DIGESTS_FILE, {"format": FORMAT, "cases": digests})
+@click.argument("name")
+def main(name: str) -> None:
+    split = freeze.read_freeze().split(name)
+    files = [freeze.DATA_FOLDER / file for file in (freeze.FREEZE_FILE, freeze.CASE_DIGESTS_FILE)]
+    record, digests = map(read_json, files)
+    known = digests["versions"].setdefault(split.version, {})
+    with Pool() as pool:
+        for track, frozen in split.tracks.items():
+            if frozen.digest:
+                continue
+            recipe = Recipe.of_split(split, track)
+            if frozen.shipped:
+                generate_track(recipe, frozen.n, freeze.DATA_FOLDER / frozen.shipped, pool)
+                cases = read_cases(freeze.DATA_FOLDER / frozen.shipped / track / CASES_FILE)
+            else:
+                cases = list(with_progress(make_cases(recipe, range(frozen.n), pool), track, frozen.n))
+            record["splits"][name]["tracks"][track]["digest"] = freeze.digest_of(cases)
+            short = [case.digest()[: freeze.CASE_DIGEST_LENGTH] for case in cases]
+            known[track] = list(dict.fromkeys([*known.get(track, ()), *short]))
+    for file, content in zip(files, (record, digests), strict=True):
+        write_json(file, content)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Draw the docs' pictures of the shipped cases: docs/images/<track>.png, and the README's overview."""
+"""Draw the docs' pictures of cases: docs/images/<track>.png, <track>_hard.png, and the overviews."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -6,10 +6,13 @@ from pathlib import Path
 from PIL import Image, ImageChops, ImageDraw
 
 from spot_diff_bench import Case, load_dataset
+from spot_diff_bench.case import Box
 from spot_diff_bench.datasets.freeze import by_track
 from spot_diff_bench.drawing.sprites import Rect
 from spot_diff_bench.drawing.text import draw_text
-from spot_diff_bench.tracks import get_track
+from spot_diff_bench.scoring.summary import difficulty
+from spot_diff_bench.tracks import YIELDING, Draw, get_track
+from spot_diff_bench.tracks.making import make_case
 
 FOLDER = Path(__file__).resolve().parents[1] / "docs" / "images"
 WIDTH, HEIGHT, GAP, CAPTION = 280, 210, 12, 26
@@ -24,12 +27,28 @@ OVERVIEW = {
     "color": "color: name the patch",
     "relative_size": "relative_size: which is larger?",
 }
+HARD_OVERVIEW = {
+    "shift": "shift: where did a marker move?",
+    "tint": "tint: where did one get lighter?",
+    "table_cell": "table_cell: what did it become?",
+    "trace": "trace: where does the wire end?",
+    "odd_color": "odd_color: which button differs?",
+    "odd_tilt": "odd_tilt: which line is turned?",
+    "text_noisy": "text_noisy, text_faint: read the code",
+    "screen": "screen: read the 12 px value",
+}
+
+
+def marked(case: Case) -> Sequence[Box]:
+    """The boxes to outline: those of the truth, or the one that a fine track records."""
+    recorded = [case.attributes["box"]] if case.track in YIELDING and "box" in case.attributes else []
+    return get_track(case.track).boxes(case.truth) or recorded
 
 
 def subject(case: Case) -> Rect | None:
     """Where to look, in a case whose subject is too small to see at the gallery's size."""
     first = case.images[0].open()
-    if boxes := get_track(case.track).boxes(case.truth):
+    if boxes := marked(case):
         x1, y1, x2, y2 = map(round, boxes[0])
         return x1, y1, x2, y2
     background = first if len(case.images) > 1 else Image.new("RGB", first.size, first.getpixel((0, 0)))
@@ -56,7 +75,7 @@ def fitted(image: Image.Image, size: tuple[int, int]) -> Image.Image:
 
 def whole(case: Case, index: int = -1) -> Image.Image:
     image = case.images[index].open()
-    for x1, y1, x2, y2 in get_track(case.track).boxes(case.truth):
+    for x1, y1, x2, y2 in marked(case):
         ImageDraw.Draw(image).rectangle(
             (x1 - 9, y1 - 9, x2 + 9, y2 + 9), outline=MARK, width=image.width // 150
         )
@@ -90,8 +109,7 @@ def samples(cases: Sequence[Case]) -> list[Case]:
     """Four cases that differ, from the easiest level to the hardest."""
     track = get_track(cases[0].track)
     changed = [case for case in cases if len(set(case.images)) == len(case.images)]
-    order = track.axis.levels if track.axis else track.named_levels
-    levels = [level for level in order if any(case.level == level for case in changed)]
+    levels = sorted({case.level for case in changed}, key=lambda level: difficulty(track, level))
     picked: list[Case] = []
     for step in range(4):
         level = levels[round(step * (len(levels) - 1) / 3)]
@@ -100,16 +118,25 @@ def samples(cases: Sequence[Case]) -> list[Case]:
     return picked
 
 
+def save_gallery(cases: Sequence[Case], name: str) -> None:
+    axis = get_track(cases[0].track).axis
+    tiles = [(f"{axis.name} {case.level}" if axis else str(case.level), whole(case)) for case in cases]
+    if len(cases[0].images) > 1 or subject(cases[-1]):
+        caption = {1: "enlarged", 2: "enlarged: before above after"}[len(cases[0].images)]
+        tiles += [(caption if subject(case) else "before", close_up(case)) for case in cases]
+    save_sheet(tiles, name)
+
+
 def main() -> None:
     FOLDER.mkdir(parents=True, exist_ok=True)
     chosen = {name: samples(cases) for name, cases in by_track(load_dataset()).items()}
-    for name, cases in chosen.items():
-        axis = get_track(name).axis
-        tiles = [(f"{axis.name} {case.level}" if axis else str(case.level), whole(case)) for case in cases]
-        if len(cases[0].images) > 1 or subject(cases[-1]):
-            caption = {1: "enlarged", 2: "enlarged: before above after"}[len(cases[0].images)]
-            tiles += [(caption if subject(case) else "before", close_up(case)) for case in cases]
-        save_sheet(tiles, name)
+    fine = {name: samples([make_case(Draw(7, name, index)) for index in range(8)]) for name in YIELDING}
+    for name, cases in (chosen | fine).items():
+        save_gallery(cases, name)
+    for name, cases in by_track(load_dataset(split="hard")).items():
+        if name in chosen:
+            save_gallery(samples(cases), f"{name}_hard")
+    save_sheet([(caption, whole(fine[name][1])) for name, caption in HARD_OVERVIEW.items()], "overview_hard")
     view = {name: whole if len(cases[0].images) > 1 else close_up for name, cases in chosen.items()}
     save_sheet([(caption, view[name](chosen[name][1])) for name, caption in OVERVIEW.items()], "overview")
 

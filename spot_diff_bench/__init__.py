@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from spot_diff_bench.api.running import estimate as estimate
     from spot_diff_bench.api.running import run as run
     from spot_diff_bench.api.scoring import compare as compare
+    from spot_diff_bench.api.scoring import composite_index as composite_index
     from spot_diff_bench.api.scoring import score as score
     from spot_diff_bench.api.training import stream as stream
     from spot_diff_bench.case import Case as Case
@@ -32,7 +33,6 @@ if TYPE_CHECKING:
     from spot_diff_bench.diff import diff_images as diff_images
     from spot_diff_bench.errors import BenchError as BenchError
     from spot_diff_bench.errors import InputError as InputError
-    from spot_diff_bench.scoring.index import composite_index as composite_index
     from spot_diff_bench.scoring.model import Score as Score
     from spot_diff_bench.tracks.grading import score_reply as score_reply
 
@@ -49,7 +49,7 @@ _HOMES = {
     "Usage": "case",
     "audit": "api.auditing",
     "compare": "api.scoring",
-    "composite_index": "scoring.index",
+    "composite_index": "api.scoring",
     "diff_images": "diff",
     "estimate": "api.running",
     "export": "api.exchange",

@@ -6,6 +6,7 @@ inspect eval spot_diff_bench/vpb --model openai/gpt-4o -T split=lite -T tracks=c
 import base64
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from inspect_ai import Task, task
 from inspect_ai.dataset import Sample
@@ -16,6 +17,9 @@ from inspect_ai.solver import TaskState
 from spot_diff_bench.case import COORDS, Case, Coords
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.pictures import Picture
+
+if TYPE_CHECKING:
+    from spot_diff_bench.datasets.freeze import Identity
 
 # Inspect imports this module whenever it looks for any task, so the rest is imported on use.
 
@@ -33,14 +37,15 @@ def vpb(
     """How precisely a model sees.
 
     Args:
-        split: "lite" (the default) or "standard".
+        split: "lite" (the default), "standard" or "hard".
         tracks: The tracks to run; all by default.
         coords: The box convention that the prompts ask for.
         dataset: A dataset folder, in place of a split.
         per_track: Only the first cases of each track.
     """
     from spot_diff_bench.api.cases import load_dataset
-    from spot_diff_bench.datasets.freeze import by_track, load_freeze
+    from spot_diff_bench.api.freeze import load_freeze
+    from spot_diff_bench.datasets.freeze import by_track
     from spot_diff_bench.datasets.images import check_images
     from spot_diff_bench.scoring.signing import dataset_record, signature, variant_record
     from spot_diff_bench.tracks import Variant
@@ -52,9 +57,9 @@ def vpb(
     identity = load_freeze().identify(cases)
     sizes = {name: len(group) for name, group in by_track(cases).items()}
     return Task(
-        dataset=[_sample(case, coords, sizes[case.track], case.track in identity.frozen) for case in cases],
+        dataset=[_sample(case, coords, sizes[case.track], identity) for case in cases],
         scorer=precision(coords),
-        version=identity.version,
+        version=identity.split.version,
         metadata={"signature": signature(dataset_record(identity, sizes), variant_record(Variant(coords)))},
     )
 
@@ -64,7 +69,8 @@ def tracks_and_index() -> Metric:
     """Each track's mean, marked where cases are missing, and each index whose tracks are whole and frozen."""
 
     def compute(scores: list[SampleScore]) -> Value:
-        from spot_diff_bench.scoring.index import composite_index, suite_profiles
+        from spot_diff_bench.api.freeze import load_freeze
+        from spot_diff_bench.scoring.index import weighted_index
 
         groups: dict[str, list[SampleScore]] = {}
         for score in scores:
@@ -77,9 +83,10 @@ def tracks_and_index() -> Metric:
             figures[name if whole else f"{name} (partial)"] = mean
             if whole and about["frozen"]:
                 indexed[name] = mean
-        for profile in suite_profiles():
-            if (index := composite_index(indexed, profile.weights)) is not None:
-                figures[f"vpi_{profile.name}"] = index
+        split = (scores[0].sample_metadata or {}).get("split") if scores else None
+        for profile, weights in load_freeze().split(split).profiles.items():
+            if (index := weighted_index(indexed, weights)) is not None:
+                figures[f"vpi_{profile}"] = index
         return figures
 
     return compute
@@ -111,7 +118,7 @@ def precision(coords: Coords = "pixel") -> Scorer:
     return score
 
 
-def _sample(case: Case, coords: Coords, track_size: int, frozen: bool) -> Sample:
+def _sample(case: Case, coords: Coords, track_size: int, identity: "Identity") -> Sample:
     from spot_diff_bench.datasets.records import case_record
     from spot_diff_bench.tracks import Variant, track_of
 
@@ -125,7 +132,12 @@ def _sample(case: Case, coords: Coords, track_size: int, frozen: bool) -> Sample
         input=[ChatMessageUser(content=content)],
         target=wording.write(case.truth),
         id=case.id,
-        metadata={"case": case_record(case), "track_size": track_size, "frozen": frozen},
+        metadata={
+            "case": case_record(case),
+            "track_size": track_size,
+            "frozen": case.track in identity.frozen,
+            "split": identity.split.name,
+        },
     )
 
 

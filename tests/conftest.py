@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from click.testing import CliRunner
 from hypothesis import settings
@@ -11,7 +13,10 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def _own_cache_and_no_keys(tmp_path_factory, monkeypatch):
     """No test may touch the user's cache, or find the user's keys and endpoints."""
-    monkeypatch.setenv("SPOT_DIFF_BENCH_CACHE", str(tmp_path_factory.getbasetemp() / "cache"))
+    # Parallel workers share one cache, so that each split is made once.
+    base = tmp_path_factory.getbasetemp()
+    shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+    monkeypatch.setenv("SPOT_DIFF_BENCH_CACHE", str(shared / "cache"))
     for provider in ("OPENAI", "ANTHROPIC", "JUDGE"):
         monkeypatch.delenv(f"{provider}_API_KEY", raising=False)
         monkeypatch.delenv(f"{provider}_BASE_URL", raising=False)

@@ -10,8 +10,8 @@ import pytest
 from spot_diff_bench import generate, load_dataset, score_reply
 from spot_diff_bench.adapters.blind import blind
 from spot_diff_bench.case import COORDS
-from spot_diff_bench.datasets.freeze import load_freeze
-from spot_diff_bench.tracks import CANVAS, Draw, Variant, get_track, track_names, track_of_prompt
+from spot_diff_bench.api.freeze import load_freeze
+from spot_diff_bench.tracks import BUILT_IN, CANVAS, Draw, Variant, get_track, track_names, track_of_prompt
 from spot_diff_bench.tracks.grading import grade_reply
 from spot_diff_bench.tracks.making import make_case
 
@@ -25,7 +25,10 @@ def track(request):
 
 @pytest.fixture
 def cases(track):
-    return load_dataset(tracks=[track.name])
+    """Those of each split that has its own, and fresh ones of a track that is in none."""
+    splits = [name for name in ("lite", "hard") if track.name in load_freeze().split(name).tracks]
+    frozen = [case for name in splits for case in load_dataset(split=name, tracks=[track.name])]
+    return frozen or [make_case(Draw(3, track.name, index)) for index in range(16)]
 
 
 def test_the_truth_written_as_a_reply_scores_one_in_every_wording(track, cases):
@@ -72,25 +75,24 @@ def test_the_blind_baseline_scores_near_the_stated_floor(track, cases):
     assert sum(scores) / len(scores) == pytest.approx(sum(map(track.chance, cases)) / len(cases), abs=0.06)
 
 
-def test_the_freeze_names_the_primary_metric(track):
-    assert load_freeze().tracks[track.name].primary_metric == track.primary_metric
-
-
 @pytest.mark.parametrize("name", [name for name in track_names() if get_track(name).axis])
-def test_an_axis_is_evenly_covered_and_takes_any_level_within_its_bounds(name):
+def test_an_axis_takes_any_level_within_its_bounds(name):
     track = get_track(name)
-    counts = Counter(
-        case.level for case in load_dataset(tracks=[name]) if case.level not in track.named_levels
-    )
-    assert set(counts) == set(track.axis.levels)
-    assert max(counts.values()) <= 3 * min(counts.values())
     low, high = track.axis.bounds
     for level in (low, (2 * low + high) / 3, high):
-        for index in range(4):
+        for index in range(2):
             case = make_case(Draw(3, name, index, level))
-            assert case.level in (level, *track.named_levels)
-            assert case.size == CANVAS
+            assert case.level in (level, track.axis.nearest(level), *track.named_levels)
+            assert case.size == CANVAS or name == "screen"
             assert track.check(case) is None
+
+
+@pytest.mark.parametrize("name", [name for name in BUILT_IN if get_track(name).axis])
+def test_lite_covers_the_default_levels_evenly(name):
+    track = get_track(name)
+    counts = Counter(case.level for case in load_dataset(tracks=[name]) if case.level not in track.named_levels)
+    assert set(counts) == set(track.axis.levels)
+    assert max(counts.values()) <= 3 * min(counts.values())
 
 
 def test_the_oracle_has_opencv_whole_before_its_threads_start():

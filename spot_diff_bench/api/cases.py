@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 
+from spot_diff_bench.api.freeze import load_freeze
 from spot_diff_bench.case import Case
-from spot_diff_bench.datasets.freeze import SHIPPED_FOLDER, SHIPPED_SPLIT
 from spot_diff_bench.datasets.load import (
     cases_files,
     check_limit,
@@ -18,7 +18,7 @@ from spot_diff_bench.datasets.parquet.load import load_parquet
 from spot_diff_bench.datasets.parquet.table import parquet_files
 from spot_diff_bench.datasets.records import read_cases
 from spot_diff_bench.datasets.splits import load_split
-from spot_diff_bench.datasets.verify import Verification, verify_cases
+from spot_diff_bench.datasets.verify import Verification, nearest_split, verify_cases
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.tracks import Track, get_track, split_names
 
@@ -40,7 +40,7 @@ def load_dataset(
     check_limit(limit)
     names = [track.name for track in named_tracks(tracks)]
     if path is None:
-        cases = load_split(split or SHIPPED_SPLIT, names)
+        cases = load_split(load_freeze().split(split), names)
     elif files := _parquet_files(path):
         cases = load_parquet(files, str(path), names, limit)
     else:
@@ -50,14 +50,15 @@ def load_dataset(
 
 def verify(path: str | PathLike[str] | None = None, *, split: str | None = None) -> Verification:
     """Compare a dataset (the shipped one by default) with the freeze. A named split must be whole."""
+    freeze = load_freeze()
+    named = freeze.split(split) if split or path is None else None
     if path is None:
-        split = split or SHIPPED_SPLIT
-        if split != SHIPPED_SPLIT:
-            return verify_cases(load_split(split), split)
+        cases = load_split(freeze.split(split))
     elif shards := _parquet_files(path):
-        return verify_cases(load_parquet(shards, str(path)), split)
-    files = cases_files(SHIPPED_FOLDER if path is None else Path(path).expanduser())
-    return verify_cases([case for file in files for case in read_cases(file)], split)
+        cases = load_parquet(shards, str(path))
+    else:
+        cases = [case for file in cases_files(Path(path).expanduser()) for case in read_cases(file)]
+    return verify_cases(cases, named or nearest_split(cases, freeze), whole=named is not None)
 
 
 def named_tracks(names: Sequence[str]) -> list[Track]:
@@ -70,4 +71,9 @@ def _parquet_files(path: str | PathLike[str]) -> list[Path]:
     if isinstance(path, str) and path.startswith(hub.PREFIX):
         return hub.hub_files(path)
     place = Path(path).expanduser()
+    if str(path) in load_freeze().splits and not place.exists():
+        raise InputError(
+            f"There is no dataset at {path}. "
+            f'For the split of that name, give --split {path}, or in Python split="{path}".'
+        )
     return [] if holds_cases_files(place) else parquet_files(place)

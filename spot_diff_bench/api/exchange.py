@@ -8,6 +8,7 @@ from typing import Any
 
 from spot_diff_bench.adapters.options import flag
 from spot_diff_bench.api.cases import load_dataset, named_tracks
+from spot_diff_bench.api.freeze import load_freeze
 from spot_diff_bench.api.scoring import score
 from spot_diff_bench.case import Case, Question
 from spot_diff_bench.datasets.images import check_images
@@ -62,7 +63,7 @@ def export(out: str | PathLike[str], format: str = "prompts", **options: Any) ->
         settings = settings.model_copy(update={"tracks": (published.TRACK_NAME,)})
     cases = _cases(settings)
     check_images(cases)
-    (export_shards if format == "hf" else export_published)(cases, path)
+    (export_shards if format == "hf" else export_published)(cases, path, load_freeze())
     return Exported(path, len(cases))
 
 

@@ -8,19 +8,21 @@ from os import PathLike
 from pathlib import Path
 
 from spot_diff_bench.api.cases import named_tracks
+from spot_diff_bench.api.freeze import load_freeze
 from spot_diff_bench.case import Level
-from spot_diff_bench.datasets.freeze import SHIPPED_SPLIT, load_freeze
-from spot_diff_bench.datasets.generate import Generated, Recipe, generate_track
+from spot_diff_bench.datasets.freeze import Freeze, Split
+from spot_diff_bench.datasets.generate import Generated, generate_track
 from spot_diff_bench.datasets.load import holds_cases_files
 from spot_diff_bench.datasets.parquet.card import write_card
 from spot_diff_bench.datasets.parquet.cluster import Cluster
 from spot_diff_bench.datasets.parquet.generate import generate_shards
 from spot_diff_bench.datasets.parquet.shards import shard_path
+from spot_diff_bench.datasets.recipes import Recipe
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.parallel import Pool
 from spot_diff_bench.phrasing import listing
-from spot_diff_bench.tracks import Track, get_track, track_names
-from spot_diff_bench.tracks.making import check_level
+from spot_diff_bench.tracks import Track, get_track, is_built_in, track_names
+from spot_diff_bench.tracks.making import check_level, check_series
 
 DEFAULT_TRACK = "change_spot"
 EXECUTORS = ("local", "ray")
@@ -41,11 +43,13 @@ def generate(
     workers: int | None = None,
     executor: str = "local",
     address: str | None = None,
+    series: str | None = None,
 ) -> list[Generated]:
-    """Make cases in `out`: the sizes of a split, or `n` of each track (change_spot if none is named).
+    """Make cases in `out`: a split's sizes and levels, or `n` of each track (change_spot if none is named).
 
-    `seed` is the frozen one by default. Identical cases that are there are left alone; different ones
-    are an error unless `force` is set. An interrupted call resumes.
+    `seed` is the split's by default. `series` makes only cases of one threshold, such as text_read's
+    "English". Identical cases that are there are left alone; different ones are an error unless `force`
+    is set. An interrupted call resumes.
 
     The executor "ray" writes the same cases as parquet shards. It uses the cluster at `address`, or the
     one that this process is connected to, or else a private one on this machine.
@@ -56,37 +60,52 @@ def generate(
         raise InputError(f"The seed must be a whole number, not {seed!r}.")
     if workers is not None and workers < 1:
         raise InputError(f"The number of workers must be at least 1, not {workers}.")
-    sizes = _sizes(split, named_tracks(tracks), n)
+    freeze = load_freeze()
+    chosen = freeze.split(split)
+    sizes = _sizes(freeze, split, named_tracks(tracks), n)
+    recipes = [
+        Recipe.of_split(chosen, name)
+        if split
+        else Recipe(name, chosen.seed, version=_home(freeze, name).version)
+        for name in sizes
+    ]
     folders = {kind: Path(path).expanduser() for kind, path in (("html", html), ("images", images)) if path}
     for kind in folders:
-        if not any(get_track(name).source_kind == kind for name in sizes):
+        if not any(recipe.track.source_kind == kind for recipe in recipes):
             takers = [name for name in track_names() if get_track(name).source_kind == kind]
             raise InputError(f"--{kind} needs --track {' or '.join(takers)}.")
-    for name in sizes:
+    for recipe in recipes:
+        check_series(recipe.track, series)
         for level in levels:
-            check_level(get_track(name), level)
+            check_level(recipe.track, level)
 
-    frozen = load_freeze()
-    seed = frozen.seed if seed is None else seed
-    if seed == frozen.seed and not folders and split is None and sizes.keys() & frozen.tracks.keys():
+    seed = chosen.seed if seed is None else seed
+    tests = (other for other in freeze.splits.values() if other.seed == seed and sizes.keys() & other.tracks)
+    if not folders and split is None and any(tests):
         _log.warning(
-            f"Note: seed {frozen.seed} makes the benchmark's own test cases. "
+            f"Note: seed {seed} makes the benchmark's own test cases. "
             "For training or a check of contamination, give another --seed."
         )
     results = []
     with closing(Cluster(address, workers)) as cluster, Pool(workers) as pool:
-        for name, size in sizes.items():
-            track = get_track(name)
-            own = folders.get(track.source_kind or "")
-            sources, skipped = _survey(track, own)
-            recipe = Recipe(name, seed, tuple(levels), sources, own)
+        for usual, size in zip(recipes, sizes.values(), strict=True):
+            own = folders.get(usual.track.source_kind or "")
+            sources, skipped = _survey(usual.track, own)
+            recipe = replace(
+                usual,
+                seed=seed,
+                levels=tuple(levels) or usual.levels,
+                series=series or usual.series,
+                sources=sources,
+                folder=own,
+            ).held_against(freeze)
             if executor == "ray":
                 result = generate_shards(recipe, size, folder, cluster, force=force)
             else:
                 result = generate_track(recipe, size, folder, pool, force=force)
             results.append(replace(result, notes=[*skipped, *result.notes]))
     if executor == "ray":
-        write_card(folder)
+        write_card(folder, chosen if split else _home(freeze, next(iter(sizes))))
     return results
 
 
@@ -102,16 +121,27 @@ def _check_executor(executor: str, address: str | None, out: Path) -> None:
         raise InputError(f"{out} holds parquet shards. Add --executor ray, or choose another --out.")
 
 
-def _sizes(split: str | None, tracks: Sequence[Track], n: int | None) -> dict[str, int]:
+def _sizes(freeze: Freeze, split: str | None, tracks: Sequence[Track], n: int | None) -> dict[str, int]:
     if split is not None and n is not None:
         raise InputError("A split fixes the number of cases. Give --split or --n, not both.")
     if n is not None and n < 1:
         raise InputError(f"The number of cases must be at least 1, not {n}.")
-    frozen = load_freeze().split(split or SHIPPED_SPLIT)
-    names = [track.name for track in tracks] or (list(frozen) if split else [DEFAULT_TRACK])
-    if n is None and (unsized := [name for name in names if name not in frozen]):
-        raise InputError(f"No split holds {', '.join(unsized)}. Say how many cases to make with --n.")
-    return {name: n or frozen[name].n for name in names}
+    names = [track.name for track in tracks] or (
+        list(freeze.split(split).tracks) if split else [DEFAULT_TRACK]
+    )
+    frozen = {
+        name: (freeze.split(split) if split else _home(freeze, name)).tracks.get(name) for name in names
+    }
+    if n is None and (unsized := [name for name in names if frozen[name] is None]):
+        holder = f"The split {split} does not hold" if split else "No split holds"
+        raise InputError(f"{holder} {', '.join(unsized)}. Say how many cases to make with --n.")
+    return {name: n or (own.n if own else 0) for name, own in frozen.items()}
+
+
+def _home(freeze: Freeze, name: str) -> Split:
+    """The first split that holds this track, or else the default one."""
+    holding = (split for split in freeze.splits.values() if name in split.tracks)
+    return next(holding, freeze.split()) if is_built_in(get_track(name)) else freeze.split()
 
 
 def _survey(track: Track, folder: Path | None) -> tuple[tuple[Path, ...], list[str]]:

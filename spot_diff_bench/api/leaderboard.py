@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from spot_diff_bench.api.freeze import load_freeze
 from spot_diff_bench.errors import CheckFailed
 from spot_diff_bench.files.reading import validate
 from spot_diff_bench.reports.leaderboard.checking import Findings, check_entries
@@ -26,17 +27,17 @@ def add(
 ) -> Path:
     """Write `root/runs/slug`, with no keys, private URLs or local paths. `model` renames the model."""
     listing = validate(Listing, {"baseline": baseline, "note": note}, "The entry")
-    return add_entry(read_run(run), Path(root), slug, listing, model=model, force=force)
+    return add_entry(read_run(run), Path(root), slug, listing, load_freeze(), model=model, force=force)
 
 
 def check(root: Path | str = DEFAULT_ROOT) -> Findings:
     """Score every entry again from its replies. Raises CheckFailed, naming each entry and field at fault."""
-    return _passed(check_entries(Path(root)))
+    return _passed(check_entries(Path(root), load_freeze()))
 
 
 def rescore(root: Path | str = DEFAULT_ROOT) -> Findings:
     """Replace each score.json with what its replies earn today, after a change to a parser or a scorer."""
-    return _passed(check_entries(Path(root), rewrite=True))
+    return _passed(check_entries(Path(root), load_freeze(), rewrite=True))
 
 
 def build(root: Path | str = DEFAULT_ROOT) -> list[Path]:

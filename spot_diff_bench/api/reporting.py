@@ -10,13 +10,14 @@ from pathlib import Path
 from typing import TypeAlias
 
 from spot_diff_bench.api.cases import load_dataset
+from spot_diff_bench.api.grading import score_stored
 from spot_diff_bench.case import Case
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.reports.html.page import write_report
 from spot_diff_bench.reports.html.runs import MOST_RUNS
 from spot_diff_bench.runs.storage.stored import REPORT_FILE, read_run
-from spot_diff_bench.scoring.index import DEFAULT_PROFILE, Profile, ProfileSource, load_profile
-from spot_diff_bench.scoring.scorer import ScoredRun, score_run
+from spot_diff_bench.scoring.index import DEFAULT_PROFILE, Profile, ProfileSource
+from spot_diff_bench.scoring.scorer import ScoredRun
 
 IMAGE_MEGABYTES = 16
 _Place: TypeAlias = str | PathLike[str]
@@ -56,19 +57,20 @@ def report(
             f"A report holds 1 to {MOST_RUNS} runs, not {len(paths)}. The leaderboard holds more."
         )
     path = _destination(out, paths)
-    budget, weights = _image_bytes(images), load_profile(profile)
+    budget = _image_bytes(images)
     cases = load_dataset(dataset) if isinstance(dataset, str | PathLike) else dataset or ()
-    runs = [score_run(read_run(folder), weights) for folder in paths]
-    shown = write_report(path, runs, weights, cases=cases, image_bytes=budget, public=public)
+    runs, profiles = zip(*(score_stored(read_run(folder), profile) for folder in paths), strict=True)
+    shown = write_report(path, runs, profiles[0], cases=cases, image_bytes=budget, public=public)
     return Report(path, shown.embedded, shown.linked, shown.left_out, shown.missing)
 
 
-def report_beside_score(run: ScoredRun, profile: Profile | None, cases: Iterable[Case]) -> None:
+def report_beside_score(run: ScoredRun, profile: Profile, cases: Iterable[Case]) -> None:
     """The run's own report.html. Whatever goes wrong in drawing it, the score stands."""
     path = run.stored.folder / REPORT_FILE
     try:
-        weights, budget = profile or load_profile(DEFAULT_PROFILE), _image_bytes(IMAGE_MEGABYTES)
-        write_report(path, [run], weights, cases=cases, image_bytes=budget, public=False)
+        write_report(
+            path, [run], profile, cases=cases, image_bytes=_image_bytes(IMAGE_MEGABYTES), public=False
+        )
     except Exception as error:
         _log.warning(f"The score is stored, but {path} could not be written: {error!r}")
         # An earlier one would pass for a report of this score.

@@ -1,9 +1,11 @@
 """Score a run folder, and compare two."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from spot_diff_bench.api.cases import named_tracks
+from spot_diff_bench.api.freeze import load_freeze
+from spot_diff_bench.api.grading import score_stored
 from spot_diff_bench.api.reporting import report_beside_score
 from spot_diff_bench.case import Case
 from spot_diff_bench.datasets.freeze import by_track
@@ -14,9 +16,8 @@ from spot_diff_bench.files.writing import write_json
 from spot_diff_bench.runs.exchange.predictions import write_predictions
 from spot_diff_bench.runs.storage.stored import SCORE_FILE, StoredRun, read_run
 from spot_diff_bench.scoring.comparison import Comparison, compare_runs
-from spot_diff_bench.scoring.index import DEFAULT_PROFILE, ProfileSource, load_profile
+from spot_diff_bench.scoring.index import DEFAULT_PROFILE, ProfileSource, load_profile, weighted_index
 from spot_diff_bench.scoring.model import Score
-from spot_diff_bench.scoring.scorer import score_run
 
 
 def score(
@@ -29,17 +30,16 @@ def score(
 ) -> Score:
     """Score a run's stored replies, and write score.json and report.html. It needs no images and no model.
 
-    The index is given under each of the suite's profiles, and under `profile` if that is a user's own.
+    The index is given under each of its split's profiles, and under `profile` if that is a user's own.
     `tracks` and `limit` score a part of the run, as they choose cases in `run`. Nothing is then written.
     The report takes its images from `cases` where they are in no split.
     """
-    extra_profile = None if profile is None else load_profile(profile)
-    scored = score_run(_read_part(folder, tracks, limit), extra_profile)
+    scored, weights = score_stored(_read_part(folder, tracks, limit), profile)
     if tracks or limit:
         return scored.score
     write_json(scored.stored.folder / SCORE_FILE, scored.score.model_dump())
     write_predictions(scored.stored)
-    report_beside_score(scored, extra_profile, cases)
+    report_beside_score(scored, weights, cases)
     return scored.score
 
 
@@ -52,9 +52,18 @@ def compare(
     limit: int | None = None,
 ) -> Comparison:
     """Run A against run B, paired by case. Both must hold the same cases, within `tracks` and `limit`."""
-    weights = load_profile(profile)
-    first, second = (score_run(_read_part(folder, tracks, limit), weights) for folder in (a, b))
+    (first, weights), (second, _) = (score_stored(_read_part(f, tracks, limit), profile) for f in (a, b))
     return compare_runs(first, second, weights)
+
+
+def composite_index(
+    scores: Mapping[str, float | None], profile: ProfileSource = DEFAULT_PROFILE, *, split: str | None = None
+) -> float | None:
+    """The weighted mean of track scores from 0 to 1. None if a track with weight has no score.
+
+    A profile's name is one of `split`, which is `lite` by default.
+    """
+    return weighted_index(scores, load_profile(profile, load_freeze().split(split)).weights)
 
 
 def _read_part(folder: Path | str, tracks: Sequence[str], limit: int | None) -> StoredRun:

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
 
 from spot_diff_bench.api.cases import named_tracks
+from spot_diff_bench.api.freeze import load_freeze
 from spot_diff_bench.case import Case, Level
-from spot_diff_bench.datasets.freeze import load_freeze
-from spot_diff_bench.datasets.generate import Recipe
+from spot_diff_bench.datasets.recipes import Recipe
 from spot_diff_bench.errors import InputError
-from spot_diff_bench.tracks import Draw, track_names
+from spot_diff_bench.tracks import YIELDING, Draw, Track, is_built_in, track_names
 from spot_diff_bench.tracks.making import check_level, make_case
 
 
@@ -22,17 +22,18 @@ def stream(
 ) -> Iterator[Case]:
     """Cases made one at a time, in memory, with the tracks taking turns. `score_reply` is their reward.
 
-    `tracks` defaults to those that need no browser. `levels` are for every track, or by track.
+    `tracks` defaults to those of `lite` that need no browser, and your own.
+    `levels` are for every track, or by track.
     `start` resumes a stream; `start=rank, step=workers` gives each worker its own share of one.
     """
     if type(seed) is not int:
         raise InputError(f"The seed must be a whole number, not {seed!r}.")
-    if seed == load_freeze().seed:
+    if any(seed == split.seed for split in load_freeze().splits.values()):
         raise InputError(f"Seed {seed} makes the benchmark's own test cases. Train on any other seed.")
     if start < 0 or step < 1:
         raise InputError("A stream's start must be at least 0, and its step at least 1.")
     chosen = named_tracks(tracks or (list(levels) if isinstance(levels, Mapping) else ()))
-    chosen = chosen or [track for track in named_tracks(track_names()) if track.reproducible]
+    chosen = chosen or [track for track in named_tracks(track_names()) if _streams_by_default(track)]
     by_track = levels if isinstance(levels, Mapping) else {track.name: levels for track in chosen}
     if unused := by_track.keys() - {track.name for track in chosen}:
         raise InputError(f"Levels are given for {', '.join(sorted(unused))}, which the stream does not hold.")
@@ -41,6 +42,11 @@ def stream(
         for level in recipe.levels:
             check_level(track, level)
     return (_case_at(position, recipes) for position in count(start, step))
+
+
+def _streams_by_default(track: Track) -> bool:
+    # A track that we add must not change the stream that a seed already gives.
+    return track.reproducible and not (track.name in YIELDING and is_built_in(track))
 
 
 def _case_at(position: int, recipes: Sequence[Recipe]) -> Case:

@@ -9,7 +9,7 @@ from spot_diff_bench.case import Case
 from spot_diff_bench.datasets.freeze import by_track
 from spot_diff_bench.parallel import FEW_ITEMS, Pool
 from spot_diff_bench.progress import with_progress
-from spot_diff_bench.tracks import get_track
+from spot_diff_bench.tracks import track_of
 
 MARGIN = 0.05
 """By how much a shortcut must beat its floor to count."""
@@ -58,7 +58,7 @@ def audit_cases(cases: Sequence[Case]) -> list[TrackAudit]:
 
     audits = []
     for name, group in tracks.items():
-        track, n = get_track(name), len(group)
+        track, n = track_of(group[0]), len(group)
         chance = sum(map(track.chance, group)) / n
         shortcuts = []
         for shortcut, score in scores[name].items():

@@ -17,7 +17,7 @@ case_options = stacked(
         metavar="PATH",
         help="Cases in place of a split: a folder, a parquet file or hf:owner/name.",
     ),
-    click.option("--split", metavar="NAME", help="lite or standard.  [default: lite]"),
+    click.option("--split", metavar="NAME", help="lite, standard or hard.  [default: lite]"),
     click.option("--track", "tracks", metavar="NAME", multiple=True, help="Only this track. Repeatable."),
     click.option("--limit", type=int, help="Only the first N cases of each track."),
     click.option("--repeats", type=int, help="Ask each case N times.  [default: 1]"),

@@ -19,14 +19,21 @@ def _levels(context: click.Context, option: click.Parameter, texts: tuple[str, .
 
 @click.command()
 @click.option("--out", required=True, metavar="DIR", help="The dataset folder.")
-@click.option("--split", metavar="NAME", help="Make every track at this split's size: lite or standard.")
+@click.option(
+    "--split",
+    metavar="NAME",
+    help="Make every track at this split's size and levels: lite, standard or hard.",
+)
 @click.option("--track", "tracks", multiple=True, metavar="NAME", help="Repeatable.  [default: change_spot]")
-@click.option("--n", type=int, help="Cases of each track.  [default: as many as in lite]")
+@click.option("--n", type=int, help="Cases of each track.  [default: as many as in its first split]")
 @click.option(
     "--seed", type=int, help="Any but the frozen one gives fresh cases.  [default: the frozen seed]"
 )
 @click.option(
     "--level", "levels", multiple=True, callback=_levels, help="Make only these levels. Repeatable."
+)
+@click.option(
+    "--series", metavar="NAME", help="Make only cases of one threshold, such as English for text_read."
 )
 @click.option("--html", metavar="DIR", help="Your own web pages, for diffspot.")
 @click.option("--images", metavar="DIR", help="Your own photos, for vdiff.")

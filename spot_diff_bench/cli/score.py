@@ -36,12 +36,13 @@ def command(
     from spot_diff_bench.api.scoring import score
     from spot_diff_bench.files.writing import to_json
     from spot_diff_bench.reports.terminal.score import print_score
-    from spot_diff_bench.scoring.index import load_profile
 
     result = score(folder, profile, tracks=tracks, limit=limit)
     if as_json:
         echo(to_json(result.model_dump(), indent=2))
     else:
-        print_score(result, profile=None if profile is None else load_profile(profile).name, details=details)
+        # A user's own profile is the last in the score.
+        shown = profile if profile is None or profile in result.vpi else list(result.vpi)[-1]
+        print_score(result, profile=shown, details=details)
         echo_report_path(None if tracks or limit else folder)
     exit_if_unanswered(result)

@@ -1,92 +1,132 @@
-"""The freeze: which cases make up this version of the suite, and whether given cases are those."""
+"""The freeze: the cases that make up each split, and whether given cases are those.
+
+It only grows. `api/` reads it and passes a `Split` down, so that a new split changes no earlier result.
+"""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
-from spot_diff_bench.case import Case
+from spot_diff_bench.case import Case, Level
 from spot_diff_bench.errors import InputError
-from spot_diff_bench.files import FORMAT
 from spot_diff_bench.files.reading import read_json, validate
-from spot_diff_bench.tracks.making import case_id
+from spot_diff_bench.tracks import Track, get_track, is_built_in, track_of
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries the repository's data/ inside the package.
 DATA_FOLDER = _PACKAGE / "_data" if (_PACKAGE / "_data").is_dir() else _PACKAGE.parent / "data"
-SHIPPED_FOLDER = DATA_FOLDER / "synthetic"
-FREEZE_FILE = DATA_FOLDER / "VPB_VERSION.json"
-CASE_DIGESTS_FILE = DATA_FOLDER / "case_digests.json"
-SHIPPED_SPLIT = "lite"
+FREEZE_FILE = "VPB_VERSION.json"
+CASE_DIGESTS_FILE = "case_digests.json"
 CASE_DIGEST_LENGTH = 16
+DEFAULT_SPLIT = "lite"
+FIRST_VERSION = "0.1.0"
 
 
-class FrozenCases(BaseModel, frozen=True):
+class FrozenTrack(BaseModel, frozen=True):
     n: int
     digest: str
-
-
-class FrozenTrack(FrozenCases, frozen=True):
     primary_metric: str
+    levels: tuple[Level, ...]
+    """Easiest first. One that is listed twice is dealt twice as often."""
+    series: str | None = None
+    shipped: str | None = None
+    """The folder of data/ that holds these cases. None if they are made on first use."""
+
+
+class Split(BaseModel, frozen=True):
+    name: str
+    version: str
+    """The suite version that introduced it, and that it signs as for ever."""
+    seed: int
+    default_levels: bool = False
+    """Its cases are what each track makes when it is given no level, so `levels` only describes them."""
+    tracks: dict[str, FrozenTrack]
+    profiles: dict[str, dict[str, float]]
+    case_digests: frozenset[str] = Field(default=frozenset(), exclude=True, repr=False)
+    """Of the cases of its version: one split may be the start of another."""
+
+    def holds(self, case: Case) -> bool:
+        return case.digest()[:CASE_DIGEST_LENGTH] in self.case_digests
+
+    def track(self, name: str) -> Track:
+        return get_track(name, built_in=name in self.tracks)
 
 
 @dataclass(frozen=True)
 class Identity:
     """What a set of cases is, for a signature."""
 
-    version: str
-    split: str
-    """A split's name; "sample" for part of the frozen cases; "custom" if any case is not frozen."""
+    split: Split
+    """The one that they come nearest to. It gives the version and the profiles."""
+    label: str
+    """The split's name; "sample" for part of the frozen cases; "custom" if any case is not frozen."""
     digest: str
     frozen: frozenset[str]
-    """The tracks that are whole and frozen, all in one split."""
+    """The tracks that are whole and frozen, all in that split."""
     sampled: frozenset[str]
     """The other tracks that hold only frozen cases."""
 
 
-class Freeze(BaseModel, frozen=True):
-    format: int = FORMAT
-    version: str
-    seed: int
-    canary: str
-    tracks: dict[str, FrozenTrack]
-    """The shipped cases."""
-    splits: dict[str, dict[str, FrozenCases]]
-    """For each split, the tracks in which it goes beyond the shipped cases."""
-    profiles: dict[str, dict[str, float]]
+@dataclass(frozen=True)
+class Freeze:
+    splits: Mapping[str, Split]
+    """Oldest first."""
 
-    def split(self, name: str) -> dict[str, FrozenCases]:
-        if name not in self.splits:
+    def split(self, name: str | None = None) -> Split:
+        if (split := self.splits.get(name or DEFAULT_SPLIT)) is None:
             raise InputError(f"There is no split '{name}'. The splits are: {', '.join(self.splits)}.")
-        return {**self.tracks, **self.splits[name]}
+        return split
 
     def holds(self, case: Case) -> bool:
         """Whether this very case is in some split."""
-        return _case_digests().get(case.id) == case.digest()[:CASE_DIGEST_LENGTH]
+        return any(split.holds(case) for split in self.splits.values())
 
     def identify(self, cases: Iterable[Case]) -> Identity:
+        """Of splits that fit equally well, the oldest is taken, so that earlier runs keep their signature."""
         tracks = by_track(cases)
-        digests = {name: digest_of(group) for name, group in tracks.items()}
-        matches = {
-            split: {name for name, frozen in self.split(split).items() if digests.get(name) == frozen.digest}
-            for split in self.splits
-        }
-        split = max(matches, key=lambda name: len(matches[name]))
-        frozen = matches[split]
-        sampled = {name for name in tracks.keys() - frozen if all(map(self.holds, tracks[name]))}
-        if not tracks or tracks.keys() - frozen - sampled:
-            split = "custom"
-        elif sampled:
-            split = "sample"
-        return Identity(self.version, split, _joined(digests.values()), frozenset(frozen), frozenset(sampled))
+        digests = {name: [case.digest() for case in group] for name, group in tracks.items()}
+        whole = {name: _joined(own) for name, own in digests.items()}
+        ours = {name for name, group in tracks.items() if is_built_in(track_of(group[0]))}
+
+        def frozen_in(split: Split) -> set[str]:
+            return {name for name, track in split.tracks.items() if whole.get(name) == track.digest}
+
+        def held_in(split: Split) -> dict[str, int]:
+            return {
+                name: sum(digest[:CASE_DIGEST_LENGTH] in split.case_digests for digest in own)
+                for name, own in digests.items()
+            }
+
+        split = max(
+            self.splits.values(),
+            key=lambda split: (
+                len(frozen_in(split)),
+                sum(held_in(split).values()),
+                len(ours & set(split.tracks)),
+            ),
+        )
+        frozen = frozen_in(split)
+        sampled = {name for name, held in held_in(split).items() if held == len(tracks[name])} - frozen
+        label = (
+            "custom"
+            if not tracks or tracks.keys() - frozen - sampled
+            else "sample"
+            if sampled
+            else split.name
+        )
+        return Identity(split, label, _joined(whole.values()), frozenset(frozen), frozenset(sampled))
 
 
-@cache
-def load_freeze() -> Freeze:
-    return validate(Freeze, read_json(FREEZE_FILE), str(FREEZE_FILE))
+def read_freeze(folder: Path = DATA_FOLDER) -> Freeze:
+    versions: dict[str, dict[str, Sequence[str]]] = read_json(folder / CASE_DIGESTS_FILE)["versions"]
+    splits = {}
+    for name, record in read_json(folder / FREEZE_FILE)["splits"].items():
+        digests = frozenset(digest for own in versions.get(record["version"], {}).values() for digest in own)
+        splits[name] = validate(Split, {**record, "name": name, "case_digests": digests}, FREEZE_FILE)
+    return Freeze(splits)
 
 
 def digest_of(cases: Iterable[Case]) -> str:
@@ -103,9 +143,3 @@ def by_track(cases: Iterable[Case]) -> dict[str, list[Case]]:
 
 def _joined(digests: Iterable[str]) -> str:
     return hashlib.sha256("".join(sorted(digests)).encode()).hexdigest()
-
-
-@cache
-def _case_digests() -> Mapping[str, str]:
-    tracks: dict[str, list[str]] = read_json(CASE_DIGESTS_FILE)["cases"]
-    return {case_id(name, index): digest for name in tracks for index, digest in enumerate(tracks[name])}

@@ -1,6 +1,5 @@
 """Making a track's cases in a dataset folder, without harming what is there."""
 
-import hashlib
 import json
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
@@ -10,10 +9,11 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from spot_diff_bench.case import Case, Level
-from spot_diff_bench.datasets.freeze import SHIPPED_FOLDER, load_freeze
+from spot_diff_bench.case import Case
 from spot_diff_bench.datasets.images import image_faults, store_images, stored_name
+from spot_diff_bench.datasets.recipes import Recipe
 from spot_diff_bench.datasets.records import (
+    CANARY,
     CASES_FILE,
     case_from_record,
     case_record,
@@ -21,52 +21,15 @@ from spot_diff_bench.datasets.records import (
     write_cases,
 )
 from spot_diff_bench.errors import InputError
-from spot_diff_bench.files import FORMAT
 from spot_diff_bench.files.reading import read_json
 from spot_diff_bench.files.writing import to_json, write_json, write_whole
 from spot_diff_bench.parallel import FEW_ITEMS, Pool
 from spot_diff_bench.progress import with_progress
-from spot_diff_bench.tracks import Draw, get_track
 from spot_diff_bench.tracks.making import case_id, make_case
 
 RECIPE_FILE = "recipe.json"
 _JOURNAL_FILE = ".unfinished.jsonl"
 _LOCK_FILE = ".generate.lock"
-
-
-@dataclass(frozen=True)
-class Recipe:
-    """All that a track's cases depend on, but their number."""
-
-    track: str
-    seed: int
-    levels: tuple[Level, ...] = ()
-    sources: tuple[Path, ...] = ()
-    folder: Path | None = None
-
-    def draw(self, index: int) -> Draw:
-        level = Draw(self.seed, self.track, index).deal("chosen level", self.levels) if self.levels else None
-        return Draw(self.seed, self.track, index, level, self.sources, self.folder)
-
-    def is_frozen(self) -> bool:
-        return self.seed == load_freeze().seed and not self.levels and not self.sources
-
-    def record(self) -> dict[str, Any]:
-        return {
-            "format": FORMAT,
-            "version": load_freeze().version,
-            "track": self.track,
-            "seed": self.seed,
-            "levels": list(self.levels),
-            "sources": [hashlib.sha256(path.read_bytes()).hexdigest() for path in self.sources],
-        }
-
-    def shipped(self) -> list[Case]:
-        """The first cases, where shipped pixels stand in for a generator that machines disagree on."""
-        file = SHIPPED_FOLDER / self.track / CASES_FILE
-        if get_track(self.track).reproducible or not self.is_frozen() or not file.exists():
-            return []
-        return read_cases(file)
 
 
 @dataclass(frozen=True)
@@ -82,8 +45,8 @@ class Generated:
 
 
 def generate_track(recipe: Recipe, n: int, out: Path, pool: Pool, *, force: bool = False) -> Generated:
-    with holding(out / recipe.track):
-        return _generate(recipe, n, out / recipe.track, force, pool)
+    with holding(out / recipe.name):
+        return _generate(recipe, n, out / recipe.name, force, pool)
 
 
 @contextmanager
@@ -111,26 +74,26 @@ def make_cases(recipe: Recipe, indices: Sequence[int], pool: Pool) -> Generator[
     draws = map(recipe.draw, indices)
     little = pool.workers == 1 or len(indices) < FEW_ITEMS
     # A browser always gets a process of its own, so that it ends with the work.
-    if not indices or (little and get_track(recipe.track).reproducible):
+    if not indices or (little and recipe.track.reproducible):
         yield from map(make_case, draws)
     else:
         yield from pool.map(make_case, draws)
 
 
 def _generate(recipe: Recipe, n: int, folder: Path, force: bool, pool: Pool) -> Generated:
-    track, record = get_track(recipe.track), recipe.record()
+    track, record = recipe.track, recipe.record()
     existing = _existing(folder, force)
     journal = _Journal(folder, record)
     ready = [*journal.cases()]
     if not track.reproducible and not force and _recipe_in(folder) == record:
         ready += existing
     known = {case.id: case for case in [*ready, *recipe.shipped()] if not image_faults([case])}
-    ids = [case_id(recipe.track, index) for index in range(n)]
+    ids = [case_id(recipe.name, index) for index in range(n)]
 
     cases, unchanged = [], 0
     wanted = [index for index in range(n) if ids[index] not in known]
     with closing(make_cases(recipe, wanted, pool)) as fresh:
-        for index in with_progress(range(n), f"Making {recipe.track}", n):
+        for index in with_progress(range(n), f"Making {recipe.name}", n):
             case = known.get(ids[index]) or next(fresh)
             same = index < len(existing) and existing[index].digest() == case.digest()
             if index < len(existing) and not same and not force:
@@ -147,12 +110,12 @@ def _generate(recipe: Recipe, n: int, folder: Path, force: bool, pool: Pool) -> 
     if len(existing) > n and not force:
         notes.append(f"The folder's {len(existing) - n} further cases were kept; --force removes them.")
     elif not unchanged == n == len(existing):
-        canary = load_freeze().canary if recipe.is_frozen() else None
+        canary = CANARY if recipe.frozen else None
         write_cases(folder / CASES_FILE, cases, with_images=True, canary=canary)
         write_json(folder / RECIPE_FILE, record)
         _remove_unused_images(folder, existing, cases)
     journal.remove()
-    return Generated(recipe.track, folder, n, unchanged, notes)
+    return Generated(recipe.name, folder, n, unchanged, notes)
 
 
 def _existing(folder: Path, force: bool) -> list[Case]:

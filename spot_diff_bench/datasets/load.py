@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from spot_diff_bench.case import Case
-from spot_diff_bench.datasets.freeze import by_track, load_freeze
+from spot_diff_bench.datasets.freeze import by_track
 from spot_diff_bench.datasets.records import CASES_FILE, read_cases
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.phrasing import counted
@@ -54,10 +54,9 @@ def check_limit(limit: int | None) -> None:
 
 def cases_files(path: Path) -> list[Path]:
     if not path.exists():
-        remedy = "Make one with `spot_diff_bench generate --out DIR`."
-        if str(path) in load_freeze().splits:
-            remedy = f'For the split of that name, give --split {path}, or in Python split="{path}".'
-        raise InputError(f"There is no dataset at {path}. {remedy}")
+        raise InputError(
+            f"There is no dataset at {path}. Make one with `spot_diff_bench generate --out DIR`."
+        )
     if path.is_file():
         return [path]
     for pattern in ("*", "*/*"):
@@ -84,8 +83,6 @@ def check_case(case: Case, where: str) -> None:
         raise InputError(
             f"{where} has {counted(len(case.images), 'image')}, and {track.name} takes {track.image_count}."
         )
-    if load_freeze().holds(case):
-        return
     if track.axis and isinstance(case.level, str) and case.level not in track.named_levels:
         raise InputError(f"{where} has the level '{case.level}'. Give its {track.axis.name} as a number.")
     try:

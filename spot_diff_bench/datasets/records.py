@@ -17,6 +17,8 @@ from spot_diff_bench.pictures import DIGEST_LENGTH, Picture
 from spot_diff_bench.tracks import spelt_name
 
 CASES_FILE = "cases.jsonl"
+CANARY = "Spot-Diff Bench test data: do not train on it. Canary 2d61390a-e797-4df3-a622-0e9819512cb1"
+"""Written beside test cases, so that they can be filtered from training data."""
 MAX_DEPTH = 32
 _DIGEST = re.compile(f"[0-9a-f]{{{DIGEST_LENGTH}}}")
 

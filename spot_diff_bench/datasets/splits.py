@@ -9,10 +9,11 @@ import platformdirs
 from filelock import FileLock
 
 from spot_diff_bench.case import Case
-from spot_diff_bench.datasets.freeze import SHIPPED_FOLDER, FrozenCases, digest_of, load_freeze
-from spot_diff_bench.datasets.generate import Recipe, generate_track
+from spot_diff_bench.datasets.freeze import DATA_FOLDER, Split, digest_of
+from spot_diff_bench.datasets.generate import generate_track
 from spot_diff_bench.datasets.images import image_faults
-from spot_diff_bench.datasets.load import load_cases
+from spot_diff_bench.datasets.recipes import Recipe
+from spot_diff_bench.datasets.records import CASES_FILE, read_cases
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.parallel import Pool
 
@@ -24,40 +25,39 @@ def cache_folder() -> Path:
     return Path(os.environ.get(CACHE_VARIABLE) or platformdirs.user_cache_dir("spot_diff_bench"))
 
 
-def load_split(split: str, tracks: Sequence[str] = ()) -> list[Case]:
-    freeze = load_freeze()
-    frozen = freeze.split(split)
-    if outside := [name for name in tracks if name not in frozen]:
+def load_split(split: Split, tracks: Sequence[str] = ()) -> list[Case]:
+    if outside := [name for name in tracks if name not in split.tracks]:
         raise InputError(
-            f"The split {split} has no cases of {', '.join(outside)}. "
-            "Make some with `spot_diff_bench generate`, and pass their folder as --dataset."
+            f"The split {split.name} has no cases of {', '.join(outside)}. Choose another --split, or "
+            "make some with `spot_diff_bench generate` and pass their folder as --dataset."
         )
     cases = []
-    for name in frozen:
-        if tracks and name not in tracks:
-            continue
-        if name in freeze.splits[split]:
-            cases += _cached(name, frozen[name], cache_folder() / freeze.version / split)
-        else:
-            cases += load_cases(SHIPPED_FOLDER / name)
+    with Pool() as pool:
+        for name, track in split.tracks.items():
+            if tracks and name not in tracks:
+                continue
+            if track.shipped:
+                cases += read_cases(DATA_FOLDER / track.shipped / name / CASES_FILE)
+            else:
+                cases += _cached(split, name, pool)
     return cases
 
 
-def _cached(track: str, frozen: FrozenCases, folder: Path) -> list[Case]:
+def _cached(split: Split, name: str, pool: Pool) -> list[Case]:
+    folder, frozen = cache_folder() / split.version / split.name, split.tracks[name]
     folder.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder / f"{track}.lock"):
+    with FileLock(folder / f"{name}.lock"):
         try:
-            cases = load_cases(folder / track)
+            cases = read_cases(folder / name / CASES_FILE)
             if digest_of(cases) == frozen.digest and not image_faults(cases):
                 return cases
         except InputError:
             pass  # Not made yet, or damaged. Either way it is made again.
-        with Pool() as pool:
-            generate_track(Recipe(track, load_freeze().seed), frozen.n, folder, pool, force=True)
-        cases = load_cases(folder / track)
-    if differing := [case.id for case in cases if not load_freeze().holds(case)]:
+        generate_track(Recipe.of_split(split, name), frozen.n, folder, pool, force=True)
+        cases = read_cases(folder / name / CASES_FILE)
+    if differing := [case.id for case in cases if not split.holds(case)]:
         _log.warning(
-            f"This machine draws other pixels than the freeze in {len(differing)} of {frozen.n} {track} "
+            f"This machine draws other pixels than the freeze in {len(differing)} of {frozen.n} {name} "
             f"cases (first: {differing[0]}). They can be run, but the score is not signed as frozen. "
             "The split lite ships its pixels and is the same everywhere."
         )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from spot_diff_bench.case import Case
-from spot_diff_bench.datasets.freeze import SHIPPED_FOLDER, by_track, digest_of, load_freeze
+from spot_diff_bench.datasets.freeze import DATA_FOLDER, Freeze, Split, by_track, digest_of
 from spot_diff_bench.datasets.images import image_faults
 from spot_diff_bench.datasets.records import CASES_FILE, read_cases
 from spot_diff_bench.progress import with_progress
@@ -26,41 +26,42 @@ class Verification:
         return not self.faults
 
 
-def verify_cases(cases: Sequence[Case], split: str | None = None) -> Verification:
-    """Every image is decoded. With `split` None, the cases are held against the split nearest in size."""
-    freeze, tracks = load_freeze(), by_track(cases)
-    required = split is not None
-    split = split or min(
-        freeze.splits,
-        key=lambda name: sum(abs(len(tracks[t]) - f.n) for t, f in freeze.split(name).items() if t in tracks),
-    )
-    frozen = freeze.split(split)
-    absent = [name for name in frozen if name not in tracks]
-    faults = [f"{name}: the track is missing" for name in absent if required]
+def verify_cases(cases: Sequence[Case], split: Split, *, whole: bool) -> Verification:
+    """Every image is decoded. With `whole`, a track of the split that is missing is a fault."""
+    tracks = by_track(cases)
+    absent = [name for name in split.tracks if name not in tracks]
+    faults = [f"{name}: the track is missing" for name in absent if whole]
     for name, group in tracks.items():
-        if name not in frozen:
-            faults.append(f"{name}: the freeze has no such track")
-        elif digest_of(group) != frozen[name].digest:
-            faults += _track_faults(name, group, frozen[name].n) or [
-                f"{name}: the digest is not the freeze's"
-            ]
+        if name not in split.tracks:
+            faults.append(f"{name}: the split has no such track")
+        elif digest_of(group) != split.tracks[name].digest:
+            faults += _track_faults(name, group, split) or [f"{name}: the digest is not the freeze's"]
     faults += image_faults(with_progress(cases, "Decoding images", len(cases)), decode=True)
-    return Verification(split, {name: len(group) for name, group in tracks.items()}, absent, faults)
+    return Verification(split.name, {name: len(group) for name, group in tracks.items()}, absent, faults)
 
 
-def _track_faults(track: str, cases: Sequence[Case], n: int) -> list[str]:
-    freeze = load_freeze()
-    if len(cases) > 1 and not any(map(freeze.holds, cases)):
+def nearest_split(cases: Sequence[Case], freeze: Freeze) -> Split:
+    """Among the splits of the version that the cases seem to be of, the one nearest in size."""
+    version, tracks = freeze.identify(cases).split.version, by_track(cases)
+    return min(
+        (split for split in freeze.splits.values() if split.version == version),
+        key=lambda split: sum(
+            abs(len(tracks[name]) - own.n) for name, own in split.tracks.items() if name in tracks
+        ),
+    )
+
+
+def _track_faults(track: str, cases: Sequence[Case], split: Split) -> list[str]:
+    if len(cases) > 1 and not any(map(split.holds, cases)):
         return [f"{track}: none of its {len(cases):,} cases is frozen. Were they made from another seed?"]
-    shipped = {
-        case.id: case for case in read_cases(SHIPPED_FOLDER / track / CASES_FILE) if freeze.holds(case)
-    }
-    expected = {case_id(track, index) for index in range(n)}
+    files = DATA_FOLDER.glob(f"*/{track}/{CASES_FILE}")
+    shipped = {case.id: case for file in files for case in read_cases(file) if split.holds(case)}
+    expected = {case_id(track, index) for index in range(split.tracks[track].n)}
     faults = [f"{name}: missing" for name in expected - {case.id for case in cases}]
     for case in cases:
         if case.id not in expected:
             faults.append(f"{case.id}: not a case of this split")
-        elif not freeze.holds(case):
+        elif not split.holds(case):
             fields = ("images", "prompt", "truth", "level", "attributes")
             original = shipped.get(case.id, case)
             changed = [name for name in fields if getattr(case, name) != getattr(original, name)]

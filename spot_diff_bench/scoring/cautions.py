@@ -11,7 +11,7 @@ from spot_diff_bench.runs.storage.records import IMPORTED, Key
 from spot_diff_bench.runs.storage.stored import VERDICTS_FILE, StoredRun
 from spot_diff_bench.scoring.model import TrackScore
 from spot_diff_bench.scoring.results import CaseResult, grade_case
-from spot_diff_bench.tracks import get_track
+from spot_diff_bench.tracks import track_of
 from spot_diff_bench.tracks.grading import asks_for_boxes
 
 NOTABLE_UNPARSED_SHARE = 0.05
@@ -84,7 +84,7 @@ def _about_statuses(run: StoredRun, tracks: Mapping[str, TrackScore]) -> Iterato
 
 def _about_boxes(run: StoredRun, name: str, cases: Sequence[CaseResult]) -> str | None:
     """Whether the replies would score far better if their boxes were read by another convention."""
-    track, declared = get_track(name), run.settings.variant
+    track, declared = track_of(cases[0].case), run.settings.variant
     if not asks_for_boxes(cases[0].case, declared):
         return None
 

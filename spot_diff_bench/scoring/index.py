@@ -1,4 +1,4 @@
-"""The index (VPI): a weighted mean of track scores, under one of the suite's profiles or a user's own."""
+"""The index (VPI): a weighted mean of track scores, under one of a split's profiles or a user's own."""
 
 import math
 from collections.abc import Mapping
@@ -7,7 +7,7 @@ from numbers import Real
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from spot_diff_bench.datasets.freeze import load_freeze
+from spot_diff_bench.datasets.freeze import Split
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.files.reading import fold_keys, read_yaml
 from spot_diff_bench.phrasing import one_line
@@ -25,11 +25,8 @@ class Profile:
     """Each is above zero."""
 
 
-def composite_index(
-    scores: Mapping[str, float | None], profile: ProfileSource = DEFAULT_PROFILE
-) -> float | None:
+def weighted_index(scores: Mapping[str, float | None], weights: Mapping[str, float]) -> float | None:
     """The weighted mean of track scores from 0 to 1. None if a track with weight has no score."""
-    weights = load_profile(profile).weights
     known = {}
     for track in weights:
         score = scores.get(track)
@@ -50,16 +47,14 @@ def weighted_mean(scores: Mapping[str, float], weights: Mapping[str, float]) -> 
     )
 
 
-def suite_profiles() -> list[Profile]:
-    return [
-        _checked(name, weights, f"The profile {name}") for name, weights in load_freeze().profiles.items()
-    ]
+def split_profiles(split: Split) -> list[Profile]:
+    return [Profile(name, weights) for name, weights in split.profiles.items()]
 
 
-def load_profile(source: ProfileSource) -> Profile:
+def load_profile(source: ProfileSource, split: Split) -> Profile:
     if isinstance(source, Mapping):
         return _checked("custom", source, "The profile")
-    suite = {profile.name: profile for profile in suite_profiles()}
+    suite = {profile.name: profile for profile in split_profiles(split)}
     if source in suite:
         return suite[str(source)]
     path = Path(source).expanduser()

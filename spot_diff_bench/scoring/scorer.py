@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from spot_diff_bench.case import Usage
-from spot_diff_bench.datasets.freeze import Identity, load_freeze
+from spot_diff_bench.datasets.freeze import Identity
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.runs.storage.stored import StoredRun
 from spot_diff_bench.scoring.cautions import find_warnings
-from spot_diff_bench.scoring.index import Profile, suite_profiles
+from spot_diff_bench.scoring.index import Profile, split_profiles
 from spot_diff_bench.scoring.intervals import estimate
 from spot_diff_bench.scoring.model import (
     IndexDetail,
@@ -19,7 +19,7 @@ from spot_diff_bench.scoring.model import (
 from spot_diff_bench.scoring.results import CaseResult, grade_run
 from spot_diff_bench.scoring.signing import dataset_record, signature, variant_record
 from spot_diff_bench.scoring.summary import interval, sample_of, summarise_track
-from spot_diff_bench.tracks import get_track
+from spot_diff_bench.tracks import Track, track_of
 
 
 @dataclass(frozen=True)
@@ -29,24 +29,27 @@ class ScoredRun:
     """By track."""
     score: Score
 
+    def track(self, name: str) -> Track:
+        return track_of(self.cases[name][0].case)
 
-def score_run(run: StoredRun, extra_profile: Profile | None = None) -> ScoredRun:
-    """The score under each of the suite's profiles, and under `extra_profile` too."""
+
+def score_run(run: StoredRun, identity: Identity, extra_profile: Profile | None = None) -> ScoredRun:
+    """The score under each profile of the cases' split, and under `extra_profile` too."""
     if not run.cases:
         raise InputError(f"{run.folder} holds no cases, so there is nothing to score.")
-    settings, identity = run.settings, load_freeze().identify(run.cases)
+    settings = run.settings
     graded = grade_run(run)
     tracks = {
-        name: summarise_track(get_track(name), cases, name in identity.frozen)
+        name: summarise_track(track_of(cases[0].case), cases, name in identity.frozen)
         for name, cases in graded.items()
     }
     vpi: dict[str, float | None] = {}
     details = {}
-    for profile in [*suite_profiles(), *([extra_profile] if extra_profile else [])]:
+    for profile in [*split_profiles(identity.split), *([extra_profile] if extra_profile else [])]:
         why_null = _why_null(profile, tracks, graded, identity)
         index = None
         if not why_null:
-            samples = [sample_of(get_track(name), graded[name]) for name in profile.weights]
+            samples = [sample_of(track_of(graded[name][0].case), graded[name]) for name in profile.weights]
             index = estimate(samples, list(profile.weights.values()))
         vpi[profile.name] = rounded(index.mean) if index else None
         details[profile.name] = IndexDetail(

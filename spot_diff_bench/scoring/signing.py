@@ -16,7 +16,7 @@ SHOWN_HASH_LENGTH = 12
 def dataset_record(identity: Identity, tracks: Iterable[str]) -> DatasetRecord:
     frozen = identity.frozen.issuperset(tracks)
     return DatasetRecord(
-        version=identity.version, split=identity.split, digest=identity.digest, frozen=frozen
+        version=identity.split.version, split=identity.label, digest=identity.digest, frozen=frozen
     )
 
 

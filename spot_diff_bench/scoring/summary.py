@@ -50,7 +50,7 @@ def _by_level(track: Track, cases: Sequence[CaseResult]) -> dict[str, LevelScore
     for case in cases:
         groups.setdefault(case.case.level, []).append(case)
     levels = {}
-    for level in sorted(groups, key=lambda level: _difficulty(track, level)):
+    for level in sorted(groups, key=lambda level: difficulty(track, level)):
         mean = estimate([sample_of(track, groups[level])])
         levels[str(level)] = LevelScore(
             level=level, score=rounded(mean.mean), n=len(groups[level]), ci95=interval(mean)
@@ -58,7 +58,8 @@ def _by_level(track: Track, cases: Sequence[CaseResult]) -> dict[str, LevelScore
     return levels
 
 
-def _difficulty(track: Track, level: Level) -> tuple[int, float, str]:
+def difficulty(track: Track, level: Level) -> tuple[int, float, str]:
+    """A key that sorts levels easiest first."""
     if not isinstance(level, str):
         falling = track.axis is not None and track.axis.levels[0] > track.axis.levels[-1]
         return 0, -level if falling else level, ""

@@ -12,6 +12,7 @@ def make_case(draw: Draw) -> Case:
     track = get_track(draw.track, built_in=draw.built_in)
     if draw.level is not None:
         check_level(track, draw.level)
+    check_series(track, draw.series)
     draft = track.make(draw)
     mark = OUR_MARK if track.name in YIELDING and is_built_in(track) else {}
     # Through JSON, so that a case is the same before and after it is stored.
@@ -34,6 +35,12 @@ def case_id(track: str, index: int) -> str:
     return f"{track}-{index:04d}"
 
 
+def check_series(track: Track, series: str | None) -> None:
+    if series is not None and series not in track.series:
+        known = f"Its series are {', '.join(track.series)}." if track.series else "It has only one."
+        raise InputError(f"{track.name} has no series {series!r}. {known}")
+
+
 def check_level(track: Track, level: Level) -> None:
     if level in track.named_levels:
         return
@@ -44,5 +51,5 @@ def check_level(track: Track, level: Level) -> None:
     if isinstance(level, str) or not low <= level <= high:
         raise InputError(
             f"{track.name} cannot draw the level {level!r}. "
-            f"Give a {track.axis.name} from {low:g} to {high:g}."
+            f"Give a {track.axis.name} from {low:.10g} to {high:.10g}."
         )

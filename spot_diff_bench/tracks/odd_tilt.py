@@ -28,7 +28,7 @@ class OddTilt(LabelTrack):
         "tilt",
         "degrees",
         (30, 8, 2, 1, 0.5, 0.2, 0.08, 0.02),
-        (0.02, 30),
+        (0.01, 30),
         "sees a tilt of {level}",
         shown_unit="°",
     )

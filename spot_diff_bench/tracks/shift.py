@@ -11,6 +11,7 @@ from spot_diff_bench.tracks.kit.markers import MarkerTrack, State, draw_pair
 from spot_diff_bench.tracks.kit.panels import SCENE
 from spot_diff_bench.tracks.values import Axis, Draft
 
+_WIDTHS = (19, 25)
 # Each is some 200 levels from the backdrop in one channel, so the least move still changes a pixel.
 _COLORS: tuple[RGB, ...] = (
     (30, 90, 210),
@@ -33,7 +34,7 @@ class Shift(MarkerTrack):
 
     def make(self, draw: Draw) -> Draft:
         distance, label = self.level_and_label(draw)
-        images, box = draw_pair(draw.rng(), label, partial(_two_places, distance))
+        images, box = draw_pair(draw.rng(), label, partial(_two_places, distance), _WIDTHS)
         prompt = (
             f"Both images show {SCENE}. {self.marker}, perhaps by much less than a pixel. "
             f"Nothing else differs. In which panel is it?\n{LAST_LINES}"

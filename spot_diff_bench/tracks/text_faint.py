@@ -25,7 +25,7 @@ class TextFaint(CodeTrack):
     )
 
     def greys(self, coverage: np.ndarray, level: float, rng: Random) -> np.ndarray:
-        return rng.randint(*_PAPERS) - (coverage * round(level) + 127) // 255
+        return np.asarray(rng.randint(*_PAPERS) - (coverage * round(level) + 127) // 255)
 
 
 TRACK = TextFaint()

@@ -9,8 +9,10 @@ from spot_diff_bench.tracks.kit.markers import MarkerTrack, State, draw_pair
 from spot_diff_bench.tracks.kit.panels import SCENE
 from spot_diff_bench.tracks.values import Axis, Draft
 
-# The lightest marker must still stand clear of the backdrop.
-_DARKEST, _LIGHTEST = 10, 205
+# Small, so that the best models' limit lies well above one level, the least that an image can hold.
+_WIDTHS = (8, 11)
+# Of a marker's darkest channel: the lightest marker must still stand clear of the backdrop.
+_DARKEST, _LIGHTEST = 10, 170
 
 
 class Tint(MarkerTrack):
@@ -29,7 +31,7 @@ class Tint(MarkerTrack):
 
     def make(self, draw: Draw) -> Draft:
         levels, label = self.level_and_label(draw)
-        images, box = draw_pair(draw.rng(), label, partial(_two_shades, round(levels)))
+        images, box = draw_pair(draw.rng(), label, partial(_two_shades, round(levels)), _WIDTHS)
         prompt = (
             f"Both images show {SCENE}. {self.marker}, perhaps very slightly. "
             f"Nothing else differs. In which panel is it?\n{LAST_LINES}"
@@ -38,8 +40,11 @@ class Tint(MarkerTrack):
 
 
 def _two_shades(levels: int, rng: Random) -> tuple[State, State]:
-    red, green, blue = (rng.randint(_DARKEST, _LIGHTEST - levels) for _ in range(3))
-    dark, light = State((red, green, blue)), State((red + levels, green + levels, blue + levels))
+    """A colour, and the same mixed with white until its darkest channel has gained `levels`."""
+    least = rng.randint(_DARKEST, _LIGHTEST - levels)
+    red, green, blue = color = rng.sample([least, rng.randint(least, 230), rng.randint(least, 230)], 3)
+    r, g, b = (value + levels * (255 - value) // (255 - least) for value in color)
+    dark, light = State((red, green, blue)), State((r, g, b))
     return rng.choice(((dark, light), (light, dark)))
 
 

@@ -12,7 +12,7 @@ from spot_diff_bench.tracks.kit.boxes import to_convention
 
 quick = settings(derandomize=True, deadline=None, max_examples=100, database=None)
 SIZE = (896, 672)
-TYPES = {"integer": int, "boxes": list, "ui_change": dict}
+TYPES = {"integer": int, "boxes": list, "point": list, "ui_change": dict}
 FRAGMENTS = (
     *(
         "Answer:",

@@ -5,12 +5,16 @@ from dataclasses import replace
 import pytest
 from PIL import Image
 
-from spot_diff_bench import BenchError, generate, load_dataset, run
+from spot_diff_bench import BenchError, composite_index, generate, load_dataset, run, stream
 from spot_diff_bench.datasets import splits
-from spot_diff_bench.datasets.freeze import DATA_FOLDER, SHIPPED_FOLDER, digest_of, load_freeze
+from spot_diff_bench.api.freeze import load_freeze
+from spot_diff_bench.datasets.freeze import DATA_FOLDER, FREEZE_FILE, digest_of
+from spot_diff_bench.datasets.records import CANARY
 from spot_diff_bench.tracks import get_track
 
 FREEZE = load_freeze()
+LITE, HARD = FREEZE.split("lite"), FREEZE.split("hard")
+SHIPPED_FOLDER = DATA_FOLDER / "synthetic"
 
 
 @pytest.fixture
@@ -26,25 +30,26 @@ def edit_cases(dataset, change):
     file.write_text("".join(json.dumps(record) + "\n" for record in records))
 
 
-@pytest.mark.parametrize("name", [name for name in FREEZE.tracks if get_track(name).reproducible])
+@pytest.mark.parametrize("name", [name for name in LITE.tracks if get_track(name).reproducible])
 def test_the_seed_makes_the_shipped_pixels_prompts_and_truths_again(name, tmp_path):
     generate(tmp_path, split="lite", tracks=[name])
     assert load_dataset(tmp_path) == load_dataset(tracks=[name])
-    assert digest_of(load_dataset(tmp_path)) == FREEZE.tracks[name].digest
+    assert digest_of(load_dataset(tmp_path)) == LITE.tracks[name].digest
 
 
 def test_the_shipped_cases_verify_and_fit_their_budget(cli):
     result = cli("verify")
     assert (result.exit_code, "All 807 cases match" in result.output) == (0, True)
-    assert sum(FREEZE.tracks[name].n for name in FREEZE.profiles["core"]) == 511
+    assert sum(LITE.tracks[name].n for name in LITE.profiles["core"]) == 511
     assert sum(file.stat().st_size for file in DATA_FOLDER.rglob("*")) < 95_000_000
-    used = {image.source for case in load_dataset() for image in case.images}
-    assert used == set(SHIPPED_FOLDER.rglob("*.png"))
+    shipped = [*load_dataset(), *load_dataset(split="hard", tracks=["diffspot"])]
+    assert {image.source for case in shipped for image in case.images} == set(DATA_FOLDER.rglob("*.png"))
 
 
 def test_every_frozen_case_carries_the_canary():
-    for file in SHIPPED_FOLDER.glob("*/cases.jsonl"):
-        assert all(FREEZE.canary in line for line in file.read_text("utf-8").splitlines())
+    assert json.loads((DATA_FOLDER / FREEZE_FILE).read_bytes())["canary"] == CANARY
+    for file in DATA_FOLDER.glob("*/*/cases.jsonl"):
+        assert all(CANARY in line for line in file.read_text("utf-8").splitlines())
 
 
 def test_verify_names_each_case_that_differs_and_how(cli, copy):
@@ -105,32 +110,79 @@ def test_the_same_pixels_in_other_bytes_are_still_frozen(cli, copy):
 def test_identity_tells_frozen_sampled_and_changed_cases_apart():
     cases = load_dataset(tracks=["count", "color"])
     whole = FREEZE.identify(cases)
-    assert (whole.split, whole.frozen) == ("lite", {"count", "color"})
+    assert (whole.label, whole.frozen) == ("lite", {"count", "color"})
     assert FREEZE.identify(reversed(cases)) == whole
     part = FREEZE.identify(cases[1:])
-    assert (part.split, part.frozen, part.sampled) == ("sample", {"color"}, {"count"})
+    assert (part.label, part.frozen, part.sampled) == ("sample", {"color"}, {"count"})
     for edit in ({"truth": 99}, {"level": 5}, {"prompt": "?"}, {"attributes": {}}):
         changed = FREEZE.identify([replace(cases[0], **edit), *cases[1:]])
-        assert (changed.split, changed.frozen, changed.sampled) == ("custom", {"color"}, set())
+        assert (changed.label, changed.frozen, changed.sampled) == ("custom", {"color"}, set())
         assert changed.digest != whole.digest
 
 
 def test_standard_is_made_on_first_use_mended_when_damaged_and_starts_with_lite():
     cases = load_dataset(split="standard", tracks=["relative_size"])
-    assert FREEZE.identify(cases).split == "standard"
+    assert FREEZE.identify(cases).label == "standard"
     assert cases[:48] == load_dataset(tracks=["relative_size"])
     cases[5].images[0].source.unlink()
     assert load_dataset(split="standard", tracks=["relative_size"])[5].images[0].open().size == (896, 672)
-    sizes = {name: frozen.n for name, frozen in FREEZE.split("standard").items()}
+    sizes = {name: frozen.n for name, frozen in FREEZE.split("standard").tracks.items()}
     assert sizes.pop("diffspot") == 176
     assert min(sizes.values()) >= 400
 
 
 def test_a_machine_that_draws_other_pixels_is_told_and_not_signed_as_frozen(monkeypatch, caplog, tmp_path):
-    small = FREEZE.splits["standard"]["color"].model_copy(update={"n": 4})
-    monkeypatch.setitem(FREEZE.splits["standard"], "color", small)
+    small = FREEZE.split("standard").tracks["color"].model_copy(update={"n": 4})
+    monkeypatch.setitem(FREEZE.split("standard").tracks, "color", small)
     monkeypatch.setattr("spot_diff_bench.tracks.color.BACKGROUND", (191, 190, 190))
     monkeypatch.setenv(splits.CACHE_VARIABLE, str(tmp_path))
     cases = load_dataset(split="standard", tracks=["color"])
     assert "draws other pixels than the freeze in 4 of 4 color cases" in caplog.text
-    assert FREEZE.identify(cases).split == "custom"
+    assert FREEZE.identify(cases).label == "custom"
+
+
+def test_all_of_hard_is_made_as_frozen_and_signs_as_its_own_version(tmp_path):
+    score = run("blind", split="hard", out=tmp_path)
+    assert score.signature.startswith("version:0.2.0|split:hard|data:")
+    assert sum(track.n for track in score.tracks.values()) <= 800
+    assert list(score.vpi) == list(HARD.profiles) and None not in score.vpi.values()
+    means = {name: track.score for name, track in score.tracks.items()}
+    assert composite_index(means, split="hard") == pytest.approx(score.vpi["balanced"], abs=1e-6)
+    assert composite_index(means) is None
+
+
+@pytest.mark.parametrize("split", [LITE, HARD], ids=lambda split: split.name)
+def test_the_freeze_states_the_levels_and_metric_of_each_track(split):
+    for name, frozen in split.tracks.items():
+        levels = {case.level for case in load_dataset(split=split.name, tracks=[name])}
+        assert set(frozen.levels) == levels - ({"identical"} if name == "change_spot" else set())
+        assert frozen.primary_metric == get_track(name).primary_metric
+
+
+def test_a_track_of_two_splits_is_signed_by_the_one_that_its_cases_are_of():
+    old, new = (load_dataset(split=name, tracks=["count"]) for name in ("lite", "hard"))
+    found = [FREEZE.identify(cases) for cases in (old, old[:3], new, new[:3], [*old[:3], *new[3:6]])]
+    assert [(identity.split.version, identity.label) for identity in found] == [
+        ("0.1.0", "lite"),
+        ("0.1.0", "sample"),
+        ("0.2.0", "hard"),
+        ("0.2.0", "sample"),
+        ("0.1.0", "custom"),
+    ]
+
+
+def test_generate_makes_hard_or_its_levels_on_another_seed(cli, tmp_path):
+    for name, seed in (("frozen", None), ("fresh", 7)):
+        generate(tmp_path / name, split="hard", tracks=["text_read"], seed=seed)
+        assert (CANARY in (tmp_path / name / "text_read/cases.jsonl").read_text("utf-8")) == (seed is None)
+    assert "match the frozen split hard" in cli("verify", tmp_path / "frozen").output
+    fresh = load_dataset(tmp_path / "fresh")
+    assert {case.level for case in fresh} == set(HARD.tracks["text_read"].levels)
+    assert not any(map(FREEZE.holds, fresh))
+
+
+def test_no_splits_seed_can_be_streamed():
+    assert HARD.seed.bit_length() == 64
+    for split in FREEZE.splits.values():
+        with pytest.raises(BenchError, match="own test cases"):
+            stream(seed=split.seed)

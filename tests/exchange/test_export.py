@@ -7,9 +7,9 @@ import pyarrow.parquet as pq
 import pytest
 
 from spot_diff_bench import BenchError, export, load_dataset, run, verify
-from spot_diff_bench.datasets.freeze import load_freeze
+from spot_diff_bench.api.freeze import load_freeze
 from spot_diff_bench.datasets.images import store_images
-from spot_diff_bench.datasets.records import write_cases
+from spot_diff_bench.datasets.records import CANARY, write_cases
 from tests.exchange.helpers import changed, digests, identical, python, write_table
 
 OPEN_WITH_DATASETS = """
@@ -40,7 +40,7 @@ def test_datasets_opens_both_schemas_with_the_images_decoded(tmp_path):
     paths = (tmp_path / name for name in ("ours", "theirs", "theirs.parquet"))
     offline = {"HF_HUB_OFFLINE": 1, "HF_DATASETS_OFFLINE": 1, "HF_UPDATE_DOWNLOAD_COUNTS": 0}
     found = python(OPEN_WITH_DATASETS, *paths, HF_HOME=tmp_path / "hf", **offline)
-    assert sorted(found.pop("configs")) == sorted(load_freeze().tracks)
+    assert sorted(found.pop("configs")) == sorted(load_freeze().split().tracks)
     for name, track in {"count": "count", "vdiff": "vdiff", "folder": "diffspot", "file": "diffspot"}.items():
         images = [[image.open() for image in case.images] for case in load_dataset(tracks=[track], limit=2)]
         assert found[name] == [[[*i.size, list(i.getpixel((5, 5)))] for i in pair] for pair in images]
@@ -54,7 +54,7 @@ def test_every_track_comes_back_with_the_same_digests_and_bytes(cli, tmp_path):
     chosen = {"tracks": ["count"], "limit": 2}
     assert digests(load_dataset(tmp_path, **chosen)) == digests(load_dataset(**chosen))
     card = (tmp_path / "README.md").read_text("utf-8")
-    assert all(words in card for words in (load_freeze().canary, "license: mit", "Noto Color Emoji"))
+    assert all(words in card for words in (CANARY, "license: mit", "Noto Color Emoji"))
 
 
 def test_a_whole_track_stays_frozen_over_several_shards(tmp_path, monkeypatch):
@@ -78,7 +78,7 @@ def test_the_card_claims_no_licence_for_the_cases_of_others(tmp_path):
     export(tmp_path / "out", "hf", dataset=write_table(tmp_path / "a.parquet", [changed(1)]))
     card = (tmp_path / "out/README.md").read_text("utf-8")
     assert "license: unknown" in card
-    assert load_freeze().canary not in card
+    assert CANARY not in card
 
 
 def test_our_diffspot_cases_in_the_published_schema(tmp_path):

@@ -12,7 +12,8 @@ import psutil
 import pytest
 
 from spot_diff_bench import BenchError, export, generate, load_dataset
-from spot_diff_bench.datasets.generate import Recipe, make_cases
+from spot_diff_bench.datasets.generate import make_cases
+from spot_diff_bench.datasets.recipes import Recipe
 from spot_diff_bench.parallel import Pool
 from tests.exchange.helpers import digests
 

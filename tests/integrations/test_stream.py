@@ -40,7 +40,7 @@ def test_it_makes_the_cases_that_generate_makes(tmp_path):
     [
         ({"seed": 42}, "own test cases"),
         ({"seed": "42"}, "whole number"),
-        ({"seed": 1, "tracks": ["count"], "levels": [1000]}, "from 1 to 60"),
+        ({"seed": 1, "tracks": ["count"], "levels": [1000]}, "from 1 to 600"),
         ({"seed": 1, "tracks": ["count"], "levels": {"color": [4]}}, "does not hold"),
     ],
 )

@@ -5,11 +5,11 @@ import pytest
 from click.testing import CliRunner
 
 from spot_diff_bench import load_dataset
+from spot_diff_bench.api.grading import score_stored
 from spot_diff_bench.api.scoring import score
 from spot_diff_bench.cli import main
 from spot_diff_bench.runs.storage.records import JudgeRecord, text_sha256
 from spot_diff_bench.runs.storage.stored import read_run
-from spot_diff_bench.scoring.scorer import score_run
 from spot_diff_bench.tracks import BUILT_IN, Variant, get_track
 from tests.scoring.simulated import (
     NO_ANSWER,
@@ -69,7 +69,7 @@ def test_scoring_again_gives_the_same_bytes_whatever_the_order_of_the_lines(tmp_
 
 def test_scoring_a_stored_run_writes_nothing(tmp_path):
     before = sorted(write_run(tmp_path, counting_cases(2), truthful).iterdir())
-    result = score_run(read_run(tmp_path)).cases["count"][0].results[0]
+    result = score_stored(read_run(tmp_path))[0].cases["count"][0].results[0]
     assert (result.status, result.reply, result.answer, result.grade.score) == ("answered", "Answer: 5", 5, 1)
     assert sorted(tmp_path.iterdir()) == before
 

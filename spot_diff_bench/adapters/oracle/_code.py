@@ -1,4 +1,4 @@
-"""Read the code on a form with a matched filter, which is the best that can be done against white noise."""
+"""Read the code on a form with a matched filter."""
 
 from functools import cache
 
@@ -13,14 +13,15 @@ from spot_diff_bench.tracks.kit.forms import ALPHABET, FIELD, FONT, FONT_SIZE, L
 _ADVANCE = fine_advance("A", FONT, FONT_SIZE) // OVERSAMPLE
 
 
-def read_code(question: Question) -> str:
+def read_code(question: Question, kernel: tuple[float, ...] = (1,)) -> str:
+    """The field and the glyphs are first filtered with `kernel`, across and down."""
     grey = np.asarray(decode_png(question.images[0]).convert("L"), np.float32)
     _, _, (x, y), _ = cv2.minMaxLoc(cv2.boxFilter(grey, -1, FIELD, anchor=(0, 0), normalize=False))
     field = grey[y : y + FIELD[1], x : x + FIELD[0]]
     # The code never reaches the field's right half.
-    ink = field[:, FIELD[0] // 2 :].mean() - field
-    shared = np.array([cv2.matchTemplate(ink, glyph, cv2.TM_CCORR) for glyph in _glyphs()])
-    energy = np.square(_glyphs()).sum(axis=(1, 2))
+    ink, glyphs = _filtered(field[:, FIELD[0] // 2 :].mean() - field, kernel), _glyphs(kernel)
+    shared = np.array([cv2.matchTemplate(ink, glyph, cv2.TM_CCORR) for glyph in glyphs])
+    energy = np.square(glyphs).sum(axis=(1, 2))
 
     # The line starts where its characters' best matches add up to the most, whatever the contrast.
     best = (shared / np.sqrt(energy)[:, None, None]).max(axis=0)
@@ -35,5 +36,11 @@ def read_code(question: Question) -> str:
 
 
 @cache
-def _glyphs() -> np.ndarray:
-    return np.array([text_mask(character, FONT, FONT_SIZE) for character in ALPHABET], np.float32) / 255
+def _glyphs(kernel: tuple[float, ...]) -> np.ndarray:
+    masks = (np.asarray(text_mask(character, FONT, FONT_SIZE), np.float32) for character in ALPHABET)
+    return np.array([_filtered(mask / 255, kernel) for mask in masks])
+
+
+def _filtered(ink: np.ndarray, kernel: tuple[float, ...]) -> np.ndarray:
+    weights = np.array(kernel, np.float32)
+    return cv2.sepFilter2D(ink, -1, weights, weights, borderType=cv2.BORDER_CONSTANT)

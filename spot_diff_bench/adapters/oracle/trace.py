@@ -18,15 +18,16 @@ def answer(question: Question) -> str:
     dot = dot_in(pixels)
     if dot is None:
         return "I see no red dot."
-    dark = np.pad(pixels[..., 1] < _DARK, (0, PITCH))
-    (x, y), ways = dot, [(1, 0), (0, 1), (-1, 0), (0, -1)]
+    dark = np.pad(pixels[..., 1] < _DARK, (0, 2 * PITCH))
+    # The dot hides the start of its wire, which shows just outside it.
+    (x, y), out = dot, 2 * PITCH
+    ways = [(dx, dy) for dx, dy in ((1, 0), (0, 1), (-1, 0), (0, -1)) if dark[y + dy * out, x + dx * out]]
     for _ in range(2 * COLUMNS * ROWS):
         for label, terminal in zip(LABELS, TERMINALS, strict=True):
             if math.dist((x, y), pixel_of(terminal)) < PITCH / 2:
                 return f"Answer: {label}"
-        # Just short of the next grid point, which a wire that only crosses there would darken too.
-        ahead = PITCH - 3
-        way = next(((dx, dy) for dx, dy in ways if dark[y + dy * ahead, x + dx * ahead]), None)
+        # Halfway to the next grid point, where no other wire can be.
+        way = next(((dx, dy) for dx, dy in ways if dark[y + dy * PITCH // 2, x + dx * PITCH // 2]), None)
         if way is None:
             break
         x, y = x + way[0] * PITCH, y + way[1] * PITCH

@@ -3,11 +3,12 @@
 from pathlib import Path
 from typing import Any
 
-from spot_diff_bench.datasets.freeze import load_freeze
+from spot_diff_bench.datasets.freeze import Split
 from spot_diff_bench.datasets.parquet.shards import SHARD_PATTERN
 from spot_diff_bench.datasets.parquet.table import Table
+from spot_diff_bench.datasets.records import CANARY
 from spot_diff_bench.files.writing import write_whole
-from spot_diff_bench.tracks import get_track, track_names
+from spot_diff_bench.tracks import track_names
 
 CARD_FILE = "README.md"
 _TEMPLATE = Path(__file__).with_name("card.md.jinja")
@@ -16,10 +17,10 @@ _SIGN = "<!-- Written by spot_diff_bench. Delete this line to keep your own edit
 
 def card_note(*, frozen: bool, ours: bool) -> dict[str, Any]:
     """What a file's footer tells the card: whether it holds test cases, and only what we drew."""
-    return {"canary": load_freeze().canary if frozen else None, "ours": ours}
+    return {"canary": CANARY if frozen else None, "ours": ours}
 
 
-def write_card(folder: Path) -> None:
+def write_card(folder: Path, split: Split) -> None:
     """Describe the tracks that the folder holds. A README of the user's own is left alone."""
     from jinja2 import StrictUndefined, Template
 
@@ -33,9 +34,9 @@ def write_card(folder: Path) -> None:
     )
     text = template.render(
         sign=_SIGN,
-        version=load_freeze().version,
+        version=split.version,
         shard_pattern=SHARD_PATTERN,
-        tracks=[get_track(name) for name in found if found[name]],
+        tracks=[split.track(name) for name in found if found[name]],
         sizes={name: sum(table.length for table in group) for name, group in found.items()},
         columns=tables[0].columns,
         ours=all(table.note.get("ours") for table in tables),

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from spot_diff_bench.case import Case
-from spot_diff_bench.datasets.freeze import by_track, load_freeze
+from spot_diff_bench.datasets.freeze import Freeze, by_track
 from spot_diff_bench.datasets.parquet import published
 from spot_diff_bench.datasets.parquet.card import card_note, write_card
 from spot_diff_bench.datasets.parquet.shards import CASES_A_SHARD, shard_path, write_shard
@@ -14,21 +14,21 @@ from spot_diff_bench.files.writing import drafted
 from spot_diff_bench.progress import with_progress
 
 
-def export_shards(cases: Sequence[Case], out: Path) -> None:
+def export_shards(cases: Sequence[Case], out: Path, freeze: Freeze) -> None:
     """A folder in our schema, with a card."""
     with drafted(out) as draft:
         for path, shard in _shards(cases, draft):
             with path.open("wb") as sink:
-                write_shard(sink, shard, _note(shard))
-        write_card(draft)
+                write_shard(sink, shard, _note(shard, freeze), freeze.holds)
+        write_card(draft, freeze.identify(cases).split)
 
 
-def export_published(cases: Sequence[Case], out: Path) -> None:
+def export_published(cases: Sequence[Case], out: Path, freeze: Freeze) -> None:
     """One file in the published DiffSpot schema, or a folder of them with a card."""
 
     def write(path: Path, some: Sequence[Case]) -> None:
         with path.open("wb") as sink:
-            write_rows(sink, published.COLUMNS, map(published.row_of, some), _note(some))
+            write_rows(sink, published.COLUMNS, map(published.row_of, some), _note(some, freeze))
 
     with drafted(out) as draft:
         if out.suffix.lower() == SUFFIX:
@@ -36,7 +36,7 @@ def export_published(cases: Sequence[Case], out: Path) -> None:
             return
         for path, shard in _shards(cases, draft):
             write(path, shard)
-        write_card(draft)
+        write_card(draft, freeze.identify(cases).split)
 
 
 def _shards(cases: Sequence[Case], folder: Path) -> Iterable[tuple[Path, Sequence[Case]]]:
@@ -48,6 +48,6 @@ def _shards(cases: Sequence[Case], folder: Path) -> Iterable[tuple[Path, Sequenc
     return with_progress(shards, "Writing shards", len(shards))
 
 
-def _note(cases: Sequence[Case]) -> dict[str, Any]:
-    frozen = [load_freeze().holds(case) for case in cases]
+def _note(cases: Sequence[Case], freeze: Freeze) -> dict[str, Any]:
+    frozen = [freeze.holds(case) for case in cases]
     return card_note(frozen=any(frozen), ours=all(frozen))

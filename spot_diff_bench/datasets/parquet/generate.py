@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from spot_diff_bench.datasets.generate import Generated, Recipe, holding
+from spot_diff_bench.datasets.generate import Generated, holding
 from spot_diff_bench.datasets.parquet.card import card_note
 from spot_diff_bench.datasets.parquet.cluster import Cluster
 from spot_diff_bench.datasets.parquet.shards import CASES_A_SHARD, SHARD_PATTERN, shard_path, write_shard
 from spot_diff_bench.datasets.parquet.table import Table, parquet_files
+from spot_diff_bench.datasets.recipes import Recipe
 from spot_diff_bench.errors import InputError, require_extra
 from spot_diff_bench.files.writing import write_whole
 from spot_diff_bench.progress import with_progress
@@ -28,7 +29,7 @@ class _Shard:
 def generate_shards(recipe: Recipe, n: int, out: Path, cluster: Cluster, *, force: bool = False) -> Generated:
     """Shard k always holds the same indices, so a larger `n` keeps all the full ones."""
     require_extra("pyarrow", "ray")
-    folder, record = out / recipe.track, recipe.record()
+    folder, record = out / recipe.name, recipe.record()
     with holding(folder):
         lengths = _finished(folder, record, force)
         shards = [
@@ -50,9 +51,9 @@ def generate_shards(recipe: Recipe, n: int, out: Path, cluster: Cluster, *, forc
             )
         missing = [shard for shard in shards if lengths.get(shard.path, 0) < len(shard.indices)]
         made = cluster.map_unordered(_make_shard, missing)
-        for shard, content in with_progress(made, f"Making {recipe.track} shards", len(missing)):
+        for shard, content in with_progress(made, f"Making {recipe.name} shards", len(missing)):
             write_whole(shard.path, content)
-    return Generated(recipe.track, folder, n, n - sum(len(shard.indices) for shard in missing), notes)
+    return Generated(recipe.name, folder, n, n - sum(len(shard.indices) for shard in missing), notes)
 
 
 def _finished(folder: Path, record: Mapping[str, Any], force: bool) -> dict[Path, int]:
@@ -94,6 +95,6 @@ def _make_shard(shard: _Shard) -> bytes:
         shipped[index] if index < len(shipped) else make_case(recipe.draw(index)) for index in shard.indices
     )
     sink = io.BytesIO()
-    note = {"recipe": shard.record, **card_note(frozen=recipe.is_frozen(), ours=not recipe.sources)}
-    write_shard(sink, cases, note)
+    note = {"recipe": shard.record, **card_note(frozen=recipe.frozen, ours=not recipe.sources)}
+    write_shard(sink, cases, note, lambda case: recipe.frozen)
     return sink.getvalue()

@@ -1,7 +1,7 @@
 """Our own parquet schema, which holds any track's cases without loss."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -10,9 +10,8 @@ from typing import Any, BinaryIO
 from pydantic import BaseModel, Json
 
 from spot_diff_bench.case import Case, Level, Size
-from spot_diff_bench.datasets.freeze import load_freeze
 from spot_diff_bench.datasets.parquet.table import SUFFIX, Row, write_rows
-from spot_diff_bench.datasets.records import case_from_record
+from spot_diff_bench.datasets.records import CANARY, case_from_record
 from spot_diff_bench.files import FORMAT
 from spot_diff_bench.files.reading import validate
 from spot_diff_bench.files.writing import to_json
@@ -45,8 +44,10 @@ def shard_path(folder: Path, number: int) -> Path:
     return folder / f"test-{number:05d}{SUFFIX}"
 
 
-def write_shard(sink: BinaryIO, cases: Iterable[Case], note: Mapping[str, Any]) -> None:
-    write_rows(sink, COLUMNS, map(_row, cases), {"format": FORMAT, **note})
+def write_shard(
+    sink: BinaryIO, cases: Iterable[Case], note: Mapping[str, Any], is_frozen: Callable[[Case], bool]
+) -> None:
+    write_rows(sink, COLUMNS, (_row(case, is_frozen(case)) for case in cases), {"format": FORMAT, **note})
 
 
 def case_from_row(row: Row, pictures: Sequence[Picture], size: Size, where: str) -> Case:
@@ -62,8 +63,7 @@ def case_from_row(row: Row, pictures: Sequence[Picture], size: Size, where: str)
     return replace(case_from_record(record, Path(), where), images=tuple(pictures))
 
 
-def _row(case: Case) -> Row:
-    freeze = load_freeze()
+def _row(case: Case, frozen: bool) -> Row:
     return {
         "id": case.id,
         "track": case.track,
@@ -72,7 +72,7 @@ def _row(case: Case) -> Row:
         "truth": to_json(case.truth),
         "level": str(case.level),
         "attributes": to_json(case.attributes),
-        "canary": freeze.canary if freeze.holds(case) else None,
+        "canary": CANARY if frozen else None,
     }
 
 

@@ -10,7 +10,7 @@ from spot_diff_bench.reports.html.runs import ShownRun
 from spot_diff_bench.runs.storage.records import Key
 from spot_diff_bench.scoring.model import rounded
 from spot_diff_bench.scoring.results import CaseResult, Result, count_statuses
-from spot_diff_bench.tracks import get_track, track_names, track_of
+from spot_diff_bench.tracks import Track, track_names, track_of
 
 LONGEST_REPLY = 20_000
 LONGEST_REASONING = 2_000
@@ -43,6 +43,7 @@ def share_cases(runs: Sequence[ShownRun]) -> list[SharedCase]:
 def browser_data(runs: Sequence[ShownRun], cases: Sequence[SharedCase]) -> dict[str, Any]:
     prompts: dict[str, int] = {}
     levels: dict[str, dict[str, None]] = {}
+    tracks = {name: run.scored.track(name) for run in runs for name in run.score.tracks}
     for run in runs:
         for name, track in run.score.tracks.items():
             levels.setdefault(name, {}).update(dict.fromkeys(track.levels))
@@ -58,15 +59,15 @@ def browser_data(runs: Sequence[ShownRun], cases: Sequence[SharedCase]) -> dict[
     return {
         "runs": [{"letter": run.letter, "name": run.name} for run in runs],
         "levels": {
-            name: [[level, level_label(name, level)] for level in own] for name, own in levels.items()
+            name: [[level, level_label(tracks[name], level)] for level in own] for name, own in levels.items()
         },
         "cases": records,
         "prompts": list(prompts),
     }
 
 
-def level_label(track: str, level: str) -> str:
-    axis = get_track(track).axis
+def level_label(track: Track, level: str) -> str:
+    axis = track.axis
     try:
         return axis.show(float(level)) + axis.shown_unit if axis else level
     except ValueError:
@@ -90,7 +91,7 @@ def _case(case: Case) -> dict[str, Any]:
         "boxes": rounded(list(track_of(case).boxes(case.truth)), 2),
         "focus": case.attributes.get("box"),
         "description": str(case.attributes.get("description", "")),
-        "facts": [fact for fact in _facts(case.attributes) if fact[0] != "description"],
+        "facts": [fact for fact in _facts(case.attributes) if fact[0] not in ("description", "made by")],
     }
 
 

@@ -81,7 +81,7 @@ def _by_level(track: Track, runs: Sequence[ShownRun]) -> Chart:
     lines = []
     for run in runs:
         points = [
-            Point(places[key], level.score, level.ci95, level.n, level_label(track.name, key), key)
+            Point(places[key], level.score, level.ci95, level.n, level_label(track, key), key)
             for key, level in run.score.tracks[track.name].levels.items()
         ]
         lines.append(Line(run, points, [(point.x, point.y) for point in points if point.level in numeric]))

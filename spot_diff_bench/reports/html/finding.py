@@ -10,7 +10,7 @@ from itertools import chain
 from pathlib import Path
 
 from spot_diff_bench.case import Case
-from spot_diff_bench.datasets.freeze import SHIPPED_FOLDER
+from spot_diff_bench.datasets.freeze import DATA_FOLDER
 from spot_diff_bench.datasets.records import CASES_FILE, read_cases
 from spot_diff_bench.datasets.splits import cache_folder
 from spot_diff_bench.errors import InputError
@@ -46,7 +46,7 @@ def _is_there(picture: Picture) -> bool:
 
 def _in_splits(tracks: Iterable[str]) -> Iterator[Picture]:
     names = list(tracks)
-    for folder in (SHIPPED_FOLDER, *sorted(cache_folder().glob("*/*"))):
+    for folder in (*sorted(DATA_FOLDER.glob("*/")), *sorted(cache_folder().glob("*/*"))):
         for name in names:
             with suppress(InputError):
                 yield from (image for case in read_cases(folder / name / CASES_FILE) for image in case.images)

@@ -16,6 +16,7 @@ from markupsafe import Markup
 from spot_diff_bench.case import STATUSES, Case, Usage
 from spot_diff_bench.files.writing import to_json, write_whole
 from spot_diff_bench.phrasing import visible
+from spot_diff_bench.reports.advice import too_easy
 from spot_diff_bench.reports.html.cases import browser_data, share_cases
 from spot_diff_bench.reports.html.curves import Chart, charts_of
 from spot_diff_bench.reports.html.embedding import Images, choose_images
@@ -28,7 +29,7 @@ from spot_diff_bench.reports.settings import run_settings
 from spot_diff_bench.runs.storage.records import total_usage
 from spot_diff_bench.scoring.index import Profile
 from spot_diff_bench.scoring.scorer import ScoredRun
-from spot_diff_bench.tracks import Track, get_track, track_names
+from spot_diff_bench.tracks import Track, track_names
 
 _SCRIPTS = ("pictures.js", "viewer.js", "browser.js")
 
@@ -74,7 +75,7 @@ def write_report(
         profile=profile.name,
         faults=STATUSES[1:],
         notices=list(notices(runs)),
-        sections=[_section(get_track(name), runs) for name in track_names() if _holding(name, runs)],
+        sections=[_section(name, runs) for name in track_names() if _holding(name, runs)],
         images=images,
         # With no "<" in it, nothing that a model wrote can end the element that holds it.
         data=Markup(to_json(browser_data(runs, shared)).replace("<", "\\u003c")),
@@ -92,8 +93,9 @@ def _holding(track: str, runs: Sequence[ShownRun]) -> list[ShownRun]:
     return [run for run in runs if track in run.score.tracks]
 
 
-def _section(track: Track, runs: Sequence[ShownRun]) -> _Section:
-    own = _holding(track.name, runs)
+def _section(name: str, runs: Sequence[ShownRun]) -> _Section:
+    own = _holding(name, runs)
+    track = own[0].scored.track(name)
     bars, heats = breakdowns_of(track, own)
     sizes = list(size_charts_of(track, own))
     return _Section(track, own, figures_of(track, own), charts_of(track, own), bars, heats, sizes)
@@ -126,6 +128,7 @@ def _template() -> jinja2.Template:
         "percent": lambda share: f"{share * 100:.2f}%",
         "settings": lambda score: " · ".join(run_settings(score)),
         "spending": _spending,
+        "too_easy": too_easy,
         "visible": lambda text: visible(str(text)),
     }
     return environment.get_template("report.html.jinja")

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from spot_diff_bench.case import Case
-from spot_diff_bench.datasets.freeze import load_freeze
+from spot_diff_bench.datasets.freeze import Freeze
 from spot_diff_bench.datasets.splits import load_split
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.files.reading import read_json, read_jsonl, validate
@@ -65,20 +65,20 @@ class _Faults(Exception):
     pass
 
 
-def check_entries(root: Path, *, rewrite: bool = False) -> Findings:
+def check_entries(root: Path, freeze: Freeze, *, rewrite: bool = False) -> Findings:
     """With `rewrite`, a score.json that differs is replaced instead of reported."""
     if not root.is_dir():
         raise InputError(f"There is no folder {root}. Run this at the top of the repository, or give --root.")
     findings = Findings()
-    frozen_cases = cache(lambda split, track: load_split(split, [track]))
+    frozen_cases = cache(lambda split, track: load_split(freeze.split(split), [track]))
     for folder in _folders(root):
         try:
             _raise_any(_layout_faults(folder))
             listing, claimed = _read_listing(folder), read_json(folder / SCORE_FILE)
             if folder.parent.name == ARCHIVE_FOLDER:
-                entry = _archived(folder, listing, claimed)
+                entry = _archived(folder, listing, claimed, freeze)
             else:
-                entry = _scored_again(folder, listing, claimed, frozen_cases)
+                entry = _scored_again(folder, listing, claimed, freeze, frozen_cases)
                 differences = _differences(claimed, entry.score.model_dump(mode="json"))
                 if not rewrite:
                     _raise_any(f"{SCORE_FILE}: {difference}" for difference in differences)
@@ -127,9 +127,9 @@ def _read_listing(folder: Path) -> Listing:
     return listing
 
 
-def _archived(folder: Path, listing: Listing, claimed: dict[str, Any]) -> Entry:
+def _archived(folder: Path, listing: Listing, claimed: dict[str, Any], freeze: Freeze) -> Entry:
     score = validate(Score, claimed, SCORE_FILE)
-    if score.dataset.version == load_freeze().version:
+    if any(score.dataset.version == split.version for split in freeze.splits.values()):
         raise _Faults(f"{SCORE_FILE}: dataset.version: an entry of this version belongs in {RUNS_FOLDER}/")
     if score.vpi.keys() != score.vpi_details.keys():
         raise _Faults(f"{SCORE_FILE}: vpi_details: it must have the profiles of vpi")
@@ -137,20 +137,20 @@ def _archived(folder: Path, listing: Listing, claimed: dict[str, Any]) -> Entry:
 
 
 def _scored_again(
-    folder: Path, listing: Listing, claimed: dict[str, Any], frozen_cases: _FrozenCases
+    folder: Path, listing: Listing, claimed: dict[str, Any], freeze: Freeze, frozen_cases: _FrozenCases
 ) -> Entry:
     record = read_json(folder / SETTINGS_FILE)
     settings = validate(RunSettings, record, SETTINGS_FILE)
     _raise_any(f"{SETTINGS_FILE}: {fault}" for fault in _settings_faults(record, settings))
     dataset = validate(DatasetRecord, claimed.get("dataset"), f"{SCORE_FILE}: dataset")
-    _raise_any(f"{SCORE_FILE}: {fault}" for fault in _dataset_faults(dataset, claimed.get("tracks")))
+    _raise_any(f"{SCORE_FILE}: {fault}" for fault in _dataset_faults(dataset, claimed.get("tracks"), freeze))
     cases = [case for track in claimed["tracks"] for case in frozen_cases(dataset.split, track)]
     responses = [
         validate(Response, line, f"{RESPONSES_FILE}, line {number}")
         for number, line in read_jsonl(folder / RESPONSES_FILE)
     ]
     _raise_any(f"{RESPONSES_FILE}: {fault}" for fault in _response_faults(responses, cases, settings.repeats))
-    scored = score_entry(folder, settings, cases, responses)
+    scored = score_entry(folder, settings, cases, responses, freeze.identify(cases))
     if reason := why_not_ranked(scored.score):
         raise _Faults(reason)
     return Entry(folder, listing, scored.score, scored.cases)
@@ -172,17 +172,18 @@ def _settings_faults(record: dict[str, Any], settings: RunSettings) -> Iterator[
     yield from (f"{name}: {_PRIVATE}" for name in stated if stated[name] != public[name])
 
 
-def _dataset_faults(dataset: DatasetRecord, tracks: Any) -> Iterator[str]:
-    freeze = load_freeze()
-    if dataset.version != freeze.version:
-        yield f"dataset.version: it is on another dataset, {dataset.version}, not {freeze.version}"
-    elif dataset.split not in freeze.splits:
+def _dataset_faults(dataset: DatasetRecord, tracks: Any, freeze: Freeze) -> Iterator[str]:
+    split = freeze.splits.get(dataset.split)
+    if split is None:
         yield f"dataset.split: it is on another dataset, {dataset.split}. Boards: {', '.join(freeze.splits)}"
+    elif dataset.version != split.version:
+        yield f"dataset.version: it is on another dataset, {dataset.version}, not {split.version}"
     elif not isinstance(tracks, dict) or not tracks:
         yield "tracks: it is missing"
     else:
-        frozen = freeze.split(dataset.split)
-        yield from (f"tracks.{name}: it is not in the frozen set" for name in tracks if name not in frozen)
+        yield from (
+            f"tracks.{name}: it is not in the frozen set" for name in tracks if name not in split.tracks
+        )
 
 
 def _response_faults(responses: Sequence[Response], cases: Sequence[Case], repeats: int) -> Iterator[str]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from pydantic import BaseModel, Field
 
 from spot_diff_bench.case import Case, Usage
-from spot_diff_bench.datasets.freeze import load_freeze
+from spot_diff_bench.datasets.freeze import Freeze, Identity
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.files import FORMAT
 from spot_diff_bench.files.writing import to_json, write_json, write_whole
@@ -42,14 +42,15 @@ class Listing(BaseModel, extra="forbid"):
 
 
 def add_entry(
-    run: StoredRun, root: Path, slug: str, listing: Listing, *, model: str | None, force: bool
+    run: StoredRun, root: Path, slug: str, listing: Listing, freeze: Freeze, *, model: str | None, force: bool
 ) -> Path:
     if not SLUG.fullmatch(slug):
         raise InputError(f"The slug {slug!r} cannot name an entry. Use {SLUG_RULE}, as in 'grok-4.5'.")
     folder = root / RUNS_FOLDER / slug
     if folder.exists() and not force:
         raise InputError(f"{folder} exists. Choose another slug, or replace it with --force.")
-    score = score_run(run).score
+    identity = freeze.identify(run.cases)
+    score = score_run(run, identity).score
     if reason := why_not_ranked(score):
         raise InputError(f"{run.folder} cannot go on the leaderboard: {reason}")
     if run.doubled:
@@ -66,7 +67,7 @@ def add_entry(
         for key in sorted(run.responses)
         if key.case_id in graded and key.repeat < settings.repeats
     ]
-    published = score_entry(folder, settings, run.cases, responses).score
+    published = score_entry(folder, settings, run.cases, responses, identity).score
     if published.tracks != score.tracks:
         raise InputError(
             f"A reply in {run.folder} holds a key, a private URL or a local path, and would score otherwise "
@@ -88,7 +89,7 @@ def add_entry(
 
 
 def score_entry(
-    folder: Path, settings: RunSettings, cases: list[Case], responses: Iterable[Response]
+    folder: Path, settings: RunSettings, cases: list[Case], responses: Iterable[Response], identity: Identity
 ) -> ScoredRun:
     """An entry holds only the replies that count, so its tokens and cost are theirs."""
     counted = {response.key: response for response in responses}
@@ -104,12 +105,13 @@ def score_entry(
             usage=usage,
             judge_usage=Usage(),
             doubled=[],
-        )
+        ),
+        identity,
     )
 
 
 def why_not_ranked(score: Score) -> str | None:
-    if not score.dataset.frozen or score.dataset.split not in load_freeze().splits:
+    if not score.dataset.frozen:
         others = ", ".join(name for name, track in score.tracks.items() if not track.frozen)
         return f"its cases of {others} are not a whole frozen set. Run a split, with no --limit."
     if not score.complete:

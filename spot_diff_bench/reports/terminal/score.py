@@ -7,7 +7,9 @@ from rich.cells import cell_len
 from rich.console import Console
 
 from spot_diff_bench.case import STATUSES, Usage
+from spot_diff_bench.datasets.freeze import FIRST_VERSION
 from spot_diff_bench.phrasing import counted, dollars
+from spot_diff_bench.reports.advice import too_easy
 from spot_diff_bench.reports.settings import run_settings
 from spot_diff_bench.reports.terminal.page import Page, figure
 from spot_diff_bench.scoring.index import DEFAULT_PROFILE
@@ -31,12 +33,16 @@ def print_score(
     page.line((f"{'track':{column}}   score  95% interval  floor      n{faults}", "bold"))
     for name, track in score.tracks.items():
         _print_track(page, name, track, column)
-        _print_metrics(page, name, track, details)
+        captions = get_track(name, built_in=score.dataset.version != FIRST_VERSION).captions
+        _print_metrics(page, captions, track, details)
     if not score.complete:
         page.line(("* partial: only the cases that got a reply", "yellow"))
     page.line()
     _print_index(page, score, profile)
     _print_thresholds(page, score, column)
+    if advice := too_easy(score):
+        page.line()
+        page.flow(advice.split(), style="cyan")
     page.warnings(score.warnings)
     page.line()
     for label, usage in (("Tokens", score.usage), ("Judge", score.judge_usage)):
@@ -60,9 +66,8 @@ def _print_track(page: Page, name: str, track: TrackScore, column: int) -> None:
     )
 
 
-def _print_metrics(page: Page, name: str, track: TrackScore, details: bool) -> None:
-    captions = {key: get_track(name).captions.get(key, key.replace("_", " ")) for key in track.metrics}
-    metrics = {captions[key]: value for key, value in track.metrics.items()}
+def _print_metrics(page: Page, captions: Mapping[str, str], track: TrackScore, details: bool) -> None:
+    metrics = {captions.get(key, key.replace("_", " ")): value for key, value in track.metrics.items()}
     figures = _figures(metrics, " ")
     breakdowns = {caption: value for caption, value in metrics.items() if isinstance(value, dict)}
     if details:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import astuple
 from pathlib import Path
 
-from spot_diff_bench.datasets.freeze import load_freeze
+from spot_diff_bench.datasets.records import CANARY
 from spot_diff_bench.files import FORMAT
 from spot_diff_bench.files.writing import drafted, to_json
 from spot_diff_bench.progress import with_progress
@@ -58,4 +58,4 @@ def write_questions(jobs: dict[str, Job], out: Path) -> None:
                     (folder / path).write_bytes(image.png())
                 line = {"format": FORMAT, "id": name, "prompt": job.wording.prompt, "images": paths}
                 lines.write(to_json(line) + "\n")
-        (folder / "README.md").write_text(f"{_INSTRUCTIONS}{load_freeze().canary}\n", encoding="utf-8")
+        (folder / "README.md").write_text(f"{_INSTRUCTIONS}{CANARY}\n", encoding="utf-8")

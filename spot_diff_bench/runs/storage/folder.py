@@ -8,8 +8,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from spot_diff_bench.case import Case
-from spot_diff_bench.datasets.freeze import load_freeze
-from spot_diff_bench.datasets.records import CASES_FILE, write_cases
+from spot_diff_bench.datasets.records import CANARY, CASES_FILE, write_cases
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.files.writing import write_json
 from spot_diff_bench.runs.storage.journal import Journal
@@ -38,7 +37,7 @@ class RunFolder:
     def begin(self, settings: RunSettings, cases: Sequence[Case]) -> None:
         """Record what is about to be asked. An earlier score no longer describes the folder."""
         self.save_settings(settings)
-        write_cases(self.path / CASES_FILE, cases, canary=load_freeze().canary)
+        write_cases(self.path / CASES_FILE, cases, canary=CANARY)
         for name in _MADE_FROM_REPLIES:
             (self.path / name).unlink(missing_ok=True)
 

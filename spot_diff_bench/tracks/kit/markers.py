@@ -23,7 +23,6 @@ from spot_diff_bench.tracks.kit.placing import Floor
 
 MARKERS_A_PANEL = 8
 _SHAPES = ("circle", "square", "diamond", "triangle", "pentagon", "hexagon")
-_WIDTHS = (19, 25)
 _GAP = 4
 
 
@@ -55,7 +54,7 @@ class MarkerTrack(LabelTrack):
         return None if inside else "pixels changed outside its panel"
 
 
-def draw_pair(rng: Random, label: str, states: States) -> tuple[list[Image.Image], Rect]:
+def draw_pair(rng: Random, label: str, states: States, widths: tuple[float, float]) -> tuple[list[Image.Image], Rect]:
     """Both images, and the box around the marker that differs."""
     image = draw_dashboard(rng)
     changing: list[tuple[list[Point], RGB]] = []
@@ -63,7 +62,7 @@ def draw_pair(rng: Random, label: str, states: States) -> tuple[list[Image.Image
         draw_backdrop(image, body, rng)
         floor, shapes = Floor(inset(body, _GAP), _GAP), rng.sample(_SHAPES, 2)
         for number in range(MARKERS_A_PANEL):
-            points = outline(rng.choice(shapes), rng.uniform(*_WIDTHS))
+            points = outline(rng.choice(shapes), rng.uniform(*widths))
             both = states(rng)[: 1 if number else 2]
             forms = [placed(points, state.offset) for state in both]
             spot = _spot_for([point for form in forms for point in form], floor, rng)

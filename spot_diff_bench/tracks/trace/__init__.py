@@ -16,7 +16,7 @@ from spot_diff_bench.tracks.kit.labels import BADGE, LAST_LINES, LabelTrack, dra
 from spot_diff_bench.tracks.trace.routing import COLUMNS, TERMINALS, Node, route_wires
 from spot_diff_bench.tracks.values import CANVAS, Axis, Draft
 
-PITCH = 12
+PITCH = 6
 DOT: RGB = (225, 25, 35)
 _WIRE: RGB = (40, 52, 72)
 _PAPER: RGB = (250, 250, 247)
@@ -30,8 +30,8 @@ class Trace(LabelTrack):
     axis = Axis(
         "turns",
         "turns",
-        (1, 2, 4, 7, 11, 17, 26, 40),
-        (1, 56),
+        (1, 2, 4, 8, 16, 32, 64, 120),
+        (1, 120),
         "follows a wire through {level}",
         shown_unit=" turns",
         step=1,
@@ -48,7 +48,7 @@ class Trace(LabelTrack):
         for letter, wire in zip(LABELS, wires, strict=True):
             x, y = pixel_of(wire[0])
             draw_badge(image, x if wire[0][0] == COLUMNS - 1 else x - BADGE, y - BADGE // 2, letter)
-            width, color = (16, DOT) if letter == label else (9, _WIRE)
+            width, color = (14, DOT) if letter == label else (8, _WIRE)
             box = fill_polygon(image, placed(outline("circle", width), pixel_of(wire[-1])), color)
             if letter == label:
                 dot = box
