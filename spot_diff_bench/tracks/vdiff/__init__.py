@@ -12,7 +12,14 @@ from spot_diff_bench.tracks.base import Track
 from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.kit.tallies import mean_by, share
 from spot_diff_bench.tracks.values import Draft, Outcome, Sources, Variant, Wording
-from spot_diff_bench.tracks.vdiff.plan import IDENTICAL, LOW_LEVEL, SEMANTIC, STRENGTHS
+from spot_diff_bench.tracks.vdiff.plan import (
+    ALL_STRENGTHS,
+    FINE_IDENTICAL,
+    FINE_STRENGTHS,
+    IDENTICAL,
+    LOW_LEVEL,
+    SEMANTIC,
+)
 from spot_diff_bench.tracks.vdiff.wording import LETTERS, MARKER, NO_DIFFERENCE, options_in, rotated
 
 _GROUPS = {"semantic": SEMANTIC, "low_level": LOW_LEVEL, IDENTICAL: (IDENTICAL,)}
@@ -24,7 +31,7 @@ class VDiff(Track):
     marker = MARKER
     kind = "choice"
     image_count = 2
-    named_levels = (*STRENGTHS, IDENTICAL)
+    named_levels = (*ALL_STRENGTHS, FINE_IDENTICAL, IDENTICAL)
     source_kind = "images"
     captions = {
         "by_category": "Accuracy by category",
@@ -86,12 +93,17 @@ class VDiff(Track):
 
         return one_image_cues(case)
 
+    def must_be_visible(self, case: Case) -> bool:
+        return case.level not in FINE_STRENGTHS
+
     def flaw(self, case: Case) -> str | None:
         from spot_diff_bench.tracks.vdiff.measures import is_visible
 
         before, after = case.images
         if options_in(case.prompt)[case.truth] == NO_DIFFERENCE:
             return None if before == after else "its images differ, though its answer is that they do not"
+        if not self.must_be_visible(case):
+            return "its images are identical, though its answer names a change" if before == after else None
         return None if is_visible(before.open(), after.open()) else "its change is too faint to see"
 
 

@@ -89,6 +89,22 @@ def resolution(rng: Random, strength: int, picture: Image.Image) -> list[Change]
     return _by_halves(rng, effect, "blur", f"{ratio}×")
 
 
+def focus(rng: Random, strength: int, picture: Image.Image) -> list[Change]:
+    """Stands in for `resolution` below faint.
+
+    Resizing also leaves a moiré that differs with the size. A small part of such a change is mostly moiré,
+    and neither sharper nor blurrier.
+    """
+    ratio = SHRINK_RATIOS[strength]
+
+    def effect(start: float, steps: int) -> _Pixels:
+        # In sixteenths of a pixel, which Pillow's single-precision floats hold exactly.
+        radius = round(16 * scaled(0.7 + 0.7 * start, ratio, steps)) / 16
+        return _pixels(picture.filter(ImageFilter.GaussianBlur(radius)))
+
+    return _by_halves(rng, effect, "blur", f"{ratio}×")
+
+
 def coarsened(picture: Image.Image, factor: float) -> Image.Image:
     side = round(SIDE / factor)
     small = picture.resize((side, side), Image.Resampling.LANCZOS)
@@ -144,15 +160,20 @@ def _by_halves(
     """
     halves = rng.choice(HALVES)
     starts = {half: rng.random() for half in halves}
-    ramp = (np.arange(SIDE, dtype=np.int32) - (SIDE - seam) // 2).clip(0, seam)
-    share = ramp[None, :, None] if "left" in halves else ramp[:, None, None]
+    axis, edge = int("left" in halves), (SIDE - seam) // 2
+    ramp = np.arange(seam, dtype=np.int32)
+    share = ramp[None, :, None] if axis else ramp[:, None, None]
 
     effect = cache(effect)
 
     @cache
     def blend(*steps: int) -> Image.Image:
         first, second = (effect(starts[half], step) for half, step in zip(halves, steps, strict=True))
-        return Image.fromarray((first + (second - first) * share // seam).clip(0, 255).astype(np.uint8))
+        (near, fading, _), (_, rising, far) = (
+            np.split(pixels, (edge, edge + seam), axis) for pixels in (first, second)
+        )
+        parts = near, fading + (rising - fading) * share // seam, far
+        return Image.fromarray(np.concatenate([part.clip(0, 255).astype(np.uint8) for part in parts], axis))
 
     def change(place: tuple[str, ...], sign: int) -> Change:
         def draw(way: int) -> Image.Image:

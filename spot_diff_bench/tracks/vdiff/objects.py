@@ -8,8 +8,10 @@ import numpy as np
 from PIL import Image
 
 from spot_diff_bench.tracks.vdiff.assets import load, object_path
+from spot_diff_bench.tracks.vdiff.subpixel import place
 
 Color: TypeAlias = tuple[int, int, int]
+Offset: TypeAlias = tuple[float, float]
 
 POINTED = (
     "hammer", "wrench", "scissors", "key", "pencil", "paintbrush", "guitar", "carrot", "spoon", "toothbrush",
@@ -42,9 +44,16 @@ def mix(start: str, end: str, share: float) -> Color:
     return red, green, blue
 
 
-def draw_object(name: str, radius: float, angle: float, paint: Color | None = None) -> Image.Image:
-    """The object within a circle, turned clockwise by `angle` degrees, on an RGBA square of even side."""
+def draw_object(
+    name: str, radius: float, angle: float, paint: Color | None = None, offset: Offset | None = None
+) -> Image.Image:
+    """The object within a circle, turned clockwise by `angle` degrees, on an RGBA square of even side.
+
+    With an `offset` from the square's centre it is drawn more slowly, and shows far finer changes.
+    """
     source = _source(name, paint)
+    if offset is not None:
+        return place(source, radius, angle, offset)
     half = math.ceil(radius) * _OVERSAMPLE
     scale = source.width / (2 * radius * _OVERSAMPLE)
     # Multiples of 1/4096 make every coordinate exact, whatever the platform's sine and rounding.

@@ -15,8 +15,17 @@ from spot_diff_bench.tracks.vdiff.wording import LETTERS
 SEMANTIC = ("position", "motion", "regional_color", "presence", "substitution_size", "text")
 LOW_LEVEL = ("global_color", "noise_resolution", "texture", "illumination")
 STRENGTHS = ("strong", "medium", "faint")
+FAINT = STRENGTHS.index("faint")
+FINE_STRENGTHS = ("faint-1", "faint-2", "faint-3", "faint-4", "faint-5")
+"""The steps below faint. They are dealt only to a caller who asks for one."""
+ALL_STRENGTHS = STRENGTHS + FINE_STRENGTHS
 IDENTICAL = "identical"
 """The level and the category of a pair with no change. It has no strength, so it counts under none."""
+FINE_IDENTICAL = "faint-identical"
+"""A pair with no change, worded and drawn as the fine strengths are. Among them, `IDENTICAL` stands out."""
+
+_ALL_OR_NOTHING = ("presence", "text")
+"""Categories with no fine strengths: a thing cannot slightly appear, nor a digit slightly change."""
 
 
 @dataclass(frozen=True)
@@ -27,14 +36,16 @@ class Quartet:
     """Its place among the quartets of this category."""
     category: str
     strength: int
-    """An index into `STRENGTHS`."""
+    """An index into `ALL_STRENGTHS`."""
     no_difference: str
     """The letter of that option."""
 
 
 def plan_case(draw: Draw) -> tuple[Quartet, str]:
     """This case's quartet and its right letter. With a user's photos, only low-level categories are dealt."""
-    categories = LOW_LEVEL if draw.sources else SEMANTIC + LOW_LEVEL
+    categories: tuple[str, ...] = LOW_LEVEL if draw.sources else SEMANTIC + LOW_LEVEL
+    if draw.level in (*FINE_STRENGTHS, FINE_IDENTICAL):
+        categories = tuple(category for category in categories if category not in _ALL_OR_NOTHING)
     if draw.level is not None:
         return _plan_alone(draw, draw.deal("category", categories))
     block, place = divmod(draw.index, len(categories) * len(STRENGTHS) * len(LETTERS))
@@ -46,8 +57,11 @@ def _plan_alone(draw: Draw, category: str) -> tuple[Quartet, str]:
     rng, answer = draw.rng("plan"), draw.deal("letter", LETTERS)
     if draw.level == IDENTICAL:
         return Quartet(draw.index, category, rng.randrange(len(STRENGTHS)), answer), answer
+    if draw.level == FINE_IDENTICAL:
+        # Any fine strength would do: they all start from the same picture.
+        return Quartet(draw.index, category, FAINT + 1, answer), answer
     no_difference = rng.choice(LETTERS.replace(answer, ""))
-    return Quartet(draw.index, category, STRENGTHS.index(str(draw.level)), no_difference), answer
+    return Quartet(draw.index, category, ALL_STRENGTHS.index(str(draw.level)), no_difference), answer
 
 
 @lru_cache(maxsize=8)

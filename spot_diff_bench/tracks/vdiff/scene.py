@@ -13,7 +13,7 @@ from spot_diff_bench.drawing.text import draw_text
 from spot_diff_bench.tracks.vdiff import objects
 from spot_diff_bench.tracks.vdiff.assets import SIDE
 from spot_diff_bench.tracks.vdiff.ground import Ground, draw_ground, random_ground
-from spot_diff_bench.tracks.vdiff.objects import Color
+from spot_diff_bench.tracks.vdiff.objects import Color, Offset
 
 PAPERS: dict[str, Color] = {
     "white label": (250, 250, 246),
@@ -44,9 +44,11 @@ class Thing:
     present: bool = True
     x: int = 0
     y: int = 0
+    offset: Offset | None = None
+    """From (x, y), for a thing that may change by less than a pixel."""
 
     def draw(self) -> Image.Image:
-        return objects.draw_object(self.name, self.radius, self.angle, self.paint)
+        return objects.draw_object(self.name, self.radius, self.angle, self.paint, self.offset)
 
 
 @dataclass(frozen=True)
@@ -81,6 +83,12 @@ class Scene:
     def altered(self, subject: str, /, **fields: Any) -> "Scene":
         items = tuple(replace(item, **fields) if item.name == subject else item for item in self.items)
         return replace(self, items=items)
+
+    def moved(self, subject: str, dx: float, dy: float) -> "Scene":
+        item = self.item(subject)
+        if isinstance(item, Thing) and item.offset is not None:
+            return self.altered(subject, offset=(item.offset[0] + dx, item.offset[1] + dy))
+        return self.altered(subject, x=item.x + round(dx), y=item.y + round(dy))
 
     def draw(self) -> Image.Image:
         image = draw_ground(self.ground).copy()

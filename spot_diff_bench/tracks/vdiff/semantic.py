@@ -1,5 +1,7 @@
 """Changes to one thing in a scene. Each function takes a strength: 0 is strong and 2 is faint.
 
+`position`, `motion` and `size` also take the fine strengths, 3 to 7, each about a third of the one before.
+
 A statement is relative ("larger"), with a random start, or has no direction at all ("in only one
 image"). So a single image does not show whether it is true.
 """
@@ -9,10 +11,12 @@ from random import Random
 
 from spot_diff_bench.tracks.vdiff import objects
 from spot_diff_bench.tracks.vdiff.changes import Change, near_misses, scaled
+from spot_diff_bench.tracks.vdiff.plan import FAINT
 from spot_diff_bench.tracks.vdiff.scene import (
     PAPERS,
     WORDS,
     Label,
+    Scene,
     Thing,
     compose,
     random_hues,
@@ -20,10 +24,10 @@ from spot_diff_bench.tracks.vdiff.scene import (
     random_thing,
 )
 
-MOVES = (20, 8, 3)
-TURNS = (30, 13, 5)
+MOVES = (20, 8, 3, 1, 0.33, 0.11, 0.037, 0.012)
+TURNS = (30, 13, 5, 1.5, 0.45, 0.14, 0.045, 0.015)
 PAINT_SHARES = (0.26, 0.14, 0.07)
-SIZE_RATIOS = (1.25, 1.13, 1.06)
+SIZE_RATIOS = (1.25, 1.13, 1.06, 1.018, 1.006, 1.002, 1.0006, 1.0002)
 SMALL_RADII = (30, 19, 12)
 TEXT_SIZES = (20, 13, 9)
 
@@ -34,17 +38,15 @@ _LARGE = objects.POINTED + objects.UPRIGHT + objects.PAINTABLE
 def position(rng: Random, strength: int) -> list[Change]:
     distance = MOVES[strength]
     first, second = names = rng.sample(_LARGE, 2)
-    scene = compose(rng, [random_thing(rng, name) for name in names], reach=distance)
+    scene = _stage(rng, [random_thing(rng, name) for name in names], strength, MOVES[min(strength, FAINT)])
     one, another = rng.sample(list(DIRECTIONS), 2)
 
     def move(name: str, direction: str) -> Change:
-        item, (dx, dy) = scene.item(name), DIRECTIONS[direction]
+        dx, dy = DIRECTIONS[direction]
         return Change(
             f"The {name} moved {direction}.",
             f"{distance} px",
-            lambda way: scene.altered(
-                name, x=item.x + way * dx * distance, y=item.y + way * dy * distance
-            ).draw(),
+            lambda way: scene.moved(name, way * dx * distance, way * dy * distance).draw(),
         )
 
     return [move(first, one), move(first, another), move(second, one)]
@@ -53,7 +55,7 @@ def position(rng: Random, strength: int) -> list[Change]:
 def motion(rng: Random, strength: int) -> list[Change]:
     degrees = TURNS[strength]
     things = [random_thing(rng, name) for name in rng.sample(objects.POINTED, 2)]
-    scene = compose(rng, things)
+    scene = _stage(rng, things, strength)
 
     def turn(thing: Thing, sign: int) -> Change:
         return Change(
@@ -119,7 +121,7 @@ def substitution(rng: Random, strength: int) -> list[Change]:
 def size(rng: Random, strength: int) -> list[Change]:
     ratio = SIZE_RATIOS[strength]
     things = [replace(random_thing(rng, name), radius=rng.uniform(28, 54)) for name in rng.sample(_LARGE, 2)]
-    scene = compose(rng, things, reach=54 * (ratio - 1))
+    scene = _stage(rng, things, strength, 54 * (SIZE_RATIOS[min(strength, FAINT)] - 1))
 
     def resize(thing: Thing, sign: int) -> Change:
         return Change(
@@ -160,6 +162,13 @@ def text(rng: Random, strength: int) -> list[Change]:
             [reword(first), recount(first, sign), reword(second)],
         )
     )
+
+
+def _stage(rng: Random, things: list[Thing], strength: int, reach: float = 0) -> Scene:
+    """Below faint, things start between pixels. Otherwise one image would show which had moved."""
+    if strength > FAINT:
+        things = [replace(thing, offset=(rng.random() - 0.5, rng.random() - 0.5)) for thing in things]
+    return compose(rng, things, reach)
 
 
 def _small_thing(rng: Random, pair: tuple[str, str], strength: int) -> Thing:
