@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from spot_diff_bench.adapters.oracle.vdiff import labels
 from spot_diff_bench.adapters.oracle.vdiff.finding import find
-from spot_diff_bench.adapters.oracle.vdiff.pair import Pair
+from spot_diff_bench.adapters.oracle.vdiff.pair import Fit, Pair
 from spot_diff_bench.diff.geometry import distance
 from spot_diff_bench.tracks.vdiff import objects
 from spot_diff_bench.tracks.vdiff.ground import SURFACES, TINTS
@@ -53,30 +53,55 @@ def _surface(pair: Pair, name: str, direction: str) -> Support:
 def _moved(pair: Pair, name: str, direction: str) -> Support:
     dx, dy = DIRECTIONS[direction]
     shifts = (np.array([[1.0, 0, dx * step], [0, 1, dy * step]]) for step in range(1, 25))
-    return find(name, pair).score, _explained(pair, shifts)
+    return find(name, pair).score, _explained(pair, shifts) + _flow_match(pair, dx, dy)
 
 
 def _rotated(pair: Pair, name: str, direction: str) -> Support:
     fit, sign = find(name, pair), -1 if direction == "clockwise" else 1
     turns = (cv2.getRotationMatrix2D((fit.x, fit.y), sign * degrees, 1) for degrees in range(4, 36, 2))
-    return fit.score, _explained(pair, turns)
+    x, y = _from_centre(pair, fit)
+    return fit.score, _explained(pair, turns) + _flow_match(pair, sign * y, -sign * x)
 
 
 def _resized(pair: Pair, name: str, direction: str) -> Support:
     fit, sign = find(name, pair), 1 if direction == "larger" else -1
     zooms = (cv2.getRotationMatrix2D((fit.x, fit.y), 0, 1.03 ** (sign * step)) for step in range(2, 10))
-    return fit.score, _explained(pair, zooms)
+    x, y = _from_centre(pair, fit)
+    return fit.score, _explained(pair, zooms) + _flow_match(pair, sign * x, sign * y)
 
 
-def _explained(pair: Pair, warps: Iterable[NDArray[Any]]) -> int:
-    """The most changed pixels that one of these warps of the first image puts right."""
+def _explained(pair: Pair, warps: Iterable[NDArray[Any]]) -> float:
+    """The greatest share of the changed pixels that one of these warps of the first image puts right."""
     left, top, right, bottom = pair.box
     target, counted = pair.after[top:bottom, left:right], pair.gap[top:bottom, left:right] > _SAME_COLOUR
     warped = (
         cv2.warpAffine(pair.before, warp - [[0, 0, left], [0, 0, top]], (right - left, bottom - top))
         for warp in warps
     )
-    return max(int((counted & (distance(image, target) <= _SAME_COLOUR)).sum()) for image in warped)
+    most = max(int((counted & (distance(image, target) <= _SAME_COLOUR)).sum()) for image in warped)
+    return most / int(pair.changed.sum())
+
+
+def _from_centre(pair: Pair, fit: Fit) -> tuple[NDArray[Any], NDArray[Any]]:
+    """How far right of the object's centre, and how far below it, each pixel of the changed box lies."""
+    left, top, right, bottom = pair.box
+    rows, columns = np.mgrid[top:bottom, left:right]
+    return columns[..., None] + 0.5 - fit.x, rows[..., None] + 0.5 - fit.y
+
+
+def _flow_match(pair: Pair, dx: float | NDArray[Any], dy: float | NDArray[Any]) -> float:
+    """From -1 to 1, how like the difference is to that of a slight motion along (dx, dy).
+
+    A motion of under a pixel is too small to try as a warp. It changes each pixel by the slope under it.
+    """
+    left, top, right, bottom = pair.box
+    box = np.s_[top:bottom, left:right]
+    both = cv2.add(pair.before, pair.after, dtype=cv2.CV_32F)
+    across, down = (cv2.Sobel(both, -1, *order)[box] for order in ((1, 0), (0, 1)))
+    # The ground has slopes too, and it stays still.
+    expected = -(dx * across + dy * down) * pair.changed[box][..., None]
+    seen = pair.after[box].astype(np.float32) - pair.before[box]
+    return float((expected * seen).sum() / (np.linalg.norm(expected) * np.linalg.norm(seen) or 1))
 
 
 def _repainted(pair: Pair, name: str, hue: str) -> Support:
