@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, FiniteFloat, Json
 
-from spot_diff_bench.case import Case, Size
+from spot_diff_bench.case import Case, Level, Size
 from spot_diff_bench.datasets.parquet.table import Row
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.files.reading import validate
@@ -14,7 +14,7 @@ from spot_diff_bench.files.writing import to_json
 from spot_diff_bench.pictures import Picture
 from spot_diff_bench.tracks import Variant
 from spot_diff_bench.tracks.diffspot import TRACK
-from spot_diff_bench.tracks.diffspot.operators import NO_DIFF
+from spot_diff_bench.tracks.diffspot.operators import NO_DIFF, NO_DIFF_FINE
 
 TRACK_NAME = TRACK.name
 IMAGE_COLUMNS = ("image_before", "image_after")
@@ -57,7 +57,9 @@ class _Row(BaseModel, coerce_numbers_to_str=True):
     @property
     def level(self) -> str:
         """Some identical pairs have the difficulty "unknown", so the task type goes first."""
-        return NO_DIFF if self.task_type == "no_diff" else self.difficulty or "unknown"
+        return (
+            _identical_level(self.difficulty) if self.task_type == "no_diff" else self.difficulty or "unknown"
+        )
 
     @property
     def mutations(self) -> list[dict[str, Any]]:
@@ -111,7 +113,7 @@ def row_of(case: Case) -> Row:
             for name, image in zip(IMAGE_COLUMNS, case.images, strict=True)
         },
         "task_type": "visual_diff" if truth else "no_diff",
-        "difficulty": str(case.level) if truth else NO_DIFF,
+        "difficulty": str(case.level) if truth else _identical_level(case.level),
         "ground_truth_diff": record["description"],
         "mutations_text": [record["description"]] if truth else [],
         "mutation_dicts_json": [to_json(mutation) for mutation in mutations],
@@ -121,6 +123,11 @@ def row_of(case: Case) -> Row:
         "outside_diff": (changed - inside) / max(pixels - (x2 - x1) * (y2 - y1), 1),
         **dict(zip(_BOX_COLUMNS, (x1, y1, x2 - x1, y2 - y1), strict=True)),
     }
+
+
+def _identical_level(difficulty: Level | None) -> str:
+    """The level chooses the prompt. Without its own, an identical pair would stand out among fine ones."""
+    return NO_DIFF_FINE if difficulty == NO_DIFF_FINE else NO_DIFF
 
 
 def _open_prompt(case: Case) -> str:

@@ -25,17 +25,28 @@ OPEN_PROMPT = (
     "it is and where), what about it changed, and in which direction. Report only what you can see. "
     "If nothing changed, say that the screenshots are identical."
 )
+_LOCATE = (
+    "Then locate the element: give a tight box around it, and quote its visible text "
+    "(the start of it if it is long, null if it has none)."
+)
+FINE_NOTE = "A change can be as slight as a fraction of a pixel, or a barely different shade."
+_LOCATE_FINE = (
+    "Then locate the element, which is the smallest one that holds all of the change. "
+    "If one text, icon or button inside a card changed, it is that part and not the card. "
+    "If the card's own fill or corners changed, or it moved or faded as a whole, it is the card. "
+    "Give a tight box around the element as it is in the first screenshot, and quote its visible text "
+    "from the first screenshot (the start of it if it is long, null if it has none)."
+)
 
 
-def structured_prompt(coords: Coords, size: Size) -> str:
+def structured_prompt(coords: Coords, size: Size, *, fine: bool = False) -> str:
+    opening, locate = (f"{_OPENING} {FINE_NOTE}", _LOCATE_FINE) if fine else (_OPENING, _LOCATE)
     properties = "\n".join(f"- {name}: {meaning}" for name, meaning in OPERATORS.items())
     corners = "y1, x1, y2, x2" if coords == "norm1000_yx" else "x1, y1, x2, y2"
     return (
-        f"{_OPENING}\n\n"
+        f"{opening}\n\n"
         f"If something changed, name the one property that changed:\n{properties}\n\n"
-        "Then locate the element: give a tight box around it, and quote its visible text "
-        "(the start of it if it is long, null if it has none). "
-        f"{box_instruction(coords, size)}\n\n"
+        f"{locate} {box_instruction(coords, size)}\n\n"
         "Give one answer only. End your reply with one line in one of these two forms:\n"
         f'Answer: {{"changed": true, "property": "<name>", "box": [{corners}], "text": "<visible text>"}}\n'
         f"{UNCHANGED}"

@@ -3,7 +3,14 @@
 from dataclasses import dataclass
 from random import Random
 
-from spot_diff_bench.tracks.diffspot.operators import NO_DIFF, OPERATORS, TIERS
+from spot_diff_bench.tracks.diffspot.operators import (
+    FINE_TIERS,
+    NO_DIFF,
+    NO_DIFF_FINE,
+    OPERATORS,
+    TIERS,
+    operators_of,
+)
 from spot_diff_bench.tracks.draw import Draw
 
 IDENTICAL_PER_BLOCK = 5
@@ -18,14 +25,28 @@ class Card:
     identical: bool = False
     """The change is found as for any pair and then not made, so the page says nothing about the answer."""
 
+    @property
+    def fine(self) -> bool:
+        return self.tier in FINE_TIERS
+
+    @property
+    def level(self) -> str:
+        if self.identical:
+            return NO_DIFF_FINE if self.fine else NO_DIFF
+        return self.tier
+
 
 def deal_card(draw: Draw) -> Card:
-    if draw.level in TIERS:
-        return Card(draw.deal("operator", tuple(OPERATORS)), str(draw.level))
+    if draw.level in (*TIERS, *FINE_TIERS):
+        tier = str(draw.level)
+        return Card(draw.deal("operator", operators_of(tier)), tier)
+    rng = draw.rng("decoy")
+    if draw.level == NO_DIFF_FINE:
+        tier = rng.choice(tuple(FINE_TIERS))
+        return Card(rng.choice(operators_of(tier)), tier, identical=True)
     block, place = divmod(draw.index, BLOCK)
     if draw.level != NO_DIFF and (card := _block(draw.shared_rng("deck", block))[place]):
         return card
-    rng = draw.rng("decoy")
     return Card(rng.choice(tuple(OPERATORS)), rng.choice(TIERS), identical=True)
 
 

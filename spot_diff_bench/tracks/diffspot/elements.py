@@ -78,6 +78,10 @@ class Element:
         return self.box[3] - self.box[1]
 
     @property
+    def is_bare_text(self) -> bool:
+        return self.own_text is not None and not self.painted
+
+    @property
     def kind(self) -> str:
         """What a viewer would call it."""
         small = self.height <= 64

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image, ImageChops
 
-from spot_diff_bench.case import Box, Case
+from spot_diff_bench.case import Box, Case, Level
+from spot_diff_bench.tracks.diffspot.operators import FINE_TIERS
 
 # The least number of pixels that must change, and by how many levels of 255 in some channel.
 _VISIBLE_SHAPE = (16, 24)
@@ -55,13 +56,15 @@ def pixel_change(before: Image.Image, after: Image.Image) -> PixelChange | None:
     return PixelChange(box, np.asarray(difference.crop(box)).max(axis=2)) if box else None
 
 
-def rejection(change: PixelChange | None, operator: str, box: Box, slack: float = 0) -> str | None:
-    """Why the gate refuses this change, or None."""
+def rejection(
+    change: PixelChange | None, operator: str, tier: Level, box: Box, slack: float = 0
+) -> str | None:
+    """Why the gate refuses this change, or None. The fine tiers are meant to be faint."""
     if change is None:
         return "no_effect"
     if not change.is_within(box, slack):
         return "outside"
-    return None if change.is_visible(operator) else "faint"
+    return None if tier in FINE_TIERS or change.is_visible(operator) else "faint"
 
 
 def flaw_in(case: Case) -> str | None:
@@ -77,7 +80,7 @@ def flaw_in(case: Case) -> str | None:
         "outside": "pixels changed outside its box",
         "faint": "its change is too faint to see",
     }
-    return flaws.get(rejection(change, case.truth["operator"], box) or "")
+    return flaws.get(rejection(change, case.truth["operator"], case.level, box) or "")
 
 
 def first_image_cues(case: Case) -> dict[str, float]:

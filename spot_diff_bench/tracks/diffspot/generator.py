@@ -19,7 +19,7 @@ from spot_diff_bench.tracks.diffspot.browser import VIEWPORT, Browser, PageFaile
 from spot_diff_bench.tracks.diffspot.deck import Card, deal_card
 from spot_diff_bench.tracks.diffspot.gate import pixel_change
 from spot_diff_bench.tracks.diffspot.locating import bare
-from spot_diff_bench.tracks.diffspot.operators import NO_DIFF, OPERATORS
+from spot_diff_bench.tracks.diffspot.operators import operators_of
 from spot_diff_bench.tracks.diffspot.search import Found, find_change
 from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.kit.boxes import centre
@@ -46,8 +46,10 @@ def make_pair(draw: Draw) -> Draft:
 def _from_composed(draw: Draw, card: Card, browser: Browser) -> Draft:
     domain = draw.deal("domain", pages.DOMAINS)
     rejected = Counter[str]()
+    # A page seen in one case would help with another, so a fine level shares none with any other level.
+    purpose = f"{card.level} page" if card.fine else "page"
     for attempt in range(_MOST_COMPOSED_PAGES):
-        page = pages.compose_page(draw.rng(f"page {attempt}"), domain)
+        page = pages.compose_page(draw.rng(f"{purpose} {attempt}"), domain)
         facts = {"domain": domain, "language": page.language, "dark": page.dark, "layout": page.layout}
         source = _Source(partial(browser.composed, page.html, pages.FONT_FOLDER.parent), facts)
         try:
@@ -62,10 +64,9 @@ def _from_composed(draw: Draw, card: Card, browser: Browser) -> Draft:
 
 def _from_own_pages(draw: Draw, card: Card, browser: Browser) -> Draft:
     """A user's pages may lack what an operator needs, such as a gradient. Another operator then stands in."""
+    operators = operators_of(card.tier)
     others = [
-        name
-        for name in draw.rng("stand-in").sample(tuple(OPERATORS), len(OPERATORS))
-        if name != card.operator
+        name for name in draw.rng("stand-in").sample(operators, len(operators)) if name != card.operator
     ]
     sources = list(_own_sources(draw, browser))
     failures = []
@@ -105,20 +106,20 @@ def _from_page(draw: Draw, card: Card, source: _Source, rejected: Counter[str]) 
             raise PageFailed("renders unstably")
     if found is None:
         return None
-    prompt = structured_prompt("pixel", VIEWPORT)
+    prompt = structured_prompt("pixel", VIEWPORT, fine=card.fine)
     if card.identical:
         with source.open() as tab:
             again = tab.screenshot()
         if pixel_change(found.before, again):
             raise PageFailed("renders unstably")
-        return Draft((found.before, found.before), prompt, None, NO_DIFF, source.attributes)
+        return Draft((found.before, found.before), prompt, None, card.level, source.attributes)
     attributes = {
         **source.attributes,
         "description": _description(found),
         "other_text": list(dict.fromkeys(found.other_text)),
         "rejected": dict(sorted(rejected.items())),
     }
-    return Draft((found.before, found.after), prompt, _truth(card, found), card.tier, attributes)
+    return Draft((found.before, found.after), prompt, _truth(card, found), card.level, attributes)
 
 
 def _truth(card: Card, found: Found) -> dict[str, Any]:

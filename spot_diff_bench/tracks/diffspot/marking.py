@@ -5,7 +5,7 @@ from typing import Any
 
 from spot_diff_bench.case import Case
 from spot_diff_bench.tracks.diffspot.locating import box_locates, quote_locates
-from spot_diff_bench.tracks.diffspot.operators import TIERS, right_names
+from spot_diff_bench.tracks.diffspot.operators import FINE_LEVELS, FINE_TIERS, TIERS, right_names
 from spot_diff_bench.tracks.kit.tallies import mean_by, share
 from spot_diff_bench.tracks.values import Grade, Outcome
 
@@ -13,6 +13,7 @@ CAPTIONS = {
     "easy": "Easy",
     "medium": "Medium",
     "hard": "Hard",
+    **{tier: tier.capitalize() for tier in FINE_TIERS},
     "diff": "Diff",
     "no_diff": "No-Diff",
     "overall": "Overall",
@@ -29,7 +30,7 @@ def grade_structured(case: Case, answer: Mapping[str, Any]) -> Grade:
         return Grade(float(not answer["changed"]))
     if not answer["changed"]:
         return Grade(0.0)
-    named = answer.get("property") in right_names(case.truth["operator"])
+    named = answer.get("property") in right_names(case.truth["operator"], case.level)
     if not _has_location(case):
         return Grade(float(named), {"named": named})
     located = _locates(case, answer)
@@ -38,8 +39,10 @@ def grade_structured(case: Case, answer: Mapping[str, Any]) -> Grade:
 
 def summarise(outcomes: Sequence[Outcome]) -> dict[str, Any]:
     changed = [outcome for outcome in outcomes if outcome.case.truth is not None]
+    # Only where they were asked, since stored scores are compared whole.
+    fine = FINE_TIERS if any(outcome.case.level in FINE_LEVELS for outcome in outcomes) else ()
     figures: dict[str, Any] = {
-        **{tier: share(o.grade.score for o in changed if o.case.level == tier) for tier in TIERS},
+        **{tier: share(o.grade.score for o in changed if o.case.level == tier) for tier in (*TIERS, *fine)},
         "diff": share(o.grade.score for o in changed),
         "no_diff": share(o.grade.score for o in outcomes if o.case.truth is None),
         "overall": share(o.grade.score for o in outcomes),

@@ -10,10 +10,12 @@ from random import Random
 
 from PIL import Image
 
+from spot_diff_bench.tracks.diffspot.amounts import shows_amount
 from spot_diff_bench.tracks.diffspot.browser import VIEWPORT, Tab
 from spot_diff_bench.tracks.diffspot.edits import Edit, propose_edits
 from spot_diff_bench.tracks.diffspot.elements import LARGEST_TARGET, read_layout
 from spot_diff_bench.tracks.diffspot.gate import pixel_change, rejection
+from spot_diff_bench.tracks.diffspot.operators import FINE_TIERS
 from spot_diff_bench.tracks.kit.boxes import area
 
 _BATCH = 8
@@ -54,7 +56,9 @@ def find_change(tab: Tab, operator: str, tier: str, rng: Random, rejected: Count
         screenshots += 1
         tab.call("undo")
         change = pixel_change(before, after)
-        reason = rejection(change, operator, applied["box"], applied["reach"] + _OVERHANG)
+        reason = rejection(change, operator, tier, applied["box"], applied["reach"] + _OVERHANG)
+        if change and not reason and tier in FINE_TIERS:
+            reason = None if shows_amount(edit, operator, tier, change, before, after) else "off_tier"
         if change and not reason:
             box = change.joined_with(applied["box"])
             box[2:] = map(min, box[2:], VIEWPORT)

@@ -7,7 +7,14 @@ from typing import Any
 from spot_diff_bench.case import Box, Case
 from spot_diff_bench.tracks.base import Track
 from spot_diff_bench.tracks.diffspot import asking, marking
-from spot_diff_bench.tracks.diffspot.operators import NO_DIFF, OPERATORS, TIERS
+from spot_diff_bench.tracks.diffspot.operators import (
+    FINE_LEVELS,
+    FINE_TIERS,
+    NO_DIFF,
+    NO_DIFF_FINE,
+    OPERATORS,
+    TIERS,
+)
 from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.kit.boxes import area
 from spot_diff_bench.tracks.values import Draft, Grade, Outcome, Sources, Variant, Verdict, Wording
@@ -22,7 +29,7 @@ class DiffSpot(Track):
     kind = "ui_change"
     primary_metric = "overall"
     image_count = 2
-    named_levels = (*TIERS, NO_DIFF)
+    named_levels = (*TIERS, *FINE_TIERS, NO_DIFF, NO_DIFF_FINE)
     reproducible = False
     source_kind = "html"
     captions = marking.CAPTIONS
@@ -48,7 +55,8 @@ class DiffSpot(Track):
         if variant.protocol == "open":
             return [asking.open_wording(variant.prompt or (None if structured else case.prompt))]
         stored = variant.coords == "pixel" and structured
-        prompt = case.prompt if stored else asking.structured_prompt(variant.coords, case.size)
+        fine = case.level in FINE_LEVELS
+        prompt = case.prompt if stored else asking.structured_prompt(variant.coords, case.size, fine=fine)
         return [asking.structured_wording(prompt, variant.coords, case.size)]
 
     def grade(self, case: Case, answer: Any) -> Grade:
@@ -70,9 +78,10 @@ class DiffSpot(Track):
     def check(self, case: Case) -> str | None:
         truth = case.truth
         if truth is None:
-            return f"its level is {case.level}, but its truth is null" if case.level in TIERS else None
-        if case.level == NO_DIFF:
-            return f"its level is {NO_DIFF}, so its truth must be null"
+            changed = case.level in (*TIERS, *FINE_TIERS)
+            return f"its level is {case.level}, but its truth is null" if changed else None
+        if case.level in (NO_DIFF, NO_DIFF_FINE):
+            return f"its level is {case.level}, so its truth must be null"
         if not isinstance(truth, dict) or str(truth.get("operator")) not in OPERATORS:
             return f"its truth must be null, or give one of these as 'operator': {', '.join(OPERATORS)}"
         if truth.get("box") is not None and not _is_box(truth["box"]):
@@ -101,6 +110,9 @@ class DiffSpot(Track):
         from spot_diff_bench.tracks.diffspot.gate import first_image_cues
 
         return first_image_cues(case)
+
+    def must_be_visible(self, case: Case) -> bool:
+        return case.level not in FINE_TIERS
 
     def flaw(self, case: Case) -> str | None:
         from spot_diff_bench.tracks.diffspot.gate import flaw_in

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterator
 from random import Random
 
-from spot_diff_bench.tracks.diffspot.edits import layout, paint, shape, typography, wording
+from spot_diff_bench.tracks.diffspot.edits import fine, layout, paint, shape, typography, wording
 from spot_diff_bench.tracks.diffspot.edits.base import Edit, Order
 from spot_diff_bench.tracks.diffspot.elements import Element, Layout
+from spot_diff_bench.tracks.diffspot.operators import FINE_TIERS
 from spot_diff_bench.tracks.diffspot.shades import is_vivid
 
 __all__ = ["Edit", "propose_edits"]
@@ -30,10 +31,12 @@ _EDITS_PER_ELEMENT = 3
 
 def propose_edits(page: Layout, operator: str, tier: str, rng: Random) -> Iterator[Edit]:
     """Edits in the order to try them: the elements by a weighted shuffle, and a few edits of each."""
-    order = Order(tier, rng, page.text)
+    order = Order("hard" if tier in FINE_TIERS else tier, rng, page.text)
     weighted = [(element, weight * _favour(element, operator)) for element, weight in page.targets]
     for element, _ in sorted(weighted, key=lambda target: rng.expovariate(target[1])):
         edits = list(_OPERATORS[operator](element, order))
+        if tier in FINE_TIERS:
+            edits = list(fine.shrink(edits, operator, tier))
         yield from rng.sample(edits, min(len(edits), _EDITS_PER_ELEMENT))
 
 
