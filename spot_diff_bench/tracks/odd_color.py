@@ -10,7 +10,7 @@ from spot_diff_bench.drawing.colors import RGB
 from spot_diff_bench.drawing.sprites import Rect
 from spot_diff_bench.drawing.text import draw_text, text_size
 from spot_diff_bench.tracks.draw import Draw
-from spot_diff_bench.tracks.kit.labels import LAST_LINES, LabelTrack
+from spot_diff_bench.tracks.kit.labels import LAST_LINES, LabelTrack, odd_and_other
 from spot_diff_bench.tracks.kit.panels import BODIES, CARD, FAINT, SCENE, draw_dashboard, inset, panel_cues
 from spot_diff_bench.tracks.values import Axis, Draft
 
@@ -48,7 +48,7 @@ class OddColor(LabelTrack):
             f"The image shows {SCENE} and one button. {self.marker}, and one differs, perhaps very slightly. "
             f"In which panel is it?\n{LAST_LINES}"
         )
-        attributes = {"channel": channel, "usual": usual, "odd": odd, "box": buttons[label]}
+        attributes = {"channel": channel, "usual": usual, "odd": odd, **odd_and_other(buttons, label)}
         return Draft([image], prompt, label, levels, attributes)
 
     def cues(self, case: Case) -> Mapping[str, float]:

@@ -6,7 +6,7 @@ from spot_diff_bench.case import Case
 from spot_diff_bench.drawing.colors import RGB
 from spot_diff_bench.drawing.coverage import bar, fill_polygon
 from spot_diff_bench.tracks.draw import Draw
-from spot_diff_bench.tracks.kit.labels import LAST_LINES, LabelTrack
+from spot_diff_bench.tracks.kit.labels import LAST_LINES, LabelTrack, odd_and_other
 from spot_diff_bench.tracks.kit.panels import BODIES, SCENE, draw_axes, draw_dashboard, inset, panel_cues
 from spot_diff_bench.tracks.values import Axis, Draft
 
@@ -32,6 +32,8 @@ class OddTilt(LabelTrack):
         "sees a tilt of {level}",
         shown_unit="°",
     )
+    # The greys along a drawn line's edge depend on its slope, so their number is a crude measure of it.
+    cue_floors = {"most blended pixels": 0.2, "least blended pixels": 0.2}
 
     def make(self, draw: Draw) -> Draft:
         degrees, label = self.level_and_label(draw)
@@ -49,7 +51,7 @@ class OddTilt(LabelTrack):
             f"The image shows {SCENE} and one straight, slanted line. {self.marker}, and one is turned, "
             f"perhaps very slightly. In which panel is it?\n{LAST_LINES}"
         )
-        return Draft([image], prompt, label, degrees, {"angle": round(usual, 3), "box": boxes[label]})
+        return Draft([image], prompt, label, degrees, {"angle": round(usual, 3), **odd_and_other(boxes, label)})
 
     def cues(self, case: Case) -> Mapping[str, float]:
         return panel_cues(case.images[0].open())

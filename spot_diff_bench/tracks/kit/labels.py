@@ -6,7 +6,7 @@ from random import Random
 from PIL import Image
 
 from spot_diff_bench.answers.label import LABELS
-from spot_diff_bench.case import Case
+from spot_diff_bench.case import Box, Case
 from spot_diff_bench.drawing.text import text_mask
 from spot_diff_bench.tracks.base import Track
 from spot_diff_bench.tracks.draw import Draw
@@ -41,6 +41,11 @@ def draw_badge(image: Image.Image, x: int, y: int, label: str) -> None:
     image.paste(_BADGE_COLOR, (x, y, x + BADGE, y + BADGE))
     mask = text_mask(label, "sans_bold", 16)
     image.paste((255, 255, 255), (x + (BADGE - mask.width) // 2, y + (BADGE - mask.height) // 2), mask)
+
+
+def odd_and_other(boxes: Mapping[str, Box], label: str) -> dict[str, Box]:
+    """Attributes that place the odd item, and one to hold it against."""
+    return {"box": boxes[label], "other_box": boxes[LABELS[LABELS.index(label) - 1]]}
 
 
 def extremes(name: str, values: Sequence[float]) -> dict[str, float]:
