@@ -39,7 +39,8 @@ def check(name: str, n: int, seed: int) -> bool:
     best = max(found.shortcuts, key=lambda shortcut: shortcut.score - shortcut.floor)
     worst = min(oracle.levels.values(), key=lambda level: level.score)
     print(
-        f"| {name} | {'passes' if found.ok else f'FAILS {found.flaws[:3]}'} | {best.score:.3f} | {best.floor:.3f} "
+        f"| {name} | {'passes' if found.ok else f'FAILS {found.flaws[:3]}'} "
+        f"| {best.score:.3f} | {best.floor:.3f} "
         f"| {oracle.score:.3f} | {worst.score:.2f} at {worst.level} |",
         flush=True,
     )
@@ -59,7 +60,9 @@ def main() -> None:
             load = [sys.executable, "-c", "import spot_diff_bench as s; s.load_dataset(split='hard')"]
             print(f"first use {measure(load).seconds:.1f} s (target 60), then {measure(load).seconds:.1f} s")
         return
-    print("| track | audit | best shortcut | its floor | oracle | its worst level |\n|---|---|--:|--:|--:|---|")
+    print(
+        "| track | audit | best shortcut | its floor | oracle | its worst level |\n|---|---|--:|--:|--:|---|"
+    )
     passed = [check(name, arguments.n, arguments.seed) for name in arguments.tracks]
     sys.exit(not all(passed))
 

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from spot_diff_bench.api.auditing import audit as audit
     from spot_diff_bench.api.cases import load_dataset as load_dataset
     from spot_diff_bench.api.cases import verify as verify
+    from spot_diff_bench.api.charting import eyechart as eyechart
     from spot_diff_bench.api.exchange import export as export
     from spot_diff_bench.api.exchange import import_replies as import_replies
     from spot_diff_bench.api.generating import generate as generate
@@ -53,6 +54,7 @@ _HOMES = {
     "diff_images": "diff",
     "estimate": "api.running",
     "export": "api.exchange",
+    "eyechart": "api.charting",
     "generate": "api.generating",
     "import_replies": "api.exchange",
     "load_dataset": "api.cases",

@@ -17,6 +17,7 @@ _Result = TypeVar("_Result")
 FEW_ITEMS = 16
 """Below this, starting processes costs more than it saves."""
 _QUEUED_PER_WORKER = 8
+_DIED = "A worker process died, perhaps out of memory. Run the same command again."
 
 
 class Pool:
@@ -39,12 +40,18 @@ class Pool:
             while pending:
                 yield pending.popleft().result()
         except BrokenExecutor as error:
-            raise BenchError(
-                "A worker process died, perhaps out of memory. Run the same command again."
-            ) from error
+            raise BenchError(_DIED) from error
         finally:
             for future in pending:
                 future.cancel()
+
+    async def run(self, work: Callable[[_Item], _Result], item: _Item) -> _Result:
+        import asyncio
+
+        try:
+            return await asyncio.wrap_future(self._started().submit(work, item))
+        except BrokenExecutor as error:
+            raise BenchError(_DIED) from error
 
     def __enter__(self) -> Self:
         return self

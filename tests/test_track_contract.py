@@ -9,8 +9,8 @@ import pytest
 
 from spot_diff_bench import generate, load_dataset, score_reply
 from spot_diff_bench.adapters.blind import blind
-from spot_diff_bench.case import COORDS
 from spot_diff_bench.api.freeze import load_freeze
+from spot_diff_bench.case import COORDS
 from spot_diff_bench.tracks import BUILT_IN, CANVAS, Draw, Variant, get_track, track_names, track_of_prompt
 from spot_diff_bench.tracks.grading import grade_reply
 from spot_diff_bench.tracks.making import make_case
@@ -90,7 +90,9 @@ def test_an_axis_takes_any_level_within_its_bounds(name):
 @pytest.mark.parametrize("name", [name for name in BUILT_IN if get_track(name).axis])
 def test_lite_covers_the_default_levels_evenly(name):
     track = get_track(name)
-    counts = Counter(case.level for case in load_dataset(tracks=[name]) if case.level not in track.named_levels)
+    counts = Counter(
+        case.level for case in load_dataset(tracks=[name]) if case.level not in track.named_levels
+    )
     assert set(counts) == set(track.axis.levels)
     assert max(counts.values()) <= 3 * min(counts.values())
 

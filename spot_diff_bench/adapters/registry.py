@@ -12,6 +12,7 @@ from spot_diff_bench.adapters.hosted.endpoint import base_url, origin_of
 from spot_diff_bench.adapters.options import ModelOptions, flag
 from spot_diff_bench.errors import InputError
 
+HUMAN = "human"
 SAMPLING = frozenset({"temperature", "reasoning_effort", "max_tokens"})
 _PACE = frozenset({"concurrency", "timeout", "retries"})
 _HTTP = SAMPLING | {"base_url", "api_key_env", "headers", "extra_body"}
@@ -63,11 +64,14 @@ class Choice:
 def choose_adapter(adapter: str | Answerer, options: ModelOptions) -> Choice:
     if callable(adapter):
         return _user_choice(_name_of(adapter), lambda: adapter, options)
+    if adapter == HUMAN:
+        _refuse_others(adapter, options, frozenset({"model"}))
+        return Choice(adapter, options, lambda: import_module(f"{__package__}.human").Person())
     if not isinstance(adapter, str) or not (
         ":" in adapter or adapter in _MODEL_ADAPTERS or adapter in _BASELINES
     ):
         raise InputError(
-            f"There is no adapter {adapter!r}. Choose {', '.join([*_MODEL_ADAPTERS, *_BASELINES])}, "
+            f"There is no adapter {adapter!r}. Choose {', '.join([*_MODEL_ADAPTERS, *_BASELINES, HUMAN])}, "
             "or a function of your own as package.module:name."
         )
     if adapter in _MODEL_ADAPTERS:
@@ -104,7 +108,7 @@ def _user_choice(name: str, load: Callable[[], Answerer], options: ModelOptions)
 
 def _refuse_others(name: str, options: ModelOptions, takes: frozenset[str]) -> None:
     given = options.model_dump(exclude_defaults=True)
-    if unused := sorted(given.keys() - takes - _PACE):
+    if unused := sorted(given.keys() - takes - (set() if name == HUMAN else _PACE)):
         raise InputError(f"The adapter {name} has no use for {', '.join(map(flag, unused))}. Leave that out.")
 
 

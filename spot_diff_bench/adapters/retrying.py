@@ -41,7 +41,7 @@ class Call:
 class Caller:
     def __init__(self, adapter: Adapter, options: ModelOptions) -> None:
         self.concurrency = options.concurrency or adapter.concurrency
-        self.close = adapter.close
+        self.aclose = adapter.close
         self._adapter = adapter
         self._timeout = options.timeout or adapter.timeout
         self._retries = options.retries
@@ -119,7 +119,7 @@ async def open_model(adapter: str | Answerer, **options: Any) -> AsyncIterator[A
     try:
         yield caller.ask
     finally:
-        await caller.close()
+        await caller.aclose()
 
 
 def _wait_after(failure: TryAgain) -> float:

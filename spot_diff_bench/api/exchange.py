@@ -1,12 +1,10 @@
 """Hand cases to other tools, and take their replies back."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from spot_diff_bench.adapters.options import flag
 from spot_diff_bench.api.cases import load_dataset, named_tracks
 from spot_diff_bench.api.freeze import load_freeze
 from spot_diff_bench.api.scoring import score
@@ -21,7 +19,7 @@ from spot_diff_bench.runs.exchange.importing import new_responses, store_respons
 from spot_diff_bench.runs.exchange.questions import by_opaque_id, write_questions
 from spot_diff_bench.runs.exchange.reply_file import read_reply_file
 from spot_diff_bench.runs.planning.jobs import all_jobs
-from spot_diff_bench.runs.planning.options import RunOptions, gather_options
+from spot_diff_bench.runs.planning.options import RunOptions, gather_options, refuse_others
 from spot_diff_bench.runs.planning.plan import make_plan, make_request
 from spot_diff_bench.runs.storage.folder import earlier_run, open_folder
 from spot_diff_bench.runs.storage.records import IMPORTED
@@ -52,7 +50,7 @@ def export(out: str | PathLike[str], format: str = "prompts", **options: Any) ->
     """
     if format not in FORMATS:
         raise InputError(f"There is no format {format!r}. The formats are: {', '.join(FORMATS)}.")
-    _refuse_others(options, _SELECTION + _WORDING * (format == "prompts"), f"--format {format}")
+    refuse_others(options, _SELECTION + _WORDING * (format == "prompts"), f"--format {format}")
     given = {name: value for name, value in options.items() if value is not None}
     settings, path = validate(RunOptions, given, "The export's settings"), Path(out).expanduser()
     if format == "prompts":
@@ -75,7 +73,7 @@ def import_replies(file: str | PathLike[str], model: str, out: str | PathLike[st
     wrong answer: import another file into the same folder to fill it in.
     """
     judging = [name for name in RunOptions.model_fields if name.startswith("judge_")]
-    _refuse_others(options, (*_SELECTION, *_WORDING, *_RECORDED, *judging), "An import")
+    refuse_others(options, (*_SELECTION, *_WORDING, *_RECORDED, *judging), "An import")
     if not model:
         raise InputError("Name the model that made the replies with --model.")
     settings, source = gather_options(None, options | {"model": model}), Path(file).expanduser()
@@ -108,11 +106,6 @@ def _export_prompts(settings: RunOptions, out: Path) -> Exported:
 
 def _cases(settings: RunOptions) -> list[Case]:
     return load_dataset(settings.dataset, split=settings.split, tracks=settings.tracks, limit=settings.limit)
-
-
-def _refuse_others(options: dict[str, Any], takes: Sequence[str], subject: str) -> None:
-    if unused := [name for name, value in options.items() if value is not None and name not in takes]:
-        raise InputError(f"{subject} has no use for {', '.join(map(flag, unused))}. Leave that out.")
 
 
 def _never_asked(question: Question) -> str:

@@ -1,5 +1,6 @@
 """Ask a model, keep its replies, and score them."""
 
+import logging
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from os import PathLike
@@ -7,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from spot_diff_bench.adapters.base import Answerer
+from spot_diff_bench.adapters.registry import HUMAN
 from spot_diff_bench.api.cases import load_dataset
 from spot_diff_bench.api.scoring import score
 from spot_diff_bench.case import Case
@@ -18,8 +20,10 @@ from spot_diff_bench.runs.planning.options import RunOptions, gather_options
 from spot_diff_bench.runs.planning.plan import Request, make_plan, make_request
 from spot_diff_bench.runs.storage.folder import earlier_run, open_folder
 from spot_diff_bench.scoring.model import Score
+from spot_diff_bench.tracks import Track, track_of
 
-_NO_FOLDER = "A run needs a folder for its replies. Give --out, or in Python out=."
+NO_FOLDER = "A run needs a folder for its replies. Give --out, or in Python out=."
+_log = logging.getLogger(__name__)
 
 
 def run(
@@ -40,10 +44,10 @@ def run(
     A case that gets no reply raises nothing: the score counts it as an error, and is not complete.
     """
     if out is None and config is None:
-        raise InputError(_NO_FOLDER)
+        raise InputError(NO_FOLDER)
     request, settings, cases = _prepare(adapter, dataset, out, config, options)
     if settings.out is None:
-        raise InputError(_NO_FOLDER)
+        raise InputError(NO_FOLDER)
     with open_folder(settings.out) as folder:
         carry_out(make_plan(request, cases, earlier_run(folder.path)), folder)
         return score(folder.path, cases=cases)
@@ -70,20 +74,40 @@ def _prepare(
     options: dict[str, Any],
 ) -> tuple[Request, RunOptions, list[Case]]:
     in_memory = None if dataset is None or isinstance(dataset, str | PathLike) else list(dataset)
-    given = {
-        "adapter": "function" if callable(adapter) else adapter,
-        "dataset": dataset if in_memory is None else None,
-        "out": out,
-    }
-    settings = gather_options(config, given | options)
+    request, settings = prepare_request(
+        adapter, config, {"dataset": None if in_memory is not None else dataset, "out": out, **options}
+    )
+    if in_memory is not None:
+        cases = _select(in_memory, settings)
+    else:
+        cases = load_dataset(
+            settings.dataset, split=settings.split, tracks=settings.tracks, limit=settings.limit
+        )
+    kept = answerable(request, map(track_of, cases))
+    return request, settings, [case for case in cases if track_of(case) in kept]
+
+
+def prepare_request(
+    adapter: str | Answerer | None, config: str | Path | None, options: dict[str, Any]
+) -> tuple[Request, RunOptions]:
+    settings = gather_options(config, {"adapter": "function" if callable(adapter) else adapter} | options)
     chosen = adapter if callable(adapter) else settings.adapter
     if chosen is None:
         raise InputError("A run needs an adapter. Give --adapter: openai, for example, or pixel_oracle.")
-    request = make_request(chosen, settings)
-    if in_memory is not None:
-        return request, settings, _select(in_memory, settings)
-    cases = load_dataset(settings.dataset, split=settings.split, tracks=settings.tracks, limit=settings.limit)
-    return request, settings, cases
+    return make_request(chosen, settings), settings
+
+
+def answerable(request: Request, tracks: Iterable[Track]) -> list[Track]:
+    """All of them, but that a person's page has no way to draw a box."""
+    every = list(dict.fromkeys(tracks))
+    boxed = [track for track in every if request.model.name == HUMAN and track.kind in ("boxes", "ui_change")]
+    if boxed:
+        names = " and ".join(track.name for track in boxed)
+        said = f"the adapter {HUMAN} cannot give the boxes that {names} would need"
+        if boxed == every:
+            raise InputError(f"Nothing is left to ask: {said}. Choose other tracks.")
+        _log.warning(f"Note: {said}, so those cases are left out.")
+    return [track for track in every if track not in boxed]
 
 
 def _select(cases: Sequence[Case], settings: RunOptions) -> list[Case]:

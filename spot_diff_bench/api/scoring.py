@@ -51,7 +51,10 @@ def compare(
     tracks: Sequence[str] = (),
     limit: int | None = None,
 ) -> Comparison:
-    """Run A against run B, paired by case. Both must hold the same cases, within `tracks` and `limit`."""
+    """Run A against run B, within `tracks` and `limit`: scores paired by case, and their limits' ratios.
+
+    Runs on different cases, such as two eye charts, are compared by their limits alone.
+    """
     (first, weights), (second, _) = (score_stored(_read_part(f, tracks, limit), profile) for f in (a, b))
     return compare_runs(first, second, weights)
 
@@ -79,4 +82,9 @@ def _read_part(folder: Path | str, tracks: Sequence[str], limit: int | None) -> 
             )
         return first_of_each(chosen, limit)
 
-    return read_run(folder, choose)
+    run = read_run(folder, choose)
+    if limit and run.settings.eyechart:
+        raise InputError(
+            f"{folder} is an eye chart, whose first cases are no sample of it. Leave out --limit."
+        )
+    return run

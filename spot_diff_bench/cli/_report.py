@@ -1,4 +1,4 @@
-"""The last line of each command that scores a run."""
+"""The last lines of each command that scores a run."""
 
 from pathlib import Path
 
@@ -6,7 +6,8 @@ from spot_diff_bench.cli import echo
 
 
 def echo_report_path(folder: Path | None) -> None:
-    from spot_diff_bench.runs.storage.stored import REPORT_FILE
+    from spot_diff_bench.runs.storage.stored import CHART_FILES, REPORT_FILE
 
-    if folder and (folder / REPORT_FILE).is_file():
-        echo(f"Report     {folder / REPORT_FILE}")
+    for label, name in (("Chart", CHART_FILES[0]), ("Report", REPORT_FILE)):
+        if folder and (folder / name).is_file():
+            echo(f"{label:9}  {folder / name}")

@@ -1,16 +1,40 @@
-"""The flags that `run`, `export` and `import-replies` share, and how a scored run ends."""
+"""The flags that the commands that ask or export cases share, and how a scored run ends."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from spot_diff_bench.cli import echo
 from spot_diff_bench.cli._model_options import json_object, stacked
+from spot_diff_bench.cli._report import echo_report_path
 
 if TYPE_CHECKING:
     from spot_diff_bench.scoring.model import Score
 
 NO_REPLY = 3
+INTERRUPTED = 130
 
+asking_options = stacked(
+    click.option(
+        "--adapter",
+        metavar="NAME",
+        help="openai, anthropic, local, pixel_oracle, blind, human, or package.module:name.",
+    ),
+    click.option("--out", metavar="DIR", help="The run's folder."),
+    click.option("--config", metavar="FILE", help="A YAML file of these settings. Flags override it."),
+    click.option(
+        "--probe/--no-probe",
+        default=None,
+        help="Check first that the model gets both of two images.  [default: on]",
+    ),
+)
+coords_option = click.option(
+    "--coords",
+    type=click.Choice(["pixel", "norm1000", "norm1000_yx", "norm1"]),
+    help="The convention in which boxes and points are asked for.  [default: pixel]",
+)
 case_options = stacked(
     click.option(
         "--dataset",
@@ -21,11 +45,7 @@ case_options = stacked(
     click.option("--track", "tracks", metavar="NAME", multiple=True, help="Only this track. Repeatable."),
     click.option("--limit", type=int, help="Only the first N cases of each track."),
     click.option("--repeats", type=int, help="Ask each case N times.  [default: 1]"),
-    click.option(
-        "--coords",
-        type=click.Choice(["pixel", "norm1000", "norm1000_yx", "norm1"]),
-        help="The convention in which boxes are asked for.  [default: pixel]",
-    ),
+    coords_option,
     click.option(
         "--circular/--no-circular",
         default=None,
@@ -54,6 +74,25 @@ judge_options = stacked(
         help="More fields for each request to the judge.",
     ),
 )
+
+
+def show_run(ask: Callable[..., "Score"], settings: dict[str, Any]) -> None:
+    """Ask with these settings, and print the summary."""
+    from spot_diff_bench.reports.terminal.score import print_score
+    from spot_diff_bench.runs.planning.options import gather_options
+
+    try:
+        score = ask(**settings)
+    except KeyboardInterrupt:
+        echo("Interrupted. The replies so far are stored, and the same command resumes.", err=True)
+        click.get_current_context().exit(INTERRUPTED)
+    print_score(score)
+    echo_report_path(
+        Path(settings["out"]).expanduser()
+        if "out" in settings
+        else gather_options(settings["config"], {}).out
+    )
+    exit_if_unanswered(score)
 
 
 def exit_if_unanswered(score: "Score") -> None:

@@ -27,7 +27,8 @@ def command(
 ) -> None:
     """Say whether run A is better than run B.
 
-    Both must be on the same cases. It exits 0 whatever the verdict, and 3 if some cases got no reply.
+    Scores are compared on the same cases, and limits between any two runs that have them.
+    It exits 0 whatever the verdict, and 3 if some cases got no reply.
     """
     from spot_diff_bench.api.scoring import compare
     from spot_diff_bench.files.writing import to_json

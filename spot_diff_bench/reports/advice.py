@@ -12,9 +12,9 @@ def too_easy(score: Score) -> str | None:
     if not names:
         return None
     if score.dataset.version == FIRST_VERSION and set(names) & set(BUILT_IN):
-        remedy = "Run it with --split hard."
+        remedy = "Run it with --split hard, or find its limits with `spot_diff_bench eyechart`."
     else:
-        remedy = "Make finer cases with `spot_diff_bench generate --track NAME --level LEVEL`, and run those."
+        remedy = "`spot_diff_bench eyechart` follows each axis to its end."
     which = (
         "Every track is"
         if len(names) == len(score.tracks) > 1

@@ -43,9 +43,13 @@ def _about_errors(run: StoredRun, graded: Mapping[str, Sequence[CaseResult]]) ->
         remedy = (
             "Import them into this folder" if imported else "The run command that chose them asks only those"
         )
+        if run.settings.eyechart:
+            remedy = "The same command asks those again, and goes on from there"
         yield (
             f"No reply for {counted(no_reply.total(), 'question')} ({', '.join(no_reply)}). "
-            f"That is no wrong answer, so the scores there are partial. {remedy}."
+            "That is no wrong answer, so the "
+            f"{'limits there are withheld' if run.settings.eyechart else 'scores there are partial'}. "
+            f"{remedy}."
         )
     if no_verdict:
         replies = counted(no_verdict.total(), "reply", "replies")

@@ -1,9 +1,8 @@
-"""Two runs on the same cases, compared case by case."""
+"""Two runs compared: their scores case by case, and their limits."""
 
 import math
 from collections.abc import Mapping, Sequence
 from statistics import NormalDist
-from typing import Literal, TypeAlias
 
 from pydantic import BaseModel
 
@@ -11,6 +10,7 @@ from spot_diff_bench.errors import InputError
 from spot_diff_bench.files import FORMAT
 from spot_diff_bench.scoring.index import Profile
 from spot_diff_bench.scoring.intervals import ALPHA, DIFFERENCES, Estimate, Sample, estimate
+from spot_diff_bench.scoring.limits import Call, Ratio, limit_ratios
 from spot_diff_bench.scoring.model import Interval, rounded
 from spot_diff_bench.scoring.results import CaseResult
 from spot_diff_bench.scoring.scorer import ScoredRun
@@ -18,7 +18,11 @@ from spot_diff_bench.scoring.summary import interval
 from spot_diff_bench.tracks import track_of
 
 POWER = 0.8
-Call: TypeAlias = Literal["better", "worse", "too close to call"]
+_REMEDY = (
+    "Run both on the same dataset, tracks and limit, "
+    "or compare the cases that they share with --track and --limit."
+)
+_NO_SHARED_LIMIT = "An eye chart has only limits to compare, and these two runs have measured none in common."
 
 
 class Gap(BaseModel):
@@ -62,13 +66,37 @@ class Comparison(BaseModel):
     profile: str
     vpi: Row
     tracks: dict[str, Row]
+    """Empty unless the runs are on the same fixed cases."""
+    limits: list[Ratio] = []
     disagreements: list[Disagreement]
     """The cases that earned different scores, the widest apart first."""
     warnings: list[str]
 
 
 def compare_runs(a: ScoredRun, b: ScoredRun, profile: Profile) -> Comparison:
-    _check_same_cases(a, b)
+    limits = list(limit_ratios(a, b))
+    steered = a.score.eyechart or b.score.eyechart
+    if unpaired := "an eye chart has no scores" if steered else _different_cases(a, b):
+        if not limits:
+            raise InputError(
+                _NO_SHARED_LIMIT if steered else f"The two runs are on different cases: {unpaired}. {_REMEDY}"
+            )
+        why_none = unpaired if steered else "the runs are on different cases"
+        notes = (
+            []
+            if steered
+            else [f"Only the limits are compared, since the cases differ: {unpaired}. {_REMEDY}"]
+        )
+        return Comparison(
+            a=_side(a),
+            b=_side(b),
+            profile=profile.name,
+            vpi=Row(a=None, b=None, gap=None, why_none=why_none),
+            tracks={},
+            limits=limits,
+            disagreements=[],
+            warnings=notes + _warnings(a, b),
+        )
     whole = [name for name in a.cases if None not in (a.score.tracks[name].score, b.score.tracks[name].score)]
     samples = {name: paired_sample(a.cases[name], b.cases[name]) for name in whole}
     why_no_index = a.score.vpi_details[profile.name].why_null or b.score.vpi_details[profile.name].why_null
@@ -95,6 +123,7 @@ def compare_runs(a: ScoredRun, b: ScoredRun, profile: Profile) -> Comparison:
             )
             for name in a.cases
         },
+        limits=limits,
         disagreements=sorted(disagreements, key=lambda case: -rounded(abs(case.a - case.b))),
         warnings=_warnings(a, b),
     )
@@ -136,7 +165,7 @@ def _cases_needed(found: Estimate, n: int, alpha: float) -> int | None:
     return int(math.ceil(needed / step) * step)
 
 
-def _check_same_cases(a: ScoredRun, b: ScoredRun) -> None:
+def _different_cases(a: ScoredRun, b: ScoredRun) -> str:
     ours, theirs = ({case.id: case.digest() for case in run.stored.cases} for run in (a, b))
     faults = {
         f"only in {a.stored.folder}": [name for name in ours if name not in theirs],
@@ -145,11 +174,9 @@ def _check_same_cases(a: ScoredRun, b: ScoredRun) -> None:
             name for name in ours if ours[name] != theirs.get(name, ours[name])
         ],
     }
-    if said := [f"{len(names):,} {fault} (such as {names[0]})" for fault, names in faults.items() if names]:
-        raise InputError(
-            f"The two runs are on different cases: {'; '.join(said)}. Run both on the same dataset, tracks "
-            "and limit, or compare the cases that they share with --track and --limit."
-        )
+    return "; ".join(
+        f"{len(names):,} {fault} (such as {names[0]})" for fault, names in faults.items() if names
+    )
 
 
 def _side(run: ScoredRun) -> Side:

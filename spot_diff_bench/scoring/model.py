@@ -6,6 +6,7 @@ from pydantic import BaseModel
 
 from spot_diff_bench.case import Coords, Level, Status, Usage
 from spot_diff_bench.files import FORMAT
+from spot_diff_bench.runs.storage.records import EyeChart
 from spot_diff_bench.scoring.curves import Crossing
 
 Interval: TypeAlias = tuple[float, float]
@@ -42,7 +43,7 @@ class LevelScore(BaseModel):
 
 class TrackScore(BaseModel):
     score: float | None
-    """None while any case lacks a reply or a verdict."""
+    """None while any case lacks a reply or a verdict, and on an eye chart."""
     n: int
     """Cases."""
     clusters: int
@@ -106,6 +107,8 @@ class Score(BaseModel):
     repeats: int
     dataset: DatasetRecord
     variant: VariantRecord
+    eyechart: EyeChart | None = None
+    """Set on an eye chart, whose tracks have thresholds and no score."""
     complete: bool
     """No case lacks a reply or a verdict."""
     vpi: dict[str, float | None]

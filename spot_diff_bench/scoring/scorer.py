@@ -17,7 +17,13 @@ from spot_diff_bench.scoring.model import (
     rounded,
 )
 from spot_diff_bench.scoring.results import CaseResult, grade_run
-from spot_diff_bench.scoring.signing import dataset_record, signature, variant_record
+from spot_diff_bench.scoring.signing import (
+    CHART_SPLIT,
+    CHART_VERSION,
+    dataset_record,
+    signature,
+    variant_record,
+)
 from spot_diff_bench.scoring.summary import interval, sample_of, summarise_track
 from spot_diff_bench.tracks import Track, track_of
 
@@ -40,13 +46,17 @@ def score_run(run: StoredRun, identity: Identity, extra_profile: Profile | None 
     settings = run.settings
     graded = grade_run(run)
     tracks = {
-        name: summarise_track(track_of(cases[0].case), cases, name in identity.frozen)
+        name: summarise_track(
+            track_of(cases[0].case), cases, name in identity.frozen, bool(settings.eyechart)
+        )
         for name, cases in graded.items()
     }
     vpi: dict[str, float | None] = {}
     details = {}
     for profile in [*split_profiles(identity.split), *([extra_profile] if extra_profile else [])]:
-        why_null = _why_null(profile, tracks, graded, identity)
+        why_null = (
+            "an eye chart has none" if settings.eyechart else _why_null(profile, tracks, graded, identity)
+        )
         index = None
         if not why_null:
             samples = [sample_of(track_of(graded[name][0].case), graded[name]) for name in profile.weights]
@@ -56,8 +66,11 @@ def score_run(run: StoredRun, identity: Identity, extra_profile: Profile | None 
             weights=dict(profile.weights), ci95=interval(index) if index else None, why_null=why_null
         )
     dataset, variant = dataset_record(identity, tracks), variant_record(settings.variant, settings.judge)
+    if settings.eyechart:
+        dataset = dataset.model_copy(update={"version": CHART_VERSION, "split": CHART_SPLIT})
     score = Score(
-        signature=signature(dataset, variant),
+        signature=signature(dataset, variant, settings.eyechart),
+        eyechart=settings.eyechart,
         model=settings.model,
         date=settings.updated[:10],
         adapter=settings.adapter,

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from spot_diff_bench.datasets.freeze import Identity
-from spot_diff_bench.runs.storage.records import JudgeRecord, text_sha256
+from spot_diff_bench.runs.storage.records import EyeChart, JudgeRecord, text_sha256
 from spot_diff_bench.scoring.model import (
     DatasetRecord,
     VariantRecord,
@@ -11,6 +11,8 @@ from spot_diff_bench.scoring.model import (
 from spot_diff_bench.tracks import Variant
 
 SHOWN_HASH_LENGTH = 12
+CHART_VERSION, CHART_SPLIT = "0.2.0", "eyechart"
+"""What an eye chart signs as."""
 
 
 def dataset_record(identity: Identity, tracks: Iterable[str]) -> DatasetRecord:
@@ -31,10 +33,12 @@ def variant_record(variant: Variant, judge: JudgeRecord | None = None) -> Varian
     )
 
 
-def signature(dataset: DatasetRecord, variant: VariantRecord) -> str:
+def signature(dataset: DatasetRecord, variant: VariantRecord, chart: EyeChart | None = None) -> str:
     parts = {
         "version": dataset.version,
-        "split": dataset.split if dataset.frozen else f"{dataset.split}(not-frozen)",
+        "split": dataset.split if dataset.frozen or chart else f"{dataset.split}(not-frozen)",
+        "method": chart and chart.method,
+        "seed": chart and str(chart.seed),
         "data": dataset.digest[:SHOWN_HASH_LENGTH],
         "coords": variant.coords,
         "circular": "yes" if variant.circular else None,

@@ -14,10 +14,11 @@ from spot_diff_bench.tracks import Track
 from spot_diff_bench.tracks.kit.tallies import share
 
 
-def summarise_track(track: Track, cases: Sequence[CaseResult], frozen: bool) -> TrackScore:
+def summarise_track(track: Track, cases: Sequence[CaseResult], frozen: bool, steered: bool) -> TrackScore:
+    """The share of right answers on `steered` cases is set by the steering, so it is left out."""
     status = count_statuses(cases)
     complete = not status["error"]
-    scored = [case for case in cases if case.score is not None]
+    scored = [case for case in cases if case.score is not None and not steered]
     whole = estimate([sample_of(track, scored)]) if scored else None
     return TrackScore(
         score=rounded(whole.mean) if whole and complete else None,
@@ -32,7 +33,7 @@ def summarise_track(track: Track, cases: Sequence[CaseResult], frozen: bool) -> 
         agreement=rounded(_agreement(track, cases)),
         metrics=rounded(track.metrics([o for case in scored for o in case.outcomes])) if scored else {},
         levels=_by_level(track, scored),
-        threshold=track_thresholds(track, cases, complete),
+        threshold=track_thresholds(track, cases, complete, steered),
     )
 
 
@@ -61,7 +62,7 @@ def _by_level(track: Track, cases: Sequence[CaseResult]) -> dict[str, LevelScore
 def difficulty(track: Track, level: Level) -> tuple[int, float, str]:
     """A key that sorts levels easiest first."""
     if not isinstance(level, str):
-        falling = track.axis is not None and track.axis.levels[0] > track.axis.levels[-1]
+        falling = track.axis is not None and track.axis.greater_is_easier
         return 0, -level if falling else level, ""
     return (1, track.named_levels.index(level), "") if level in track.named_levels else (2, 0, level)
 

@@ -10,19 +10,31 @@ from spot_diff_bench.scoring.curves import Design, Fit, fit_curve
 from spot_diff_bench.scoring.intervals import number_clusters
 from spot_diff_bench.scoring.model import Threshold, rounded
 from spot_diff_bench.scoring.results import CaseResult
-from spot_diff_bench.tracks import Axis, Track, Trial
+from spot_diff_bench.tracks import Axis, Outcome, Track, Trial
 
 LEAST_LEVELS = 3
 LEAST_CLUSTERS = 12
 
 
 @dataclass(frozen=True)
-class _Scale:
+class Scale:
     """From the axis's own unit to the fit's, on which the hardest level tested is 0 and the easiest 1."""
 
     origin: float
     hardest: float
     easiest: float
+
+    @classmethod
+    def between(cls, axis: Axis, least: float, greatest: float) -> "Scale":
+        return cls(axis.origin, *((least, greatest) if axis.greater_is_easier else (greatest, least)))
+
+    @classmethod
+    def of_axis(cls, axis: Axis) -> "Scale":
+        """Over all that the generator can draw. A logarithmic axis has no place for its origin."""
+        low, high = axis.bounds
+        return cls.between(
+            axis, low if low > axis.origin else min(x for x in axis.levels if x > axis.origin), high
+        )
 
     @property
     def length(self) -> float:
@@ -36,61 +48,88 @@ class _Scale:
         return float(rounded(self.origin + float(f"{offset:.3g}")))
 
 
-def track_thresholds(track: Track, cases: Sequence[CaseResult], complete: bool) -> list[Threshold] | None:
-    if track.axis is None:
+def track_thresholds(
+    track: Track, cases: Sequence[CaseResult], complete: bool, steered: bool = False
+) -> list[Threshold] | None:
+    """`steered` says that the cases are an eye chart's."""
+    if (axis := track.axis) is None:
         return None
-    why_not = track.why_no_threshold([c.case for c in cases]) if complete else "some cases got no reply"
-    series: dict[str, tuple[list[Trial], list[Hashable]]] = {}
+    why_not = None if complete else "some cases got no reply"
+    why_not = why_not or (None if steered else track.why_no_threshold([c.case for c in cases]))
+    series: dict[str, list[tuple[Trial, Outcome]]] = {}
     for outcome in (outcome for case in cases for outcome in case.outcomes):
         for trial in track.trials(outcome):
-            trials, clusters = series.setdefault(trial.series, ([], []))
-            trials.append(trial)
-            clusters.append(track.cluster(outcome.case))
+            series.setdefault(trial.series, []).append((trial, outcome))
     if why_not or not series:
-        count = sum(len(trials) for trials, _ in series.values())
-        return [_no_fit(track.axis, "", count, why_not or "no case of this run measures it")]
-    return [fit_threshold(track.axis, *series[name]) for name in sorted(series)]
+        return [
+            _no_fit(axis, "", sum(map(len, series.values())), why_not or "no case of this run measures it")
+        ]
+    found = []
+    for _, own in sorted(series.items()):
+        trials, outcomes = zip(*own, strict=True)
+        fit = fit_threshold(
+            axis, trials, [track.cluster(outcome.case) for outcome in outcomes], steered=steered
+        )
+        found.append(_unless_unreadable(axis, fit, outcomes) if steered else fit)
+    return found
 
 
-def fit_threshold(axis: Axis, trials: Sequence[Trial], clusters: Sequence[Hashable]) -> Threshold:
-    """The threshold of one series. `clusters` has a key for each trial."""
+def _unless_unreadable(axis: Axis, fit: Threshold, outcomes: Sequence[Outcome]) -> Threshold:
+    """A model that fails by giving no answer has not been shown to be blind."""
+    answers = {outcome.case.id: outcome.answer for outcome in outcomes}
+    unread = sum(answer is None for answer in answers.values())
+    if fit.crossing not in ("worse_than", "no_fit") or 2 * unread <= len(answers):
+        return fit
+    reason = f"{unread} of {len(answers)} replies held no readable answer"
+    text = f"{_subject(axis, fit.series)}: not measured ({reason})"
+    return Threshold(series=fit.series, crossing="unreadable", text=text, unit=axis.unit, n=fit.n)
+
+
+def fit_threshold(
+    axis: Axis, trials: Sequence[Trial], clusters: Sequence[Hashable], *, steered: bool = False
+) -> Threshold:
+    """The threshold of one series. `clusters` has a key for each trial.
+
+    It is sought among the levels tested or, if they were `steered`, over the whole axis.
+    """
     series = trials[0].series
     # A logarithmic axis has no place for its origin, such as a count of zero.
     kept = [(trial, key) for trial, key in zip(trials, clusters, strict=True) if trial.level > axis.origin]
     levels = sorted({trial.level for trial, _ in kept})
-    if len(levels) < LEAST_LEVELS or len({key for _, key in kept}) < LEAST_CLUSTERS:
+    if len(levels) < (1 if steered else LEAST_LEVELS) or len({key for _, key in kept}) < LEAST_CLUSTERS:
         why = f"needs {LEAST_CLUSTERS} cases over {LEAST_LEVELS} levels"
         return _no_fit(axis, series, len(kept), why)
-    greater_is_easier = axis.levels[0] > axis.levels[-1]
-    scale = _Scale(axis.origin, *((levels[0], levels[-1]) if greater_is_easier else (levels[-1], levels[0])))
+    scale = Scale.of_axis(axis) if steered else Scale.between(axis, levels[0], levels[-1])
     design = Design.of(
         np.array([scale.position(trial.level) for trial, _ in kept]),
         np.array([trial.chance for trial, _ in kept], float),
         number_clusters([key for _, key in kept]),
     )
-    fit = fit_curve(design, np.array([trial.success for trial, _ in kept], float))
+    fit = fit_curve(
+        design, np.array([trial.success for trial, _ in kept], float), scale.length if steered else None
+    )
     if fit.crossing == "no_fit":
         return _no_fit(axis, series, len(kept), "no clear trend with the level")
     return _in_units(axis, series, len(kept), fit, scale)
 
 
-def _in_units(axis: Axis, series: str, n: int, fit: Fit, scale: _Scale) -> Threshold:
+def _in_units(axis: Axis, series: str, n: int, fit: Fit, scale: Scale) -> Threshold:
     best, worst = (scale.level(end) if math.isfinite(end) else None for end in (fit.low, fit.high))
     ends = (best, worst) if scale.length > 0 else (worst, best)
     threshold = Threshold(series=series, crossing=fit.crossing, text="", unit=axis.unit, n=n, ci95=ends)
     if fit.crossing == "within":
         level = threshold.value = scale.level(fit.threshold)
         threshold.spread, threshold.lapse = rounded((fit.spread * scale.length, fit.lapse), 3)
-        words = " ".join(axis.phrase.format(series=series, level=axis.show(level) + axis.shown_unit).split())
+        words = " ".join(axis.phrase.format(series=series, level=axis.in_words(level)).split())
     else:
         side, level = ("better", scale.hardest) if fit.crossing == "better_than" else ("worse", scale.easiest)
         threshold.bound = level
-        words = f"{_subject(axis, series)}: {side} than {axis.show(level)}{axis.shown_unit}"
+        words = f"{_subject(axis, series)}: {side} than {axis.in_words(level)}"
     threshold.text = words + _interval_in_words(axis, threshold, scale)
     return threshold
 
 
-def _interval_in_words(axis: Axis, threshold: Threshold, scale: _Scale) -> str:
+def _interval_in_words(axis: Axis, threshold: Threshold, scale: Scale) -> str:
     def shown(level: float) -> str:
         # A bare 1.2 after a percentage would read as a ratio.
         return axis.show(level) + ("" if axis.shown_unit.startswith(" ") else axis.shown_unit)

@@ -49,7 +49,16 @@ class Color(Track):
     summary = "Name a patch's colour."
     marker = "What colour is the small square inside the ring?"
     kind = "color"
-    axis = Axis("patch size", "px", LEVELS, (1, 96), "names colours down to {level}")
+    axis = Axis(
+        "patch size",
+        "px",
+        LEVELS,
+        (1, 96),
+        "names colours down to {level}",
+        step=1,
+        title="Smallest colour patch named",
+        lead="names the colour of a patch {times} smaller",
+    )
     captions = {"by_condition": "accuracy by condition", "confusion": "true colour against the answer"}
 
     def make(self, draw: Draw) -> Draft:
@@ -59,12 +68,14 @@ class Color(Track):
         from spot_diff_bench.drawing.shapes import shape_mask
 
         rng = draw.rng()
-        name = draw.deal("color", list(COLORS))
+        # Where levels follow the replies, a deck would tie the colours that are left to the level.
+        name = draw.deal("color", list(COLORS)) if draw.series is None else rng.choice(list(COLORS))
         turn = draw.index // len(COLORS)
         if isinstance(draw.level, int | float):
             level = draw.level
             small = level < min(SIZES["pure"])
-            condition = "small" if small else draw.deal(f"condition {name}", ("pure", "noisy"), turn)
+            conditions = ("pure", "noisy") if draw.series is None else ("pure",)
+            condition = "small" if small else draw.deal(f"condition {name}", conditions, turn)
         else:
             condition = draw.deal(f"condition {name}", list(SIZES), turn)
             # A Latin square: sizes are even within 33 cases, and each colour meets each size within 99.

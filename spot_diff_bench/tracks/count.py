@@ -56,6 +56,8 @@ class Count(Track):
         shown_unit=" objects",
         show="{:.0f}".format,
         step=1,
+        title="Most objects counted exactly",
+        lead="counts {times} as many objects",
     )
     captions = {"within_one": "off by at most 1", "mean_error": "mean miscount, in objects"}
 
@@ -71,6 +73,8 @@ class Count(Track):
         # A model that estimates well must not hit the count by luck.
         spread = round(level / 12) if crowded else 1 if level < 10 else 2
         count = round(level) + draw.deal(f"offset {level}", range(-spread, spread + 1), turn)
+        # A count of none has no place on a logarithmic axis.
+        count = count if draw.series is None else max(count, 1)
         shape, color = draw.deal("shape", list(SHAPES)), draw.deal("color", list(COLORS))
         other_shapes, other_colors = [s for s in SHAPES if s != shape], [c for c in COLORS if c != color]
 

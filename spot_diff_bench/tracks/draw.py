@@ -26,7 +26,7 @@ class Draw:
     folder: Path | None = None
     """The folder that `sources` were found in."""
     series: str | None = None
-    """One of `Track.series`. The case must then count towards that series' threshold."""
+    """One of `Track.series`, or "" for any. The case must then count towards that series' threshold."""
     built_in: bool = False
     """Use our track of this name, even if an installed package has one too."""
 

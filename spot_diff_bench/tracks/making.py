@@ -36,7 +36,7 @@ def case_id(track: str, index: int) -> str:
 
 
 def check_series(track: Track, series: str | None) -> None:
-    if series is not None and series not in track.series:
+    if series and series not in track.series:
         known = f"Its series are {', '.join(track.series)}." if track.series else "It has only one."
         raise InputError(f"{track.name} has no series {series!r}. {known}")
 

@@ -32,7 +32,10 @@ class OddColor(LabelTrack):
         (1, 96),
         "tells colours apart from {level}",
         shown_unit=" levels",
+        singular_unit=" level",
         step=1,
+        title="Smallest colour difference seen",
+        lead="sees a colour difference {times} smaller",
     )
 
     def make(self, draw: Draw) -> Draft:

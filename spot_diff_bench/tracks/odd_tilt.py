@@ -31,6 +31,8 @@ class OddTilt(LabelTrack):
         (0.01, 30),
         "sees a tilt of {level}",
         shown_unit="°",
+        title="Smallest tilt seen",
+        lead="sees a tilt {times} smaller",
     )
     # The greys along a drawn line's edge depend on its slope, so their number is a crude measure of it.
     cue_floors = {"most blended pixels": 0.2, "least blended pixels": 0.2}
@@ -51,7 +53,9 @@ class OddTilt(LabelTrack):
             f"The image shows {SCENE} and one straight, slanted line. {self.marker}, and one is turned, "
             f"perhaps very slightly. In which panel is it?\n{LAST_LINES}"
         )
-        return Draft([image], prompt, label, degrees, {"angle": round(usual, 3), **odd_and_other(boxes, label)})
+        return Draft(
+            [image], prompt, label, degrees, {"angle": round(usual, 3), **odd_and_other(boxes, label)}
+        )
 
     def cues(self, case: Case) -> Mapping[str, float]:
         return panel_cues(case.images[0].open())

@@ -36,7 +36,14 @@ class Point(Track):
     marker = "Give one point inside it"
     kind = "point"
     axis: Axis = Axis(
-        "target size", "px", (96, 48, 24, 12, 6, 3, 2, 1), (1, 96), "clicks a target of {level}", step=1
+        "target size",
+        "px",
+        (96, 48, 24, 12, 6, 3, 2, 1),
+        (1, 96),
+        "clicks a target of {level}",
+        step=1,
+        title="Smallest target clicked",
+        lead="clicks a target {times} smaller",
     )
     captions = {"mean_miss": "mean distance from its centre, in px"}
 

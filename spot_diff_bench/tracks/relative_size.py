@@ -53,6 +53,8 @@ class RelativeSize(Track):
         origin=1,
         show=lambda ratio: f"{(ratio - 1) * 100:.2g}" if ratio < 1.1 else f"{(ratio - 1) * 100:.0f}",
         shown_unit="%",
+        title="Smallest size difference seen",
+        lead="sees a size difference {times} smaller",
     )
     captions = {"said_left": 'answers that say "left"'}
     # A very large shape is more often the larger one. Over these ratios and sizes, that is worth 0.55.

@@ -46,6 +46,8 @@ class Screen(Track):
         "reads 12 px text on a screen up to {level} wide",
         show="{:,.0f}".format,
         step=16,
+        title="Widest screen on which 12 px text is read",
+        lead="reads a screen {times} as wide",
     )
 
     def make(self, draw: Draw) -> Draft:

@@ -29,7 +29,13 @@ class Shift(MarkerTrack):
     summary = "Say in which of twelve panels a marker moved."
     marker = "Exactly one marker has moved between the images"
     axis = Axis(
-        "shift", "px", (32, 8, 2, 0.5, 0.25, 0.125, 0.0625, 0.03125), (0.01, 32), "sees a shift of {level}"
+        "shift",
+        "px",
+        (32, 8, 2, 0.5, 0.25, 0.125, 0.0625, 0.03125),
+        (0.01, 32),
+        "sees a shift of {level}",
+        title="Smallest shift seen",
+        lead="sees a shift {times} smaller",
     )
 
     def make(self, draw: Draw) -> Draft:

@@ -41,6 +41,8 @@ class TableCell(Track):
         show="{:,.0f}".format,
         shown_unit=" cells",
         step=1,
+        title="Largest table searched for a changed digit",
+        lead="finds a changed digit among {times} as many cells",
     )
 
     def make(self, draw: Draw) -> Draft:

@@ -21,7 +21,10 @@ class TextFaint(CodeTrack):
         (1, 128),
         "reads text with a contrast of {level}",
         shown_unit=" levels",
+        singular_unit=" level",
         step=1,
+        title="Faintest text read",
+        lead="reads text {times} fainter",
     )
 
     def greys(self, coverage: np.ndarray, level: float, rng: Random) -> np.ndarray:

@@ -1,6 +1,6 @@
 """text_noisy: transcribe a code under noise.
 
-The noise is a grain about as fine as the strokes, as in a scan or a dim photo. Under noise that is independent
+The noise is a grain about as fine as the strokes, as in a scan or dim photo. Under noise that is independent
 from pixel to pixel, the best models read nearly as far as any method can, which leaves nothing to measure.
 """
 
@@ -29,6 +29,8 @@ class TextNoisy(CodeTrack):
         (0.05, 1.2),
         "reads text under noise of {level}",
         shown_unit=" × contrast",
+        title="Most noise that text is read under",
+        lead="reads text under {times} as much noise",
     )
 
     def greys(self, coverage: np.ndarray, level: float, rng: Random) -> np.ndarray:

@@ -68,7 +68,14 @@ class TextRead(Transcription):
     summary = "Transcribe a line of random English or Chinese characters."
     marker = "Transcribe the line exactly"
     axis: Axis = Axis(
-        "text size", "px", SIZES, (3, 64), "reads {series} text down to {level}", step=1 / OVERSAMPLE
+        "text size",
+        "px",
+        SIZES,
+        (3, 64),
+        "reads {series} text down to {level}",
+        step=1 / OVERSAMPLE,
+        title="Smallest text read",
+        lead="reads text {times} smaller",
     )
     series = tuple(SCRIPTS)
     captions = {

@@ -26,7 +26,10 @@ class Tint(MarkerTrack):
         (1, 96),
         "sees a tint of {level}",
         shown_unit=" levels",
+        singular_unit=" level",
         step=1,
+        title="Faintest change of shade seen",
+        lead="sees a tint {times} fainter",
     )
 
     def make(self, draw: Draw) -> Draft:

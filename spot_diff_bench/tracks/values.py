@@ -104,6 +104,22 @@ class Axis:
     step: float | None = None
     """Levels are drawn only at multiples of this, such as 1 for a count. None if any value can be."""
 
+    singular_unit: str = ""
+    """`shown_unit` after 1, where that differs."""
+    title: str = ""
+    """The limit as a heading, such as "Smallest shift seen"."""
+    lead: str = ""
+    """One model's lead over another in words, such as "sees a shift {times} smaller"."""
+
+    @property
+    def greater_is_easier(self) -> bool:
+        return self.levels[0] > self.levels[-1]
+
+    def in_words(self, level: float) -> str:
+        """With its unit, as in "4.7 px" or "1 turn"."""
+        number = self.show(level)
+        return number + (self.singular_unit if number == "1" and self.singular_unit else self.shown_unit)
+
     def nearest(self, level: float) -> float:
         """The level closest to this one that can be drawn."""
         low, high = self.bounds

@@ -6,8 +6,8 @@ import pytest
 from PIL import Image
 
 from spot_diff_bench import BenchError, composite_index, generate, load_dataset, run, stream
-from spot_diff_bench.datasets import splits
 from spot_diff_bench.api.freeze import load_freeze
+from spot_diff_bench.datasets import splits
 from spot_diff_bench.datasets.freeze import DATA_FOLDER, FREEZE_FILE, digest_of
 from spot_diff_bench.datasets.records import CANARY
 from spot_diff_bench.tracks import get_track

@@ -58,9 +58,13 @@ def test_an_installed_track_keeps_a_name_that_we_took_later_but_not_our_cases(tm
     site = tmp_path / "site"
     (site / "own-1.dist-info").mkdir(parents=True)
     (site / "own-1.dist-info" / "METADATA").write_text("Name: own\nVersion: 1\n")
-    (site / "own-1.dist-info" / "entry_points.txt").write_text("[spot_diff_bench.tracks]\nshift = own:Shift\n")
+    (site / "own-1.dist-info" / "entry_points.txt").write_text(
+        "[spot_diff_bench.tracks]\nshift = own:Shift\n"
+    )
     (site / "own.py").write_text(_OWN_SHIFT)
     generate(tmp_path / "marked", tracks=["shift"], n=2, seed=1)
     path = os.pathsep.join(map(str, (site, ROOT / "examples" / "tilt_track")))
-    subprocess.run([sys.executable, "-c", _PROGRAM], cwd=tmp_path, env={**os.environ, "PYTHONPATH": path}, check=True)
+    subprocess.run(
+        [sys.executable, "-c", _PROGRAM], cwd=tmp_path, env={**os.environ, "PYTHONPATH": path}, check=True
+    )
     assert (tmp_path / "hard-run" / "report.html").exists()

@@ -41,7 +41,12 @@ def test_the_oracle_passes_from_one_end_of_the_axis_to_the_other(name):
 
 
 @settings(max_examples=30)
-@given(st.sampled_from(["triangle", "star", "circle", "square"]), st.floats(2, 60), st.floats(0, 1), st.floats(0, 1))
+@given(
+    st.sampled_from(["triangle", "star", "circle", "square"]),
+    st.floats(2, 60),
+    st.floats(0, 1),
+    st.floats(0, 1),
+)
 def test_a_polygon_inks_its_exact_area_wherever_it_lies(shape, width, x, y):
     points = [(px + 40 + x, py + 40 + y) for px, py in outline(shape, width)]
     image = Image.new("RGB", (80, 80))
@@ -171,4 +176,6 @@ def test_a_ratio_below_a_pixel_is_in_the_ink(ratio):
 
 def test_a_series_gives_only_cases_that_count_towards_its_threshold():
     cases = [make_case(Draw(5, "text_read", index, 4, series="Chinese")) for index in range(12)]
-    assert {(case.attributes["script"], case.attributes["contrast"]) for case in cases} == {("Chinese", "high")}
+    assert {(case.attributes["script"], case.attributes["contrast"]) for case in cases} == {
+        ("Chinese", "high")
+    }

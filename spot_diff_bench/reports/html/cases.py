@@ -69,7 +69,7 @@ def browser_data(runs: Sequence[ShownRun], cases: Sequence[SharedCase]) -> dict[
 def level_label(track: Track, level: str) -> str:
     axis = track.axis
     try:
-        return axis.show(float(level)) + axis.shown_unit if axis else level
+        return axis.in_words(float(level)) if axis else level
     except ValueError:
         return level
 

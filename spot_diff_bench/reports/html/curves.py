@@ -73,7 +73,7 @@ def _by_level(track: Track, runs: Sequence[ShownRun]) -> Chart:
     numeric = sorted(
         (key for key, level in levels.items() if not isinstance(level, str)),
         key=float,
-        reverse=axis is not None and axis.levels[0] > axis.levels[-1],
+        reverse=axis is not None and axis.greater_is_easier,
     )
     keys = list(dict.fromkeys([*numeric, *levels]))
     places = {key: (place + 0.5) / len(keys) for place, key in enumerate(keys)}
@@ -105,7 +105,7 @@ def _psychometric(track: Track, axis: Axis, runs: Sequence[ShownRun]) -> Iterato
     levels = sorted(level for level in tested if level > axis.origin)
     if len(levels) < 2:
         return
-    if axis.levels[0] > axis.levels[-1]:
+    if axis.greater_is_easier:
         levels.reverse()
     easiest, hardest = (math.log(level - axis.origin) for level in (levels[0], levels[-1]))
     margin = 0.5 / len(levels)
@@ -143,7 +143,7 @@ def _fitted(
     for level, x in places.items():
         if near := [(trial, cluster) for trial, cluster in trials if nearest[trial.level] == level]:
             found = estimate([Sample.of([trial.success for trial, _ in near], [key for _, key in near])])
-            label = axis.show(level) + axis.shown_unit
+            label = axis.in_words(level)
             points.append(Point(x, found.mean, (found.low, found.high), len(near), label))
     thresholds = run.score.tracks[track].threshold or []
     fit = next((fit for fit in thresholds if fit.series in (trials[0][0].series, "")), None)

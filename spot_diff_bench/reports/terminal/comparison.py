@@ -7,6 +7,7 @@ from rich.console import Console
 
 from spot_diff_bench.reports.terminal.page import Page, figure
 from spot_diff_bench.scoring.comparison import Comparison, Disagreement, Row
+from spot_diff_bench.scoring.limits import Ratio
 from spot_diff_bench.tracks import track_names
 
 LISTED_CASES = 3
@@ -20,6 +21,26 @@ def print_comparison(
     for label, side in (("A", comparison.a), ("B", comparison.b)):
         tools = f" with {', '.join(side.tools)}" if side.tools else ""
         page.line((f"{label}  {side.model}{tools}", "bold"), (f"  {side.folder}", "dim"))
+    if comparison.tracks:
+        _print_scores(page, comparison, all_cases)
+    _print_limits(page, comparison.limits)
+    page.warnings(comparison.warnings)
+    page.line()
+    for signature in dict.fromkeys([comparison.a.signature, comparison.b.signature]):
+        page.line((f"Signature  {signature}", "dim"))
+
+
+def _print_limits(page: Page, limits: Sequence[Ratio]) -> None:
+    names = [f"{limit.track}:{limit.series}".rstrip(":") for limit in limits]
+    if limits:
+        page.line()
+        page.line(("Limits", "bold"), ("  each ratio with its own 95% interval", "dim"))
+    for name, limit in zip(names, limits, strict=True):
+        lead = f"{name:{max(map(cell_len, names))}}  "
+        page.flow(limit.text.split(), lead=lead, style=_VERDICT_STYLES[limit.verdict])
+
+
+def _print_scores(page: Page, comparison: Comparison, all_cases: bool) -> None:
     column = max(map(cell_len, [*comparison.tracks, "track"]))
     page.line()
     page.line((f"{'track':{column}}     n      A      B   A - B  interval        verdict", "bold"))
@@ -33,10 +54,6 @@ def print_comparison(
         page.flow(f"none ({comparison.vpi.why_none})".split(), lead=f"VPI {comparison.profile}  ")
     page.line(("The intervals are paired by case, and hold together at 95%.", "dim"))
     _print_disagreements(page, comparison.disagreements, column, all_cases)
-    page.warnings(comparison.warnings)
-    page.line()
-    for signature in dict.fromkeys([comparison.a.signature, comparison.b.signature]):
-        page.line((f"Signature  {signature}", "dim"))
 
 
 def _print_gap(page: Page, name: str, row: Row, column: int) -> None:

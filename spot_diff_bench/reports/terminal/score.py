@@ -28,6 +28,28 @@ def print_score(
     column = max(map(cell_len, [*score.tracks, "track"]))
     page.line((score.model, "bold"))
     page.flow(run_settings(score), lead="  ", gap="   ", style="dim")
+    if score.eyechart:
+        _print_thresholds(page, score, column)
+        calls = sum(track.n for track in score.tracks.values())
+        page.line(
+            (f"From {counted(calls, 'call')} on fresh cases, at levels that followed the replies.", "dim")
+        )
+    else:
+        _print_scores(page, score, column, details)
+        _print_index(page, score, profile)
+        _print_thresholds(page, score, column)
+    if advice := too_easy(score):
+        page.line()
+        page.flow(advice.split(), style="cyan")
+    page.warnings(score.warnings)
+    page.line()
+    for label, usage in (("Tokens", score.usage), ("Judge", score.judge_usage)):
+        if usage and (spent := list(_spent(usage))):
+            page.line((f"{label:9}  {', '.join(spent)}", "dim"))
+    page.line((f"Signature  {score.signature}", "dim"))
+
+
+def _print_scores(page: Page, score: Score, column: int, details: bool) -> None:
     page.line()
     faults = "".join(f"  {status}" for status in _FAULTS)
     page.line((f"{'track':{column}}   score  95% interval  floor      n{faults}", "bold"))
@@ -38,17 +60,6 @@ def print_score(
     if not score.complete:
         page.line(("* partial: only the cases that got a reply", "yellow"))
     page.line()
-    _print_index(page, score, profile)
-    _print_thresholds(page, score, column)
-    if advice := too_easy(score):
-        page.line()
-        page.flow(advice.split(), style="cyan")
-    page.warnings(score.warnings)
-    page.line()
-    for label, usage in (("Tokens", score.usage), ("Judge", score.judge_usage)):
-        if usage and (spent := list(_spent(usage))):
-            page.line((f"{label:9}  {', '.join(spent)}", "dim"))
-    page.line((f"Signature  {score.signature}", "dim"))
 
 
 def _print_track(page: Page, name: str, track: TrackScore, column: int) -> None:

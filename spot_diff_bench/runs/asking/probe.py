@@ -1,5 +1,7 @@
 """A trivial pair that shows whether an endpoint passes both images to its model."""
 
+import logging
+
 from PIL import Image
 
 from spot_diff_bench.adapters.base import Ask, CallFailed
@@ -7,12 +9,27 @@ from spot_diff_bench.answers import strip_thinking
 from spot_diff_bench.case import Question
 from spot_diff_bench.phrasing import one_line
 from spot_diff_bench.pictures import encode_png
-from spot_diff_bench.runs.storage.records import Probe
+from spot_diff_bench.runs.storage.folder import RunFolder
+from spot_diff_bench.runs.storage.records import Probe, RunSettings, total_usage
 
 PROMPT = "Each image is one plain colour. Name the colour of image 1, then the colour of image 2."
 # Not red and blue, which a model that saw nothing would guess. Of one size, as servers fuse only those.
 _COLOURS = {"yellow": (255, 230, 0), "green": (0, 160, 0)}
 SIZE = (448, 448)
+
+log = logging.getLogger(__name__)
+
+
+async def probe_and_record(ask: Ask, settings: RunSettings, folder: RunFolder) -> None:
+    probe = await run_probe(ask)
+    if earlier := settings.probe:
+        probe.usage = total_usage([earlier.usage, probe.usage])
+        settings.warnings = [warning for warning in settings.warnings if warning != probe_warning(earlier)]
+    settings.probe = probe
+    if warning := probe_warning(probe):
+        settings.warnings.append(warning)
+        log.warning("Warning: %s", warning)
+    folder.save_settings(settings)
 
 
 async def run_probe(ask: Ask) -> Probe:

@@ -1,8 +1,9 @@
 """Carry out a plan: check the images, probe, ask, judge."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Coroutine, Iterator
 from contextlib import AsyncExitStack
+from typing import Any
 
 from spot_diff_bench.adapters.base import StopRun
 from spot_diff_bench.adapters.looping import run_to_end
@@ -10,12 +11,12 @@ from spot_diff_bench.adapters.registry import SAMPLING, Choice
 from spot_diff_bench.adapters.retrying import Caller
 from spot_diff_bench.datasets.images import check_images
 from spot_diff_bench.phrasing import counted
-from spot_diff_bench.runs.asking.probe import probe_warning, run_probe
+from spot_diff_bench.runs.asking.probe import probe_and_record
 from spot_diff_bench.runs.asking.stage import respond, work_through
 from spot_diff_bench.runs.planning.jobs import Job
 from spot_diff_bench.runs.planning.plan import Plan
 from spot_diff_bench.runs.storage.folder import RunFolder, earlier_run
-from spot_diff_bench.runs.storage.records import IMPORTED, Response, total_usage
+from spot_diff_bench.runs.storage.records import IMPORTED, Response
 from spot_diff_bench.runs.storage.stored import read_run
 
 log = logging.getLogger(__name__)
@@ -43,8 +44,12 @@ def carry_out(plan: Plan, folder: RunFolder) -> None:
         question_for_judge(plan.to_judge[0], "", request.judge_template)
     judge = _caller(request.judge) if request.judge and plan.to_judge else None
     model = _caller(request.model) if plan.to_ask else None
+    ask_model(_stages(plan, folder, model, judge), folder)
+
+
+def ask_model(work: Coroutine[Any, Any, None], folder: RunFolder) -> None:
     try:
-        run_to_end(_stages(plan, folder, model, judge))
+        run_to_end(work)
     except StopRun as stop:
         kept = f": the replies so far are kept in {folder.path}" if _has_replies(folder) else ""
         raise StopRun(f"{stop} Then run again{kept}.") from None
@@ -77,13 +82,13 @@ def _caller(choice: Choice) -> Caller:
 async def _stages(plan: Plan, folder: RunFolder, model: Caller | None, judge: Caller | None) -> None:
     async with AsyncExitStack() as stack:
         for caller in filter(None, (model, judge)):
-            stack.push_async_callback(caller.close)
+            stack.push_async_callback(caller.aclose)
         if plan.replaced:
             folder.forget(plan.replaced)
         folder.begin(plan.settings, plan.cases)
         if model:
             if plan.needs_probe:
-                await _probe(plan, folder, model)
+                await probe_and_record(model.ask, plan.settings, folder)
             await _ask(plan, folder, model)
         if judge:
             from spot_diff_bench.runs.asking.judging import judge_replies
@@ -93,19 +98,6 @@ async def _stages(plan: Plan, folder: RunFolder, model: Caller | None, judge: Ca
                 await judge_replies(judge, plan.jobs, stored, plan.request.judge_template, folder.verdicts)
             except StopRun as stop:
                 raise StopRun(f"The judge cannot be asked. {stop}") from None
-
-
-async def _probe(plan: Plan, folder: RunFolder, model: Caller) -> None:
-    settings = plan.settings
-    probe = await run_probe(model.ask)
-    if earlier := settings.probe:
-        probe.usage = total_usage([earlier.usage, probe.usage])
-        settings.warnings = [warning for warning in settings.warnings if warning != probe_warning(earlier)]
-    settings.probe = probe
-    if warning := probe_warning(probe):
-        settings.warnings.append(warning)
-        log.warning("Warning: %s", warning)
-    folder.save_settings(settings)
 
 
 async def _ask(plan: Plan, folder: RunFolder, model: Caller) -> None:

@@ -3,7 +3,8 @@
 import asyncio
 import logging
 from collections import Counter, deque
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Sequence
+from typing import Any
 
 from spot_diff_bench.adapters.base import CallFailed
 from spot_diff_bench.adapters.retrying import Caller
@@ -49,11 +50,15 @@ async def work_through(
         # A reply that was still on its way may end a streak, and then every slot starts again.
         while waiting and streak < FAILURE_STREAK:
             stopping = False
-            await _all_or_first_failure([asyncio.create_task(fill_slot()) for _ in range(slots)])
-    for error, count in errors.most_common(SHOWN_ERRORS):
-        log.warning("%s: %d failed with: %s", label, count, error)
+            await all_or_first_failure(fill_slot() for _ in range(slots))
+    log_errors(label, errors)
     if skipped := len(waiting):
         log.warning("%s stopped after %d failures in a row, with %d left untried.", label, streak, skipped)
+
+
+def log_errors(label: str, errors: Counter[str]) -> None:
+    for error, count in errors.most_common(SHOWN_ERRORS):
+        log.warning("%s: %d failed with: %s", label, count, error)
 
 
 async def respond(caller: Caller, key: Key, question: Question, max_tokens: int | None) -> Response:
@@ -67,7 +72,8 @@ async def respond(caller: Caller, key: Key, question: Question, max_tokens: int 
     )
 
 
-async def _all_or_first_failure(tasks: list[asyncio.Task[None]]) -> None:
+async def all_or_first_failure(works: Iterable[Coroutine[Any, Any, None]]) -> None:
+    tasks = list(map(asyncio.create_task, works))
     try:
         done, running = await asyncio.wait(tasks, return_when=asyncio.FIRST_EXCEPTION)
         if running:

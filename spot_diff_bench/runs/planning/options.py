@@ -1,6 +1,6 @@
 """What the user asks of a run, from flags, keyword arguments or a YAML file."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, Literal
@@ -99,6 +99,11 @@ def gather_options(config: Path | str | None, given: Mapping[str, Any]) -> RunOp
     options = validate(RunOptions, settings, "The run's settings")
     _check_protocol(options)
     return options
+
+
+def refuse_others(options: Mapping[str, Any], takes: Sequence[str], subject: str) -> None:
+    if unused := [name for name, value in options.items() if value is not None and name not in takes]:
+        raise InputError(f"{subject} has no use for {', '.join(map(flag, unused))}. Leave that out.")
 
 
 def _lower(value: Any) -> Any:

@@ -61,14 +61,15 @@ class Plan:
         return sum((line := self.earlier.responses.get(job.key)) is None or line.failed for job in jobs)
 
     @property
-    def needs_probe(self) -> bool:
+    def wants_probe(self) -> bool:
+        """If it asks about pairs."""
         probe = self.settings.probe
         wanted = self.request.probe and self.request.model.serves_a_model
-        return wanted and (probe is None or probe.error is not None) and self._asks_about_pairs
+        return wanted and (probe is None or probe.error is not None)
 
     @property
-    def _asks_about_pairs(self) -> bool:
-        return any(len(job.case.images) > 1 for job in self.to_ask)
+    def needs_probe(self) -> bool:
+        return self.wants_probe and any(len(job.case.images) > 1 for job in self.to_ask)
 
 
 def make_request(adapter: str | Answerer, options: RunOptions) -> Request:

@@ -16,6 +16,11 @@ _ASKING = ("tools", "coords", "circular", "protocol")
 def resumed_settings(earlier: StoredRun, new: RunSettings) -> RunSettings:
     """The new settings with the run's history, or an error that names each difference."""
     old = earlier.settings
+    if (old.eyechart is None) != (new.eyechart is None):
+        held, command = ("an eye chart", "eyechart") if old.eyechart else ("a run on fixed cases", "run")
+        raise InputError(
+            f"{earlier.folder} holds {held}. Resume it with `{command}`, or choose another --out."
+        )
     refused = [*_differences(old, new, _MODEL + _ASKING)]
     # Only replies bind, so a cap that the server refused or a mistyped count can be taken back.
     paid = [

@@ -1,6 +1,6 @@
 """A run folder, open for writing."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +14,7 @@ from spot_diff_bench.files.writing import write_json
 from spot_diff_bench.runs.storage.journal import Journal
 from spot_diff_bench.runs.storage.records import RunSettings
 from spot_diff_bench.runs.storage.stored import (
+    CHART_FILES,
     PREDICTIONS_FILE,
     REPORT_FILE,
     RESPONSES_FILE,
@@ -25,7 +26,7 @@ from spot_diff_bench.runs.storage.stored import (
 )
 
 LOCK_FILE = ".lock"
-_MADE_FROM_REPLIES = (SCORE_FILE, REPORT_FILE, PREDICTIONS_FILE)
+_MADE_FROM_REPLIES = (SCORE_FILE, REPORT_FILE, PREDICTIONS_FILE, *CHART_FILES)
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class RunFolder:
     def begin(self, settings: RunSettings, cases: Sequence[Case]) -> None:
         """Record what is about to be asked. An earlier score no longer describes the folder."""
         self.save_settings(settings)
-        write_cases(self.path / CASES_FILE, cases, canary=CANARY)
+        self.save_cases(cases)
         for name in _MADE_FROM_REPLIES:
             (self.path / name).unlink(missing_ok=True)
 
@@ -46,6 +47,9 @@ class RunFolder:
         if any(not line.failed for line in unpaid.responses.values()):
             for name in (VERDICTS_FILE, RESPONSES_FILE):
                 (self.path / name).unlink(missing_ok=True)
+
+    def save_cases(self, cases: Iterable[Case]) -> None:
+        write_cases(self.path / CASES_FILE, cases, canary=CANARY)
 
     def save_settings(self, settings: RunSettings) -> None:
         write_json(self.path / SETTINGS_FILE, {"format": settings.format} | settings.model_dump())

@@ -58,6 +58,24 @@ class Probe(BaseModel):
     usage: Usage = Usage()
 
 
+class Limit(BaseModel):
+    """One threshold that an eye chart measures."""
+
+    track: str
+    series: str = ""
+    calls: int = Field(ge=1)
+    """The most."""
+    built_in: bool = True
+    """The track is ours, whatever package may be installed under its name later."""
+
+
+class EyeChart(BaseModel):
+    seed: int
+    method: int
+    """The version of the rule that chose the levels."""
+    limits: list[Limit]
+
+
 class RunSettings(ModelRecord):
     """run.json."""
 
@@ -70,6 +88,7 @@ class RunSettings(ModelRecord):
     prompt: str | None = None
     """The user's own prompt for the open protocol."""
     judge: JudgeRecord | None = None
+    eyechart: EyeChart | None = None
     started: str
     updated: str
     """When the model was last asked. Both are ISO 8601 times in UTC."""

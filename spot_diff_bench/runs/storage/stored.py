@@ -17,6 +17,8 @@ VERDICTS_FILE = "verdicts.jsonl"
 SCORE_FILE = "score.json"
 REPORT_FILE = "report.html"
 PREDICTIONS_FILE = "predictions.jsonl"
+TRIALS_FILE = "trials.jsonl"
+CHART_FILES = ("eyechart.svg", "eyechart.png")
 
 
 @dataclass(frozen=True)

@@ -43,7 +43,16 @@ class ChangeSpot(Track):
     kind = "boxes"
     primary_metric = "f1_iou50"
     image_count = 2
-    axis = Axis("change size", "px", LEVELS, (4, 100), "finds changes down to {level}")
+    axis = Axis(
+        "change size",
+        "px",
+        LEVELS,
+        (4, 100),
+        "finds changes down to {level}",
+        step=1,
+        title="Smallest change found",
+        lead="finds a change {times} smaller",
+    )
     named_levels = (IDENTICAL,)
     captions = {
         "f1_iou50": "F1 at IoU 0.5",
@@ -62,7 +71,8 @@ class ChangeSpot(Track):
         from spot_diff_bench.tracks.change_spot.pairs import changed_scene, paint_pair
 
         level, turn = draw.level_and_turn(LEVELS)
-        count = 0 if draw.level == IDENTICAL else draw.deal(f"changes {level}", _CHANGE_COUNTS, turn)
+        counts = _CHANGE_COUNTS if draw.series is None else tuple(filter(None, _CHANGE_COUNTS))
+        count = 0 if draw.level == IDENTICAL else draw.deal(f"changes {level}", counts, turn)
         layout = draw.deal(f"layout {level}", list(LAYOUTS), turn)
         kind = draw.deal(f"kind {level}", KINDS, turn)
         # An identical pair is one image of a changed pair, so that one image alone cannot tell them apart.

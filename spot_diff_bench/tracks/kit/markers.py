@@ -54,7 +54,9 @@ class MarkerTrack(LabelTrack):
         return None if inside else "pixels changed outside its panel"
 
 
-def draw_pair(rng: Random, label: str, states: States, widths: tuple[float, float]) -> tuple[list[Image.Image], Rect]:
+def draw_pair(
+    rng: Random, label: str, states: States, widths: tuple[float, float]
+) -> tuple[list[Image.Image], Rect]:
     """Both images, and the box around the marker that differs."""
     image = draw_dashboard(rng)
     changing: list[tuple[list[Point], RGB]] = []

@@ -29,7 +29,17 @@ class TextConfusable(Track):
     name = "text_confusable"
     summary = "Say which lookalike letter, Chinese character or emoji is shown."
     marker = MARKER
-    axis = Axis("glyph size", "px", SIZES, (8, 96), "tells {series} lookalikes apart down to {level}")
+    axis = Axis(
+        "glyph size",
+        "px",
+        SIZES,
+        (8, 96),
+        "tells {series} lookalikes apart down to {level}",
+        step=1 / 8,
+        title="Smallest lookalikes told apart",
+        lead="tells lookalikes apart {times} smaller",
+    )
+    series = tuple(FAMILIES)
     captions = {
         "by_script": "Accuracy by script",
         "by_font": "Accuracy by font",

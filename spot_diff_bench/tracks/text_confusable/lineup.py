@@ -1,6 +1,7 @@
 """Which lookalike each case shows."""
 
 from dataclasses import dataclass
+from random import Random
 
 from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.text_confusable.lookalikes import FAMILIES, Family, Lookalikes
@@ -23,9 +24,18 @@ def deal_card(draw: Draw) -> tuple[Card, float]:
     """This case's card and its size. Each run of eight cases holds every size once."""
     dealt_size = draw.deal("size", SIZES)
     size = dealt_size if draw.level is None else float(draw.level)
+    if draw.series:
+        return _card_of(draw.series, size, draw.rng("card")), size
     turn = draw.index // len(SIZES)
     cards = _lineup(draw, turn // CASES_PER_LINEUP, SIZES.index(dealt_size), size)
     return draw.deal(f"card {dealt_size}", cards, turn), size
+
+
+def _card_of(script: str, size: float, rng: Random) -> Card:
+    """A pair, so that chance is the same in every case."""
+    lookalikes = rng.choice([pair for pair in FAMILIES[script].pairs if pair.fonts_at(size)])
+    candidates = tuple(rng.sample(list(lookalikes.names), len(lookalikes.names)))
+    return Card(script, candidates, lookalikes, rng.choice(lookalikes.fonts_at(size)), rng.choice(candidates))
 
 
 def _lineup(draw: Draw, lap: int, rank: int, size: float) -> list[Card]:

@@ -34,7 +34,10 @@ class Trace(LabelTrack):
         (1, 120),
         "follows a wire through {level}",
         shown_unit=" turns",
+        singular_unit=" turn",
         step=1,
+        title="Longest wire followed",
+        lead="follows a wire through {times} as many turns",
     )
 
     def make(self, draw: Draw) -> Draft:

@@ -1,0 +1,113 @@
+"""Measure a model's limits with an eye chart."""
+
+import secrets
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from spot_diff_bench.adapters.base import Answerer
+from spot_diff_bench.adapters.conventions import convention_warning
+from spot_diff_bench.adapters.options import ModelOptions
+from spot_diff_bench.adaptive.asking import ask_chart
+from spot_diff_bench.adaptive.steering import METHOD
+from spot_diff_bench.api.freeze import load_freeze
+from spot_diff_bench.api.running import NO_FOLDER, answerable, prepare_request
+from spot_diff_bench.api.scoring import score
+from spot_diff_bench.errors import InputError
+from spot_diff_bench.runs.planning.options import refuse_others
+from spot_diff_bench.runs.planning.plan import Plan, Request, make_plan
+from spot_diff_bench.runs.storage.folder import earlier_run, open_folder
+from spot_diff_bench.runs.storage.records import EyeChart, Limit
+from spot_diff_bench.runs.storage.stored import StoredRun
+from spot_diff_bench.scoring.model import Score
+from spot_diff_bench.scoring.thresholds import LEAST_CLUSTERS
+from spot_diff_bench.tracks import get_track, is_built_in, spelt_name, track_names
+from spot_diff_bench.tracks.making import check_series
+
+DEFAULT_CALLS = 40
+MOST_CALLS = 2000
+# Small enough for any program to read from JSON without rounding it.
+_SEED_BITS = 48
+_TAKES = (*ModelOptions.model_fields, "adapter", "out", "tracks", "coords", "probe")
+
+
+def eyechart(
+    adapter: str | Answerer | None = None,
+    out: str | Path | None = None,
+    *,
+    tracks: Sequence[str] = (),
+    calls: int | None = None,
+    seed: int | None = None,
+    config: str | Path | None = None,
+    **options: Any,
+) -> Score:
+    """Find the model's limit on each track with an axis, from at most `calls` (40) fresh cases each.
+
+    Each limit is in `tracks[NAME].threshold`. A track with several series measures its first, unless it is
+    named as in "text_read:Chinese". `seed` is random by default, and recorded. The adapter and the options
+    are as in `run`. The same call resumes, and more `calls` or further `tracks` extend the chart.
+    """
+    request, settings = prepare_request(adapter, config, {"out": out, "tracks": tracks or None, **options})
+    refuse_others(settings.model_dump(exclude_defaults=True), _TAKES, "An eye chart")
+    if settings.out is None:
+        raise InputError(NO_FOLDER)
+    limits = _limits(request, settings.tracks, calls)
+    _check_seed(seed)
+    with open_folder(settings.out) as folder:
+        ask_chart(_plan(request, limits, seed, earlier_run(folder.path)), folder)
+        return score(folder.path)
+
+
+def _limits(request: Request, names: Sequence[str], calls: int | None) -> list[Limit]:
+    if calls is not None and (type(calls) is not int or not LEAST_CLUSTERS <= calls <= MOST_CALLS):
+        raise InputError(f"A limit takes {LEAST_CLUSTERS} to {MOST_CALLS:,} calls, not {calls!r}.")
+    measurable = [name for name in track_names() if get_track(name).axis]
+    limits = {}
+    for text in names or measurable:
+        name, _, series = text.partition(":")
+        track = get_track(spelt_name(name))
+        if track.axis is None:
+            raise InputError(
+                f"{track.name} has no physical axis. An eye chart takes: {', '.join(measurable)}."
+            )
+        series = next(
+            (known for known in track.series if series.strip().lower() in ("", known.lower())), series
+        )
+        check_series(track, series)
+        limits[track.name, series] = track
+    kept = answerable(request, limits.values())
+    return [
+        Limit(track=name, series=series, calls=calls or DEFAULT_CALLS, built_in=is_built_in(track))
+        for (name, series), track in limits.items()
+        if track in kept
+    ]
+
+
+def _check_seed(seed: int | None) -> None:
+    if seed is not None and type(seed) is not int:
+        raise InputError(f"The seed must be a whole number, not {seed!r}.")
+    if any(seed == split.seed for split in load_freeze().splits.values()):
+        raise InputError(
+            f"Seed {seed} makes the published test cases. Give another, or none for a random one."
+        )
+
+
+def _plan(request: Request, limits: Sequence[Limit], seed: int | None, found: StoredRun | None) -> Plan:
+    """The folder's own chart is kept, with the further limits and calls that are asked for now."""
+    earlier = found.settings.eyechart if found and found.model_replied else None
+    if found and earlier and seed not in (None, earlier.seed):
+        raise InputError(
+            f"{found.folder} holds an eye chart of seed {earlier.seed}. "
+            "Leave out --seed to resume it, or choose another --out."
+        )
+    merged = {(limit.track, limit.series): limit for limit in (earlier.limits if earlier else ())}
+    for limit in limits:
+        held = merged.setdefault((limit.track, limit.series), limit)
+        merged[limit.track, limit.series] = held.model_copy(update={"calls": max(held.calls, limit.calls)})
+    seed = earlier.seed if earlier else secrets.randbits(_SEED_BITS) if seed is None else seed
+    settings = request.settings
+    settings.eyechart = EyeChart(seed=seed, method=METHOD, limits=list(merged.values()))
+    placed = any(get_track(limit.track).kind in ("boxes", "point") for limit in limits)
+    if placed and (warning := convention_warning(settings.model, settings.coords)):
+        settings.warnings = [warning]
+    return make_plan(request, [], found)

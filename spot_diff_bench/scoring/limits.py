@@ -1,0 +1,111 @@
+"""Two runs' thresholds as ratios. The runs need share no case."""
+
+import math
+from collections.abc import Iterator
+from typing import Literal, TypeAlias
+
+from pydantic import BaseModel
+
+from spot_diff_bench.scoring.model import Threshold
+from spot_diff_bench.scoring.scorer import ScoredRun
+from spot_diff_bench.tracks import Axis
+
+Call: TypeAlias = Literal["better", "worse", "too close to call"]
+MEASURED = ("within", "better_than", "worse_than")
+
+
+class Ratio(BaseModel):
+    """How many times further run A sees than run B. Above 1 is better, on every axis."""
+
+    track: str
+    series: str
+    ratio: float | None
+    """None where either limit is only a bound."""
+    ci95: tuple[float | None, float | None]
+    """An end is None where the limits leave it open."""
+    verdict: Call
+    """On A."""
+    text: str
+
+
+def limit_ratios(a: ScoredRun, b: ScoredRun) -> Iterator[Ratio]:
+    for name, track in a.score.tracks.items():
+        other, axis = b.score.tracks.get(name), a.track(name).axis
+        if other is None or axis is None or axis is not b.track(name).axis:
+            continue
+        theirs = {limit.series: limit for limit in other.threshold or () if limit.crossing in MEASURED}
+        for ours in track.threshold or ():
+            if ours.crossing in MEASURED and ours.series in theirs:
+                yield ratio_of(name, axis, ours, theirs[ours.series])
+
+
+def ratio_of(track: str, axis: Axis, a: Threshold, b: Threshold) -> Ratio:
+    """Each side of the interval joins the two intervals' matching sides in squares (Zou's MOVER)."""
+    (ours, our_down, our_up), (theirs, their_down, their_up) = _reach(axis, a), _reach(axis, b)
+    lead = ours - theirs
+    low, high = lead - math.hypot(our_down, their_up), lead + math.hypot(our_up, their_down)
+    verdict: Call = "better" if low > 0 else "worse" if high < 0 else "too close to call"
+    point = lead if a.value is not None and b.value is not None else None
+    if verdict == "better":
+        text = f"A {_lead_in_words(axis, point, low, high)}"
+    elif verdict == "worse":
+        text = f"B {_lead_in_words(axis, point and -point, -high, -low)}"
+    elif a.crossing == b.crossing != "within":
+        outcome = "pass the hardest" if a.crossing == "better_than" else "fail the easiest"
+        text = f"both {outcome} level that they were asked"
+    else:
+        text = "too close to call" + (
+            "" if point is None else f": A sees {_times(point)} times as far as B{_span(low, high)}"
+        )
+    ends = _ratio(low), _ratio(high)
+    return Ratio(
+        track=track,
+        series=a.series,
+        ratio=None if point is None else _ratio(point),
+        ci95=ends,
+        verdict=verdict,
+        text=text,
+    )
+
+
+def _reach(axis: Axis, limit: Threshold) -> tuple[float, float, float]:
+    """The limit in log units that grow with sight, and how far its interval goes down and up from there."""
+    sign = -1 if axis.greater_is_easier else 1
+    stated = limit.bound if limit.value is None else limit.value
+    assert stated is not None and limit.ci95 is not None
+    point = sign * math.log(stated - axis.origin)
+    down, up = (
+        math.inf if end is None else abs(sign * math.log(end - axis.origin) - point)
+        for end in limit.ci95[::sign]
+    )
+    return point, down, up
+
+
+def _lead_in_words(axis: Axis, point: float | None, low: float, high: float) -> str:
+    phrase = (
+        axis.lead or f"reaches a {axis.name} {{times}} {'smaller' if axis.greater_is_easier else 'greater'}"
+    )
+    if point is None:
+        return phrase.format(times=f"at least {_times(low)} times")
+    return phrase.format(times=f"{_times(point)} times") + _span(low, high)
+
+
+def _span(low: float, high: float) -> str:
+    if math.isfinite(low) and math.isfinite(high):
+        return f" ({_times(low)} to {_times(high)})"
+    return (
+        f" (at least {_times(low)})"
+        if math.isfinite(low)
+        else f" (at most {_times(high)})"
+        if math.isfinite(high)
+        else ""
+    )
+
+
+def _ratio(log: float) -> float | None:
+    return float(f"{math.exp(log):.3g}") if math.isfinite(log) else None
+
+
+def _times(log: float) -> str:
+    ratio = math.exp(log)
+    return f"{ratio:,.0f}" if ratio >= 9.95 else f"{ratio:.1f}" if ratio >= 0.95 else f"{ratio:.2g}"
