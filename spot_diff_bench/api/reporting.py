@@ -13,13 +13,17 @@ from spot_diff_bench.api.cases import load_dataset
 from spot_diff_bench.api.grading import score_stored
 from spot_diff_bench.case import Case
 from spot_diff_bench.errors import InputError
+from spot_diff_bench.files.writing import write_whole
+from spot_diff_bench.reports.chart.layout import draw_chart
+from spot_diff_bench.reports.html.finding import find_pictures
 from spot_diff_bench.reports.html.page import write_report
-from spot_diff_bench.reports.html.runs import MOST_RUNS
-from spot_diff_bench.runs.storage.stored import REPORT_FILE, read_run
+from spot_diff_bench.reports.html.runs import MOST_RUNS, show_runs
+from spot_diff_bench.runs.storage.stored import CHART_FILES, REPORT_FILE, read_run
 from spot_diff_bench.scoring.index import DEFAULT_PROFILE, Profile, ProfileSource
 from spot_diff_bench.scoring.scorer import ScoredRun
 
 IMAGE_MEGABYTES = 16
+PICTURE_SUFFIXES = (".svg", ".png")
 _Place: TypeAlias = str | PathLike[str]
 _log = logging.getLogger(__name__)
 
@@ -48,6 +52,7 @@ def report(
     """Write one run, or several side by side, as a single HTML file. Nothing else is written.
 
     `out` is by default report.html: in the run's folder, or for several runs in the current one.
+    A name that ends in .svg or .png gets the picture of the runs' limits alone.
     `dataset` holds the pixels of cases that are in no split. `images` is how many megabytes of them to
     embed, or "all" or "none". A `public` report holds no local path and no endpoint.
     """
@@ -60,17 +65,27 @@ def report(
     budget = _image_bytes(images)
     cases = load_dataset(dataset) if isinstance(dataset, str | PathLike) else dataset or ()
     runs, profiles = zip(*(score_stored(read_run(folder), profile) for folder in paths), strict=True)
+    if path.suffix.lower() in PICTURE_SUFFIXES:
+        found = find_pictures([run.stored for run in runs], cases) if budget else {}
+        chart = draw_chart(runs, [run.label for run in show_runs(runs, profiles[0], public)], found)
+        if chart is None:
+            raise InputError(
+                "None of these runs has a threshold to draw. `spot_diff_bench eyechart` finds them."
+            )
+        write_whole(path, chart.encoded(path.suffix))
+        return Report(path, embedded=0, linked=0, left_out=0, missing=0)
     shown = write_report(path, runs, profiles[0], cases=cases, image_bytes=budget, public=public)
     return Report(path, shown.embedded, shown.linked, shown.left_out, shown.missing)
 
 
 def report_beside_score(run: ScoredRun, profile: Profile, cases: Iterable[Case]) -> None:
-    """The run's own report.html. Whatever goes wrong in drawing it, the score stands."""
-    path = run.stored.folder / REPORT_FILE
+    """The run's own report and picture. Whatever goes wrong in drawing them, the score stands."""
+    path, *charts = (run.stored.folder / name for name in (REPORT_FILE, *CHART_FILES))
     try:
-        write_report(
-            path, [run], profile, cases=cases, image_bytes=_image_bytes(IMAGE_MEGABYTES), public=False
-        )
+        for chart in charts:
+            chart.unlink(missing_ok=True)
+        budget = _image_bytes(IMAGE_MEGABYTES)
+        write_report(path, [run], profile, cases=cases, image_bytes=budget, public=False, chart_files=charts)
     except Exception as error:
         _log.warning(f"The score is stored, but {path} could not be written: {error!r}")
         # An earlier one would pass for a report of this score.
@@ -84,9 +99,9 @@ def _destination(out: _Place | None, folders: Sequence[Path]) -> Path:
     path = Path(out).expanduser()
     if path.is_dir():
         return path / REPORT_FILE
-    if path.suffix.lower() not in (".html", ".htm"):
+    if path.suffix.lower() not in (".html", ".htm", *PICTURE_SUFFIXES):
         raise InputError(
-            f"{path} is neither a folder nor a name that ends in .html. Give --out one of those."
+            f"{path} is neither a folder nor a name that ends in .html, .svg or .png. Give --out one."
         )
     return path
 

@@ -11,7 +11,12 @@ from spot_diff_bench.phrasing import counted
 
 @click.command()
 @click.argument("folders", metavar="DIR...", nargs=-1, required=True, type=click.Path(path_type=Path))
-@click.option("--out", metavar="FILE", help="[default: DIR/report.html, or ./report.html for several runs]")
+@click.option(
+    "--out",
+    metavar="FILE",
+    help="FILE.svg or FILE.png is the picture of the limits alone.  "
+    "[default: DIR/report.html, or ./report.html for several runs]",
+)
 @click.option("--dataset", metavar="PATH", help="Where the images are, for cases that are in no split.")
 @click.option(
     "--images",

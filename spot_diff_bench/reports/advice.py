@@ -2,13 +2,15 @@
 
 from spot_diff_bench.datasets.freeze import FIRST_VERSION
 from spot_diff_bench.scoring.model import Score
-from spot_diff_bench.tracks import BUILT_IN
+from spot_diff_bench.tracks import BUILT_IN, OWN
 
 TOO_EASY = 0.95
 
 
 def too_easy(score: Score) -> str | None:
-    names = [name for name, track in score.tracks.items() if (track.score or 0) >= TOO_EASY]
+    names = [
+        name for name, track in score.tracks.items() if (track.score or 0) >= TOO_EASY and name not in OWN
+    ]
     if not names:
         return None
     if score.dataset.version == FIRST_VERSION and set(names) & set(BUILT_IN):

@@ -72,6 +72,8 @@ def _about_statuses(run: StoredRun, tracks: Mapping[str, TrackScore]) -> Iterato
     if truncated := counts("truncated"):
         cap = f" above {run.settings.max_tokens}" if run.settings.max_tokens else ""
         remedy = f"Raise --max-tokens{cap}: the same run command then asks only those again"
+        if run.settings.eyechart:
+            remedy = remedy.replace("same run command", "same command")
         if imported:
             remedy = "Import longer replies to them into this folder"
         yield (

@@ -9,7 +9,7 @@ from spot_diff_bench.case import STATUSES, Case, Status
 from spot_diff_bench.runs.storage.records import Key, Response
 from spot_diff_bench.runs.storage.status import read_response
 from spot_diff_bench.runs.storage.stored import StoredRun
-from spot_diff_bench.tracks import Grade, Outcome, Variant, Verdict, Wording, track_names, track_of
+from spot_diff_bench.tracks import Grade, Outcome, Variant, Verdict, Wording, all_track_names, track_of
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ def grade_run(run: StoredRun) -> dict[str, list[CaseResult]]:
     tracks: dict[str, list[CaseResult]] = {}
     for case in sorted(run.cases, key=lambda case: (len(case.id), case.id)):
         tracks.setdefault(case.track, []).append(grade_case(run, case, run.settings.variant))
-    return {name: tracks[name] for name in track_names() if name in tracks}
+    return {name: tracks[name] for name in all_track_names() if name in tracks}
 
 
 def grade_case(run: StoredRun, case: Case, variant: Variant) -> CaseResult:

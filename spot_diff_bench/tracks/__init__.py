@@ -69,12 +69,20 @@ YIELDING = (
     "screen",
     "point",
 )
+OWN = ("own_choice", "own_yes_no", "own_number", "own_text", "own_boxes", "own_point")
+"""The tracks of users' imported cases. They make none themselves."""
 OUR_MARK = {"made_by": "spot_diff_bench"}
 """Among the attributes of each case that one of `YIELDING` made."""
 
 
 def track_names() -> list[str]:
+    """The tracks that make cases."""
     return list(_entries())
+
+
+def all_track_names() -> list[str]:
+    """Every track that a dataset or a run can hold, in the order of tables."""
+    return list(dict.fromkeys([*_entries(), *OWN]))
 
 
 def spelt_name(name: str) -> str:

@@ -8,7 +8,7 @@ from spot_diff_bench.datasets.parquet.shards import SHARD_PATTERN
 from spot_diff_bench.datasets.parquet.table import Table
 from spot_diff_bench.datasets.records import CANARY
 from spot_diff_bench.files.writing import write_whole
-from spot_diff_bench.tracks import track_names
+from spot_diff_bench.tracks import all_track_names
 
 CARD_FILE = "README.md"
 _TEMPLATE = Path(__file__).with_name("card.md.jinja")
@@ -27,7 +27,9 @@ def write_card(folder: Path, split: Split) -> None:
     card = folder / CARD_FILE
     if card.exists() and _SIGN.encode() not in card.read_bytes():
         return
-    found = {name: [Table(file) for file in (folder / name).glob(SHARD_PATTERN)] for name in track_names()}
+    found = {
+        name: [Table(file) for file in (folder / name).glob(SHARD_PATTERN)] for name in all_track_names()
+    }
     tables = [table for group in found.values() for table in group]
     template = Template(
         _TEMPLATE.read_text("utf-8"), trim_blocks=True, keep_trailing_newline=True, undefined=StrictUndefined

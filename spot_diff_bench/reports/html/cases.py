@@ -10,7 +10,7 @@ from spot_diff_bench.reports.html.runs import ShownRun
 from spot_diff_bench.runs.storage.records import Key
 from spot_diff_bench.scoring.model import rounded
 from spot_diff_bench.scoring.results import CaseResult, Result, count_statuses
-from spot_diff_bench.tracks import Track, track_names, track_of
+from spot_diff_bench.tracks import Track, all_track_names, track_of
 
 LONGEST_REPLY = 20_000
 LONGEST_REASONING = 2_000
@@ -31,7 +31,7 @@ class SharedCase:
 def share_cases(runs: Sequence[ShownRun]) -> list[SharedCase]:
     """Cases of one id and different content stay apart."""
     shared: dict[str, SharedCase] = {}
-    for track in track_names():
+    for track in all_track_names():
         for run in runs:
             for result in run.scored.cases.get(track, ()):
                 blank = SharedCase(result.case, [None] * len(runs))

@@ -53,7 +53,10 @@ class Chart:
 
 
 def charts_of(track: Track, runs: Sequence[ShownRun]) -> list[Chart]:
-    """The score by level, then a psychometric curve for each series. One that repeats the other goes."""
+    """The score by level, then a psychometric curve for each series.
+
+    Where both would show the same points, only the curve is kept.
+    """
     by_level = _by_level(track, runs)
     curves = list(_psychometric(track, track.axis, runs)) if track.axis else []
     if not by_level.ticks or (len(curves) == 1 and _heights(curves[0]) == _heights(by_level)):
@@ -79,7 +82,7 @@ def _by_level(track: Track, runs: Sequence[ShownRun]) -> Chart:
     places = {key: (place + 0.5) / len(keys) for place, key in enumerate(keys)}
     chances: dict[str, list[float]] = {}
     lines = []
-    for run in runs:
+    for run in (run for run in runs if not run.score.eyechart):
         points = [
             Point(places[key], level.score, level.ci95, level.n, level_label(track, key), key)
             for key, level in run.score.tracks[track.name].levels.items()
@@ -105,6 +108,10 @@ def _psychometric(track: Track, axis: Axis, runs: Sequence[ShownRun]) -> Iterato
     levels = sorted(level for level in tested if level > axis.origin)
     if len(levels) < 2:
         return
+    if any(run.score.eyechart for run in runs) and len(levels) > _MOST_TICKS:
+        # Nearly every steered case has a level of its own, so they are pooled around a few.
+        offsets = np.geomspace(levels[0] - axis.origin, levels[-1] - axis.origin, _MOST_TICKS)
+        levels = sorted({axis.nearest(axis.origin + float(f"{offset:.2g}")) for offset in offsets})
     if axis.greater_is_easier:
         levels.reverse()
     easiest, hardest = (math.log(level - axis.origin) for level in (levels[0], levels[-1]))

@@ -1,4 +1,4 @@
-"""A run folder holds only pixel hashes. This finds the pixels again."""
+"""A run folder holds only pixel hashes, unless it is an eye chart. This finds the pixels again."""
 
 import base64
 import html
@@ -6,11 +6,13 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
 from spot_diff_bench.case import Case
 from spot_diff_bench.datasets.freeze import DATA_FOLDER
+from spot_diff_bench.datasets.images import stored_name
 from spot_diff_bench.datasets.records import CASES_FILE, read_cases
 from spot_diff_bench.datasets.splits import cache_folder
 from spot_diff_bench.errors import InputError
@@ -27,6 +29,7 @@ def find_pictures(runs: Sequence[StoredRun], given: Iterable[Case]) -> dict[str,
     wanted = {picture.digest for case in cases for picture in case.images}
     places = chain(
         (picture for case in given for picture in case.images),
+        *(_in_own_folder(run) for run in runs if run.settings.eyechart),
         _in_splits(dict.fromkeys(case.track for case in cases)),
         *(_in_report(run.folder / REPORT_FILE) for run in runs),
     )
@@ -42,6 +45,11 @@ def find_pictures(runs: Sequence[StoredRun], given: Iterable[Case]) -> dict[str,
 def _is_there(picture: Picture) -> bool:
     source = picture.source
     return os.path.isfile(source) if isinstance(source, Path) else source is not None  # noqa: PTH113
+
+
+def _in_own_folder(run: StoredRun) -> Iterator[Picture]:
+    for picture in (picture for case in run.cases for picture in case.images):
+        yield replace(picture, source=run.folder / stored_name(picture))
 
 
 def _in_splits(tracks: Iterable[str]) -> Iterator[Picture]:

@@ -17,6 +17,7 @@ from spot_diff_bench.case import STATUSES, Case, Usage
 from spot_diff_bench.files.writing import to_json, write_whole
 from spot_diff_bench.phrasing import visible
 from spot_diff_bench.reports.advice import too_easy
+from spot_diff_bench.reports.chart.layout import draw_chart
 from spot_diff_bench.reports.html.cases import browser_data, share_cases
 from spot_diff_bench.reports.html.curves import Chart, charts_of
 from spot_diff_bench.reports.html.embedding import Images, choose_images
@@ -29,7 +30,7 @@ from spot_diff_bench.reports.settings import run_settings
 from spot_diff_bench.runs.storage.records import total_usage
 from spot_diff_bench.scoring.index import Profile
 from spot_diff_bench.scoring.scorer import ScoredRun
-from spot_diff_bench.tracks import Track, track_names
+from spot_diff_bench.tracks import Track, all_track_names
 
 _SCRIPTS = ("pictures.js", "viewer.js", "browser.js")
 
@@ -62,12 +63,20 @@ def write_report(
     cases: Iterable[Case],
     image_bytes: float,
     public: bool,
+    chart_files: Iterable[Path] = (),
 ) -> Images:
-    """`cases` is a further place to look for pixels. A `public` report holds no path, link or endpoint."""
+    """`cases` is a further place to look for pixels. A `public` report holds no path, link or endpoint.
+
+    The picture of the limits, if there are any, also goes to each of `chart_files`.
+    """
     runs = show_runs(scored, profile, public)
     shared = share_cases(runs)
     found = find_pictures([run.stored for run in scored], cases)
     images = choose_images(shared, found, image_bytes, None if public else path.parent)
+    chart = draw_chart(scored, [run.label for run in runs], found if image_bytes else {})
+    for file in chart_files if chart else ():
+        assert chart is not None
+        write_whole(file, chart.encoded(file.suffix))
     script = "".join((files(__package__) / "templates" / name).read_text("utf-8") for name in _SCRIPTS)
     pieces = _template().generate(
         runs=runs,
@@ -75,8 +84,9 @@ def write_report(
         profile=profile.name,
         faults=STATUSES[1:],
         notices=list(notices(runs)),
-        sections=[_section(name, runs) for name in track_names() if _holding(name, runs)],
+        sections=[_section(name, runs) for name in all_track_names() if _holding(name, runs)],
         images=images,
+        chart=chart,
         # With no "<" in it, nothing that a model wrote can end the element that holds it.
         data=Markup(to_json(browser_data(runs, shared)).replace("<", "\\u003c")),
         script=Markup(script),

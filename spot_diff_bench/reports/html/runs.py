@@ -38,6 +38,16 @@ class ShownRun:
     def letter(self) -> str:
         return chr(ord("A") + self.place)
 
+    @property
+    def label(self) -> str:
+        """For a picture, which may be shown apart from the report's notices."""
+        return self.name + " (tool-assisted)" * bool(self.score.tools)
+
+    @property
+    def paired(self) -> Comparison | None:
+        """`against_first`, where that compares scores on the same cases."""
+        return self.against_first if self.against_first and self.against_first.tracks else None
+
 
 def show_runs(runs: Sequence[ScoredRun], profile: Profile, public: bool) -> list[ShownRun]:
     scores = [_public_score(run) if public else run.score for run in runs]
@@ -59,9 +69,10 @@ def show_runs(runs: Sequence[ScoredRun], profile: Profile, public: bool) -> list
 
 def notices(runs: Sequence[ShownRun]) -> Iterator[str]:
     """Why these runs are not like for like."""
-    if any(run.against_first is None for run in runs[1:]):
-        tracks = dict.fromkeys(name for run in runs for name in run.scored.cases)
-        differing = [name for name in tracks if len({_digests(run, name) for run in runs}) > 1]
+    # Limits compare across any cases, and an eye chart has nothing else.
+    fixed = [run for run in runs if not run.score.eyechart]
+    tracks = dict.fromkeys(name for run in fixed for name in run.scored.cases)
+    if differing := [name for name in tracks if len({_digests(run, name) for run in fixed}) > 1]:
         yield (
             "These runs were not asked the same cases, so their scores do not compare like for like. "
             f"The cases differ in {', '.join(differing)}."

@@ -5,12 +5,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
+from spot_diff_bench.reports.chart.rows import Row, limit_rows
 from spot_diff_bench.reports.leaderboard.checking import Entry
 from spot_diff_bench.scoring.comparison import paired_sample
 from spot_diff_bench.scoring.intervals import DIFFERENCES, estimate
 from spot_diff_bench.scoring.model import TrackScore
 
-BASELINE_ADAPTERS = ("pixel_oracle", "blind")
+BASELINE_ADAPTERS = ("pixel_oracle", "blind", "human")
 UNAIDED, ASSISTED, BASELINES = "Unaided models", "Tool-assisted runs", "Baselines"
 GROUPS = {
     UNAIDED: "The model got the prompt and the images, and nothing else.",
@@ -46,10 +47,29 @@ class Board:
     groups: Sequence[Group]
 
 
+@dataclass(frozen=True)
+class LimitsBoard:
+    """The eye charts. They are not ranked, since their limits have no common unit."""
+
+    entries: Sequence[Entry]
+    """The models, then the baselines."""
+    rows: Sequence[Row]
+
+
+def make_limits_board(entries: Sequence[Entry]) -> LimitsBoard:
+    charts = [entry for entry in entries if entry.score.eyechart and entry.scored]
+    charts.sort(key=lambda entry: (is_baseline(entry), entry.slug))
+    return LimitsBoard(charts, limit_rows([entry.scored for entry in charts if entry.scored]))
+
+
+def is_baseline(entry: Entry) -> bool:
+    return entry.listing.baseline or entry.score.adapter in BASELINE_ADAPTERS
+
+
 def make_boards(entries: Sequence[Entry]) -> list[Board]:
     """One for each version and split, the newest version first."""
     shelves: dict[tuple[str, str], list[Entry]] = {}
-    for entry in entries:
+    for entry in (entry for entry in entries if not entry.score.eyechart):
         shelves.setdefault((entry.score.dataset.version, entry.score.dataset.split), []).append(entry)
     keys = sorted(shelves, key=lambda key: ([-int(part) for part in re.findall(r"\d+", key[0])], key))
     return [_board(*key, shelves[key]) for key in keys]
@@ -72,7 +92,7 @@ def _board(version: str, split: str, entries: Sequence[Entry]) -> Board:
 
 
 def _group_of(entry: Entry) -> str:
-    if entry.listing.baseline or entry.score.adapter in BASELINE_ADAPTERS:
+    if is_baseline(entry):
         return BASELINES
     return ASSISTED if entry.score.tools else UNAIDED
 

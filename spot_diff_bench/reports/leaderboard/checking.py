@@ -9,6 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from spot_diff_bench.adaptive.staircase import read_steps
 from spot_diff_bench.case import Case
 from spot_diff_bench.datasets.freeze import Freeze
 from spot_diff_bench.datasets.splits import load_split
@@ -17,6 +18,7 @@ from spot_diff_bench.files.reading import read_json, read_jsonl, validate
 from spot_diff_bench.files.writing import write_json
 from spot_diff_bench.reports.leaderboard.entries import (
     ARCHIVE_FOLDER,
+    CHART_ENTRY_FILES,
     ENTRY_FILE,
     ENTRY_FILES,
     RUNS_FOLDER,
@@ -26,15 +28,18 @@ from spot_diff_bench.reports.leaderboard.entries import (
     score_entry,
     why_not_ranked,
 )
+from spot_diff_bench.reports.leaderboard.replaying import replay_cases
 from spot_diff_bench.reports.privacy import public_reply, public_settings, public_value
 from spot_diff_bench.runs.storage.records import Key, Response, RunSettings
-from spot_diff_bench.runs.storage.stored import RESPONSES_FILE, SCORE_FILE, SETTINGS_FILE
+from spot_diff_bench.runs.storage.stored import RESPONSES_FILE, SCORE_FILE, SETTINGS_FILE, TRIALS_FILE
 from spot_diff_bench.scoring.model import DatasetRecord, Score
 from spot_diff_bench.scoring.results import CaseResult
+from spot_diff_bench.scoring.scorer import ScoredRun
 
 MOST_FAULTS = 12
 _STATED_SETTINGS = ("model", "adapter", "temperature", "tools", "repeats", "coords")
 _PRIVATE = "holds a key, a private URL or a local path"
+_WORDING = ("text", "warnings", "why_null")
 _ABSENT = object()
 _FrozenCases = Callable[[str, str], list[Case]]
 
@@ -44,8 +49,16 @@ class Entry:
     folder: Path
     listing: Listing
     score: Score
-    cases: Mapping[str, Sequence[CaseResult]] | None
+    scored: ScoredRun | None
     """None in the archive, whose truth went with an earlier release."""
+
+    @property
+    def cases(self) -> Mapping[str, Sequence[CaseResult]] | None:
+        return self.scored.cases if self.scored else None
+
+    @property
+    def files(self) -> Sequence[str]:
+        return CHART_ENTRY_FILES if self.score.eyechart else ENTRY_FILES
 
     @property
     def slug(self) -> str:
@@ -79,7 +92,7 @@ def check_entries(root: Path, freeze: Freeze, *, rewrite: bool = False) -> Findi
                 entry = _archived(folder, listing, claimed, freeze)
             else:
                 entry = _scored_again(folder, listing, claimed, freeze, frozen_cases)
-                differences = _differences(claimed, entry.score.model_dump(mode="json"))
+                differences = _score_differences(claimed, entry.score)
                 if not rewrite:
                     _raise_any(f"{SCORE_FILE}: {difference}" for difference in differences)
                 elif any(differences):
@@ -116,7 +129,7 @@ def _layout_faults(folder: Path) -> Iterator[str]:
         if (folder / name).is_symlink() or not (folder / name).is_file():
             yield f"{name} is missing, or is not a plain file"
     for path in _visible_files(folder):
-        if path.name not in ENTRY_FILES:
+        if path.name not in CHART_ENTRY_FILES or path.is_symlink():
             yield f"{path.name} does not belong in an entry"
 
 
@@ -142,9 +155,15 @@ def _scored_again(
     record = read_json(folder / SETTINGS_FILE)
     settings = validate(RunSettings, record, SETTINGS_FILE)
     _raise_any(f"{SETTINGS_FILE}: {fault}" for fault in _settings_faults(record, settings))
-    dataset = validate(DatasetRecord, claimed.get("dataset"), f"{SCORE_FILE}: dataset")
-    _raise_any(f"{SCORE_FILE}: {fault}" for fault in _dataset_faults(dataset, claimed.get("tracks"), freeze))
-    cases = [case for track in claimed["tracks"] for case in frozen_cases(dataset.split, track)]
+    if settings.eyechart:
+        cases = replay_cases(settings.eyechart, read_steps(folder))
+    elif (folder / TRIALS_FILE).exists():
+        raise _Faults(f"{TRIALS_FILE} does not belong in an entry that is no eye chart")
+    else:
+        dataset = validate(DatasetRecord, claimed.get("dataset"), f"{SCORE_FILE}: dataset")
+        faults = _dataset_faults(dataset, claimed.get("tracks"), freeze)
+        _raise_any(f"{SCORE_FILE}: {fault}" for fault in faults)
+        cases = [case for track in claimed["tracks"] for case in frozen_cases(dataset.split, track)]
     responses = [
         validate(Response, line, f"{RESPONSES_FILE}, line {number}")
         for number, line in read_jsonl(folder / RESPONSES_FILE)
@@ -153,7 +172,7 @@ def _scored_again(
     scored = score_entry(folder, settings, cases, responses, freeze.identify(cases))
     if reason := why_not_ranked(scored.score):
         raise _Faults(reason)
-    return Entry(folder, listing, scored.score, scored.cases)
+    return Entry(folder, listing, scored.score, scored)
 
 
 def _settings_faults(record: dict[str, Any], settings: RunSettings) -> Iterator[str]:
@@ -205,6 +224,28 @@ def _response_faults(responses: Sequence[Response], cases: Sequence[Case], repea
 
 def _named(key: Key) -> str:
     return f"{key.case_id}, repeat {key.repeat}" if key.repeat else key.case_id
+
+
+def _score_differences(claimed: dict[str, Any], score: Score) -> Iterator[str]:
+    actual = score.model_dump(mode="json")
+    # Every score since 0.1.0 has this field, if only as null.
+    if "eyechart" not in claimed:
+        validate(Score, claimed, SCORE_FILE)
+        actual = _as_first_release(claimed, actual)
+    return _differences(claimed, actual)
+
+
+def _as_first_release(claimed: Any, actual: Any) -> Any:
+    """Today's score without the fields that 0.1.0 lacked, and in the entry's own words."""
+    if isinstance(claimed, list) and isinstance(actual, list) and len(claimed) == len(actual):
+        return list(map(_as_first_release, claimed, actual))
+    if not (isinstance(claimed, dict) and isinstance(actual, dict)):
+        return actual
+    return {
+        name: public_value(claimed[name]) if name in _WORDING else _as_first_release(claimed[name], value)
+        for name, value in actual.items()
+        if name in claimed
+    }
 
 
 def _differences(claimed: Any, actual: Any, where: str = "") -> Iterator[str]:

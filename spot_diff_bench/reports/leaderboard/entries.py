@@ -8,11 +8,13 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field
 
+from spot_diff_bench.adaptive.staircase import read_steps, write_steps
 from spot_diff_bench.case import Case, Usage
 from spot_diff_bench.datasets.freeze import Freeze, Identity
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.files import FORMAT
 from spot_diff_bench.files.writing import to_json, write_json, write_whole
+from spot_diff_bench.reports.leaderboard.replaying import replay_draws
 from spot_diff_bench.reports.privacy import (
     own_secrets,
     public_reply,
@@ -20,7 +22,13 @@ from spot_diff_bench.reports.privacy import (
     public_value,
 )
 from spot_diff_bench.runs.storage.records import Response, RunSettings, total_usage
-from spot_diff_bench.runs.storage.stored import RESPONSES_FILE, SCORE_FILE, SETTINGS_FILE, StoredRun
+from spot_diff_bench.runs.storage.stored import (
+    RESPONSES_FILE,
+    SCORE_FILE,
+    SETTINGS_FILE,
+    TRIALS_FILE,
+    StoredRun,
+)
 from spot_diff_bench.scoring.model import Score
 from spot_diff_bench.scoring.scorer import ScoredRun, score_run
 
@@ -28,6 +36,7 @@ RUNS_FOLDER = "runs"
 ARCHIVE_FOLDER = "archive"
 ENTRY_FILE = "entry.json"
 ENTRY_FILES = (ENTRY_FILE, SCORE_FILE, SETTINGS_FILE, RESPONSES_FILE)
+CHART_ENTRY_FILES = (*ENTRY_FILES, TRIALS_FILE)
 SLUG = re.compile(r"[a-z0-9](?:[a-z0-9._-]{0,62}[a-z0-9])?")
 SLUG_RULE = "up to 64 lower-case letters, digits, and '.', '_' or '-' between them"
 
@@ -55,6 +64,12 @@ def add_entry(
         raise InputError(f"{run.folder} cannot go on the leaderboard: {reason}")
     if run.doubled:
         raise InputError(f"{run.folder} answers {run.doubled[0].case_id} twice. Delete the later line.")
+    steps = read_steps(run.folder)
+    if run.settings.eyechart:
+        try:
+            replay_draws(run.settings.eyechart, steps)
+        except InputError as error:
+            raise InputError(f"{run.folder} cannot go on the leaderboard: {error}") from None
 
     secrets = own_secrets(run.settings)
     named = (
@@ -82,6 +97,8 @@ def add_entry(
         write_json(draft / SCORE_FILE, published.model_dump())
         lines = (to_json(response.model_dump(exclude_defaults=True)) + "\n" for response in responses)
         write_whole(draft / RESPONSES_FILE, "".join(lines))
+        if settings.eyechart:
+            write_steps(draft, steps)
         if folder.exists():
             shutil.move(folder, Path(scratch) / ".replaced")
         draft.rename(folder)
@@ -111,7 +128,7 @@ def score_entry(
 
 
 def why_not_ranked(score: Score) -> str | None:
-    if not score.dataset.frozen:
+    if not score.dataset.frozen and not score.eyechart:
         others = ", ".join(name for name, track in score.tracks.items() if not track.frozen)
         return f"its cases of {others} are not a whole frozen set. Run a split, with no --limit."
     if not score.complete:

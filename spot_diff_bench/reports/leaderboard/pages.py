@@ -10,10 +10,19 @@ import jinja2
 
 from spot_diff_bench.files.writing import write_whole
 from spot_diff_bench.phrasing import visible
-from spot_diff_bench.reports.leaderboard.boards import Board, make_boards
+from spot_diff_bench.reports.chart.layout import COLORS, draw_chart
+from spot_diff_bench.reports.chart.rows import limit_label, stated_level
+from spot_diff_bench.reports.leaderboard.boards import (
+    Board,
+    LimitsBoard,
+    is_baseline,
+    make_boards,
+    make_limits_board,
+)
 from spot_diff_bench.reports.leaderboard.checking import Entry
-from spot_diff_bench.reports.leaderboard.entries import ARCHIVE_FOLDER, ENTRY_FILES, RUNS_FOLDER
+from spot_diff_bench.reports.leaderboard.entries import ARCHIVE_FOLDER, RUNS_FOLDER
 from spot_diff_bench.reports.settings import run_settings
+from spot_diff_bench.runs.storage.stored import CHART_FILES
 
 MARKDOWN_FILE = "LEADERBOARD.md"
 SITE_FOLDER = "site"
@@ -22,17 +31,25 @@ _MARKDOWN_SYNTAX = re.compile(r"[\\`*\[\]<>|~&$#@]|(?<![^\W_])_|_(?![^\W_])|:(?=
 
 
 def write_pages(root: Path, entries: Sequence[Entry]) -> list[Path]:
-    boards = make_boards(entries)
+    boards, limits = make_boards(entries), make_limits_board(entries)
     markdown, site = root / MARKDOWN_FILE, root / SITE_FOLDER
     beside_docs = (root / ".." / "docs" / "leaderboard.md").is_file()
-    write_whole(markdown, _render("leaderboard.md.jinja", boards, beside_docs=beside_docs))
-    write_whole(site / "index.html", _render("index.html.jinja", boards))
+    write_whole(markdown, _render("leaderboard.md.jinja", boards, limits=limits, beside_docs=beside_docs))
+    write_whole(site / "index.html", _render("index.html.jinja", boards, limits=limits))
+    _write_chart(site / CHART_FILES[0], limits)
     for shelf in (RUNS_FOLDER, ARCHIVE_FOLDER):
         shutil.rmtree(site / shelf, ignore_errors=True)
     for entry in entries:
-        for name in ENTRY_FILES:
+        for name in entry.files:
             write_whole(site / _address(entry) / name, (entry.folder / name).read_bytes())
     return [markdown, site / "index.html"]
+
+
+def _write_chart(path: Path, limits: LimitsBoard) -> None:
+    runs = [entry.scored for entry in limits.entries[: len(COLORS)] if entry.scored]
+    pictures = {image.digest: image for run in runs for case in run.stored.cases for image in case.images}
+    if chart := draw_chart(runs, [run.score.model for run in runs], pictures):
+        write_whole(path, chart.svg())
 
 
 def _render(template: str, boards: Sequence[Board], **facts: Any) -> str:
@@ -47,11 +64,13 @@ def _render(template: str, boards: Sequence[Board], **facts: Any) -> str:
     environment.filters |= {
         "address": _address,
         "figure": _figure,
+        "is_baseline": is_baseline,
         "markdown": _markdown,
         "settings": lambda score: ", ".join(run_settings(score)),
         "visible": visible,
     }
-    return environment.get_template(template).render(boards=boards, files=ENTRY_FILES[1:], **facts)
+    environment.globals |= {"limit_label": limit_label, "stated_level": stated_level}
+    return environment.get_template(template).render(boards=boards, **facts)
 
 
 def _address(entry: Entry) -> str:

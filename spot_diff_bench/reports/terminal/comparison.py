@@ -8,7 +8,7 @@ from rich.console import Console
 from spot_diff_bench.reports.terminal.page import Page, figure
 from spot_diff_bench.scoring.comparison import Comparison, Disagreement, Row
 from spot_diff_bench.scoring.limits import Ratio
-from spot_diff_bench.tracks import track_names
+from spot_diff_bench.tracks import all_track_names
 
 LISTED_CASES = 3
 _VERDICT_STYLES = {"better": "bold green", "worse": "bold red", "too close to call": ""}
@@ -73,7 +73,7 @@ def _print_disagreements(page: Page, cases: Sequence[Disagreement], column: int,
     page.line()
     shortened = False
     page.line((f"Cases where they disagree: {len(cases):,}", "bold"))
-    for track in (name for name in track_names() if any(case.track == name for case in cases)):
+    for track in (name for name in all_track_names() if any(case.track == name for case in cases)):
         own = [case for case in cases if case.track == track]
         ahead = sum(case.a > case.b for case in own)
         page.line(f"{track:{column}}  A ahead on {ahead}, B on {len(own) - ahead}")

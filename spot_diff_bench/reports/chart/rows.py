@@ -1,0 +1,55 @@
+"""The runs' thresholds, gathered into one row for each limit."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from spot_diff_bench.scoring.model import Threshold
+from spot_diff_bench.scoring.scorer import ScoredRun
+from spot_diff_bench.scoring.thresholds import Scale
+from spot_diff_bench.tracks import Axis, Track
+
+
+@dataclass(frozen=True)
+class Row:
+    track: Track
+    axis: Axis
+    series: str
+    limits: list[Threshold | None]
+    """One for each run. None where a run did not measure it."""
+
+    @property
+    def title(self) -> str:
+        title = self.axis.title or f"{self.track.name}: {self.axis.name}"
+        return f"{title}, {self.series}" if self.series else title
+
+    @property
+    def scale(self) -> Scale:
+        return Scale.of_axis(self.axis)
+
+
+def limit_rows(runs: Sequence[ScoredRun]) -> list[Row]:
+    """Empty if no run has a threshold."""
+    rows: dict[tuple[str, int, str], Row] = {}
+    for place, run in enumerate(runs):
+        for name, score in run.score.tracks.items():
+            track = run.track(name)
+            for limit in score.threshold or ():
+                if track.axis and limit.crossing != "no_fit":
+                    # A user's track may have the name of one of ours, and another axis.
+                    key = name, id(track.axis), limit.series
+                    blank = Row(track, track.axis, limit.series, [None] * len(runs))
+                    rows.setdefault(key, blank).limits[place] = limit
+    return list(rows.values())
+
+
+def stated_level(limit: Threshold) -> float | None:
+    """The limit itself, or the end of the levels beyond which it lies."""
+    return limit.bound if limit.value is None else limit.value
+
+
+def limit_label(axis: Axis, limit: Threshold) -> str:
+    """The limit in a few words, for beside a dot or in a table's cell."""
+    if (level := stated_level(limit)) is None:
+        return "no readable answers" if limit.crossing == "unreadable" else "not measured"
+    words = {"better_than": "passes at {}", "worse_than": "fails at {}"}.get(limit.crossing, "{}")
+    return words.format(axis.in_words(level))

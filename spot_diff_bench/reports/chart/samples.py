@@ -1,0 +1,97 @@
+"""A small sample of what a level looks like, cut from a case that a run was asked."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from spot_diff_bench.case import Box, Case
+from spot_diff_bench.errors import InputError
+from spot_diff_bench.pictures import Picture, channel_gap
+from spot_diff_bench.reports.chart.rows import Row, stated_level
+from spot_diff_bench.scoring.scorer import ScoredRun
+
+if TYPE_CHECKING:
+    from PIL import Image
+
+SIZE = WIDTH, HEIGHT = 136, 52
+_GAP = 4
+_MARGIN = 6
+
+
+@dataclass(frozen=True)
+class Sample:
+    image: Image.Image
+    level: float
+    run: int
+    """The place of the run whose limit it shows."""
+
+
+def sample_of(row: Row, runs: Sequence[ScoredRun], pictures: Mapping[str, Picture]) -> Sample | None:
+    """The case nearest to the first limit that lies within the axis. None if no pixels are at hand."""
+    limits = [(place, limit) for place, limit in enumerate(row.limits) if limit]
+    for place, limit in sorted(limits, key=lambda pair: pair[1].value is None):
+        wanted = row.scale.position(stated_level(limit) or row.scale.easiest)
+        shown = [
+            (trial.level, outcome.case)
+            for result in runs[place].cases[row.track.name]
+            for outcome in result.outcomes
+            for trial in row.track.trials(outcome)
+            if trial.series == row.series and trial.level > row.axis.origin
+            if all(image.digest in pictures for image in outcome.case.images)
+        ]
+        if shown:
+            level, case = min(shown, key=lambda pair: abs(row.scale.position(pair[0]) - wanted))
+            try:
+                images = [pictures[image.digest].open() for image in case.images]
+            except (InputError, OSError):
+                continue
+            return Sample(_side_by_side(_views(row, case, images)), level, place)
+    return None
+
+
+def _views(row: Row, case: Case, images: Sequence[Image.Image]) -> list[tuple[Image.Image, Box]]:
+    """The one or two places that make the case what it is."""
+    first = images[0]
+    if row.axis.step and not row.axis.greater_is_easier:
+        # Such an axis counts things, and only the whole picture shows how many there are.
+        return [(first, (0, 0, *first.size))]
+    box = case.attributes.get("box") or next(iter(row.track.boxes(case.truth)), None)
+    if box is None:
+        left, top, right, bottom = box = _drawn_area(first)
+        if row.axis.unit == "px":
+            # Shrinking the area to fit would misstate a size in pixels.
+            x, y = (left + right) // 2, (top + bottom) // 2
+            box = x, y, x + 1, y + 1
+    if other := case.attributes.get("other_box"):
+        return [(first, other), (first, box)]
+    return [(image, box) for image in images[:2]]
+
+
+def _drawn_area(image: Image.Image) -> Box:
+    background = image.crop((0, 0, 1, 1)).resize(image.size)
+    return channel_gap(image, background).getbbox() or (0, 0, *image.size)
+
+
+def _side_by_side(views: Sequence[tuple[Image.Image, Box]]) -> Image.Image:
+    from PIL import Image, ImageOps
+
+    width = (WIDTH - _GAP * (len(views) - 1)) // len(views)
+    # One zoom for both views, which are there to be compared. It is 1 wherever they fit.
+    zoom = max(
+        1,
+        *((box[2] - box[0] + _MARGIN) / width for _, box in views),
+        *((box[3] - box[1] + _MARGIN) / HEIGHT for _, box in views),
+    )
+    sheet = Image.new("RGB", SIZE, "white")
+    for place, (image, (left, top, right, bottom)) in enumerate(views):
+        across, down = min(math.ceil(width * zoom), image.width), min(math.ceil(HEIGHT * zoom), image.height)
+        x = int(min(max((left + right - across) // 2, 0), image.width - across))
+        y = int(min(max((top + bottom - down) // 2, 0), image.height - down))
+        view = image.crop((x, y, x + across, y + down))
+        sheet.paste(
+            ImageOps.fit(view, (width, HEIGHT), Image.Resampling.LANCZOS), (place * (width + _GAP), 0)
+        )
+    return sheet
