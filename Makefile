@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint test-wheel test-models
+.PHONY: run test lint test-wheel test-models test-lmms-eval test-verl
 
 ## Run pixel_oracle on the shipped cases, and print each track and the index.
 run: .venv/base
@@ -22,10 +22,21 @@ lint: .venv/dev
 test-wheel: .venv/dev
 	$(BIN)/python scripts/check_wheel.py
 
-## Download a small real model and ask it.
+## Download a small real model to ask and to train.
 test-models: .venv/dev
-	$(BIN)/python -m pip install --quiet --editable ".[local]"
+	$(BIN)/python -m pip install --quiet --editable ".[trl]"
 	$(BIN)/pytest -q -m models
+
+## These two pin packages that the rest does not, so each has an environment of its own.
+test-lmms-eval:
+	$(PYTHON) -m venv .venv/lmms-eval
+	.venv/lmms-eval/bin/python -m pip install --quiet --editable ".[lmms-eval]" pytest hypothesis
+	.venv/lmms-eval/bin/pytest -q -m external tests/integrations/test_lmms_eval.py
+
+test-verl:
+	$(PYTHON) -m venv .venv/verl
+	.venv/verl/bin/python -m pip install --quiet --editable ".[hf]" verl qwen-vl-utils torchvision pytest hypothesis
+	.venv/verl/bin/pytest -q -m external tests/integrations/test_real_trainers.py
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.12")'
