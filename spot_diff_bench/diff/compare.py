@@ -1,13 +1,15 @@
 """The comparison of one pair."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from spot_diff_bench.diff.geometry import Pixels
+from spot_diff_bench.diff.geometry import Pixels, bounds
 from spot_diff_bench.diff.loading import ImageFile, Source, decode_both, open_source
-from spot_diff_bench.diff.mask import changed_mask, shared_area
+from spot_diff_bench.diff.mask import changed_mask, ignored_mask, shared_area
 from spot_diff_bench.diff.patch import Pair
+from spot_diff_bench.diff.reflow.regions import reflow_regions
 from spot_diff_bench.diff.regions import find_regions
 from spot_diff_bench.diff.result import Difference, Region
 from spot_diff_bench.diff.tolerance import Tolerance
@@ -21,6 +23,10 @@ def diff_images(
     ignore_antialiasing: bool = False,
     ignore: Sequence[Sequence[float]] = (),
     gap: int | None = None,
+    delta_e: float = 0.0,
+    ignore_shifts: bool = False,
+    max_pixels: int | None = None,
+    max_ratio: float | None = None,
 ) -> Difference:
     """Compare two images, and explain each region that changed.
 
@@ -31,11 +37,16 @@ def diff_images(
         ignore_antialiasing: Overlook pixels that only smooth an edge.
         ignore: Boxes to overlook, each [x1, y1, x2, y2].
         gap: Group changes that are within this many pixels of each other, instead of by what they belong to.
+        delta_e: Overlook colour differences up to this distance in Oklab, where 2 can just be seen.
+        ignore_shifts: Overlook what only moved, and the space that moved it.
+        max_pixels: `passed` allows this many changed pixels.
+        max_ratio: `passed` allows this share of the pixels to change, from 0 to 1.
 
     Raises:
         InputError: An image cannot be read, or an option is out of range.
     """
-    return compare(before, after, Tolerance(threshold, ignore_antialiasing, tuple(ignore), gap))
+    limits = delta_e, ignore_shifts, max_pixels, max_ratio
+    return compare(before, after, Tolerance(threshold, ignore_antialiasing, tuple(ignore), gap, *limits))
 
 
 def compare(before: Source, after: Source, tolerance: Tolerance) -> Difference:
@@ -45,29 +56,72 @@ def compare(before: Source, after: Source, tolerance: Tolerance) -> Difference:
         return Difference(size, size, tolerance=tolerance)
 
     old, new = decode_both(first, second)
+    regions = _regions(old, new, tolerance)
+    if tolerance.ignore_shifts:
+        regions = [region for region in regions if not region.is_displacement]
+    total = sum(region.changed_pixels for region in regions)
+    return Difference(_size(old), _size(new), total, tuple(regions), tolerance)
+
+
+def _regions(old: Pixels, new: Pixels, tolerance: Tolerance) -> list[Region]:
     changed = changed_mask(old, new, tolerance)
     count = int(np.count_nonzero(changed))
-    regions = [] if old.shape == new.shape else [_size_change(_size(old), _size(new))]
-    total = count + sum(region.changed_pixels for region in regions)
-    if regions and count > 0.01 * changed.size and _is_scaled(_size(old), _size(new)):
-        # Nothing lines up, so more regions would say nothing.
-        regions = [Region(regions[0].box, "image_size", total, regions[0].details)]
-    elif count:
-        pair = Pair(*shared_area(old, new), changed, round(255 * tolerance.threshold))
-        regions += find_regions(pair, count, tolerance.gap)
-    return Difference(_size(old), _size(new), total, tuple(regions), tolerance)
+    resized = _size_change(_size(old), _size(new), tolerance)
+    if count > 0.01 * changed.size:
+        # Then nothing lines up, so more regions would say nothing.
+        turned = _how_turned(old, new) if count > 0.1 * changed.size or resized else {}
+        if resized and (turned or _is_scaled(_size(old), _size(new))):
+            size = resized[0]
+            return [
+                replace(size, changed_pixels=size.changed_pixels + count, details={**size.details, **turned})
+            ]
+        if turned:
+            return [Region(bounds(changed), "content_changed", count, turned)]
+    if (count or resized) and (reflow := reflow_regions(old, new, changed, tolerance)):
+        follows = old.shape[1] == new.shape[1] and any(
+            r.kind == "moved" or "pushed" in r.details for r in reflow
+        )
+        return (
+            [*reflow, *(replace(size, consequence=True) for size in resized)] if follows else resized + reflow
+        )
+    if not count:
+        return resized
+    return resized + find_regions(
+        Pair(*shared_area(old, new), changed, tolerance.noise), count, tolerance.gap
+    )
 
 
 def _size(pixels: Pixels) -> tuple[int, int]:
     return pixels.shape[1], pixels.shape[0]
 
 
-def _size_change(old: tuple[int, int], new: tuple[int, int]) -> Region:
-    """The pixels that only one image has, when both start at the top left."""
+def _size_change(old: tuple[int, int], new: tuple[int, int], tolerance: Tolerance) -> list[Region]:
+    """The pixels that only one image has, when both start at the top left, unless all are ignored."""
     (narrow, wide), (short, tall) = sorted((old[0], new[0])), sorted((old[1], new[1]))
     box = (narrow if short == tall else 0, short if narrow == wide else 0, wide, tall)
     count = old[0] * old[1] + new[0] * new[1] - 2 * narrow * short
-    return Region(box, "image_size", count, {"from": list(old), "to": list(new)})
+    for width, height in (old, new) if count and tolerance.ignore else ():
+        ignored = ignored_mask((height, width), tolerance)
+        count -= int(np.count_nonzero(ignored) - np.count_nonzero(ignored[:short, :narrow]))
+    return [Region(box, "image_size", count, {"from": list(old), "to": list(new)})] if count else []
+
+
+def _how_turned(old: Pixels, new: Pixels) -> dict[str, str]:
+    turns = {
+        "rotated 90° clockwise": np.rot90(old, -1),
+        "rotated 90° anticlockwise": np.rot90(old),
+        "mirrored left to right": old[:, ::-1],
+        "mirrored top to bottom": old[::-1],
+        "rotated 180°": old[::-1, ::-1],
+    }
+    # A sample first, since nearly every pair fails on it.
+    fits = [
+        words
+        for words, image in turns.items()
+        if image.shape == new.shape and all(np.array_equal(image[::n, ::n], new[::n, ::n]) for n in (16, 1))
+    ]
+    # A plain shape that moved across the middle is a mirror image too, in more ways than one.
+    return {"turned": fits[0]} if len(fits) == 1 else {}
 
 
 def _is_scaled(old: tuple[int, int], new: tuple[int, int]) -> bool:

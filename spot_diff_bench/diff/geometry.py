@@ -20,6 +20,10 @@ def window(box: PixelBox, within: PixelBox = (0, 0, 0, 0)) -> tuple[slice, slice
     return slice(box[1] - within[1], box[3] - within[1]), slice(box[0] - within[0], box[2] - within[0])
 
 
+def frame_of(image: Pixels) -> PixelBox:
+    return 0, 0, image.shape[1], image.shape[0]
+
+
 def size_of(box: PixelBox) -> tuple[int, int]:
     return box[2] - box[0], box[3] - box[1]
 

@@ -13,8 +13,9 @@ import cv2
 import numpy as np
 
 from spot_diff_bench.diff.geometry import Pixels
-from spot_diff_bench.diff.png import Png
+from spot_diff_bench.diff.png import Png, decode_with_opencv
 from spot_diff_bench.errors import InputError
+from spot_diff_bench.phrasing import visible
 from spot_diff_bench.pictures import PNG_SIGNATURE, Picture
 
 if TYPE_CHECKING:
@@ -24,11 +25,19 @@ Source: TypeAlias = "str | os.PathLike[str] | bytes | Picture | Image.Image | Pi
 
 MAX_PIXELS = 150_000_000
 MAX_FILE_BYTES = 2**31 - 1
-SUFFIXES = frozenset({".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp"})
+SUFFIXES = frozenset({".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".tif", ".tiff"})
 
 # The start of a file, and the name of Pillow's plugin for it.
-_FORMATS = {PNG_SIGNATURE: "Png", b"\xff\xd8\xff": "Jpeg", b"RIFF": "WebP", b"GIF8": "Gif", b"BM": "Bmp"}
+_FORMATS = {
+    PNG_SIGNATURE: "Png",
+    b"\xff\xd8\xff": "Jpeg",
+    b"RIFF": "WebP",
+    b"GIF8": "Gif",
+    b"BM": "Bmp",
+    **dict.fromkeys((b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"), "Tiff"),
+}
 _EXIF_ORIENTATION = 0x0112
+_TIFF_DEPTHS = 0x0102
 _THREADED_FROM_BYTES = 50_000
 
 
@@ -47,20 +56,34 @@ class ImageFile:
 
     def decode(self) -> Pixels:
         try:
-            pixels = self.png.decode() if self.png else None
-            if pixels is not None and self.png and self.png.is_simple:
-                return _with_colour(pixels)
-            # Not Image.open: its own pixel limit is lower than ours, and is global state.
-            plugin = _format_of(self.data, self.name)
-            opener = getattr(import_module(f"PIL.{plugin}ImagePlugin"), f"{plugin}ImageFile")
-            with opener(io.BytesIO(self.data)) as image:
-                if getattr(image, "is_animated", False):
-                    raise InputError(f"{self.name} is animated. Save the frame to compare as a still image.")
-                return _from_pillow(image, self.name, pixels)
+            return self._decode_png(self.png) if self.png else self._decode_with_pillow()
         except InputError:
             raise
         except Exception as error:  # Pillow's plugins raise many types on a damaged file.
             raise _damaged(self.name, error) from error
+
+    def _decode_png(self, png: Png) -> Pixels:
+        if png.is_animated:
+            raise _animated(self.name)
+        if png.is_simple:
+            return _with_colour(png.decode())
+        from PIL import Image
+
+        exif = Image.Exif()
+        exif.load(bytes(png.chunks[b"eXIf"]))
+        return _from_array(_upright(png.decode(), exif.get(_EXIF_ORIENTATION)), self.name)
+
+    def _decode_with_pillow(self) -> Pixels:
+        # Not Image.open: its own pixel limit is lower than ours, and is global state.
+        plugin = _format_of(self.data, self.name)
+        opener = getattr(import_module(f"PIL.{plugin}ImagePlugin"), f"{plugin}ImageFile")
+        with opener(io.BytesIO(self.data)) as image:
+            if getattr(image, "is_animated", False):
+                raise _animated(self.name)
+            if plugin == "Tiff" and image.mode in ("RGB", "RGBA") and 16 in image.tag_v2[_TIFF_DEPTHS]:
+                _check_size(image.size, self.name)
+                return decode_with_opencv(self.data)
+            return _from_pillow(image, self.name)
 
 
 def open_source(source: Source, role: str) -> ImageFile | Pixels:
@@ -70,7 +93,8 @@ def open_source(source: Source, role: str) -> ImageFile | Pixels:
     if isinstance(source, np.ndarray):
         return _from_array(source, name)
     if isinstance(source, str | os.PathLike):
-        name, data = os.fspath(source), _read(Path(source))
+        name = visible(os.fspath(source))
+        data = _read(Path(source), name)
     elif isinstance(source, bytes | bytearray | memoryview):
         data = bytes(source)
     else:
@@ -132,16 +156,16 @@ def to_8_bits(pixels: Pixels) -> Pixels:
     return pixels if pixels.dtype == np.uint8 else cv2.convertScaleAbs(pixels, alpha=1 / 257)
 
 
-def _read(path: Path) -> bytes:
+def _read(path: Path, name: str) -> bytes:
     try:
         with path.open("rb") as stream:
             if os.fstat(stream.fileno()).st_size > MAX_FILE_BYTES:
-                raise InputError(f"{path} is larger than the limit of 2 GiB. Crop or split the image.")
+                raise InputError(f"{name} is larger than the limit of 2 GiB. Crop or split the image.")
             head = stream.read(len(PNG_SIGNATURE))
-            _format_of(head, str(path))
+            _format_of(head, name)
             return head + stream.read()
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+        raise InputError(f"Cannot read {name}: {error.strerror}.") from error
 
 
 def _format_of(data: bytes, name: str) -> str:
@@ -152,11 +176,15 @@ def _format_of(data: bytes, name: str) -> str:
         raise InputError(f"{name} is empty. Save the image again.")
     if data.startswith(b"version "):
         raise InputError(f"{name} looks like a Git LFS pointer, not an image. Run: git lfs pull")
-    raise InputError(f"{name} is not a PNG, JPEG, WebP, GIF or BMP image. Convert it to PNG.")
+    raise InputError(f"{name} is not a PNG, JPEG, WebP, GIF, BMP or TIFF image. Convert it to PNG.")
 
 
 def _damaged(name: str, error: Exception) -> InputError:
     return InputError(f"{name} is truncated or damaged ({error}). Save or copy it again.")
+
+
+def _animated(name: str) -> InputError:
+    return InputError(f"{name} is animated, or has several pages. Save the one to compare as a still image.")
 
 
 def _check_size(size: tuple[int, int], name: str) -> None:
@@ -167,11 +195,9 @@ def _check_size(size: tuple[int, int], name: str) -> None:
         raise InputError(f"{name} is {size[0]}x{size[1]}, past the limit of {limit}. Crop or split it.")
 
 
-def _from_pillow(image: Image.Image, name: str, decoded: Pixels | None = None) -> Pixels:
+def _from_pillow(image: Image.Image, name: str) -> Pixels:
     _check_size(image.size, name)
-    if decoded is not None:
-        pixels = decoded
-    elif image.mode.startswith("I") or image.mode == "F":
+    if image.mode.startswith("I") or image.mode == "F":
         pixels = np.asarray(image)
         if image.mode != "F" and pixels.min() >= 0 and pixels.max() <= 65535:
             pixels = pixels.astype(np.uint16)

@@ -12,6 +12,10 @@ from spot_diff_bench.diff.grouping import group
 from spot_diff_bench.diff.moves import find_moves, made_room
 from spot_diff_bench.diff.patch import Pair, Patch
 from spot_diff_bench.diff.pieces import Piece, joined, merged, split
+from spot_diff_bench.diff.properties.naming import with_property
+from spot_diff_bench.diff.properties.outlines import find_corners, shadow_change
+from spot_diff_bench.diff.properties.typeface import in_another_font
+from spot_diff_bench.diff.repeats import as_one, said_once
 from spot_diff_bench.diff.result import Region
 from spot_diff_bench.diff.warps import slid
 from spot_diff_bench.diff.whole import WholeChange, whole_change
@@ -29,13 +33,13 @@ _MOST_LISTED = 20
 def find_regions(pair: Pair, changed_pixels: int, gap: int | None) -> list[Region]:
     whole = whole_change(pair, changed_pixels)
     if whole is None:
-        return _local_regions(pair, gap)
+        return local_regions(pair, gap)
     local = _regions_under(whole, pair, gap)
     rest = changed_pixels - sum(region.changed_pixels for region in local)
     return [Region(pair.box, whole.kind, rest, whole.details), *local]
 
 
-def _local_regions(pair: Pair, gap: int | None) -> list[Region]:
+def local_regions(pair: Pair, gap: int | None) -> list[Region]:
     for reach in _GAPS if gap is None else (gap,):
         pieces, total = split(Piece(pair.box, pair.changed), reach, MAX_PIECES)
         crowded = total > MAX_PIECES or 2 * area(pieces[0].box) > area(pair.box)
@@ -43,17 +47,35 @@ def _local_regions(pair: Pair, gap: int | None) -> list[Region]:
             return [specks]
         if total <= MAX_PIECES:
             break
-    moves, others = find_moves(pair, group(pair, pieces) if gap is None else pieces)
-    regions = [Region(piece.box, "moved", piece.count, {"dx": dx, "dy": dy}) for piece, (dx, dy) in moves]
-    for piece in joined(others, partial(_one_thing_slid, pair)):
-        blocks = _told_apart(pair, piece) if gap is None else []
-        regions += blocks or [_explained(pair, piece, moves)]
+    regions = _named_regions(pair, pieces, gap)
     pair.drop_patches()
     regions.sort(key=lambda region: (region.box[1], region.box[0]))
     if total > len(pieces):
         rest = Piece.tight(pair.changed & ~merged(pieces).placed_in(pair.box))
         regions.append(_unlisted(rest, total - len(pieces)))
     return regions
+
+
+def _named_regions(pair: Pair, pieces: Sequence[Piece], gap: int | None) -> list[Region]:
+    # Corners and shadows come first, since each looks like a moved copy of its neighbour.
+    corners, others = find_corners(pair, pieces)
+    regions = [
+        Region(p.box, "content_changed", p.count, {"rounder": rounder}, "rounded") for p, rounder in corners
+    ]
+    shadows = {piece: way for piece in others if (way := shadow_change(pair, piece))}
+    regions += [
+        Region(p.box, "content_changed", p.count, {"darker": way > 0}, "shadow") for p, way in shadows.items()
+    ]
+    others = [piece for piece in others if piece not in shadows]
+    moves, others = find_moves(pair, group(pair, others) if gap is None else others)
+    regions += [Region(p.box, "moved", p.count, {"dx": dx, "dy": dy}, "position") for p, (dx, dy) in moves]
+    if gap is None and (texts := in_another_font(pair, others)):
+        regions.append(as_one([Region(p.box, "content_changed", p.count, {"font": True}) for p in texts]))
+        others = [piece for piece in others if piece not in texts]
+    for piece in joined(others, partial(_one_thing_slid, pair)):
+        blocks = _told_apart(pair, piece) if gap is None else []
+        regions += blocks or [_explained(pair, piece, moves)]
+    return said_once(regions) if gap is None else regions
 
 
 def _one_thing_slid(pair: Pair, a: Piece, b: Piece) -> bool:
@@ -70,7 +92,7 @@ def _explained(pair: Pair, piece: Piece, moves: Sequence[tuple[Piece, Shift]] = 
     for block, shift in moves if kind == "content_changed" else ():
         if max(gaps(block.box, piece.box)) <= abs(shift[1]) and made_room(pair, piece, shift):
             kind = "appeared" if shift[1] > 0 else "disappeared"
-    return Region(piece.box, kind, piece.count, details)
+    return with_property(pair, piece, Region(piece.box, kind, piece.count, details))
 
 
 def _told_apart(pair: Pair, piece: Piece) -> list[Region]:
@@ -124,4 +146,4 @@ def _regions_under(whole: WholeChange, pair: Pair, gap: int | None) -> list[Regi
     if not pieces:
         return []
     changed = merged(pieces).placed_in(pair.box)
-    return _local_regions(Pair(before, after, changed, round(min(floor, 3 * whole.error + 2))), gap)
+    return local_regions(Pair(before, after, changed, round(min(floor, 3 * whole.error + 2))), gap)

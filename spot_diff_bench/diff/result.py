@@ -1,5 +1,6 @@
 """What a comparison finds, as data and in words."""
 
+import builtins
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
@@ -22,6 +23,22 @@ Kind: TypeAlias = Literal[
     "blur",
     "image_size",
 ]
+Property: TypeAlias = Literal[
+    "font_weight",
+    "font_size",
+    "letter_spacing",
+    "line_height",
+    "text",
+    "color",
+    "opacity",
+    "gradient",
+    "position",
+    "spacing",
+    "justify",
+    "border",
+    "rounded",
+    "shadow",
+]
 Explanation: TypeAlias = tuple[Kind, dict[str, Any]]
 
 WHOLE_IMAGE_KINDS: tuple[Kind, ...] = ("brightness", "tint", "noise", "blur", "image_size")
@@ -36,11 +53,68 @@ class Region:
     kind: Kind
     changed_pixels: int
     details: Mapping[str, Any] = field(default_factory=dict)
+    property: Property | None = None
+    """The CSS property that it looks like. None where the pixels cannot tell."""
+    consequence: bool = False
+    """Whether it only follows from another region, as what an inserted row pushed down does."""
+
+    @builtins.property
+    def places(self) -> list[PixelBox]:
+        """Its box or, for one change that is repeated, the box of each repeat."""
+        return [(x1, y1, x2, y2) for x1, y1, x2, y2 in self.details.get("places", [self.box])]
+
+    @builtins.property
+    def is_displacement(self) -> bool:
+        """Whether it only moved, follows from another region, or is empty space that grew or shrank."""
+        spaced = self.property in ("spacing", "line_height") and "pushed" in self.details
+        return self.kind == "moved" or self.consequence or spaced
 
     def describe(self) -> str:
         """The change in a few words, such as "moved 4 px right"."""
+        words = self._by_property() or self._by_kind()
+        if "places" in self.details:
+            words += f", in {counted(len(self.places), 'place')}"
+        if pushed := self.details.get("pushed"):
+            words += f"; what is below moved {'down' if pushed > 0 else 'up'} {abs(pushed)} px"
+        return words
+
+    def _by_property(self) -> str | None:
+        facts = self.details
+        grew = self.kind == "resized" and sum(facts["to"]) > sum(facts["from"])
+        apart = "apart" if grew else "closer together"
+        match self.property:
+            case "rounded":
+                return f"corners are {'rounder' if facts['rounder'] else 'sharper'}"
+            case "shadow":
+                return "a shadow appeared or deepened" if facts["darker"] else "a shadow went or faded"
+            case "border":
+                return f"a border {'changed' if self.kind == 'content_changed' else self._by_kind()}"
+            case "gradient":
+                return f"a gradient {self._by_kind()}"
+            case "font_weight":
+                return f"text is {'bolder' if facts['bolder'] else 'lighter'}"
+            case "font_size":
+                return f"text {self._by_kind()}"
+            case "letter_spacing":
+                return f"the letters moved {apart}"
+            case "line_height":
+                return f"the lines moved {apart}"
+            case "spacing" if "pushed" in facts:
+                way = "grew" if grew else "shrank"
+                return f"the space at y={self.box[1]} {way} by {abs(facts['pushed'])} px"
+            case "spacing" | "justify":
+                return f"the items moved {apart}"
+        return None
+
+    def _by_kind(self) -> str:
         facts = self.details
         match self.kind:
+            case "appeared" | "disappeared" if "pushed" in facts:
+                return f"a {abs(facts['pushed'])} px row {self.kind} at y={self.box[1]}"
+            case "content_changed" | "image_size" if "turned" in facts:
+                return f"the whole image is {facts['turned']}"
+            case "content_changed" if "font" in facts:
+                return "the font changed"
             case "moved":
                 steps = (_step(facts["dx"], "left", "right"), _step(facts["dy"], "up", "down"))
                 return "moved " + " and ".join(filter(None, steps))
@@ -72,6 +146,8 @@ class Region:
             "box": list(self.box),
             "kind": self.kind,
             **self.details,
+            "property": self.property,
+            "consequence": self.consequence,
             "changed_pixels": self.changed_pixels,
             "description": self.describe(),
         }
@@ -79,7 +155,7 @@ class Region:
 
 @dataclass(frozen=True, slots=True)
 class Difference:
-    """How two images differ. Regions are in reading order, after any change to the whole image."""
+    """How two images differ. Causes come first, in reading order after any change to the whole image."""
 
     before_size: tuple[int, int]
     after_size: tuple[int, int]
@@ -91,19 +167,43 @@ class Difference:
     def same(self) -> bool:
         return not self.regions
 
+    @property
+    def causes(self) -> tuple[Region, ...]:
+        return tuple(region for region in self.regions if not region.consequence)
+
+    @property
+    def passed(self) -> bool:
+        """The same, or within `max_pixels` and `max_ratio`."""
+        width, height = map(max, self.before_size, self.after_size)
+        return self.same or self.tolerance.allows(self.changed_pixels, width * height)
+
     def summary(self) -> str:
         if self.same:
             return "no difference"
-        return f"{counted(len(self.regions), 'region')}, {counted(self.changed_pixels, 'changed pixel')}"
+        allowed = ", within the limit" if self.passed else ""
+        pixels = counted(self.changed_pixels, "changed pixel")
+        return f"{counted(len(self.regions), 'region')}, {pixels}{allowed}"
+
+    def headline(self) -> str:
+        """The leading cause: one that pushed the rest, or else the largest."""
+        if self.same:
+            return self.summary()
+        causes = self.causes or self.regions
+        first = max(causes, key=lambda region: (abs(region.details.get("pushed", 0)), region.changed_pixels))
+        return first.describe() + f" (and {len(causes) - 1} more)" * (len(causes) > 1)
 
     def describe(self) -> str:
         """The summary, then a numbered line for each region."""
-        lines = (f"  {n}. {list(region.box)} {region.describe()}" for n, region in enumerate(self.regions, 1))
+        lines = (
+            f"  {n}. {list(region.box)} {'as a result, ' * region.consequence}{region.describe()}"
+            for n, region in enumerate(self.regions, 1)
+        )
         return "\n".join((self.summary(), *lines))
 
     def to_dict(self) -> dict[str, Any]:
         return {
             "same": self.same,
+            "passed": self.passed,
             "before_size": list(self.before_size),
             "after_size": list(self.after_size),
             "changed_pixels": self.changed_pixels,

@@ -36,7 +36,7 @@ def descriptions(before, after, **options):
         ({"card": (4, 0)}, "moved 4 px right"),
         ({"card": (0, -1)}, "moved 1 px up"),
         ({"card": (-12, 20)}, "moved 12 px left and 20 px down"),
-        ({"radius": 16}, "content changed"),
+        ({"radius": 16}, "corners are rounder, in 4 places"),
         ({"button": "#dc2626"}, "recoloured from #2563eb to #dc2626"),
         ({"button": "#2563ec"}, "recoloured from #2563eb to #2563ec"),
         ({"button_width": 130}, "resized from 110x36 to 130x36 px"),

@@ -3,9 +3,9 @@
 import numpy as np
 
 from spot_diff_bench.adapters.oracle.diffspot_fine import name_slight_property
-from spot_diff_bench.adapters.oracle.diffspot_naming import name_property
 from spot_diff_bench.case import Question
 from spot_diff_bench.diff import diff_images, load_image
+from spot_diff_bench.diff.properties.guessing import likeliest_property
 from spot_diff_bench.tracks.diffspot.asking import FINE_NOTE, UNCHANGED, reply_in_words, structured_reply
 from spot_diff_bench.tracks.kit.boxes import coords_in_prompt
 
@@ -17,8 +17,11 @@ def answer(question: Question) -> str:
         corners = np.array([region.box for region in difference.regions])
         box = [*corners[:, :2].min(axis=0).tolist(), *corners[:, 2:].max(axis=0).tolist()]
         before, after = (load_image(image) for image in question.images[:2])
-        name = name_slight_property if FINE_NOTE in question.prompt else name_property
-        change = {"operator": name(before, after, box), "box": box}
+        if FINE_NOTE in question.prompt:
+            operator = name_slight_property(before, after, box)
+        else:
+            operator = likeliest_property(np.asarray(before), np.asarray(after), box)
+        change = {"operator": operator, "box": box}
     if UNCHANGED not in question.prompt:
         return reply_in_words(change)
     return structured_reply(change, coords_in_prompt(question.prompt), difference.before_size)

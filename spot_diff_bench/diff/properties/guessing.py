@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 import cv2
 import numpy as np
-from PIL import Image
 
-_MARGIN = 12
+from spot_diff_bench.diff.geometry import Pixels, distance
+from spot_diff_bench.diff.result import Property
+
 _CHANGED = 6
 """Levels of 255. A gradient's dither differs by less."""
 _INKED = 20
@@ -20,33 +22,39 @@ _SAME_INK = 0.05
 
 
 @dataclass(frozen=True)
-class _Pair:
+class Surroundings:
     """Both images around the change."""
+
+    MARGIN: ClassVar = 12
 
     before: np.ndarray
     after: np.ndarray
     changed: np.ndarray
 
+    @classmethod
+    def of(cls, before: Pixels, after: Pixels) -> "Surroundings":
+        levels = distance(before, after)
+        return cls(before, after, levels >= min(_CHANGED, levels.max()))
+
     def inks(self) -> tuple[np.ndarray, np.ndarray]:
         """How far each pixel near the change stands out from the ground around it, before and after."""
         near = cv2.dilate(self.changed.astype(np.uint8), np.ones((3, 3), np.uint8))
         first, second = (
-            cv2.absdiff(image, cv2.medianBlur(image, 41)).max(axis=2).astype(np.float32) * near
+            distance(image, cv2.medianBlur(image, 41)).astype(np.float32) * near
             for image in (self.before, self.after)
         )
         return first, second
 
 
-def name_property(before: Image.Image, after: Image.Image, box: Sequence[int]) -> str:
-    x1, y1 = (max(0, edge - _MARGIN) for edge in box[:2])
-    around = (x1, y1, min(before.width, box[2] + _MARGIN), min(before.height, box[3] + _MARGIN))
-    first, second = (np.asarray(image.crop(around)) for image in (before, after))
-    levels = cv2.absdiff(first, second).max(axis=2)
-    pair = _Pair(first, second, levels >= min(_CHANGED, levels.max()))
-    return _outline(pair) or _tone(pair) or _movement(pair) or _typography(pair)
+def likeliest_property(before: Pixels, after: Pixels, box: Sequence[int]) -> Property:
+    """For two RGB images that differ within a box, in one property."""
+    x1, y1 = (max(0, edge - Surroundings.MARGIN) for edge in box[:2])
+    around = slice(y1, box[3] + Surroundings.MARGIN), slice(x1, box[2] + Surroundings.MARGIN)
+    pair = Surroundings.of(before[around], after[around])
+    return _outline(pair) or tone(pair) or movement(pair) or _typography(pair)
 
 
-def _outline(pair: _Pair) -> str | None:
+def _outline(pair: Surroundings) -> Property | None:
     """Changes that keep to the corners or to the rim of a box."""
     changed = _trimmed(pair.changed, pair.changed)
     height, width = changed.shape
@@ -67,7 +75,7 @@ def _outline(pair: _Pair) -> str | None:
     return "rounded" if (across <= _WIDEST_CORNER).all() and not changed[0, width // 2] else None
 
 
-def _tone(pair: _Pair) -> str | None:
+def tone(pair: Surroundings) -> Property | None:
     """Changes that leave every edge where it was."""
     old, new = (image[pair.changed].astype(np.float32) for image in (pair.before, pair.after))
     step = new - old
@@ -86,7 +94,7 @@ def _tone(pair: _Pair) -> str | None:
     return "color" if one_way and _likeness(*edges) > 0.97 else None
 
 
-def _movement(pair: _Pair) -> str | None:
+def movement(pair: Surroundings) -> Property | None:
     """Changes in which every word and shape is found again, somewhere else."""
     old, new = pair.inks()
     joined = cv2.dilate((old > _INKED).astype(np.uint8), np.ones((1, 5), np.uint8))
@@ -106,7 +114,7 @@ def _movement(pair: _Pair) -> str | None:
         if best >= _SAME_SHAPE:
             found += size
             moves.append((to_x - x, to_y - y))
-    one_line = pair.changed.shape[0] < 2 * _MARGIN + _TALLEST_LINE
+    one_line = pair.changed.shape[0] < 2 * pair.MARGIN + _TALLEST_LINE
     if not moves or found < total * (0.99 if one_line else 0.6):
         return None
     dx, dy = np.array(moves).T
@@ -119,7 +127,7 @@ def _movement(pair: _Pair) -> str | None:
     return "spacing"
 
 
-def _typography(pair: _Pair) -> str:
+def _typography(pair: Surroundings) -> Property:
     """Changes to the letters themselves, told apart by the size and the amount of their ink."""
     old, new = (_trimmed(ink, ink > ink.max() / 4) for ink in pair.inks())
     if not (old.size and new.size):
@@ -136,8 +144,8 @@ def _typography(pair: _Pair) -> str:
 
 
 def _edges(image: np.ndarray) -> np.ndarray:
-    ranges = cv2.morphologyEx(image, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8))
-    return np.asarray(ranges.max(axis=2), np.float32)
+    kernel = np.ones((2, 2), np.uint8)
+    return distance(cv2.dilate(image, kernel), cv2.erode(image, kernel)).astype(np.float32)
 
 
 def _trimmed(image: np.ndarray, mask: np.ndarray) -> np.ndarray:

@@ -1,0 +1,1 @@
+"""Screenshots of other people's sites, before and after scripted edits whose causes are known."""

@@ -1,0 +1,130 @@
+"""Changes around a box: to its corners, its border or its shadow."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from spot_diff_bench.diff.geometry import Pixels, area, distance, filled, gaps, grown, size_of
+from spot_diff_bench.diff.patch import Pair, Patch
+from spot_diff_bench.diff.pieces import Piece, merged, split
+
+_WIDEST_CORNER = 64
+_WIDEST_BORDER = 8
+_LARGEST = 4_000_000
+_FAINT = 6
+
+
+def find_corners(pair: Pair, pieces: Sequence[Piece]) -> tuple[list[tuple[Piece, bool]], list[Piece]]:
+    """The corners that changed, each with whether it is rounder now, and the pieces that are left."""
+    found = {piece: rounder for piece in pieces if (rounder := _rounder(pair, piece)) is not None}
+    if not found or (len(found) == 1 and max(size_of(next(iter(found)).box)) < 12):
+        return [], list(pieces)
+    # A corner's shadow changes with it, in faint specks of their own.
+    families = {piece: [piece] for piece in found}
+    left: list[Piece] = []
+    for piece in (piece for piece in pieces if piece not in found):
+        nearest = min(found, key=lambda corner: max(gaps(corner.box, piece.box)))
+        is_speck = max(size_of(piece.box)) <= _WIDEST_CORNER and pair.patch(piece).contrast <= _FAINT
+        (families[nearest] if is_speck and max(gaps(nearest.box, piece.box)) <= 32 else left).append(piece)
+    return [(merged(families[piece]), rounder) for piece, rounder in found.items()], left
+
+
+def _rounder(pair: Pair, piece: Piece) -> bool | None:
+    """None unless all of a piece is corners, which changed in one way."""
+    if (
+        min(size_of(piece.box)) < 2
+        or min(size_of(piece.box)) > 2 * _WIDEST_CORNER
+        or max(size_of(piece.box)) > 240
+    ):
+        return None
+    patch = pair.patch(piece)
+    strong = patch.change >= max(1, patch.contrast / 3)
+    parts, total = split(Piece.tight(strong, *patch.box[:2]), 1, 12) if strong.any() else ([], 0)
+    parts = [part for part in parts if part.count >= 0.1 * parts[0].count]
+    if not parts or total > 12:
+        return None
+    ways = set()
+    for part in parts:
+        ways.add(_corner(pair, part))
+        if None in ways:
+            return None
+    return ways.pop() if len(ways) == 1 else None
+
+
+def _corner(pair: Pair, part: Piece) -> bool | None:
+    """Whether a sliver between two arcs made a corner rounder. None if it is no such sliver."""
+    short, long = sorted(size_of(part.box))
+    box = pair.around(part.box, 3)
+    if not 2 <= short <= long <= min(_WIDEST_CORNER, 1.5 * short + 1) or size_of(box) != tuple(
+        side + 6 for side in size_of(part.box)
+    ):
+        return None
+    for down, across in ((1, 1), (1, -1), (-1, 1), (-1, -1)):
+        # Turned, so that the corner is at the top left.
+        mask = part.mask[::down, ::across]
+        rows, columns = np.nonzero(mask)
+        along = (rows + 0.5) / mask.shape[0] + (columns + 0.5) / mask.shape[1]
+        if along.max() > 1.05 + 1 / short:
+            continue
+        old, new = crops = [crop[::down, ::across].astype(np.int16) for crop in pair.crops(box)]
+        if not all(map(_turns_a_corner, crops)):
+            continue
+        # The rounder one has its edge further in, and what is outside the box where the other has its corner.
+        first = along <= np.sort(along)[len(along) // 4]
+        misses = [np.abs(crop[3:-3, 3:-3][mask][first] - crop[1, 1]).sum() for crop in (old, new)]
+        return bool(misses[1] < misses[0])
+    return None
+
+
+def _turns_a_corner(crop: Pixels) -> bool:
+    """Whether an edge leaves to the right and another downwards, and none to the left or upwards."""
+    reach = max(6, min(crop.shape[:2]) // 2)
+    right, below, left, above = (
+        int(np.abs(np.diff(line, axis=0)).max())
+        for line in (crop[:reach, -1], crop[-1, :reach], crop[:reach, 0], crop[0, :reach])
+    )
+    return min(right, below) >= max(3, 2.5 * max(left, above))
+
+
+def is_border(patch: Patch) -> bool:
+    """A thin, closed frame of one colour around something that stayed."""
+    width, height = size_of(patch.piece.box)
+    if min(width, height) < 2 * _WIDEST_BORDER or patch.piece.count > 2 * (width + height) * _WIDEST_BORDER:
+        return False
+    strong = patch.change >= patch.contrast / 4
+    whole = filled(strong)
+    if np.count_nonzero(whole) < 0.85 * width * height:
+        return False
+    size = 2 * _WIDEST_BORDER + 1
+    core = cv2.erode(whole.view(np.uint8), np.ones((size, size), np.uint8), borderValue=(0,)) > 0
+    steps = patch.after[strong].astype(np.float32) - patch.before[strong]
+    one_way = np.linalg.norm(steps.sum(axis=0)) > 0.9 * np.linalg.norm(steps, axis=1).sum()
+    return bool(one_way and not (core & patch.mask).any())
+
+
+def shadow_change(pair: Pair, piece: Piece) -> int:
+    """1 if a shadow came or deepened, -1 if one went or faded, and 0 for any other change."""
+    if (
+        piece.count < 100
+        or area(piece.box) > _LARGEST
+        or not 3 <= (patch := pair.patch(piece)).contrast <= 160
+    ):
+        return 0
+    kernel = np.ones((3, 3), np.uint8)
+    inner = cv2.erode(patch.mask.view(np.uint8), kernel) > 0
+    if np.count_nonzero(inner) < 0.3 * patch.piece.count:
+        return 0
+    # It fades out on one side, and ends at the box on the other.
+    outline = patch.change[patch.mask & grown(patch.rim)]
+    faded = np.mean(outline <= 2 + patch.pair.noise) if len(outline) else 0
+    steps = cv2.morphologyEx(patch.change, cv2.MORPH_GRADIENT, kernel)[inner]
+    if faded < 0.35 or np.mean(steps > 0) < 0.5 or np.mean(steps <= 2 + patch.contrast / 2.5) < 0.9:
+        return 0
+    if patch.piece.count > 0.85 * area(patch.piece.box) and min(size_of(patch.piece.box)) > 24:
+        return 0
+    lighter, darker = (
+        np.count_nonzero(patch.mask & (distance(cv2.max(a, b), b) > 0))
+        for a, b in ((patch.after, patch.before), (patch.before, patch.after))
+    )
+    return 0 if min(lighter, darker) > 0.05 * max(lighter, darker) else 1 if darker > lighter else -1

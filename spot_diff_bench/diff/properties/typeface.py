@@ -1,0 +1,34 @@
+"""Many lines of text whose words stayed, while their letters took other shapes."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from spot_diff_bench.diff.geometry import area
+from spot_diff_bench.diff.patch import Pair
+from spot_diff_bench.diff.pieces import Piece
+from spot_diff_bench.diff.properties.lettering import likeness_of_words, restyled
+from spot_diff_bench.diff.properties.naming import lines_of
+
+_LEAST_LINES = 4
+_LARGEST_LINE = 100_000
+_SAMPLE = 24
+
+
+def in_another_font(pair: Pair, pieces: Sequence[Piece]) -> list[Piece]:
+    """The pieces that are text in another typeface. One line alone cannot show that, but several can."""
+    if len(pieces) < _LEAST_LINES:
+        return []
+    read = {p: both for p in pieces if area(p.box) <= _LARGEST_LINE and (both := lines_of(pair.patch(p)))}
+    lines = [(old, new) for old, new in read.values() if min(old.glyphs, new.glyphs) >= 4][:_SAMPLE]
+    if len(lines) < _LEAST_LINES:
+        return []
+    # Other words make some lines longer and some shorter. Another font makes them all one or the other.
+    widths = np.array([new.size[0] / old.size[0] for old, new in lines])
+    usual = float(np.median(widths))
+    if not 0.02 < abs(usual - 1) < 0.5 or np.mean(np.abs(widths / usual - 1) < 0.06) < 0.7:
+        return []
+    styled = [restyled(*line) in ("font_size", "font_weight", "letter_spacing") for line in lines]
+    if np.mean(styled) > 0.7 or np.median([likeness_of_words(*line) for line in lines]) < 0.5:
+        return []
+    return [piece for piece, (old, new) in read.items() if abs(new.size[0] / old.size[0] / usual - 1) < 0.15]

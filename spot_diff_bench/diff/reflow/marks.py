@@ -1,0 +1,65 @@
+"""An image as marks: lines of text, rules, icons, the top or the bottom of a box.
+
+A mark is a patch in which the colour changes from one row to the next. Whatever only stretches when a page
+grows (a card's sides, a sidebar, a gradient) has no such change, and so makes no mark.
+"""
+
+import cv2
+import numpy as np
+
+from spot_diff_bench.diff.geometry import Mask, Pixels, bounds, distance, shifted, window
+from spot_diff_bench.diff.result import PixelBox
+
+CELL = 4
+"""Columns are taken this many at a time. Only the rows have to be exact."""
+_SMOOTH = 3
+"""The largest step, of 255, between two rows of a gradient or a shadow."""
+_GRADIENT_REACH = 24
+
+
+class Marks:
+    def __init__(self, image: Pixels) -> None:
+        self.image = image
+        self.height, self.width = image.shape[:2]
+        # Both rows of a step belong to the mark, and the cells beside it, which joins the words of a line.
+        kernel = np.ones((2, 3), np.uint8)
+        self.covered = cv2.dilate(_cells_with_steps(image, _SMOOTH), kernel, anchor=(1, 1))
+        _, self._labels, stats, _ = cv2.connectedComponentsWithStats(self.covered)
+        x, y, width, height = stats[1:, :4].T
+        right = np.minimum((x + width) * CELL, self.width)
+        self.boxes: list[PixelBox] = list(map(tuple, np.stack((x * CELL, y, right, y + height), 1).tolist()))
+
+    def own_pixels(self, index: int) -> Mask:
+        """Within its box, which may hold other marks too."""
+        x1, y1, x2, y2 = self.boxes[index]
+        cells = self._labels[y1:y2, x1 // CELL : -(-x2 // CELL)] == index + 1
+        return np.asarray(cells.repeat(CELL, axis=1)[:, : x2 - x1])
+
+    def on_gradient(self, box: PixelBox) -> bool:
+        """Whether the ground's colour drifts here, so that a thing looks a little different once it moves."""
+        rows = slice(max(0, box[1] - _GRADIENT_REACH), box[3] + _GRADIENT_REACH)
+        drifting = _cells_with_steps(self.image[rows, box[0] : box[2]], 0)
+        covered = self.covered[rows, box[0] // CELL : -(-box[2] // CELL)]
+        return bool(
+            np.count_nonzero(drifting > cv2.dilate(covered, np.ones((5, 3)))) >= drifting.shape[1] / 2
+        )
+
+    def tight(self, box: PixelBox) -> PixelBox:
+        """A box of marks, less the blank margin that each mark has."""
+        crop = self.image[window(box)]
+        if len(crop) < 3 or not (steps := distance(crop[1:], crop[:-1]) > _SMOOTH).any():
+            return box
+        x1, y1, x2, y2 = bounds(steps)
+        return shifted((x1, y1 + 1, x2, max(y2, y1 + 2)), *box[:2])
+
+
+def _cells_with_steps(image: Pixels, above: int) -> Pixels:
+    """1 where a cell differs from the cell below it."""
+    height, width, channels = image.shape
+    steps = np.zeros((height, -(-width // CELL) * CELL), np.uint8)
+    if height > 1:
+        calm = cv2.inRange(
+            cv2.absdiff(image[1:], image[:-1]), np.zeros(channels), np.full(channels, 1.0 * above)
+        )
+        np.invert(calm, out=steps[:-1, :width])
+    return np.asarray(steps.view(np.uint32) != 0).view(np.uint8)

@@ -1,0 +1,179 @@
+"""Where each mark went: up, down or nowhere."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from spot_diff_bench.diff.geometry import Pixels, area, distance, shifted, window
+from spot_diff_bench.diff.reflow.marks import Marks
+from spot_diff_bench.diff.result import PixelBox
+
+_GRADIENT_SLACK = 16
+"""How far, of 255, the ground behind a mark may differ where it is a gradient."""
+_LEAST_ANCHORS = 3
+_LEAST_ANCHOR_AREA = 100
+_MOST_TWINS = 100
+_MOST_LEFTOVERS = 1500
+_ROW_WEIGHT = 8
+"""A neighbour on the same line says more of how a mark moved than one above or below it."""
+
+
+class Match(NamedTuple):
+    box: PixelBox
+    """In the image before."""
+    dy: int
+
+    @property
+    def after(self) -> PixelBox:
+        return shifted(self.box, 0, self.dy)
+
+
+@dataclass(frozen=True)
+class Alignment:
+    old: Marks
+    new: Marks
+    matches: list[Match]
+    gone: list[PixelBox]
+    """The marks that only the image before has."""
+    come: list[PixelBox]
+
+
+class Neighbours:
+    """The matches, as they lie in the image before (side 0) or after (side 1)."""
+
+    def __init__(self, matches: Sequence[Match], side: int) -> None:
+        self._boxes = np.array([match.after if side else match.box for match in matches]).T
+        self.shifts = np.array([match.dy for match in matches])
+
+    def distances(self, box: PixelBox) -> Pixels:
+        x1, y1, x2, y2 = self._boxes
+        across = np.maximum(0, np.maximum(x1 - box[2], box[0] - x2))
+        down = np.maximum(0, np.maximum(y1 - box[3], box[1] - y2) + 2)
+        return np.asarray(across + _ROW_WEIGHT * down)
+
+    def nearest_shifts(self, box: PixelBox) -> list[int]:
+        return list(dict.fromkeys(self.shifts[self.distances(box).argsort(kind="stable")[:6]].tolist()))
+
+
+def align(before: Pixels, after: Pixels, noise: int) -> Alignment | None:
+    """None unless the images are mostly the same marks. `noise` is the difference to overlook, of 255."""
+    old, new = Marks(before), Marks(after)
+    twins: dict[tuple[int, ...], tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
+    for side, marks in enumerate((old, new)):
+        for index, (x1, y1, x2, y2) in enumerate(marks.boxes):
+            twins[x1, x2, y2 - y1][side].append(index)
+
+    matches: dict[int, Match] = {}
+    taken: set[int] = set()
+
+    def try_match(first: int, second: int) -> None:
+        match = Match(old.boxes[first], new.boxes[second][1] - old.boxes[first][1])
+        if first not in matches and second not in taken and _is_copy(old, new, first, match, noise):
+            matches[first] = match
+            taken.add(second)
+
+    # A mark that is alone of its size in its columns can have gone to one place only. These anchor the rest.
+    for firsts, seconds in twins.values():
+        if len(firsts) == len(seconds) == 1 and area(old.boxes[firsts[0]]) >= _LEAST_ANCHOR_AREA:
+            try_match(firsts[0], seconds[0])
+    if len(matches) < _LEAST_ANCHORS:
+        return None
+    anchors = Neighbours(list(matches.values()), 0)
+    unsure = [twin for twin in twins.values() if twin[0] and twin[0][0] not in matches]
+    for _, first, second in sorted(_candidates(old, new, unsure, anchors)):
+        try_match(first, second)
+
+    gone = [box for index, box in enumerate(old.boxes) if index not in matches]
+    come = [box for index, box in enumerate(new.boxes) if index not in taken]
+    if min(len(gone), len(come)) > 2 * len(matches) or len(gone) + len(come) > _MOST_LEFTOVERS:
+        return None
+    return _with_redrawn(Alignment(old, new, list(matches.values()), gone, come), noise)
+
+
+def _candidates(
+    old: Marks, new: Marks, twins: Sequence[tuple[list[int], list[int]]], anchors: Neighbours
+) -> Iterator[tuple[int, int, int]]:
+    """Pairs of marks, each with its distance from the nearest anchor that moved as it would have."""
+    # Text is drawn on whole rows, so a move of 20.5 px takes some lines 20 px and others 21.
+    alike = {
+        dy + slip: abs(anchors.shifts - dy - slip) <= 1
+        for dy in {*anchors.shifts.tolist()}
+        for slip in (-1, 0, 1)
+    }
+    for firsts, seconds in twins:
+        by_row = {new.boxes[second][1]: second for second in seconds}
+        for first in firsts[:_MOST_TWINS] if by_row else ():
+            box = old.boxes[first]
+            distances = anchors.distances(box)
+            for dy, fellows in alike.items():
+                if box[1] + dy in by_row:
+                    yield int(distances[fellows].min()), first, by_row[box[1] + dy]
+
+
+def _is_copy(old: Marks, new: Marks, index: int, match: Match, noise: int) -> bool:
+    was, now = old.image[window(match.box)], new.image[window(match.after)]
+    if cv2.norm(was, now, cv2.NORM_INF) <= noise:
+        return True
+    miss = cv2.norm(was, now, cv2.NORM_INF, old.own_pixels(index).view(np.uint8))
+    return miss <= noise or (miss <= noise + _GRADIENT_SLACK and old.on_gradient(match.box))
+
+
+def _with_redrawn(found: Alignment, noise: int) -> Alignment:
+    """Also match the marks that were drawn a little differently in their new place, or left the image."""
+    matches = list(found.matches)
+    left: tuple[list[PixelBox], list[PixelBox]] = ([], [])
+    for side, (here, there, boxes) in enumerate(
+        ((found.old, found.new, found.gone), (found.new, found.old, found.come))
+    ):
+        neighbours = Neighbours(found.matches, side)
+        others = [found.come, found.gone][side]
+        for box in boxes:
+            for dy in neighbours.nearest_shifts(box):
+                place = shifted(box, 0, -dy if side else dy)
+                if place[3] > there.height or place[1] < 0:
+                    # Only an image of fixed height has an edge that things can be pushed over.
+                    if here.height == there.height and _is_redrawn(here, there, box, place, noise):
+                        break
+                elif any(_overlap(place, other) for other in others) and _is_redrawn(
+                    here, there, box, place, noise
+                ):
+                    matches += [] if side else [Match(box, dy)]
+                    break
+            else:
+                left[side].append(box)
+    return Alignment(found.old, found.new, matches, *left)
+
+
+def _overlap(a: PixelBox, b: PixelBox) -> bool:
+    return a[1] <= b[3] and b[1] <= a[3] and a[0] < b[2] and b[0] < a[2]
+
+
+def _is_redrawn(here: Marks, there: Marks, box: PixelBox, place: PixelBox, noise: int) -> bool:
+    """Whether each pixel has a colour that the other image has within a row of it, or a blend of those."""
+    dy = place[1] - box[1]
+    top, bottom = max(box[1] - 2, 0, -dy), min(box[3] + 2, here.height, there.height - dy)
+    if bottom - top < 3:
+        return True
+    crops = here.image[top:bottom, box[0] : box[2]], there.image[top + dy : bottom + dy, box[0] : box[2]]
+    slack = noise + (_GRADIENT_SLACK if here.on_gradient(box) else 2)
+    column = np.ones((3, 1), np.uint8)
+    ranges = [(cv2.erode(crop, column), cv2.dilate(crop, column)) for crop in crops]
+    beyond = [
+        cv2.max(cv2.subtract(low, crop), cv2.subtract(crop, high))[1:-1]
+        for crop, (low, high) in zip(crops, ranges[::-1], strict=True)
+    ]
+    if max(miss.max() for miss in beyond) <= slack:
+        return True
+    # Spread over two rows, a thin stroke is paler. Then each column still has to hold the same ink.
+    contrast = int(distance(*ranges[0]).max())
+    inks = [cv2.reduce(crop, 0, cv2.REDUCE_SUM, dtype=cv2.CV_32S) for crop in crops]
+    spare = noise * len(crops[0]) + 0.25 * contrast
+    drift = (inks[0] - inks[1]).mean(axis=1, keepdims=True) if slack > noise + 2 else 0
+    return bool(
+        max(miss.max() for miss in beyond) <= slack + contrast / 2
+        and np.abs(inks[0] - inks[1] - drift).max() <= spare
+    )
