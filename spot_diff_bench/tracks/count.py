@@ -56,6 +56,7 @@ class Count(Track):
         shown_unit=" objects",
         show="{:.0f}".format,
         step=1,
+        singular_unit=" object",
         title="Most objects counted exactly",
         lead="counts {times} as many objects",
     )

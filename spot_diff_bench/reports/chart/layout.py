@@ -21,6 +21,7 @@ _NOTES = (
     "A dot is where a model is halfway from guessing to always right. Its bar is the 95% interval.",
     "An arrow: the limit lies beyond the levels tested. Each sample is cut from a case near a limit.",
 )
+_LEVELS_NOTE = "Shades are in levels, of which there are 255 from black to white."
 
 
 def draw_chart(
@@ -45,10 +46,9 @@ def draw_chart(
         if sample := samples.sample_of(row, runs, pictures):
             _draw_sample(canvas, row, sample, left + _COLUMN - samples.WIDTH, y + 24 + lanes - samples.HEIGHT)
     bottom = top + in_column * row_height
-    canvas.shapes += [
-        Text((_MARGIN, bottom + 14 + 17 * line), n, 11, _MUTED) for line, n in enumerate(_NOTES)
-    ]
-    canvas.height = bottom + 56
+    notes = _NOTES + (_LEVELS_NOTE,) * any(row.axis.unit == "levels" for row in rows)
+    canvas.shapes += [Text((_MARGIN, bottom + 14 + 17 * line), n, 11, _MUTED) for line, n in enumerate(notes)]
+    canvas.height = bottom + 39 + 17 * len(notes[1:])
     return canvas
 
 
