@@ -7,11 +7,12 @@ import shutil
 
 import pytest
 
-from spot_diff_bench.datasets.freeze import load_freeze
+from spot_diff_bench.api.freeze import load_freeze
+from spot_diff_bench.tracks import BUILT_IN
 from tests.support.docs import ROOT, code_blocks
 from tests.support.fault_server import FaultServer
 
-_PATTERNS = ("*.md", "docs/**/*.md", "results/pilot/README.md")
+_PATTERNS = ("*.md", "docs/**/*.md", "results/*/README.md", "benchmarks/README.md")
 PAGES = sorted(page.relative_to(ROOT) for pattern in _PATTERNS for page in ROOT.glob(pattern))
 
 
@@ -58,8 +59,9 @@ def test_each_link_leads_to_a_file_and_a_heading(page):
 
 def test_the_table_of_tracks_gives_the_frozen_sizes():
     table, freeze = (ROOT / "docs" / "tracks.md").read_text("utf-8"), load_freeze()
-    for name, standard in freeze.split("standard").items():
-        assert re.search(rf"\[{name}\].*\| {freeze.tracks[name].n} \| {standard.n} \|", table), name
+    for name in BUILT_IN:
+        sizes = (split.tracks[name].n if name in split.tracks else "" for split in freeze.splits.values())
+        assert re.search(rf"\[{name}\].*\|" + "".join(rf" *{n} \|" for n in sizes), table), name
 
 
 def test_the_headline_figures_are_the_leaderboards():

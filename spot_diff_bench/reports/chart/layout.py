@@ -46,7 +46,7 @@ def draw_chart(
         if sample := samples.sample_of(row, runs, pictures):
             _draw_sample(canvas, row, sample, left + _COLUMN - samples.WIDTH, y + 24 + lanes - samples.HEIGHT)
     bottom = top + in_column * row_height
-    notes = _NOTES + (_LEVELS_NOTE,) * any(row.axis.unit == "levels" for row in rows)
+    notes = _NOTES + (_LEVELS_NOTE,) * any(row.axis.unit == "levels of 255" for row in rows)
     canvas.shapes += [Text((_MARGIN, bottom + 14 + 17 * line), n, 11, _MUTED) for line, n in enumerate(notes)]
     canvas.height = bottom + 39 + 17 * len(notes[1:])
     return canvas

@@ -1,0 +1,58 @@
+"""Check the eye chart on a real observer, and time it.
+
+python benchmarks/eyechart_observers.py tesseract    # five charts of 40 calls, beside 480 fixed calls
+python benchmarks/eyechart_observers.py speed        # the default chart, with instant replies
+"""
+
+import argparse
+import json
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from spot_diff_bench import Question, compare, eyechart, generate, run
+from spot_diff_bench.datasets.records import CASES_FILE, read_cases
+from spot_diff_bench.pictures import byte_checksum
+from spot_diff_bench.scoring.thresholds import Scale
+from spot_diff_bench.tracks import Variant, get_track
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+from examples.tesseract_adapter import tesseract
+
+SIZES = (24, 18, 14, 12, 11, 10, 9, 8, 7, 6)
+
+
+def against_fixed_cases(folder: Path) -> None:
+    generate(folder / "cases", tracks=["text_read"], n=480, seed=7, levels=SIZES, series="English")
+    fixed = run(tesseract, folder / "cases", folder / "fixed")
+    print(f"480 fixed calls: {(fixed.tracks['text_read'].threshold or [])[0].text}")
+    for seed in range(1, 6):
+        chart = eyechart(tesseract, folder / str(seed), tracks=["text_read"], seed=seed).tracks["text_read"]
+        (ratio,) = compare(folder / str(seed), folder / "fixed").limits
+        print(f"{chart.n} calls, seed {seed}: {(chart.threshold or [])[0].text}; {ratio.verdict}", flush=True)
+
+
+def speed(folder: Path) -> None:
+    def halfway_along(question: Question) -> str:
+        """Right on the easier half of each axis, so that no limit stops early."""
+        checksum = byte_checksum(question.images[-1])
+        line = next(line for line in (folder / CASES_FILE).open(encoding="utf-8") if checksum in line)
+        (folder.parent / CASES_FILE).write_text(line, "utf-8")
+        (case,) = read_cases(folder.parent / CASES_FILE)
+        track = get_track(case.track)
+        assert track.axis is not None
+        seen = Scale.of_axis(track.axis).position(json.loads(line)["level"]) > 0.5
+        return track.wordings(case, Variant())[0].write(case.truth) if seen else "I cannot tell."
+
+    began = time.monotonic()
+    score = eyechart(halfway_along, folder, seed=1, probe=False, concurrency=1)
+    calls = sum(track.n for track in score.tracks.values())
+    print(f"{len(score.tracks)} limits, {calls} calls: {time.monotonic() - began:.1f} s, with the report")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("check", choices=["tesseract", "speed"])
+    with tempfile.TemporaryDirectory() as scratch:
+        (speed if parser.parse_args().check == "speed" else against_fixed_cases)(Path(scratch) / "run")

@@ -1,0 +1,59 @@
+import json
+import shutil
+
+import pytest
+
+from spot_diff_bench.api import leaderboard
+from spot_diff_bench.errors import CheckFailed
+from tests.support.running import lines
+
+
+@pytest.fixture
+def entry(charts, tmp_path):
+    return leaderboard.add(charts[0], "sharp", root=tmp_path)
+
+
+def rewrite(path, change):
+    records = lines(path)
+    change(records)
+    path.write_text("".join(json.dumps(record) + "\n" for record in records))
+
+
+def test_an_eye_chart_goes_on_the_board_of_limits(entry, tmp_path, visit):
+    markdown, site = leaderboard.build(tmp_path)
+    (limit,) = json.loads((entry / "score.json").read_text())["tracks"]["odd_color"]["threshold"]
+    assert f"**{limit['value']:.2g} levels**" in markdown.read_text()
+    assert f"{limit['value']:.2g} levels" in visit(site).locator("table").inner_text()
+    assert (site.parent / "runs" / "sharp" / "trials.jsonl").is_file()
+
+
+@pytest.mark.parametrize(
+    ("file", "change", "fault"),
+    [
+        ("trials.jsonl", lambda steps: steps[9].update(level=90), "trial 9 of odd_color is at level 90"),
+        ("trials.jsonl", lambda steps: steps.pop(), "ends before its trial 23"),
+        ("trials.jsonl", lambda steps: steps.append(steps[0] | {"index": 24}), "does not ask trial 24"),
+        ("trials.jsonl", lambda steps: steps[0].update(method=99), "method 99"),
+        ("responses.jsonl", lambda replies: replies.pop(), "is missing"),
+        ("responses.jsonl", lambda replies: replies[0].update(reply="No idea."), "score.json: tracks"),
+    ],
+)
+def test_the_check_replays_and_grades_again(entry, tmp_path, file, change, fault):
+    rewrite(entry / file, change)
+    with pytest.raises(CheckFailed, match=fault):
+        leaderboard.check(tmp_path)
+
+
+def test_a_grade_that_has_changed_since_does_not_void_a_chart(entry, tmp_path):
+    """A reply that now reads otherwise stands for a mended parser."""
+    rewrite(entry / "responses.jsonl", lambda replies: replies[0].update(reply="No idea."))
+    assert leaderboard.rescore(tmp_path).rewritten == ["sharp"]
+    assert leaderboard.check(tmp_path).entries[0].score.tracks["odd_color"].status["unparsed"] == 1
+
+
+def test_a_chart_that_was_stopped_at_a_lucky_moment_is_refused(charts, tmp_path, cli):
+    shutil.copytree(charts[0], tmp_path / "short")
+    rewrite(tmp_path / "short" / "trials.jsonl", lambda steps: steps.pop())
+    result = cli("leaderboard", "add", tmp_path / "short", "--slug", "short", "--root", tmp_path / "board")
+    assert result.exit_code == 2
+    assert "finishes the chart" in result.output

@@ -1,0 +1,25 @@
+"""A model with a known limit, for tests of eye charts."""
+
+import json
+
+from spot_diff_bench import CallFailed
+from spot_diff_bench.pictures import decode_png, pixel_digest
+
+
+class Observer:
+    """Right wherever `sees(level)`. It looks each question up in the chart's own folder."""
+
+    def __init__(self, folder, sees, wrong=None, fails=lambda case: False):
+        self._folder, self._sees, self._wrong, self._fails = folder, sees, wrong, fails
+        self.asked = []
+
+    def __call__(self, question):
+        digest = pixel_digest(decode_png(question.images[0]))
+        lines = (self._folder / "cases.jsonl").read_text("utf-8").splitlines()
+        case = json.loads(next(line for line in lines if digest in line))
+        self.asked.append(case["id"])
+        if self._fails(case):
+            raise CallFailed("The provider is down.")
+        if self._sees(case["level"]):
+            return f"Answer: {case['truth']}"
+        return self._wrong or f"Answer: {'B' if case['truth'] == 'A' else 'A'}"
