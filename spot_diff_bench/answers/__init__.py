@@ -15,6 +15,7 @@ from spot_diff_bench.answers.loose_json import json_values
 from spot_diff_bench.answers.point import read_point
 from spot_diff_bench.answers.sameness import denies_change, read_description, refuses, says_no_change
 from spot_diff_bench.answers.side import read_side
+from spot_diff_bench.answers.stated import read_number, read_option, read_phrase, read_yes_no
 from spot_diff_bench.answers.text import read_text
 from spot_diff_bench.answers.thinking import strip_thinking
 from spot_diff_bench.answers.ui_change import read_ui_change
@@ -33,7 +34,20 @@ __all__ = [
     "strip_thinking",
 ]
 
-KINDS = ("integer", "choice", "side", "color", "text", "boxes", "ui_change", "label", "point")
+KINDS = (
+    "integer",
+    "choice",
+    "side",
+    "color",
+    "text",
+    "boxes",
+    "ui_change",
+    "label",
+    "point",
+    "yes_no",
+    "number",
+    "phrase",
+)
 
 
 def parse_reply(
@@ -52,7 +66,8 @@ def parse_reply(
         kind: "integer" gives an int; "choice" a letter; "side" the larger side, "left" or "right"; "color" a
             colour's name; "text" a string, as written; "boxes" a list of [x1, y1, x2, y2] in pixels;
             "ui_change" a dict with `changed` and, if that is true, `property`, `box` and `text`;
-            "label" a panel's letter, A to M; "point" [x, y] in pixels.
+            "label" a panel's letter, A to M; "point" [x, y] in pixels; "yes_no" "yes" or "no";
+            "number" an int or a float; "phrase" a few words, as written.
         size: The image's width and height. Boxes are clipped to it, and any `coords` but "pixel" needs it.
         coords: The box convention that the prompt asked for. It is never inferred from the numbers.
         options: For "choice", the texts of options A, B, ... For "text", the candidates.
@@ -67,7 +82,7 @@ def parse_reply(
     frame = Frame(size, coords)
     if kind in ("boxes", "ui_change", "point"):
         frame.require_scale()
-    _check_names("options", options, MAX_OPTIONS if kind == "choice" else None)
+    _check_names("options", options)
     _check_names("properties", properties)
     if not isinstance(counted, str | None):
         raise InputError(f'counted must be a str, such as "red squares", and is {counted!r}.')
@@ -78,7 +93,11 @@ def parse_reply(
     match kind:
         case "integer":
             return read_integer(said, counted)
+        case "choice" if options and len(options) > MAX_OPTIONS:
+            return read_option(said, options)
         case "choice":
+            if options and (label := read_option(said, options)) and "\n" not in said:
+                return label
             return read_choice(said, options)
         case "side":
             return read_side(said)
@@ -92,15 +111,19 @@ def parse_reply(
             return read_label(said)
         case "point":
             return read_point(said, frame)
+        case "yes_no":
+            return read_yes_no(said)
+        case "number":
+            return read_number(said)
+        case "phrase":
+            return read_phrase(said)
         case _:
             return read_ui_change(said, frame, properties)
 
 
-def _check_names(argument: str, names: Any, most: int | None = None) -> None:
+def _check_names(argument: str, names: Any) -> None:
     if names is None:
         return
     listed = isinstance(names, Sequence) and not isinstance(names, str) and len(names) > 0
     if not listed or not all(isinstance(name, str) and name.strip() for name in names):
         raise InputError(f"{argument} must be a list of one or more strings, none of them blank.")
-    if most and len(names) > most:
-        raise InputError(f"A choice has at most {most} {argument}, and {len(names)} were given.")

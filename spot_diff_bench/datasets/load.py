@@ -1,14 +1,18 @@
 """Reading a dataset folder."""
 
+import json
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from spot_diff_bench.case import Case
 from spot_diff_bench.datasets.freeze import by_track
-from spot_diff_bench.datasets.records import CASES_FILE, read_cases
+from spot_diff_bench.datasets.records import CASES_FILE, import_advice, read_cases
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.phrasing import counted
-from spot_diff_bench.tracks import track_names, track_of
+from spot_diff_bench.tracks import all_track_names, track_of
+
+SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
 
 
 def load_cases(path: Path, tracks: Sequence[str] = ()) -> list[Case]:
@@ -16,7 +20,7 @@ def load_cases(path: Path, tracks: Sequence[str] = ()) -> list[Case]:
     origins: dict[str, Path] = {}
     cases = []
     for file in cases_files(path):
-        if tracks and file.parent != path and file.parent.name in set(track_names()) - set(tracks):
+        if tracks and file.parent != path and file.parent.name in set(all_track_names()) - set(tracks):
             continue
         for case in read_cases(file):
             if (first := origins.setdefault(case.id, file)) != file:
@@ -26,8 +30,7 @@ def load_cases(path: Path, tracks: Sequence[str] = ()) -> list[Case]:
             if any(image.source is None for image in case.images):
                 raise InputError(f"{file} names no image files. A run folder is not a dataset.")
             if not tracks or case.track in tracks:
-                check_case(case, str(file))
-                cases.append(case)
+                cases.append(checked(case, str(file)))
     return select(cases, tracks, str(path))
 
 
@@ -38,7 +41,9 @@ def select(cases: Sequence[Case], tracks: Sequence[str], where: str) -> list[Cas
         raise InputError(f"{where} has no cases of {', '.join(missing)}.")
     if not found:
         raise InputError(f"{where} holds no cases.")
-    return [case for name in track_names() if not tracks or name in tracks for case in found.get(name, [])]
+    return [
+        case for name in all_track_names() if not tracks or name in tracks for case in found.get(name, [])
+    ]
 
 
 def first_of_each(cases: Sequence[Case], limit: int | None) -> list[Case]:
@@ -58,11 +63,17 @@ def cases_files(path: Path) -> list[Path]:
             f"There is no dataset at {path}. Make one with `spot_diff_bench generate --out DIR`."
         )
     if path.is_file():
+        if path.suffix.lower() in SHEET_SUFFIXES:
+            raise InputError(f"{path} is a sheet, not a dataset. {import_advice(path)}")
         return [path]
     for pattern in ("*", "*/*"):
         if files := sorted(file for file in path.glob(pattern) if file.name.lower() == CASES_FILE):
             return files
-    raise InputError(f"{path} is not a dataset: neither it nor any folder in it holds a {CASES_FILE}.")
+    sheets = sorted(file for file in path.iterdir() if file.suffix.lower() in SHEET_SUFFIXES)
+    advice = f" {import_advice(sheets[0])}" if sheets else ""
+    raise InputError(
+        f"{path} is not a dataset: neither it nor any folder in it holds a {CASES_FILE}.{advice}"
+    )
 
 
 def holds_cases_files(folder: Path) -> bool:
@@ -70,6 +81,19 @@ def holds_cases_files(folder: Path) -> bool:
         return folder.is_dir() and bool(cases_files(folder))
     except InputError:
         return False
+
+
+def checked(case: Case, where: str) -> Case:
+    """The case, fit to be scored. A number or a list that a spreadsheet turned into text is read back."""
+    try:
+        check_case(case, where)
+    except InputError as fault:
+        try:
+            case = replace(case, truth=json.loads(case.truth))
+            check_case(case, where)
+        except (ValueError, TypeError, RecursionError):
+            raise fault from None
+    return case
 
 
 def check_case(case: Case, where: str) -> None:

@@ -1,7 +1,9 @@
 """`cases.jsonl`, in a dataset (with image files) and in a run folder (with their pixel hashes only)."""
 
 import re
-from collections.abc import Iterable
+import shlex
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -65,12 +67,29 @@ def write_cases(
 
 def read_cases(path: Path) -> list[Case]:
     cases: dict[str, Case] = {}
-    for number, record in read_jsonl(path):
+    for number, record in _records(path):
         where = f"{path}, line {number}"
         case = case_from_record(record, path.parent, where)
         if cases.setdefault(case.id, case) is not case:
             raise InputError(f"{where} repeats the id '{case.id}'. Each case needs its own.")
     return list(cases.values())
+
+
+def import_advice(path: Path) -> str:
+    command = f"spot_diff_bench import-cases {shlex.quote(str(path))} --out DIR"
+    return f"To make a dataset of your own questions, run: {command}"
+
+
+def _records(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+    """The lines of a cases file. One that fails from its start is most likely a user's own list."""
+    records = read_jsonl(path)
+    try:
+        first = next(records, None)
+    except InputError as error:
+        raise InputError(f"{error} {import_advice(path)}" if path.name != CASES_FILE else error) from error
+    if first and not {"track", "truth"} & fold_keys(first[1], str(path)).keys():
+        raise InputError(f"{path} holds no cases: it has no 'track' or 'truth'. {import_advice(path)}")
+    return chain([first] if first else [], records)
 
 
 def case_from_record(record: dict[str, Any], folder: Path, where: str) -> Case:

@@ -1,7 +1,7 @@
 """The registry of tracks: ours, and those that installed packages add through an entry point.
 
 base, values and draw say what a track is. making and grading put one to work. kit/ holds parts that tracks
-share. Every other module and package here is a track.
+share, and own/ the tracks of imported cases. Every other module and package here is a track.
 """
 
 from collections.abc import Iterable
@@ -72,7 +72,7 @@ YIELDING = (
 OWN = ("own_choice", "own_yes_no", "own_number", "own_text", "own_boxes", "own_point")
 """The tracks of users' imported cases. They make none themselves."""
 OUR_MARK = {"made_by": "spot_diff_bench"}
-"""Among the attributes of each case that one of `YIELDING` made."""
+"""Among the attributes of each case that one of `YIELDING` made, and of each imported one."""
 
 
 def track_names() -> list[str]:
@@ -88,7 +88,7 @@ def all_track_names() -> list[str]:
 def spelt_name(name: str) -> str:
     """A track's name as it is registered, from any letter case. An unknown name stays as it is."""
     name = name.strip()
-    alike = (known for known in _entries() if known.lower() == name.lower())
+    alike = (known for known in all_track_names() if known.lower() == name.lower())
     return name if name in _entries() else next(alike, name)
 
 
@@ -101,7 +101,8 @@ def split_names(names: str | Iterable[str]) -> list[str]:
 @cache
 def get_track(name: str, *, built_in: bool = False) -> Track:
     """With `built_in`, ours even if an installed package has a track of this name."""
-    entry = _our_entry(name) if built_in and name in YIELDING else _entries().get(name)
+    ours = (built_in or name not in _entries()) and name in YIELDING + OWN
+    entry = _our_entry(name) if ours else _entries().get(name)
     if entry is None:
         raise InputError(
             f"There is no track '{name}'. The tracks are: {', '.join(_entries())}. "
@@ -120,7 +121,7 @@ def get_track(name: str, *, built_in: bool = False) -> Track:
 def track_of(case: Case) -> Track:
     """The track that reads and grades the replies to this case."""
     marked = all(case.attributes.get(name) == value for name, value in OUR_MARK.items())
-    return get_track(case.track, built_in=marked)
+    return get_track(case.track, built_in=marked).for_case(case)
 
 
 def is_built_in(track: Track) -> bool:
@@ -130,7 +131,8 @@ def is_built_in(track: Track) -> bool:
 def track_of_prompt(prompt: str) -> Track | None:
     """The track that words its prompts like this one. The baselines get nothing else to go by."""
     ours = (get_track(name, built_in=True) for name in BUILT_IN + YIELDING)
-    tracks = chain(ours, map(get_track, track_names()))
+    own = (get_track(name, built_in=True) for name in OWN)
+    tracks = chain(ours, map(get_track, track_names()), own)
     return next((track for track in tracks if track.marker in prompt), None)
 
 
@@ -143,4 +145,5 @@ def _entries() -> dict[str, EntryPoint]:
 
 
 def _our_entry(name: str) -> EntryPoint:
-    return EntryPoint(name, f"{__name__}.{name}:TRACK", ENTRY_POINT_GROUP)
+    place = f"own:{name.upper()}" if name in OWN else f"{name}:TRACK"
+    return EntryPoint(name, f"{__name__}.{place}", ENTRY_POINT_GROUP)

@@ -51,6 +51,10 @@ class Track(ABC):
     cue_floors: Mapping[str, float] = {}
     """For each of `cues` that must say something about the answer, the documented score that it may reach."""
 
+    def for_case(self, case: Case) -> Track:
+        """This track as it holds for one case. Imported cases bring their own axis and number of images."""
+        return self
+
     # Making cases
 
     @abstractmethod

@@ -12,7 +12,7 @@ from spot_diff_bench.tracks.kit.boxes import to_convention
 
 quick = settings(derandomize=True, deadline=None, max_examples=100, database=None)
 SIZE = (896, 672)
-TYPES = {"integer": int, "boxes": list, "point": list, "ui_change": dict}
+TYPES = {"integer": int, "number": int | float, "boxes": list, "point": list, "ui_change": dict}
 FRAGMENTS = (
     *(
         "Answer:",
@@ -189,7 +189,6 @@ def test_json_values_marks_what_is_broken():
         (("boxes", "[]", None, "norm1"), {}, "need the image's size"),
         (("boxes", "[]", (0, 5)), {}, "width, height"),
         (("choice", "A"), {"options": "ABCD"}, "list of one or more strings"),
-        (("choice", "A"), {"options": ["x"] * 9}, "at most 8"),
         (("ui_change", "{}"), {"properties": [""]}, "none of them blank"),
     ],
 )

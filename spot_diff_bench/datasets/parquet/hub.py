@@ -9,16 +9,24 @@ from spot_diff_bench.errors import InputError, require_extra
 
 PREFIX = "hf:"
 _NAME = re.compile(r"hf:(?://datasets/)?(?P<repo>[\w.-]+/[\w.-]+)(?:@(?P<revision>[\w./-]+))?")
-_TEST_SPLIT = [f"{start}test{end}{SUFFIX}" for start in ("", "*[/_.-]") for end in ("", "[/_.-]*")]
+# The names and the separators by which `datasets` finds a test split.
+_TEST_SPLIT = [
+    f"{start}{name}{end}{SUFFIX}"
+    for name in ("test", "testing", "eval", "evaluation")
+    for start in ("", "*[/_. 0-9-]")
+    for end in ("", "[/_. 0-9-]*")
+]
+# Shards named so give their split's exact name, which comes before any guess from a keyword.
+_TEST_SHARDS = [f"data/test-*-of-*{SUFFIX}"]
 
 
 def hub_files(name: str) -> list[Path]:
-    """The files of the split `test`, or all parquet files if none is named after it."""
+    """The files of the test split, or all parquet files if none is named as one."""
     match = _NAME.fullmatch(name)
     if match is None:
         raise InputError(f"{name} names no data set. Write hf:owner/name, or hf:owner/name@revision.")
     hub = require_extra("huggingface_hub", "hf")
-    for patterns in (_TEST_SPLIT, [f"*{SUFFIX}"]):
+    for patterns in (_TEST_SHARDS, _TEST_SPLIT, [f"*{SUFFIX}"]):
         try:
             folder = Path(
                 hub.snapshot_download(

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from spot_diff_bench.case import Case
-from spot_diff_bench.datasets.load import check_case, select
+from spot_diff_bench.datasets.load import checked, select
 from spot_diff_bench.datasets.parquet import published, shards
 from spot_diff_bench.datasets.parquet.table import Table
 from spot_diff_bench.datasets.parquet.unpacking import unpack_image
@@ -98,8 +98,7 @@ def _cases(table: Table, rows: set[int]) -> Iterator[Case]:
             cells = cells[0] or [None]
         images = [unpack_image(cell, f"{where}, image {number}") for number, cell in enumerate(cells, 1)]
         case = schema.case_from_row(row, [picture for picture, _ in images], images[0][1], where)
-        check_case(case, where)
-        yield case
+        yield checked(case, where)
 
 
 def _warn_of_missing_files(files: Sequence[Path], where: str) -> None:

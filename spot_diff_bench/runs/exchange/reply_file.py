@@ -1,6 +1,7 @@
 """A file of replies that were made elsewhere."""
 
 import logging
+import math
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -59,7 +60,11 @@ def read_reply_file(path: Path) -> list[ReplyLine]:
 
 
 def _line(record: dict[str, Any], number: int, where: str) -> ReplyLine:
-    fields = fold_keys(record, where)
+    # pandas writes NaN for each empty cell.
+    fields = {
+        name: None if isinstance(value, float) and math.isnan(value) else value
+        for name, value in fold_keys(record, where).items()
+    }
     if fields.get("error"):
         fields.setdefault("reply", None)
     if lacking := [name for name in ("id", "reply") if name not in fields]:
@@ -68,5 +73,9 @@ def _line(record: dict[str, Any], number: int, where: str) -> ReplyLine:
         )
     fields.setdefault("finish_reason", fields.get("finishreason") or fields.get("stop_reason"))
     # A table that passed through a spreadsheet or pandas turns the reply "7" into a number.
-    numbers = {name: str(value) for name, value in fields.items() if type(value) is int and name != "error"}
+    numbers = {
+        name: str(value).removesuffix(".0")
+        for name, value in fields.items()
+        if type(value) in (int, float) and name != "error"
+    }
     return validate(ReplyLine, fields | numbers | {"number": number}, where)
