@@ -56,6 +56,5 @@ def command(file: str, out: str, **settings: Any) -> None:
     echo(f"{counted(imported.cases, 'case')} written to {out}")
     for note in imported.notes:
         echo(f"  {note}")
-    echo(
-        f"To ask a model:\n  spot_diff_bench run --adapter openai --model ID --dataset {shlex.quote(out)} --out DIR"
-    )
+    echo("To ask a model:")
+    echo(f"  spot_diff_bench run --adapter openai --model ID --dataset {shlex.quote(out)} --out DIR")

@@ -17,7 +17,8 @@ from spot_diff_bench.errors import InputError
 MAX_CELL_CHARS = 100_000
 _SPREADSHEET_ERROR = re.compile(r"#(?:N/A|REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!)")
 _NUMBER = re.compile(
-    r"(?P<sign>[-+]?) ?[$€£¥]? ?(?P<digits>[\d.,][\d.,' ]{0,30}?(?<=\d))(?P<exponent>[eE][-+]?\d{1,2})? ?(?P<unit>[^\d.,' ]\D{0,20})?"
+    r"(?P<sign>[-+]?) ?[$€£¥]? ?(?P<digits>[\d.,][\d.,' ]{0,30}?(?<=\d))"
+    r"(?P<exponent>[eE][-+]?\d{1,2})? ?(?P<unit>[^\d.,' ]\D{0,20})?"
 )
 _SYMBOLS = ("", "%", "$", "€", "£", "¥", "°")
 
@@ -39,7 +40,8 @@ def text_of(value: Any, what: str) -> str:
         raise InputError(f"{what} is empty.")
     if isinstance(value, datetime.date | datetime.time | datetime.timedelta):
         raise InputError(
-            f"{what} is a date or a time ({value}), and what was typed is lost. Format the cell as text, and type it again."
+            f"{what} is a date or a time ({value}), and what was typed is lost. "
+            "Format the cell as text, and type it again."
         )
     if isinstance(value, list | dict):
         raise InputError(f"{what} must be a text or a number, and is {quoted(value)}.")
@@ -92,7 +94,8 @@ class Numbers:
             mark = self.decimal or ("." if "." in match["digits"] and not self.semicolons else None)
             if mark is None:
                 raise InputError(
-                    f"{quoted(value)} may be {readings[',']:g} or {readings['.']:g}. Give --decimal comma or --decimal point."
+                    f"{quoted(value)} may be {readings[',']:g} or {readings['.']:g}. "
+                    "Give --decimal comma or --decimal point."
                 )
             readings = {mark: readings[mark]}
         if not readings or not abs(number := next(iter(readings.values()))) < 1e15:

@@ -96,6 +96,7 @@ def chosen_label(answer: str, options: Sequence[str], ways: set[str]) -> str:
     if len(set(found.values())) > 1:
         meanings = " or ".join(f"{label} by {way}" for way, label in found.items())
         raise InputError(
-            f"the answer {quoted(answer)} may be option {meanings}. Write the letter and the text, as in 'B. cat'."
+            f"the answer {quoted(answer)} may be option {meanings}. "
+            "Write the letter and the text, as in 'B. cat'."
         )
     return next(iter(found.values()))

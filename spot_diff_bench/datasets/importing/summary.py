@@ -37,14 +37,14 @@ def describe_tracks(cases: Sequence[Case], truths: Truths) -> Iterator[str]:
             "yes_no": "true and false count as yes and no",
             "number": f"{loose:,} with a tolerance" if loose else "they must match exactly (see --tolerance)",
             "phrase": "letter case, end punctuation and a leading article do not count",
-            "boxes": f"given as {'x, y, width, height' if truths.extents else 'corners'}, scored by F1 at IoU 0.5",
+            "boxes": f"given as {'xywh' if truths.extents else 'corners'}, scored by F1 at IoU 0.5",
             "point": "a click counts inside that box",
         }[track.kind]
         yield f"{name}: {counted(len(own), 'case')}, such as {quoted(own[0].truth)}; {grading}."
         commonest, times = Counter(str(case.truth) for case in own).most_common(1)[0]
         floor = sum(map(track.chance, own)) / len(own)
         if len(own) >= 10 and times / len(own) > max(floor + _LOPSIDED, 0.4):
-            yield f"  Always answering {quoted(commonest)} earns {times / len(own):.2f} there, without looking."
+            yield f"  Always answering {quoted(commonest)} earns {times / len(own):.2f} there."
     if "own_number" in tracks and truths.numbers.decimal == ",":
         yield "Numbers are read with a decimal comma."
 

@@ -128,7 +128,8 @@ class Truths:
         if isinstance(tolerance, Percent):
             if isinstance(number, Percent):
                 raise InputError(
-                    f"a tolerance of {tolerance} on {number} may be points or a share. Give it in points, without %."
+                    f"a tolerance of {tolerance} on {number} may be points or a share. "
+                    "Give it in points, without %."
                 )
             tolerance = float(f"{abs(number) * tolerance / 100:.12g}")
         if isinstance(number, Percent):

@@ -77,7 +77,8 @@ class Faults:
                 key=lambda line: [part.zfill(9) for part in line.replace(":", ",").split(",")[0].split()]
             )
             raise InputError(
-                f"{path} has {counted(len(rows), 'bad row')}, so nothing was written:\n{listing(lines, len(lines))}"
+                f"{path} has {counted(len(rows), 'bad row')}, so nothing was written:\n"
+                f"{listing(lines, len(lines))}"
             )
 
 
