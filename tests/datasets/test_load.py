@@ -41,6 +41,7 @@ LINE = json.dumps(RECORD, ensure_ascii=False)
         f"{LINE}\r".encode(),
         {key.title(): value for key, value in RECORD.items()},
         {**RECORD, "images": ["photos\\my cat.png"], "level": "3", "note": "mine"},
+        {**RECORD, "truth": "3"},
     ],
 )
 def test_a_cases_file_as_people_save_it_reads_like_a_clean_one(write, content):

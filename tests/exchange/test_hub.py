@@ -57,10 +57,11 @@ def tag(content):
     return hashlib.sha1(content).hexdigest()
 
 
-def test_the_test_split_is_fetched_once_and_then_works_offline(tmp_path):
+@pytest.mark.parametrize("split", ["data/test", "eval"])
+def test_the_test_split_is_fetched_once_and_then_works_offline(tmp_path, split):
     tables = {
-        "data/test-00000-of-00002.parquet": [changed(1)],
-        "data/test-00001-of-00002.parquet": [identical(2)],
+        f"{split}-00000-of-00002.parquet": [changed(1)],
+        f"{split}-00001-of-00002.parquet": [identical(2)],
         "data/latest-train.parquet": [changed(3)],
     }
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as hub:

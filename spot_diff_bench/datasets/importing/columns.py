@@ -98,7 +98,7 @@ def describe(where: str, header: Sequence[Any], places: Places) -> tuple[dict[st
 
 
 def cells_by_role(cells: Sequence[Any], places: Places) -> dict[str, Any]:
-    found = {}
+    found: dict[str, Any] = {}
     for role, own in places.items():
         values = [cells[place] if place < len(cells) else None for place in own]
         if all(map(is_empty, values)):
