@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from spot_diff_bench.api.exchange import export as export
     from spot_diff_bench.api.exchange import import_replies as import_replies
     from spot_diff_bench.api.generating import generate as generate
+    from spot_diff_bench.api.importing import import_cases as import_cases
     from spot_diff_bench.api.reporting import report as report
     from spot_diff_bench.api.reviewing import review_pairs as review_pairs
     from spot_diff_bench.api.running import estimate as estimate
@@ -56,6 +57,7 @@ _HOMES = {
     "export": "api.exchange",
     "eyechart": "api.charting",
     "generate": "api.generating",
+    "import_cases": "api.importing",
     "import_replies": "api.exchange",
     "load_dataset": "api.cases",
     "open_model": "adapters.retrying",
