@@ -37,12 +37,12 @@ def review_settings(flags: Mapping[str, Any]) -> dict[str, Any] | None:
 
 
 def review_files(files: Sequence[FileDifference], settings: Mapping[str, Any]) -> dict[str, Review]:
-    """The review of each pair that differs, by its name. An added or removed file has none."""
+    """The review of each pair that fails, by its name. An added or removed file has none."""
     from spot_diff_bench.api.reviewing import review_pairs
 
     pairs = {
         file.name: (file.before, file.after, file.difference)
         for file in files
-        if file.before and file.after and file.difference and not file.difference.same
+        if file.before and file.after and file.difference and not file.passed
     }
     return dict(zip(pairs, review_pairs(list(pairs.values()), **settings), strict=True))

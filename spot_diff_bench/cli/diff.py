@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import json
 import os
+from collections.abc import Sequence
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,10 +13,15 @@ import click
 
 from spot_diff_bench.cli import echo
 from spot_diff_bench.cli._review import review_files, review_options, review_settings
+from spot_diff_bench.errors import InputError
+from spot_diff_bench.phrasing import counted, visible
 
 if TYPE_CHECKING:
+    from spot_diff_bench.diff.ci.rules import Rules
     from spot_diff_bench.diff.folders import FileDifference
     from spot_diff_bench.review.acceptance import Review
+
+_FILE = click.Path(dir_okay=False, path_type=Path)
 
 
 def _boxes(_context: click.Context, _option: click.Parameter, texts: tuple[str, ...]) -> list[list[float]]:
@@ -25,8 +32,34 @@ def _boxes(_context: click.Context, _option: click.Parameter, texts: tuple[str, 
 
 
 @click.command()
-@click.argument("before", type=click.Path(exists=True, path_type=Path))
-@click.argument("after", type=click.Path(exists=True, path_type=Path))
+@click.argument("before", type=click.Path(path_type=Path))
+@click.argument("after", type=click.Path(exists=True, path_type=Path), required=False)
+@click.option(
+    "--threshold",
+    type=float,
+    help="Overlook colour differences up to this: 0 (exact, the default) to 1, on pixelmatch's scale.",
+)
+@click.option(
+    "--delta-e",
+    type=float,
+    help="Overlook colour differences up to this, as the eye sees them. 2 can just be seen.",
+)
+@click.option(
+    "--ignore-antialiasing", is_flag=True, default=None, help="Overlook pixels that only smooth an edge."
+)
+@click.option("--ignore-shifts", is_flag=True, default=None, help="Overlook what only moved.")
+@click.option(
+    "--ignore", multiple=True, metavar="X1,Y1,X2,Y2", callback=_boxes, help="Overlook a box. Repeatable."
+)
+@click.option("--max-pixels", type=int, metavar="N", help="Pass a pair with up to N changed pixels.")
+@click.option("--max-ratio", type=float, help="Pass a pair with up to this share changed: 0.01 is 1%.")
+@click.option("--gap", type=int, metavar="PX", help="Group changes by this distance alone.")
+@click.option("--config", type=_FILE, help="A YAML file with these options, for each file pattern.")
+@click.option(
+    "--only", multiple=True, metavar="PATTERN", help="Take only these files of a folder. Repeatable."
+)
+@click.option("--update", is_flag=True, help="Accept changed and added images: copy them to BEFORE.")
+@click.option("--prune", is_flag=True, help="With --update, delete baselines that have no new image.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 @click.option(
     "--out",
@@ -34,16 +67,12 @@ def _boxes(_context: click.Context, _option: click.Parameter, texts: tuple[str, 
     help="Write an overlay (FILE.png) or a page (FILE.html). For folders, a page.",
 )
 @click.option(
-    "--threshold",
-    type=float,
-    default=0.0,
-    help="Overlook colour differences up to this: 0 (exact, the default) to 1. Try 0.1.",
+    "--overlays",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Write an overlay for each changed file.",
 )
-@click.option("--ignore-antialiasing", is_flag=True, help="Overlook pixels that only smooth an edge.")
-@click.option(
-    "--ignore", multiple=True, metavar="X1,Y1,X2,Y2", callback=_boxes, help="Overlook a box. Repeatable."
-)
-@click.option("--gap", type=int, metavar="PX", help="Group changes by this distance alone.")
+@click.option("--junit", type=_FILE, help="Write JUnit XML.")
+@click.option("--markdown", type=_FILE, help="Write a summary for a pull request.")
 @click.option("--jobs", type=click.IntRange(1), metavar="N", help="Pairs at once. Default: one a core.")
 @review_options
 @click.pass_context
@@ -51,54 +80,139 @@ def command(
     context: click.Context,
     /,
     before: Path,
-    after: Path,
+    after: Path | None,
+    config: Path | None,
+    only: tuple[str, ...],
+    update: bool,
+    prune: bool,
     as_json: bool,
-    out: Path | None,
-    threshold: float,
-    ignore_antialiasing: bool,
-    ignore: list[list[float]],
-    gap: int | None,
     jobs: int | None,
     **flags: Any,
 ) -> None:
     """Explain what changed between two images, or two folders of images.
 
-    Exits with 0 if they are the same, 1 if they differ, and 2 if one cannot be read. With --model, a
-    difference passes if the model finds every region acceptable.
+    Given one folder, such as Playwright's test-results, it pairs NAME-expected.png with NAME-actual.png.
+
+    Exits with 0 if they are the same or within the limits, 1 if they differ, and 2 if one cannot be read.
+    With --model, a difference passes if the model finds every region acceptable.
     """
     # Starting BLAS's threads takes longer than comparing a screenshot, and they would have no work.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    from spot_diff_bench.diff.compare import compare
-    from spot_diff_bench.diff.folders import FileDifference, compare_folders
-    from spot_diff_bench.diff.output import check_output, write_output
+    from spot_diff_bench.diff.ci.rules import Rules
+    from spot_diff_bench.diff.output import Outputs
     from spot_diff_bench.diff.tolerance import Tolerance
 
-    tolerance = Tolerance(threshold, ignore_antialiasing, ignore, gap)
+    rules, outputs = Rules.load(config, _take(flags, Tolerance)), Outputs(**_take(flags, Outputs))
     settings = review_settings(flags)
-    folders = before.is_dir()
-    if folders != after.is_dir():
-        raise click.UsageError("Give two images or two folders, not one of each.")
-    if out:
-        out = check_output(out, before, after)
-    if folders:
-        files = compare_folders(before, after, tolerance, jobs)
-    else:
-        files = [FileDifference(after.name, before, after, compare(before, after, tolerance))]
+    sources = [before, after] if after else [before]
+    folders = sources[-1].is_dir()
+    _check_sources(before, after, update)
+    if prune and not update:
+        raise click.UsageError("--prune is part of an update. Add --update.")
+    if update and settings:
+        raise click.UsageError("--update accepts a change whatever a model says. Leave out one of them.")
+    if only and not folders:
+        raise click.UsageError("--only chooses among the files of a folder. Leave it out for two images.")
+    outputs = outputs.checked(sources)
 
+    files = _compare_folders(before, after, rules, only, jobs) if folders else [_compare_pair(sources, rules)]
+    if prune and not only and not any(file.after for file in files):
+        raise InputError(f"{after} holds no image, so --prune would delete every baseline.")
     if not as_json:
         echo(_as_text(files, folders))
     reviews = review_files(files, settings) if settings else {}
+    files = [_reviewed(file, reviews.get(file.name)) for file in files]
     if as_json:
         echo(json.dumps({"format": 1, **_as_data(files, folders, reviews)}))
     else:
-        for name, review in reviews.items():
-            echo(f"\n{name}: {review.describe()}" if folders else f"\n{review.describe()}")
-    if out:
-        write_output(out, before, after, files, {name: review.describe() for name, review in reviews.items()})
-        echo(f"Wrote {out}", err=True)
-    accepted = {name for name, review in reviews.items() if review.acceptable}
-    statuses = {file.status for file in files if file.name not in accepted}
-    context.exit(2 if "unreadable" in statuses else int(bool(statuses - {"same"})))
+        for file in (file for file in files if file.review):
+            echo(f"\n{file.label}: {file.review}" if folders else f"\n{file.review}")
+    # The reports come before the update, which replaces the images that they show.
+    for path in outputs.write(sources, files, jobs):
+        echo(f"Wrote {visible(str(path))}", err=True)
+    failing = [file for file in files if not file.passed]
+    if update:
+        failing = _update(failing, before, folders, prune)
+    context.exit(2 if any(file.error for file in failing) else int(bool(failing)))
+
+
+def _take(flags: dict[str, Any], kind: type[Any]) -> dict[str, Any]:
+    """Remove the flags that are a dataclass's fields, and return those that were typed."""
+    return {field.name: value for field in fields(kind) if (value := flags.pop(field.name)) is not None}
+
+
+def _check_sources(before: Path, after: Path | None, update: bool) -> None:
+    if not before.exists() and not (after and update):
+        remedy = " To make the first baselines, add --update." if after else ""
+        raise click.UsageError(f"{visible(str(before))} does not exist.{remedy}")
+    if after is None and not before.is_dir():
+        raise click.UsageError("Give a second image to compare it with.")
+    if after is None and update:
+        raise click.UsageError(
+            "The *-expected files are only copies of the baselines. Update those with the tool that made "
+            "them: npx playwright test --update-snapshots, or SPOT_DIFF_BENCH_UPDATE=1 pytest."
+        )
+    if after and before.exists() and before.is_dir() != after.is_dir():
+        raise click.UsageError("Give two images or two folders, not one of each.")
+    if after and update and before.resolve() != after.resolve():
+        inner, outer = sorted((before.resolve(), after.resolve()), reverse=True)
+        if inner.is_relative_to(outer):
+            raise click.UsageError("One folder is inside the other, so an update would copy it into itself.")
+
+
+def _compare_pair(sources: Sequence[Path], rules: Rules) -> FileDifference:
+    from spot_diff_bench.diff.compare import compare
+    from spot_diff_bench.diff.folders import FileDifference
+
+    before, after = sources
+    if not before.exists():
+        return FileDifference(after.name, None, after)
+    tolerance = rules.tolerance(before.as_posix(), after.as_posix())
+    return FileDifference(after.name, before, after, tolerance, compare(before, after, tolerance))
+
+
+def _compare_folders(
+    before: Path, after: Path | None, rules: Rules, only: Sequence[str], jobs: int | None
+) -> list[FileDifference]:
+    from spot_diff_bench.diff.ci.patterns import matches
+    from spot_diff_bench.diff.ci.playwright import pair_results
+    from spot_diff_bench.diff.folders import compare_files, pair_folders
+
+    files = pair_folders(before, after) if after else pair_results(before)
+    # Playwright keeps only what failed, so there a pattern may rightly match nothing.
+    if after:
+        names = [file.name for file in files]
+        for pattern in rules.unused(names):
+            echo(f"Warning: no file matches '{visible(pattern)}' of --config.", err=True)
+        for pattern in only:
+            if not any(matches(pattern, name) for name in names):
+                raise InputError(f"No file matches --only '{visible(pattern)}'. One is '{files[0].label}'.")
+    chosen = [file for file in files if not only or any(matches(pattern, file.name) for pattern in only)]
+    return compare_files([replace(file, tolerance=rules.tolerance(file.name)) for file in chosen], jobs)
+
+
+def _reviewed(file: FileDifference, review: Review | None) -> FileDifference:
+    return replace(file, review=review.describe(), acceptable=review.acceptable) if review else file
+
+
+def _update(
+    files: Sequence[FileDifference], before: Path, folders: bool, prune: bool
+) -> list[FileDifference]:
+    """Returns the files that still fail."""
+    from spot_diff_bench.diff.ci.baselines import accept
+
+    left = []
+    # Deletions come first: on macOS and Windows, home.png renamed to Home.png is still the same file.
+    for file in sorted(files, key=lambda file: file.after is not None):
+        try:
+            if not accept(file, file.before or (before / file.name if folders else before), prune):
+                echo(f"Kept {file.label}, which has no new image. --prune deletes it.", err=True)
+                left.append(file)
+        except InputError as error:
+            echo(f"Did not update {file.label}: {visible(str(error))}", err=True)
+            left.append(replace(file, error=str(error)))
+    echo(f"Updated {counted(len(files) - len(left), 'baseline')} in {visible(str(before))}", err=True)
+    return left
 
 
 def _as_data(files: list[FileDifference], folders: bool, reviews: dict[str, Review]) -> dict[str, Any]:
@@ -107,10 +221,12 @@ def _as_data(files: list[FileDifference], folders: bool, reviews: dict[str, Revi
     def reviewed(file: FileDifference) -> dict[str, Any]:
         return {"review": reviews[file.name].to_dict()} if file.name in reviews else {}
 
+    passed = {"passed": all(file.passed for file in files)}
     if not folders and files[0].difference:
-        return files[0].difference.to_dict() | reviewed(files[0])
+        return files[0].difference.to_dict() | passed | reviewed(files[0])
     return {
         "same": all(file.status == "same" for file in files),
+        **passed,
         "counts": tally(files),
         "files": [file.to_dict() | reviewed(file) for file in files],
     }
@@ -119,6 +235,7 @@ def _as_data(files: list[FileDifference], folders: bool, reviews: dict[str, Revi
 def _as_text(files: list[FileDifference], folders: bool) -> str:
     from spot_diff_bench.diff.folders import summarise
 
-    if not folders and files[0].difference:
-        return files[0].difference.describe()
-    return "\n".join([*(file.describe() for file in files if file.status != "same"), summarise(files)])
+    if not folders:
+        return files[0].describe()
+    lines = (f"{file.label}: {file.describe()}" for file in files if file.status != "same")
+    return "\n".join([*lines, summarise(files)])

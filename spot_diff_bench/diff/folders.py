@@ -3,11 +3,10 @@
 import os
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Any, Literal, TypeAlias, TypeVar, get_args
 
 import cv2
 import numpy as np
@@ -17,14 +16,16 @@ from spot_diff_bench.diff.loading import SUFFIXES
 from spot_diff_bench.diff.result import Difference
 from spot_diff_bench.diff.tolerance import Tolerance
 from spot_diff_bench.errors import BenchError, InputError
+from spot_diff_bench.phrasing import visible
 
-FileStatus: TypeAlias = Literal["changed", "added", "removed", "unreadable", "same"]
+FileStatus: TypeAlias = Literal["changed", "added", "removed", "unreadable", "tolerated", "same"]
 FILE_STATUSES: tuple[FileStatus, ...] = get_args(FileStatus)
 
 # Listed, so that a folder of these is refused file by file, and does not pass as unchanged.
-_UNSUPPORTED_SUFFIXES = frozenset({".tif", ".tiff", ".avif", ".heic", ".jxl"})
+_UNSUPPORTED_SUFFIXES = frozenset({".avif", ".heic", ".jxl"})
 _PAIRS_A_PROCESS = 4
 _MOST_PROCESSES = 16
+_Result = TypeVar("_Result")
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,39 +33,67 @@ class FileDifference:
     name: str
     before: Path | None
     after: Path | None
+    tolerance: Tolerance = field(default_factory=Tolerance)
     difference: Difference | None = None
     error: str | None = None
+    review: str | None = None
+    """What a model said of the difference."""
+    acceptable: bool = False
+    """Whether the model let it pass."""
 
     @property
     def status(self) -> FileStatus:
         if self.difference is not None:
-            return "same" if self.difference.same else "changed"
+            return "same" if self.difference.same else "tolerated" if self.difference.passed else "changed"
         if self.error is not None:
             return "unreadable"
         return "added" if self.before is None else "removed"
 
+    @property
+    def passed(self) -> bool:
+        return self.acceptable or self.status in ("same", "tolerated")
+
+    @property
+    def label(self) -> str:
+        """The name, safe to show."""
+        return visible(self.name)
+
+    def headline(self) -> str:
+        return self.difference.headline() if self.difference else visible(self.error or self.status)
+
     def describe(self) -> str:
-        return f"{self.name}: {self.difference.describe() if self.difference else self.error or self.status}"
+        """Where some regions only follow from others, the cause stands above the count and the list."""
+        if not self.difference:
+            return self.headline()
+        follows = any(region.consequence for region in self.difference.regions)
+        return f"{self.headline()}\n  " * follows + self.difference.describe()
 
     def to_dict(self) -> dict[str, Any]:
         found = self.difference.to_dict() if self.difference else {"error": self.error} if self.error else {}
-        return {"name": self.name, "status": self.status, **found}
+        return {"name": self.name, "status": self.status, **found, "passed": self.passed}
 
 
-def compare_folders(
-    before: Path, after: Path, tolerance: Tolerance, jobs: int | None = None
-) -> list[FileDifference]:
-    """Every image under either folder, by name. One that cannot be read does not stop the others."""
-    old, new = _images_under(before), _images_under(after)
+def pair_folders(before: Path, after: Path) -> list[FileDifference]:
+    """Every image under either folder, by name, not yet compared. `before` need not exist."""
+    old, new = images_under(before) if before.exists() else {}, images_under(after)
     if not old and not new:
         raise InputError(f"Neither {before} nor {after} holds an image ({', '.join(sorted(SUFFIXES))}).")
-    files = [FileDifference(name, old.get(name), new.get(name)) for name in sorted(old | new)]
+    return [FileDifference(name, old.get(name), new.get(name)) for name in sorted(old | new)]
+
+
+def compare_files(files: Sequence[FileDifference], jobs: int | None = None) -> list[FileDifference]:
+    """One that cannot be read does not stop the others."""
+    return map_files(_compare_file, files, jobs)
+
+
+def map_files(
+    work: Callable[[FileDifference], _Result], files: Sequence[FileDifference], jobs: int | None
+) -> list[_Result]:
+    """In several processes, if there are enough pairs to repay starting them."""
     # Once glibc has freed a block this large, it reuses one pair's memory for the next, without page faults.
     np.empty(30 << 20, np.uint8)
-    work = partial(_compare_file, tolerance)
-    jobs = min(
-        jobs or min(cv2.getNumberOfCPUs(), _MOST_PROCESSES), len(old.keys() & new.keys()) // _PAIRS_A_PROCESS
-    )
+    pairs = sum(bool(file.before and file.after) for file in files)
+    jobs = min(jobs or min(cv2.getNumberOfCPUs(), _MOST_PROCESSES), pairs // _PAIRS_A_PROCESS)
     if jobs < 2:
         return list(map(work, files))
     # Processes, since the quickest decoder holds the GIL. Not loky's: a forked worker is ready at
@@ -89,19 +118,27 @@ def tally(files: Sequence[FileDifference]) -> dict[FileStatus, int]:
 
 
 def summarise(files: Sequence[FileDifference]) -> str:
-    return ", ".join(f"{count:,} {status}" for status, count in tally(files).items() if count)
+    return (
+        ", ".join(f"{count:,} {status}" for status, count in tally(files).items() if count)
+        or "no screenshot failed"
+    )
 
 
-def _compare_file(tolerance: Tolerance, file: FileDifference) -> FileDifference:
+def by_status(files: Sequence[FileDifference]) -> list[FileDifference]:
+    """Those that need a look come first."""
+    return sorted(files, key=lambda file: (file.passed, FILE_STATUSES.index(file.status)))
+
+
+def _compare_file(file: FileDifference) -> FileDifference:
     if file.before is None or file.after is None:
         return file
     try:
-        return replace(file, difference=compare(file.before, file.after, tolerance))
+        return replace(file, difference=compare(file.before, file.after, file.tolerance))
     except InputError as error:
         return replace(file, error=str(error))
 
 
-def _images_under(folder: Path) -> dict[str, Path]:
+def images_under(folder: Path) -> dict[str, Path]:
     paths = {path.relative_to(folder).as_posix(): path for path in _walk(folder, frozenset())}
     # macOS spells accented names another way than Linux and Windows do.
     composed = {unicodedata.normalize("NFC", name): path for name, path in paths.items()}
@@ -115,7 +152,7 @@ def _walk(folder: Path, above: frozenset[Path]) -> Iterator[Path]:
         with os.scandir(folder) as listing:
             entries = [entry for entry in listing if not entry.name.startswith(".")]
     except OSError as error:
-        raise InputError(f"Cannot read {folder}: {error.strerror}.") from error
+        raise InputError(f"Cannot read {visible(str(folder))}: {error.strerror}.") from error
     for entry in entries:
         path = folder / entry.name
         if entry.is_dir():

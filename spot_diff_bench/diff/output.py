@@ -1,41 +1,108 @@
-"""The file that shows a comparison: an overlay or a page, by its name."""
+"""The files that show a comparison.
 
-from collections.abc import Mapping, Sequence
+What draws them is imported late, since it takes longer to load than most comparisons take to run.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
-from spot_diff_bench.diff.folders import FileDifference
+from spot_diff_bench.diff.folders import FileDifference, map_files
+from spot_diff_bench.diff.loading import SUFFIXES
 from spot_diff_bench.errors import InputError
 
 _PAGES = (".html", ".htm")
 
 
-def check_output(out: Path, before: Path, after: Path) -> Path:
-    """The file to write, or a refusal before any work is done. A folder gets an index.html."""
-    if before.is_dir() and (out.is_dir() or not out.suffix):
-        out /= "index.html"
-    if out.exists() and (out.samefile(before) or out.samefile(after)):
-        raise InputError(f"{out} is one of the images to compare. Write to another file.")
-    if before.is_dir() and out.suffix.lower() not in _PAGES:
-        raise InputError(f"Folders are shown as a page, and {out} is not one. Give a name such as diff.html.")
-    if out.suffix.lower() not in (".png", *_PAGES):
-        raise InputError(f"Cannot tell what to write to {out}. End it with .png (overlay) or .html (page).")
-    return out
+@dataclass(frozen=True)
+class Outputs:
+    out: Path | None = None
+    """An overlay or a page, by its name."""
+    junit: Path | None = None
+    markdown: Path | None = None
+    overlays: Path | None = None
+
+    def checked(self, sources: Sequence[Path]) -> "Outputs":
+        """Refuses before any work is done. For folders, an `out` that is a folder gets an index.html."""
+        out, folders = self.out, sources[-1].is_dir()
+        if out and folders and (out.is_dir() or not out.suffix):
+            out /= "index.html"
+        reports = [path for path in (out, self.junit, self.markdown) if path]
+        for path in reports:
+            if path.exists() and any(source.exists() and path.samefile(source) for source in sources):
+                raise InputError(f"{path} is one of the images to compare. Write to another file.")
+            if (path.exists() and not path.is_file()) or (path != out and path.suffix.lower() in SUFFIXES):
+                raise InputError(
+                    f"Cannot write a report to {path}. Name a file, such as diff.xml or diff.md."
+                )
+        if len({path.resolve() for path in reports}) < len(reports):
+            raise InputError("Two reports have the same file. Give each its own.")
+        if out and folders and out.suffix.lower() not in _PAGES:
+            raise InputError(
+                f"Folders are shown as a page, and {out} is not one. Give a name such as diff.html, "
+                "or --overlays FOLDER."
+            )
+        if out and out.suffix.lower() not in (".png", *_PAGES):
+            raise InputError(
+                f"Cannot tell what to write to {out}. End it with .png (overlay) or .html (page)."
+            )
+        for source in sources if len(sources) == 2 else ():
+            if self.overlays and self.overlays.resolve().is_relative_to(source.resolve()):
+                raise InputError(f"Overlays in {source} would be compared next time. Choose another folder.")
+        return replace(self, out=out)
+
+    def write(
+        self, sources: Sequence[Path], files: Sequence[FileDifference], jobs: int | None
+    ) -> Iterator[Path]:
+        """Yields each file or folder once it is written."""
+        if self == Outputs():
+            return
+        from spot_diff_bench.diff.ci.junit import render_junit
+        from spot_diff_bench.diff.ci.markdown import render_markdown
+        from spot_diff_bench.files.writing import write_whole
+
+        overlays = _write_overlays(self.overlays, files, jobs) if self.overlays else {}
+        if self.overlays and overlays:
+            yield self.overlays
+        if self.junit:
+            write_whole(self.junit.resolve(), render_junit(files, overlays))
+            yield self.junit
+        if self.markdown:
+            write_whole(self.markdown.resolve(), render_markdown(files))
+            yield self.markdown
+        if self.out and self.out.suffix.lower() in _PAGES:
+            from spot_diff_bench.diff.page import render_page
+
+            write_whole(self.out, render_page(sources, files))
+            yield self.out
+        elif self.out and _write_overlay(self.out, files[0]):
+            yield self.out
 
 
-def write_output(
-    out: Path,
-    before: Path,
-    after: Path,
-    files: Sequence[FileDifference],
-    notes: Mapping[str, str] | None = None,
-) -> None:
-    # Imported late: together these take longer to load than most comparisons take to run.
+def _write_overlays(folder: Path, files: Sequence[FileDifference], jobs: int | None) -> dict[str, Path]:
+    for file in files:
+        # One from an earlier run would show a change that is gone.
+        _overlay_path(folder, file).unlink(missing_ok=True)
+    differing = [file for file in files if file.status in ("changed", "tolerated")]
+    map_files(partial(_write_overlay_in, folder), differing, jobs)
+    return {file.name: _overlay_path(folder, file) for file in differing}
+
+
+def _overlay_path(folder: Path, file: FileDifference) -> Path:
+    return folder / f"{file.name.removesuffix('.png')}.diff.png"
+
+
+def _write_overlay_in(folder: Path, file: FileDifference) -> None:
+    _write_overlay(_overlay_path(folder, file), file)
+
+
+def _write_overlay(path: Path, file: FileDifference) -> bool:
     from spot_diff_bench.diff.overlay import draw_overlay
-    from spot_diff_bench.diff.page import render_page
     from spot_diff_bench.files.writing import write_whole
     from spot_diff_bench.pictures import encode_png
 
-    if out.suffix.lower() not in _PAGES and (difference := files[0].difference):
-        write_whole(out, encode_png(draw_overlay(before, after, difference)))
-    else:
-        write_whole(out, render_page(before, after, files, notes))
+    if not (file.before and file.after and file.difference):
+        return False
+    write_whole(path, encode_png(draw_overlay(file.before, file.after, file.difference)))
+    return True

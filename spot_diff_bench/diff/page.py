@@ -1,44 +1,39 @@
 """One HTML file that shows every difference. It holds its images, and has no script."""
 
 import base64
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from importlib.resources import files as package_files
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, StrictUndefined
-from PIL import Image, ImageColor
+from PIL import Image
 
-from spot_diff_bench.diff.folders import FILE_STATUSES, FileDifference, summarise
-from spot_diff_bench.diff.geometry import Pixels, size_of
+from spot_diff_bench.diff.close_ups import close_up
+from spot_diff_bench.diff.folders import FileDifference, by_status, summarise
+from spot_diff_bench.diff.geometry import Pixels
 from spot_diff_bench.diff.loading import ImageFile, decode, decode_both, open_source, viewable
-from spot_diff_bench.diff.mask import changed_mask
-from spot_diff_bench.diff.overlay import BOX_COLOUR, CHANGED_COLOUR, canvas_size, highlight
-from spot_diff_bench.diff.result import WHOLE_IMAGE_KINDS, Difference, PixelBox
+from spot_diff_bench.diff.marking import BOX_COLOUR, canvas_size, highlight, locate_causes
+from spot_diff_bench.diff.result import WHOLE_IMAGE_KINDS, Difference
 from spot_diff_bench.errors import InputError
+from spot_diff_bench.phrasing import visible
 from spot_diff_bench.pictures import encode_png
 
-_MOST_CROPS = 24
-_CROP_SIZE = (260, 130)
-_LARGEST_ZOOM = 5
+_MOST_CLOSE_UPS = 24
+_ENLARGE_TO = 300
 
 
-def render_page(
-    before: Path, after: Path, files: Sequence[FileDifference], notes: Mapping[str, str] | None = None
-) -> str:
-    """`notes` holds a text to show with a file, by its name."""
+def render_page(sources: Sequence[Path], files: Sequence[FileDifference]) -> str:
     source = package_files(__package__).joinpath("page.html.j2").read_text("utf-8")
     environment = Environment(
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    ordered = sorted(files, key=lambda file: FILE_STATUSES.index(file.status))
+    environment.filters["visible"] = visible
     return environment.from_string(source).render(
-        before=str(before),
-        after=str(after),
+        sources=[str(path) for path in sources],
         summary=summarise(files),
-        sections=[_section(file) for file in ordered if file.status != "same"],
-        same=[file.name for file in files if file.status == "same"],
-        notes=notes or {},
+        sections=[_section(file) for file in by_status(files) if file.status != "same"],
+        same=[file.label for file in files if file.status == "same"],
         box_colour=BOX_COLOUR,
     )
 
@@ -59,34 +54,22 @@ def _section(file: FileDifference) -> dict[str, Any]:
 def _comparison(before: Path, after: Path, difference: Difference) -> dict[str, Any]:
     first, second = open_source(before, "before"), open_source(after, "after")
     old, new = decode_both(first, second)
-    marks = highlight(changed_mask(old, new, difference.tolerance), difference).convert("P")
-    marks.putpalette(
-        [value for alpha in range(256) for value in (*ImageColor.getrgb(CHANGED_COLOUR), alpha)], "RGBA"
-    )
-    size = canvas_size(difference)
+    size, causes = canvas_size(difference), locate_causes(difference)
     return {
         "size": size,
+        "zoom": max(1, _ENLARGE_TO // max(size)),
         "images": {
             "before": (_embedded(first, old), difference.before_size),
             "after": (_embedded(second, new), difference.after_size),
-            "marks": (_address(marks), size),
+            "marks": (_address(highlight(old, new, difference)), size),
         },
-        "crops": {
-            n: _crop(region.box)
-            for n, region in enumerate(difference.regions[:_MOST_CROPS])
-            if region.kind not in WHOLE_IMAGE_KINDS
+        "causes": causes,
+        "close_ups": {
+            cause.number: close_up(cause, old, new)
+            for cause in causes[:_MOST_CLOSE_UPS]
+            if cause.region.kind not in WHOLE_IMAGE_KINDS
         },
     }
-
-
-def _crop(box: PixelBox) -> tuple[str, float]:
-    """The view box that shows a region enlarged, with some of its surroundings, and its zoom."""
-    zoom = min(
-        _LARGEST_ZOOM, *(room / (side + 16) for room, side in zip(_CROP_SIZE, size_of(box), strict=True))
-    )
-    width, height = (room / zoom for room in _CROP_SIZE)
-    left, top = (box[0] + box[2] - width) / 2, (box[1] + box[3] - height) / 2
-    return f"{left:.1f} {top:.1f} {width:.1f} {height:.1f}", zoom
 
 
 def _embedded(image: ImageFile | Pixels, pixels: Pixels) -> str:

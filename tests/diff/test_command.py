@@ -3,14 +3,19 @@ import subprocess
 import sys
 import unicodedata
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
 from PIL import Image
 
 from spot_diff_bench.cli import main
-from tests.diff.screens import dashboard
+from tests.diff.screens import dashboard, feed
 
 BEFORE, MOVED = dashboard(), dashboard(value_x=4)
+ROWS = [
+    f"{word} order {n * 37}"
+    for n, word in enumerate(["Paid", "Sent", "Held", "Lost", "Open", "Void", "Late", "Done"])
+]
 
 
 def diff(*arguments):
@@ -124,4 +129,30 @@ def test_processes_give_the_same_result_and_no_heavy_module_loads(folders):
     assert json.loads(result.stdout) == json.loads(diff(*folders, "--json", "--jobs", 1).stdout)
     loaded = {line.split("|")[-1].strip() for line in result.stderr.splitlines()}
     assert "numpy" in loaded
-    assert not loaded & {"pydantic", "rich", "scipy", "jinja2", "openai"}
+    assert not loaded & {"pydantic", "rich", "scipy", "jinja2", "openai", "yaml", "xml"}
+
+
+def overlay_of(before, after, folder, *flags):
+    before.save(folder / "a.png")
+    after.save(folder / "b.png")
+    result = diff(folder / "a.png", folder / "b.png", "--out", folder / "overlay.png", *flags)
+    with Image.open(folder / "overlay.png") as overlay:
+        pixels = np.asarray(overlay).astype(int)
+    return result, pixels[..., 0] - pixels[..., 1]
+
+
+@pytest.mark.parametrize(("side", "corner"), [(8, 0), (16, 0), (24, 9), (24, 20), (48, 2), (90, 0)])
+def test_no_label_or_outline_covers_the_change_in_an_icon(tmp_path, side, corner):
+    before, after = (Image.new("RGB", (side, side), "black") for _ in "ab")
+    after.paste("white", (corner, corner, corner + 4, corner + 4))
+    _, redness = overlay_of(before, after, tmp_path)
+    assert (redness[corner : corner + 4, corner : corner + 4] > 100).all()
+
+
+@pytest.mark.parametrize("word", ["appeared", "disappeared"])
+def test_the_cause_leads_and_is_marked_more_strongly_than_what_it_moved(tmp_path, word):
+    pages = [feed(ROWS), feed([*ROWS[:2], "A brand new line", *ROWS[2:]])]
+    result, redness = overlay_of(*(pages if word == "appeared" else pages[::-1]), tmp_path)
+    assert result.stdout.startswith(f"a 36 px row {word}")
+    assert redness[84:110].max() > 3 * redness[130:].max() > 0
+    assert redness[:50].max() == 0

@@ -1,0 +1,86 @@
+"""A check of one image, for pytest or any other test runner."""
+
+import os
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from spot_diff_bench.diff.ci.baselines import save_image
+from spot_diff_bench.diff.ci.rules import Rules
+from spot_diff_bench.diff.compare import compare
+from spot_diff_bench.diff.loading import Source
+from spot_diff_bench.diff.overlay import draw_overlay
+from spot_diff_bench.diff.result import Difference
+from spot_diff_bench.errors import InputError
+from spot_diff_bench.files.writing import write_whole
+from spot_diff_bench.phrasing import visible
+from spot_diff_bench.pictures import encode_png
+
+UPDATE_VARIABLE = "SPOT_DIFF_BENCH_UPDATE"
+
+
+def assert_same_image(
+    actual: Source,
+    baseline: Source,
+    *,
+    config: str | os.PathLike[str] | None = None,
+    out: str | os.PathLike[str] | None = None,
+    update: bool | None = None,
+    **options: Any,
+) -> None:
+    """Fail, with the explanation as the message, if an image differs from its baseline.
+
+    The images and the options are those of `diff_images`.
+
+    Args:
+        config: A YAML file, as for `diff --config`. Its patterns are matched against the baseline's path.
+        out: The folder for a failure's two images and overlay. The default is a new temporary one.
+        update: Write the baseline's file where it differs or is missing, instead of failing. The default is
+            whether SPOT_DIFF_BENCH_UPDATE is 1.
+
+    Raises:
+        AssertionError: The images differ, or the baseline's file is missing.
+        InputError: An image cannot be read, or an option is out of range.
+    """
+    __tracebackhide__ = True  # pytest then shows the caller's line.
+    path = Path(baseline) if isinstance(baseline, str | os.PathLike) else None
+    if update and path is None:
+        raise InputError("Only a file can be updated. Give the baseline as a path.")
+    if update is None:
+        update = os.environ.get(UPDATE_VARIABLE, "").lower() in ("1", "true")
+    name = _short_name(path) if path else "image.png"
+    rules = Rules.load(Path(config) if config else None, options)
+    tolerance = rules.tolerance(path.as_posix()) if path else rules.tolerance()
+    difference = None if path and not path.exists() else compare(baseline, actual, tolerance)
+    if difference and difference.passed:
+        return
+    if path and update:
+        save_image(actual, path)
+        return
+    if difference:
+        overlay = _keep_evidence(actual, baseline, difference, out, name)
+        lines = [f"{visible(name)}: {difference.headline()}", difference.describe(), overlay]
+    else:
+        lines = [f"{visible(name)}: there is no baseline yet"]
+    remedy = [f"To accept the new image, run again with {UPDATE_VARIABLE}=1."] if path else []
+    raise AssertionError("\n".join(lines + remedy))
+
+
+def _short_name(path: Path) -> str:
+    whole, here = path.resolve(), Path.cwd()
+    return whole.relative_to(here).as_posix() if whole.is_relative_to(here) else path.name
+
+
+def _keep_evidence(
+    actual: Source, baseline: Source, difference: Difference, out: str | os.PathLike[str] | None, name: str
+) -> str:
+    """Named as Playwright names them, so that `diff FOLDER` reports on all of a run's failures."""
+    try:
+        stem = Path(out or tempfile.mkdtemp(prefix="spot-diff-"), name).with_suffix("")
+        save_image(baseline, Path(f"{stem}-expected.png"))
+        save_image(actual, Path(f"{stem}-actual.png"))
+        write_whole(Path(f"{stem}-diff.png"), encode_png(draw_overlay(baseline, actual, difference)))
+    except (InputError, OSError) as error:
+        # A full disk must not hide the difference.
+        return visible(f"No overlay: {error}")
+    return visible(f"The overlay, beside both images: {stem}-diff.png")

@@ -1,0 +1,95 @@
+"""The recipe in the docs, on real screenshots; and the HTML page, as Chromium lays it out."""
+
+import io
+import shlex
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from spot_diff_bench.tracks.diffspot.chromium import find_chromium
+from tests.support.docs import code_blocks
+
+RECIPE = "docs/screenshots.md"
+BANNER = '<div style="height: 48px; background: gold">Your trial ends soon</div>'
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = find_chromium()
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+def shop(clock, banner=""):
+    orders = "".join(f"<p>Order {n * 7919} holds {'item ' * (n % 5 + 1)}</p>" for n in range(20))
+    header = f'<h1 style="margin: 0; height: 60px">Shop <small style="float: right">{clock}</small></h1>'
+    return f'<body style="margin: 0; font-family: sans-serif">{header}{banner}{orders}'
+
+
+def test_the_recipe(browser, cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    first, check, accept = (shlex.split(block.replace("\\\n", ""))[1:] for block in code_blocks(RECIPE, "sh"))
+    Path("screenshots.yml").write_text(*code_blocks(RECIPE, "yaml"))
+    exec(*code_blocks(RECIPE, "python"), example := {})
+    page = browser.new_page(viewport={"width": 800, "height": 600}, base_url="http://127.0.0.1")
+
+    def visit(html):
+        page.unroute("**/*")
+        page.route("**/*", lambda route: route.fulfill(body=html, content_type="text/html"))
+        page.goto("/")
+        page.screenshot(path="shots/home.png", full_page=True)
+
+    visit(shop("09:15"))
+    assert cli(*first).exit_code == 0
+    visit(shop("17:42"))
+    assert cli(*check).exit_code == 0
+    example["test_home"](page)
+
+    visit(shop("23:08", BANNER))
+    result, cause = cli(*check), "a 48 px row appeared at y=60"
+    assert result.exit_code == 1
+    assert result.stdout.startswith(f"home.png: {cause}")
+    assert f"`home.png`: {cause}" in Path("report/summary.md").read_text("utf-8")
+    assert ElementTree.parse("report/junit.xml").find(".//failure").get("message").startswith(cause)
+    assert f'class="headline">{cause}' in Path("report/index.html").read_text("utf-8")
+    assert Path("report/overlays/home.diff.png").is_file()
+    with pytest.raises(AssertionError, match=cause):
+        example["test_home"](page)
+    assert cause in cli("diff", "test-results").stdout
+
+    assert cli(*accept).exit_code == 0
+    assert cli(*check).exit_code == 0
+
+
+@pytest.mark.parametrize("width", [1400, 390])
+def test_the_page_can_be_read(browser, cli, tmp_path, width):
+    old, new = tmp_path / "old", tmp_path / "new"
+    old.mkdir()
+    new.mkdir()
+    tall = Image.new("RGB", (1280, 6000), "white")
+    tall.save(old / "line.png")
+    tall.save(new / "tall.png")
+    tall.paste("black", (0, 3000, 1280, 3001))
+    tall.save(new / "line.png")
+    cli("diff", old, new, "--out", tmp_path / "page.html")
+    page = browser.new_page(viewport={"width": width, "height": 800})
+    page.goto((tmp_path / "page.html").as_uri())
+
+    assert page.evaluate("document.documentElement.scrollWidth") == width
+    assert page.get_by_alt_text("tall.png").bounding_box()["width"] > 0.75 * width
+    assert page.locator(".close-ups figcaption").all_inner_texts() == ["Before, in part", "After, in part"]
+    crops = (Image.open(io.BytesIO(crop.screenshot())).convert("L") for crop in page.locator(".crop").all())
+    assert [np.asarray(crop)[4:-4, 4:-4].min() < 140 for crop in crops] == [False, True]
+    for label in page.locator("label").all():
+        assert label.bounding_box()["height"] < 30
+        assert label.locator("input").count() == 1
+
+    page.get_by_label("Before", exact=True).and_(page.locator("input")).check()
+    page.locator("#f1 .viewer").evaluate("viewer => viewer.scrollTop = 500")
+    place = page.locator("#f1 .before .picture").bounding_box()
+    page.locator(".pick-after").check()
+    assert page.locator("#f1 .before").is_hidden()
+    assert page.locator("#f1 .after .picture").bounding_box() == place
