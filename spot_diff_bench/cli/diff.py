@@ -161,13 +161,14 @@ def _check_sources(before: Path, after: Path | None, update: bool) -> None:
 
 
 def _compare_pair(sources: Sequence[Path], rules: Rules) -> FileDifference:
+    from spot_diff_bench.diff.ci.patterns import short_name
     from spot_diff_bench.diff.compare import compare
     from spot_diff_bench.diff.folders import FileDifference
 
     before, after = sources
     if not before.exists():
         return FileDifference(after.name, None, after)
-    tolerance = rules.tolerance(before.as_posix(), after.as_posix())
+    tolerance = rules.tolerance(short_name(before), short_name(after))
     return FileDifference(after.name, before, after, tolerance, compare(before, after, tolerance))
 
 

@@ -107,6 +107,7 @@ def test_options_by_pattern(statuses, text, flags, home, mobile):
     ("text", "words"),
     [
         ("treshold: 0.1", "'treshold' is not an option"),
+        ("files:\n  *.png: {max_pixels: 3}", "in quotes"),
         ("threshold: true", "give a number"),
         ("home.png: {max_pixels: 3}", "patterns go under 'files'"),
         ("files: [home.png]", "give each pattern its options"),
@@ -122,6 +123,13 @@ def test_a_bad_config_names_its_fault(cli, text, words):
     assert (result.exit_code, result.stdout) == (2, "")
     assert "c.yml" in result.stderr
     assert words in result.stderr
+
+
+def test_a_pair_matches_patterns_only_below_the_working_folder(cli, tmp_path):
+    for pattern, code in (("new/home.png", 0), (tmp_path.name, 1)):
+        Path("c.yml").write_text(f"files: {{{pattern}: {{max_pixels: 10}}}}")
+        pair = tmp_path / "old/home.png", tmp_path / "new/home.png"
+        assert cli("diff", *pair, "--config", "c.yml").exit_code == code
 
 
 def test_a_mistyped_pattern_is_noticed(cli):

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from spot_diff_bench.diff.ci.baselines import save_image
+from spot_diff_bench.diff.ci.patterns import short_name
 from spot_diff_bench.diff.ci.rules import Rules
 from spot_diff_bench.diff.compare import compare
 from spot_diff_bench.diff.loading import Source
@@ -48,9 +49,9 @@ def assert_same_image(
         raise InputError("Only a file can be updated. Give the baseline as a path.")
     if update is None:
         update = os.environ.get(UPDATE_VARIABLE, "").lower() in ("1", "true")
-    name = _short_name(path) if path else "image.png"
+    name = short_name(path) if path else "image.png"
     rules = Rules.load(Path(config) if config else None, options)
-    tolerance = rules.tolerance(path.as_posix()) if path else rules.tolerance()
+    tolerance = rules.tolerance(name) if path else rules.tolerance()
     difference = None if path and not path.exists() else compare(baseline, actual, tolerance)
     if difference and difference.passed:
         return
@@ -64,11 +65,6 @@ def assert_same_image(
         lines = [f"{visible(name)}: there is no baseline yet"]
     remedy = [f"To accept the new image, run again with {UPDATE_VARIABLE}=1."] if path else []
     raise AssertionError("\n".join(lines + remedy))
-
-
-def _short_name(path: Path) -> str:
-    whole, here = path.resolve(), Path.cwd()
-    return whole.relative_to(here).as_posix() if whole.is_relative_to(here) else path.name
 
 
 def _keep_evidence(

@@ -41,7 +41,12 @@ class _Options(BaseModel):
 
 def read_config(path: Path) -> tuple[dict[str, Any], dict[str, dict[str, Any]]]:
     """The options for every file, and those for each pattern."""
-    top = fold_keys(read_yaml(path), str(path))
+    try:
+        top = fold_keys(read_yaml(path), str(path))
+    except InputError as error:
+        if "alias" in str(error):
+            raise InputError(f'{error}\nPut a pattern that starts with * in quotes: "*.png"') from None
+        raise
     files = top.pop("files", None) or {}
     if not isinstance(files, dict):
         raise InputError(f'{path}: under files, give each pattern its options: "*.png": {{max_pixels: 20}}')

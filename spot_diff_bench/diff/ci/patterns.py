@@ -2,6 +2,7 @@
 
 import unicodedata
 from fnmatch import fnmatchcase
+from pathlib import Path
 
 
 def matches(pattern: str, name: str) -> bool:
@@ -23,6 +24,12 @@ def matches(pattern: str, name: str) -> bool:
                 if n in reached and (part == glob or fnmatchcase(part, glob))
             }
     return bool(wanted and reached)
+
+
+def short_name(path: Path) -> str:
+    """What patterns see of a lone file. Not its whole path, since `home` would then fit /home."""
+    whole, here = path.resolve(), Path.cwd()
+    return whole.relative_to(here).as_posix() if whole.is_relative_to(here) else path.name
 
 
 def _parts(path: str) -> list[str]:
