@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from spot_diff_bench.case import Reply as Reply
     from spot_diff_bench.case import Usage as Usage
     from spot_diff_bench.diff import diff_images as diff_images
+    from spot_diff_bench.diff.ci.asserting import assert_same_image as assert_same_image
     from spot_diff_bench.errors import BenchError as BenchError
     from spot_diff_bench.errors import InputError as InputError
     from spot_diff_bench.scoring.model import Score as Score
@@ -49,6 +50,7 @@ _HOMES = {
     "StopRun": "adapters.base",
     "TryAgain": "adapters.base",
     "Usage": "case",
+    "assert_same_image": "diff.ci.asserting",
     "audit": "api.auditing",
     "compare": "api.scoring",
     "composite_index": "api.scoring",
