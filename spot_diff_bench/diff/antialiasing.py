@@ -17,7 +17,7 @@ _FRINGE = 12
 def is_antialiasing(before: Pixels, after: Pixels) -> Mask:
     """Vyšniauskas's test (2009): the pixel is on a slope whose darkest or brightest end is flat in both."""
     flats = _is_flat(before), _is_flat(after)
-    rough = cv2.compare(flats[0] & flats[1], 0, cv2.CMP_EQ)
+    rough = (flats[0] & flats[1]) - np.uint8(1)
     found = np.zeros(before.shape[:2], np.bool_)
     for image, flat in zip((before, after), flats, strict=True):
         grey = _lightness(image)
