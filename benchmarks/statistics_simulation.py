@@ -52,7 +52,7 @@ class Layout:
 
 ACCURACIES = (0.0, 0.005, 0.02, 0.05, 0.1, 0.25, 0.5, 0.7, 0.9, 0.95, 0.98, 0.995, 1.0)
 SCORE_LAYOUTS = (
-    Layout("right or wrong, fewest cases", (33, 396)),
+    Layout("right or wrong, fewest cases", (33, 495)),
     Layout("right or wrong", (128, 512)),
     Layout("fractional, mostly near 0 or 1", (128, 512), scores="spread"),
     Layout("fractional, steady with rare misses", (126, 504), scores="steady"),
@@ -65,9 +65,9 @@ SUITE = (
     Layout("text_read", (126, 504), scores="steady"),
     Layout("text_confusable", (128, 512)),
     Layout("count", (48, 480)),
-    Layout("color", (33, 396)),
+    Layout("color", (33, 495)),
     Layout("relative_size", (48, 480)),
-    Layout("diffspot", (176, 440)),
+    Layout("diffspot", (176, 176)),
     Layout("vdiff", (120, 480), (4,), 0.6),
 )
 SUITE_OBSERVERS = (
