@@ -8,7 +8,7 @@ from spot_diff_bench.errors import InputError
 from spot_diff_bench.parallel import Pool
 from spot_diff_bench.runs.storage.records import EyeChart
 from spot_diff_bench.runs.storage.stored import TRIALS_FILE
-from spot_diff_bench.tracks import BUILT_IN, Draw
+from spot_diff_bench.tracks import BUILT_IN, YIELDING, Draw
 
 
 def replay_cases(chart: EyeChart, steps: Sequence[Step]) -> list[Case]:
@@ -21,7 +21,7 @@ def replay_cases(chart: EyeChart, steps: Sequence[Step]) -> list[Case]:
 def replay_draws(chart: EyeChart, steps: Sequence[Step]) -> list[Draw]:
     limits = [(limit.track, limit.series) for limit in chart.limits]
     if foreign := [
-        limit.track for limit in chart.limits if not limit.built_in or limit.track not in BUILT_IN
+        limit.track for limit in chart.limits if not limit.built_in or limit.track not in BUILT_IN + YIELDING
     ]:
         raise InputError(f"{foreign[0]} is not a track of ours, so no one else could make its cases again.")
     if len(set(limits)) < len(limits):
