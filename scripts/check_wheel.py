@@ -29,6 +29,7 @@ def main() -> None:
         score = json.loads((folder / "r" / "score.json").read_text("utf-8"))
         if score["vpi"]["balanced"] is None or not (folder / "r" / "report.html").exists():
             sys.exit("The installed wheel gave no index or no report.")
+        subprocess.run([command[0], "compare", "r", "board:blind"], cwd=folder, check=True)
         # One track that ships and one that is made on first use. `make test` has the rest from the checkout.
         hard = ["--split", "hard", "--track", "diffspot", "--track", "shift"]
         cache = {"SPOT_DIFF_BENCH_CACHE": str(folder / "cache")}

@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from spot_diff_bench.api.freeze import load_freeze
+from spot_diff_bench.api.opening import open_run
 from spot_diff_bench.errors import CheckFailed
 from spot_diff_bench.files.reading import validate
 from spot_diff_bench.reports.leaderboard.checking import Findings, check_entries
 from spot_diff_bench.reports.leaderboard.entries import Listing, add_entry
 from spot_diff_bench.reports.leaderboard.pages import write_pages
-from spot_diff_bench.runs.storage.stored import read_run
 
 __all__ = ["add", "build", "check", "rescore"]
 
@@ -27,7 +27,7 @@ def add(
 ) -> Path:
     """Write `root/runs/slug`, with no keys, private URLs or local paths. `model` renames the model."""
     listing = validate(Listing, {"baseline": baseline, "note": note}, "The entry")
-    return add_entry(read_run(run), Path(root), slug, listing, load_freeze(), model=model, force=force)
+    return add_entry(open_run(run), Path(root), slug, listing, load_freeze(), model=model, force=force)
 
 
 def check(root: Path | str = DEFAULT_ROOT) -> Findings:

@@ -11,6 +11,7 @@ from typing import TypeAlias
 
 from spot_diff_bench.api.cases import load_dataset
 from spot_diff_bench.api.grading import score_stored
+from spot_diff_bench.api.opening import open_run, run_folder
 from spot_diff_bench.case import Case
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.files.writing import write_whole
@@ -18,7 +19,8 @@ from spot_diff_bench.reports.chart.layout import draw_chart
 from spot_diff_bench.reports.html.finding import find_pictures
 from spot_diff_bench.reports.html.page import write_report
 from spot_diff_bench.reports.html.runs import MOST_RUNS, show_runs
-from spot_diff_bench.runs.storage.stored import CHART_FILES, REPORT_FILE, read_run
+from spot_diff_bench.reports.leaderboard.entries import is_entry
+from spot_diff_bench.runs.storage.stored import CHART_FILES, REPORT_FILE
 from spot_diff_bench.scoring.index import DEFAULT_PROFILE, Profile, ProfileSource
 from spot_diff_bench.scoring.scorer import ScoredRun
 
@@ -51,12 +53,13 @@ def report(
 ) -> Report:
     """Write one run, or several side by side, as a single HTML file. Nothing else is written.
 
-    `out` is by default report.html: in the run's folder, or for several runs in the current one.
+    `out` is by default report.html: in the run's folder, or for several runs or a leaderboard
+    entry in the current one.
     A name that ends in .svg or .png gets the picture of the runs' limits alone.
     `dataset` holds the pixels of cases that are in no split. `images` is how many megabytes of them to
     embed, or "all" or "none". A `public` report holds no local path and no endpoint.
     """
-    paths = [Path(f).expanduser() for f in ([folders] if isinstance(folders, str | PathLike) else folders)]
+    paths = [run_folder(f) for f in ([folders] if isinstance(folders, str | PathLike) else folders)]
     if not 1 <= len(paths) <= MOST_RUNS:
         raise InputError(
             f"A report holds 1 to {MOST_RUNS} runs, not {len(paths)}. The leaderboard holds more."
@@ -64,7 +67,7 @@ def report(
     path = _destination(out, paths)
     budget = _image_bytes(images)
     cases = load_dataset(dataset) if isinstance(dataset, str | PathLike) else dataset or ()
-    runs, profiles = zip(*(score_stored(read_run(folder), profile) for folder in paths), strict=True)
+    runs, profiles = zip(*(score_stored(open_run(folder), profile) for folder in paths), strict=True)
     if path.suffix.lower() in PICTURE_SUFFIXES:
         found = find_pictures([run.stored for run in runs], cases) if budget else {}
         chart = draw_chart(runs, [run.label for run in show_runs(runs, profiles[0], public)], found)
@@ -95,7 +98,7 @@ def report_beside_score(run: ScoredRun, profile: Profile, cases: Iterable[Case])
 
 def _destination(out: _Place | None, folders: Sequence[Path]) -> Path:
     if out is None:
-        return (folders[0] if len(folders) == 1 else Path()) / REPORT_FILE
+        return (folders[0] if len(folders) == 1 and not is_entry(folders[0]) else Path()) / REPORT_FILE
     path = Path(out).expanduser()
     if path.is_dir():
         return path / REPORT_FILE

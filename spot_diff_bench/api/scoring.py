@@ -6,6 +6,7 @@ from pathlib import Path
 from spot_diff_bench.api.cases import named_tracks
 from spot_diff_bench.api.freeze import load_freeze
 from spot_diff_bench.api.grading import score_stored
+from spot_diff_bench.api.opening import open_run
 from spot_diff_bench.api.reporting import report_beside_score
 from spot_diff_bench.case import Case
 from spot_diff_bench.datasets.freeze import by_track
@@ -13,8 +14,9 @@ from spot_diff_bench.datasets.load import first_of_each
 from spot_diff_bench.datasets.parquet.published import is_published
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.files.writing import write_json
+from spot_diff_bench.reports.leaderboard.entries import is_entry
 from spot_diff_bench.runs.exchange.predictions import write_predictions
-from spot_diff_bench.runs.storage.stored import SCORE_FILE, StoredRun, read_run
+from spot_diff_bench.runs.storage.stored import SCORE_FILE, StoredRun
 from spot_diff_bench.scoring.comparison import Comparison, compare_runs
 from spot_diff_bench.scoring.index import DEFAULT_PROFILE, ProfileSource, load_profile, weighted_index
 from spot_diff_bench.scoring.model import Score
@@ -31,11 +33,12 @@ def score(
     """Score a run's stored replies, and write score.json and report.html. It needs no images and no model.
 
     The index is given under each of its split's profiles, and under `profile` if that is a user's own.
-    `tracks` and `limit` score a part of the run, as they choose cases in `run`. Nothing is then written.
+    `tracks` and `limit` score a part of the run, as they choose cases in `run`. Nothing is then written,
+    nor for a leaderboard entry, given by its folder or as "board:NAME".
     The report takes its images from `cases` where they are in no split.
     """
     scored, weights = score_stored(_read_part(folder, tracks, limit), profile)
-    if tracks or limit:
+    if tracks or limit or is_entry(scored.stored.folder):
         return scored.score
     write_json(scored.stored.folder / SCORE_FILE, scored.score.model_dump())
     write_predictions(scored.stored)
@@ -82,7 +85,7 @@ def _read_part(folder: Path | str, tracks: Sequence[str], limit: int | None) -> 
             )
         return first_of_each(chosen, limit)
 
-    run = read_run(folder, choose)
+    run = open_run(folder, choose, tracks)
     if limit and run.settings.eyechart:
         raise InputError(
             f"{folder} is an eye chart, whose first cases are no sample of it. Leave out --limit."

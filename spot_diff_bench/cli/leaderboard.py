@@ -1,4 +1,4 @@
-"""`leaderboard add|check|build|rescore`"""
+"""`leaderboard list|add|check|build|rescore`"""
 
 import shlex
 from pathlib import Path
@@ -18,7 +18,18 @@ _root = click.option(
 
 @click.group()
 def command() -> None:
-    """Add to, check and build the leaderboard."""
+    """List, add to, check and build the leaderboard."""
+
+
+@command.command(name="list")
+def list_entries() -> None:
+    """Name the entries that come with this release.
+
+    Give one as board:NAME wherever a command takes a run.
+    """
+    from spot_diff_bench.reports.terminal.entries import print_entries
+
+    print_entries()
 
 
 @command.command()

@@ -83,6 +83,10 @@ def public_reply(text: str, secrets: Collection[str] = ()) -> str:
     return text
 
 
+def holds_key(text: str) -> bool:
+    return _KEY.search(text) is not None
+
+
 def _without_folders(name: str) -> str:
     """A checkpoint on disk, or an adapter in a file, goes by its last part."""
     if _PATH_START.match(name) or re.search(r"\.py:\w+$", name):

@@ -97,10 +97,8 @@ def compare_runs(a: ScoredRun, b: ScoredRun, profile: Profile) -> Comparison:
             disagreements=[],
             warnings=notes + _warnings(a, b),
         )
-    whole = [name for name in a.cases if None not in (a.score.tracks[name].score, b.score.tracks[name].score)]
-    samples = {name: paired_sample(a.cases[name], b.cases[name]) for name in whole}
     why_no_index = a.score.vpi_details[profile.name].why_null or b.score.vpi_details[profile.name].why_null
-    gaps, index_gap = find_gaps(samples, None if why_no_index else profile.weights)
+    gaps, index_gap = find_gaps(paired_samples(a, b), None if why_no_index else profile.weights)
     disagreements = [
         Disagreement(case_id=x.case.id, track=name, a=rounded(x.score), b=rounded(y.score))
         for name in a.cases
@@ -127,6 +125,15 @@ def compare_runs(a: ScoredRun, b: ScoredRun, profile: Profile) -> Comparison:
         disagreements=sorted(disagreements, key=lambda case: -rounded(abs(case.a - case.b))),
         warnings=_warnings(a, b),
     )
+
+
+def paired_samples(a: ScoredRun, b: ScoredRun) -> dict[str, Sample]:
+    """Of each track on which both have a score. The runs must hold the same cases of it."""
+    return {
+        name: paired_sample(a.cases[name], b.cases[name])
+        for name, track in a.score.tracks.items()
+        if name in b.cases and None not in (track.score, b.score.tracks[name].score)
+    }
 
 
 def paired_sample(a: Sequence[CaseResult], b: Sequence[CaseResult]) -> Sample:

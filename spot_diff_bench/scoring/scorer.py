@@ -47,7 +47,7 @@ def score_run(run: StoredRun, identity: Identity, extra_profile: Profile | None 
     graded = grade_run(run)
     tracks = {
         name: summarise_track(
-            track_of(cases[0].case), cases, name in identity.frozen, bool(settings.eyechart)
+            track_of(cases[0].case), cases, name in identity.frozen, bool(settings.eyechart), settings.tools
         )
         for name, cases in graded.items()
     }

@@ -1,11 +1,12 @@
 """One track's graded cases, summed up."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import combinations
 from statistics import fmean
 from typing import Any
 
 from spot_diff_bench.case import Level
+from spot_diff_bench.scoring.floors import case_floor
 from spot_diff_bench.scoring.intervals import Estimate, Sample, estimate
 from spot_diff_bench.scoring.model import Interval, LevelScore, TrackScore, rounded
 from spot_diff_bench.scoring.results import Attempt, CaseResult, count_statuses
@@ -14,7 +15,9 @@ from spot_diff_bench.tracks import Track
 from spot_diff_bench.tracks.kit.tallies import share
 
 
-def summarise_track(track: Track, cases: Sequence[CaseResult], frozen: bool, steered: bool) -> TrackScore:
+def summarise_track(
+    track: Track, cases: Sequence[CaseResult], frozen: bool, steered: bool, tools: Collection[str]
+) -> TrackScore:
     """The share of right answers on `steered` cases is set by the steering, so it is left out."""
     status = count_statuses(cases)
     complete = not status["error"]
@@ -28,7 +31,7 @@ def summarise_track(track: Track, cases: Sequence[CaseResult], frozen: bool, ste
         status=status,
         partial=rounded(whole.mean) if whole and not complete else None,
         metric=track.primary_metric,
-        floor=rounded(fmean(track.chance(case.case) for case in cases)),
+        floor=rounded(fmean(case_floor(case.case, tools) for case in cases)),
         frozen=frozen,
         agreement=rounded(_agreement(track, cases)),
         metrics=rounded(track.metrics([o for case in scored for o in case.outcomes])) if scored else {},

@@ -121,28 +121,35 @@ def _in_units(axis: Axis, series: str, n: int, fit: Fit, scale: Scale) -> Thresh
         level = threshold.value = scale.level(fit.threshold)
         threshold.spread, threshold.lapse = rounded((fit.spread * scale.length, fit.lapse), 3)
         words = " ".join(axis.phrase.format(series=series, level=axis.in_words(level)).split())
+        threshold.text = words + _interval_in_words(axis, ends, scale)
     else:
-        side, level = ("better", scale.hardest) if fit.crossing == "better_than" else ("worse", scale.easiest)
-        threshold.bound = level
-        words = f"{_subject(axis, series)}: {side} than {axis.in_words(level)}"
-    threshold.text = words + _interval_in_words(axis, threshold, scale)
+        passes = fit.crossing == "better_than"
+        threshold.bound = scale.hardest if passes else scale.easiest
+        words = _bound_in_words(axis, passes, threshold.bound, worst if passes else best)
+        threshold.text = f"{_subject(axis, series)}: {words}"
     return threshold
 
 
-def _interval_in_words(axis: Axis, threshold: Threshold, scale: Scale) -> str:
-    def shown(level: float) -> str:
-        # A bare 1.2 after a percentage would read as a ratio.
-        return axis.show(level) + ("" if axis.shown_unit.startswith(" ") else axis.shown_unit)
+def _interval_in_words(axis: Axis, ends: tuple[float | None, float | None], scale: Scale) -> str:
+    (low, high), (least, greatest) = ends, sorted((scale.hardest, scale.easiest))
+    start = f"under {_shown(axis, least)}" if low is None else _shown(axis, low)
+    return f" ({start} to {f'over {_shown(axis, greatest)}' if high is None else _shown(axis, high)})"
 
-    low, high = threshold.ci95 or (None, None)
-    if threshold.bound is None:
-        least, greatest = sorted((scale.hardest, scale.easiest))
-        start = f"under {shown(least)}" if low is None else shown(low)
-        return f" ({start} to {f'over {shown(greatest)}' if high is None else shown(high)})"
-    end = high if low is None else low
-    if end is None or shown(end) == shown(threshold.bound):
-        return ""
-    return f" (at {'worst' if threshold.crossing == 'better_than' else 'best'} {shown(end)})"
+
+def _bound_in_words(axis: Axis, passes: bool, bound: float, sure: float | None) -> str:
+    """`sure` is the interval's end on the side of the levels tested."""
+    verb, end = ("passes", "hardest") if passes else ("fails", "easiest")
+    words = f"{verb} even at {axis.in_words(bound)}, the {end} level"
+    if sure is None:
+        return f"probably {words}"
+    if axis.show(sure) == axis.show(bound):
+        return words
+    return f"probably {words}, and clearly at {_shown(axis, sure)}"
+
+
+def _shown(axis: Axis, level: float) -> str:
+    # A bare 1.2 after a percentage would read as a ratio.
+    return axis.show(level) + ("" if axis.shown_unit.startswith(" ") else axis.shown_unit)
 
 
 def _no_fit(axis: Axis, series: str, n: int, why: str) -> Threshold:

@@ -197,3 +197,52 @@ def test_an_entry_is_replaced_only_on_request(tmp_path, root, entry):
         leaderboard.add(tmp_path / "run", "seer", root=root)
     leaderboard.add(tmp_path / "run", "seer", root=root, model="acme/seer-2", force=True)
     assert [found.score.model for found in leaderboard.check(root).entries] == ["acme/seer-2"]
+
+
+KEY = "sk-proj-abcdefghijklmnop"
+
+
+@pytest.mark.parametrize(
+    ("fields", "words"),
+    [
+        ({"finish_reason": f"stop\n{KEY}"}, "holds a key"),
+        ({"finish_reason": "see /home/jo/log"}, "holds a key"),
+        ({"headers": {"authorization": KEY}}, "holds a key"),
+        ({KEY: 1}, "holds a key"),
+        ({"auth": "hunter2"}, "auth: it is no part of a reply"),
+        ({"usage": {"account": "hunter2"}}, "usage.account: it is no part of a reply"),
+    ],
+)
+def test_no_field_of_a_reply_can_carry_a_key(root, entry, fields, words):
+    first, *rest = read_lines(entry / "responses.jsonl")
+    write_lines(entry / "responses.jsonl", [first | fields, *rest])
+    assert_fails(root, f"responses.jsonl, line 1: {words}")
+    result = command("build", "--root", root)
+    assert KEY not in result.output and not (root / "site").exists()
+
+
+def test_nor_can_a_nested_setting_or_the_archive(root, entry):
+    edit(entry / "run.json", lambda record: record.update(probe={"passed": True, "auth": "hunter2"}))
+    assert_fails(root, "probe.auth: it is no setting")
+    edit(entry / "score.json", lambda record: record["dataset"].update(version="0.0.9", split=KEY))
+    shutil.move(root / "runs", root / "archive")
+    with pytest.raises(CheckFailed, match=r"archive/seer: score\.json: holds a key"):
+        leaderboard.check(root)
+
+
+def test_a_hidden_file_fails_unless_a_file_manager_left_it(root, entry):
+    (entry / ".DS_Store").write_bytes(b"\0\1")
+    assert leaderboard.check(root).entries
+    (entry / ".env").write_text(f"OPENAI_API_KEY={KEY}")
+    assert_fails(root, ".env does not belong")
+    (entry / ".env").rename(root / "runs" / ".env")
+    assert command("check", "--root", root).exit_code == 1
+
+
+def test_a_gated_entry_of_the_first_release_passes_and_gets_its_true_floor(tmp_path, root):
+    run = write_run(tmp_path / "run", load_dataset(tracks=["vdiff"]), truthful, tools=["diff"])
+    path = leaderboard.add(run, "seer", root=root) / "score.json"
+    edit(path, lambda record: (record.pop("eyechart"), record["tracks"]["vdiff"].update(floor=0.25)))
+    assert leaderboard.check(root).entries[0].score.tracks["vdiff"].floor == 0.5
+    edit(path, lambda record: record["tracks"]["vdiff"].update(floor=0.1))
+    assert_fails(root, "tracks.vdiff.floor")

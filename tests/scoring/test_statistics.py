@@ -83,8 +83,8 @@ def test_an_axis_may_grow_harder_upwards():
 @pytest.mark.parametrize(
     ("success", "crossing", "ci95", "text"),
     [
-        (1, "better_than", (None, 6), "text size: better than 6 px"),
-        (0, "worse_than", (24, None), "text size: worse than 24 px"),
+        (1, "better_than", (None, 6), "text size: passes even at 6 px, the hardest level"),
+        (0, "worse_than", (24, None), "text size: fails even at 24 px, the easiest level"),
     ],
 )
 def test_nothing_is_extrapolated(success, crossing, ci95, text):
@@ -94,7 +94,8 @@ def test_nothing_is_extrapolated(success, crossing, ci95, text):
 
 def test_a_bound_from_few_trials_says_how_far_it_may_be_off():
     found = threshold_of(TEXT, lambda px: 1, each=2)
-    assert found.text == f"text size: better than 6 px (at worst {TEXT.show(found.ci95[1])})"
+    sure = TEXT.show(found.ci95[1])
+    assert found.text == f"text size: probably passes even at 6 px, the hardest level, and clearly at {sure}"
     assert found.ci95[1] > 6
 
 

@@ -51,5 +51,5 @@ def limit_label(axis: Axis, limit: Threshold) -> str:
     """The limit in a few words, for beside a dot or in a table's cell."""
     if (level := stated_level(limit)) is None:
         return "no readable answers" if limit.crossing == "unreadable" else "not measured"
-    words = {"better_than": "better than {}", "worse_than": "worse than {}"}.get(limit.crossing, "{}")
+    words = {"better_than": "passes even at {}", "worse_than": "fails even at {}"}.get(limit.crossing, "{}")
     return words.format(axis.in_words(level))

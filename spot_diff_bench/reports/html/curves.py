@@ -11,6 +11,7 @@ from spot_diff_bench.case import Level
 from spot_diff_bench.reports.html.cases import level_label
 from spot_diff_bench.reports.html.runs import ShownRun
 from spot_diff_bench.scoring.curves import above_chance
+from spot_diff_bench.scoring.floors import case_floor
 from spot_diff_bench.scoring.intervals import Sample, estimate
 from spot_diff_bench.scoring.model import Interval, Threshold
 from spot_diff_bench.tracks import Axis, Track, Trial
@@ -89,7 +90,7 @@ def _by_level(track: Track, runs: Sequence[ShownRun]) -> Chart:
         ]
         lines.append(Line(run, points, [(point.x, point.y) for point in points if point.level in numeric]))
         for result in run.scored.cases[track.name]:
-            chances.setdefault(str(result.case.level), []).append(track.chance(result.case))
+            chances.setdefault(str(result.case.level), []).append(case_floor(result.case, run.score.tools))
     ticks = [(places[key], axis.show(float(key)) if axis and key in numeric else key) for key in keys]
     floors = [(x - 0.5 / len(keys), x + 0.5 / len(keys), fmean(chances[key])) for key, x in places.items()]
     return Chart("Score by level", _x_name(axis) if axis else "level", _thinned(ticks), floors, lines)

@@ -28,7 +28,7 @@ def find_pictures(runs: Sequence[StoredRun], given: Iterable[Case]) -> dict[str,
     cases = [case for run in runs for case in run.cases]
     wanted = {picture.digest for case in cases for picture in case.images}
     places = chain(
-        (picture for case in given for picture in case.images),
+        (picture for case in chain(given, cases) for picture in case.images),
         *(_in_own_folder(run) for run in runs if run.settings.eyechart),
         _in_splits(dict.fromkeys(case.track for case in cases)),
         *(_in_report(run.folder / REPORT_FILE) for run in runs),

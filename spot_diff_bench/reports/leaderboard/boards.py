@@ -7,8 +7,7 @@ from statistics import fmean
 
 from spot_diff_bench.reports.chart.rows import Row, limit_rows
 from spot_diff_bench.reports.leaderboard.checking import Entry
-from spot_diff_bench.scoring.comparison import paired_sample
-from spot_diff_bench.scoring.intervals import DIFFERENCES, estimate
+from spot_diff_bench.scoring.comparison import find_gaps, paired_samples
 from spot_diff_bench.scoring.model import TrackScore
 
 BASELINE_ADAPTERS = ("pixel_oracle", "blind", "human")
@@ -117,8 +116,9 @@ def _standings(entries: Sequence[Entry], profile: str, ranked: bool) -> list[Sta
 
 
 def _is_ahead(a: Entry, b: Entry, profile: str) -> bool:
+    """By the test of `compare`, on the tracks that both have run."""
     ours, theirs = a.score.vpi_details[profile], b.score.vpi_details[profile]
-    if a.cases is None or b.cases is None:
+    if a.scored is None or b.scored is None:
         return bool(ours.ci95 and theirs.ci95 and ours.ci95[0] > theirs.ci95[1])
-    samples = [paired_sample(a.cases[track], b.cases[track]) for track in ours.weights]
-    return estimate(samples, list(ours.weights.values()), scale=DIFFERENCES).low > 0
+    _, gap = find_gaps(paired_samples(a.scored, b.scored), ours.weights)
+    return gap is not None and gap.verdict == "better"

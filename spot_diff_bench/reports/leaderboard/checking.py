@@ -7,6 +7,7 @@ from datetime import datetime
 from functools import cache
 from itertools import islice
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from spot_diff_bench.adaptive.staircase import read_steps
@@ -16,6 +17,7 @@ from spot_diff_bench.datasets.splits import load_split
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.files.reading import read_json, read_jsonl, validate
 from spot_diff_bench.files.writing import write_json
+from spot_diff_bench.phrasing import one_line
 from spot_diff_bench.reports.leaderboard.entries import (
     ARCHIVE_FOLDER,
     CHART_ENTRY_FILES,
@@ -25,21 +27,25 @@ from spot_diff_bench.reports.leaderboard.entries import (
     SLUG,
     SLUG_RULE,
     Listing,
-    score_entry,
+    entry_as_run,
     why_not_ranked,
 )
+from spot_diff_bench.reports.leaderboard.reading import claimed_split
 from spot_diff_bench.reports.leaderboard.replaying import replay_cases
-from spot_diff_bench.reports.privacy import public_reply, public_settings, public_value
+from spot_diff_bench.reports.privacy import holds_key, public_reply, public_settings, public_value
 from spot_diff_bench.runs.storage.records import Key, Response, RunSettings
 from spot_diff_bench.runs.storage.stored import RESPONSES_FILE, SCORE_FILE, SETTINGS_FILE, TRIALS_FILE
-from spot_diff_bench.scoring.model import DatasetRecord, Score
+from spot_diff_bench.scoring.floors import case_floor
+from spot_diff_bench.scoring.model import Score, rounded
 from spot_diff_bench.scoring.results import CaseResult
-from spot_diff_bench.scoring.scorer import ScoredRun
+from spot_diff_bench.scoring.scorer import ScoredRun, score_run
 
 MOST_FAULTS = 12
 _STATED_SETTINGS = ("model", "adapter", "temperature", "tools", "repeats", "coords")
 _PRIVATE = "holds a key, a private URL or a local path"
 _WORDING = ("text", "warnings", "why_null")
+# File managers and git leave these behind. Any other hidden file may hold a key.
+_HARMLESS = (".DS_Store", ".gitkeep", "Thumbs.db", "desktop.ini")
 _ABSENT = object()
 _FrozenCases = Callable[[str, str], list[Case]]
 
@@ -87,12 +93,13 @@ def check_entries(root: Path, freeze: Freeze, *, rewrite: bool = False) -> Findi
     for folder in _folders(root):
         try:
             _raise_any(_layout_faults(folder))
+            _raise_any(_leaked_keys(folder))
             listing, claimed = _read_listing(folder), read_json(folder / SCORE_FILE)
             if folder.parent.name == ARCHIVE_FOLDER:
                 entry = _archived(folder, listing, claimed, freeze)
             else:
                 entry = _scored_again(folder, listing, claimed, freeze, frozen_cases)
-                differences = _score_differences(claimed, entry.score)
+                differences = _score_differences(claimed, entry)
                 if not rewrite:
                     _raise_any(f"{SCORE_FILE}: {difference}" for difference in differences)
                 elif any(differences):
@@ -107,11 +114,11 @@ def check_entries(root: Path, freeze: Freeze, *, rewrite: bool = False) -> Findi
 
 def _folders(root: Path) -> Iterator[Path]:
     for shelf in (root / RUNS_FOLDER, root / ARCHIVE_FOLDER):
-        yield from _visible_files(shelf) if shelf.is_dir() else ()
+        yield from _files(shelf) if shelf.is_dir() else ()
 
 
-def _visible_files(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.iterdir() if not path.name.startswith("."))
+def _files(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.iterdir() if path.name not in _HARMLESS)
 
 
 def _raise_any(faults: Iterator[str]) -> None:
@@ -128,9 +135,54 @@ def _layout_faults(folder: Path) -> Iterator[str]:
     for name in ENTRY_FILES:
         if (folder / name).is_symlink() or not (folder / name).is_file():
             yield f"{name} is missing, or is not a plain file"
-    for path in _visible_files(folder):
+    for path in _files(folder):
         if path.name not in CHART_ENTRY_FILES or path.is_symlink():
             yield f"{path.name} does not belong in an entry"
+
+
+def _leaked_keys(folder: Path) -> Iterator[str]:
+    """The site publishes each file whole, so this looks at every field, in the archive too."""
+    for path in _files(folder):
+        records = read_jsonl(path) if path.suffix == ".jsonl" else [(0, read_json(path))]
+        for number, record in records:
+            if any(map(holds_key, _texts(record))):
+                yield f"{path.name}{f', line {number}' if number else ''}: {_PRIVATE}"
+
+
+def _texts(record: Any) -> Iterator[str]:
+    """Each string in some JSON, the names of fields included."""
+    waiting = [record]
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, str):
+            yield value
+        elif isinstance(value, dict | list):
+            waiting += [*value, *value.values()] if isinstance(value, dict) else value
+
+
+def _unknown_fields(record: Any, known: Any, where: str = "") -> Iterator[str]:
+    """The fields that reading a record passed over. They could hold anything."""
+    if isinstance(record, dict) and isinstance(known, dict):
+        for name, value in record.items():
+            if name in known:
+                yield from _unknown_fields(value, known[name], f"{where}{name}.")
+            else:
+                yield f"{where}{one_line(name, 40)}"
+    elif isinstance(record, list) and isinstance(known, list):
+        for value, read in zip(record, known, strict=True):
+            yield from _unknown_fields(value, read, where)
+
+
+def _read_responses(folder: Path) -> list[Response]:
+    responses = []
+    for number, line in read_jsonl(folder / RESPONSES_FILE):
+        where = f"{RESPONSES_FILE}, line {number}"
+        responses.append(response := validate(Response, line, where))
+        strays = _unknown_fields(line, response.model_dump())
+        _raise_any(f"{where}: {name}: it is no part of a reply" for name in strays)
+        if any(public_reply(text) != text for text in _texts(line)):
+            raise _Faults(f"{where}: {_PRIVATE}")
+    return responses
 
 
 def _read_listing(folder: Path) -> Listing:
@@ -160,16 +212,11 @@ def _scored_again(
     elif (folder / TRIALS_FILE).exists():
         raise _Faults(f"{TRIALS_FILE} does not belong in an entry that is no eye chart")
     else:
-        dataset = validate(DatasetRecord, claimed.get("dataset"), f"{SCORE_FILE}: dataset")
-        faults = _dataset_faults(dataset, claimed.get("tracks"), freeze)
-        _raise_any(f"{SCORE_FILE}: {fault}" for fault in faults)
-        cases = [case for track in claimed["tracks"] for case in frozen_cases(dataset.split, track)]
-    responses = [
-        validate(Response, line, f"{RESPONSES_FILE}, line {number}")
-        for number, line in read_jsonl(folder / RESPONSES_FILE)
-    ]
+        split = claimed_split(claimed, freeze, SCORE_FILE)
+        cases = [case for track in claimed["tracks"] for case in frozen_cases(split.name, track)]
+    responses = _read_responses(folder)
     _raise_any(f"{RESPONSES_FILE}: {fault}" for fault in _response_faults(responses, cases, settings.repeats))
-    scored = score_entry(folder, settings, cases, responses, freeze.identify(cases))
+    scored = score_run(entry_as_run(folder, settings, cases, responses), freeze.identify(cases))
     if reason := why_not_ranked(scored.score):
         raise _Faults(reason)
     return Entry(folder, listing, scored.score, scored)
@@ -187,22 +234,8 @@ def _settings_faults(record: dict[str, Any], settings: RunSettings) -> Iterator[
     if settings.circular or settings.protocol != "structured":
         yield f"{'circular' if settings.circular else 'protocol'}: it changes the task, so it is not ranked"
     stated, public = settings.model_dump(), public_settings(settings).model_dump()
-    yield from (f"{name}: it is no setting of a run" for name in record if name not in stated)
+    yield from (f"{name}: it is no setting of a run" for name in _unknown_fields(record, stated))
     yield from (f"{name}: {_PRIVATE}" for name in stated if stated[name] != public[name])
-
-
-def _dataset_faults(dataset: DatasetRecord, tracks: Any, freeze: Freeze) -> Iterator[str]:
-    split = freeze.splits.get(dataset.split)
-    if split is None:
-        yield f"dataset.split: it is on another dataset, {dataset.split}. Boards: {', '.join(freeze.splits)}"
-    elif dataset.version != split.version:
-        yield f"dataset.version: it is on another dataset, {dataset.version}, not {split.version}"
-    elif not isinstance(tracks, dict) or not tracks:
-        yield "tracks: it is missing"
-    else:
-        yield from (
-            f"tracks.{name}: it is not in the frozen set" for name in tracks if name not in split.tracks
-        )
 
 
 def _response_faults(responses: Sequence[Response], cases: Sequence[Case], repeats: int) -> Iterator[str]:
@@ -216,8 +249,6 @@ def _response_faults(responses: Sequence[Response], cases: Sequence[Case], repea
     for response in responses:
         if response.failed:
             yield f"{_named(response.key)} has an error in place of a reply"
-        elif any(public_reply(text) != text for text in (response.reply, response.reasoning) if text):
-            yield f"the reply to {_named(response.key)} {_PRIVATE}"
     asked = (Key(case.id, repeat) for repeat in range(repeats) for case in cases)
     yield from (f"{_named(key)} is missing" for key in asked if key not in counts)
 
@@ -226,11 +257,14 @@ def _named(key: Key) -> str:
     return f"{key.case_id}, repeat {key.repeat}" if key.repeat else key.case_id
 
 
-def _score_differences(claimed: dict[str, Any], score: Score) -> Iterator[str]:
-    actual = score.model_dump(mode="json")
+def _score_differences(claimed: dict[str, Any], entry: Entry) -> Iterator[str]:
+    actual = entry.score.model_dump(mode="json")
     # Every score since 0.1.0 has this field, if only as null.
     if "eyechart" not in claimed:
         validate(Score, claimed, SCORE_FILE)
+        # 0.1.0 gave a tool-assisted run the unaided floors.
+        for name, cases in (entry.cases or {}).items():
+            actual["tracks"][name]["floor"] = rounded(fmean(case_floor(one.case, ()) for one in cases))
         actual = _as_first_release(claimed, actual)
     return _differences(claimed, actual)
 

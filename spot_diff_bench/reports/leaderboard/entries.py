@@ -10,7 +10,8 @@ from pydantic import BaseModel, Field
 
 from spot_diff_bench.adaptive.staircase import read_steps, write_steps
 from spot_diff_bench.case import Case, Usage
-from spot_diff_bench.datasets.freeze import Freeze, Identity
+from spot_diff_bench.datasets.freeze import Freeze
+from spot_diff_bench.datasets.records import CASES_FILE
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.files import FORMAT
 from spot_diff_bench.files.writing import to_json, write_json, write_whole
@@ -30,7 +31,7 @@ from spot_diff_bench.runs.storage.stored import (
     StoredRun,
 )
 from spot_diff_bench.scoring.model import Score
-from spot_diff_bench.scoring.scorer import ScoredRun, score_run
+from spot_diff_bench.scoring.scorer import score_run
 
 RUNS_FOLDER = "runs"
 ARCHIVE_FOLDER = "archive"
@@ -39,6 +40,9 @@ ENTRY_FILES = (ENTRY_FILE, SCORE_FILE, SETTINGS_FILE, RESPONSES_FILE)
 CHART_ENTRY_FILES = (*ENTRY_FILES, TRIALS_FILE)
 SLUG = re.compile(r"[a-z0-9](?:[a-z0-9._-]{0,62}[a-z0-9])?")
 SLUG_RULE = "up to 64 lower-case letters, digits, and '.', '_' or '-' between them"
+_PACKAGE = Path(__file__).resolve().parents[2]
+# A wheel carries the repository's entries inside the package.
+_SHIPPED = (_PACKAGE / "_leaderboard", _PACKAGE.parent / "leaderboard")
 
 
 class Listing(BaseModel, extra="forbid"):
@@ -48,6 +52,16 @@ class Listing(BaseModel, extra="forbid"):
     baseline: bool = False
     """It is no vision-language model, and stands with the baselines."""
     note: str = Field(default="", max_length=300)
+
+
+def is_entry(folder: Path) -> bool:
+    return (folder / ENTRY_FILE).is_file() and not (folder / CASES_FILE).exists()
+
+
+def shipped_entries() -> dict[str, Path]:
+    """The folders of the public board's entries at this release, by name."""
+    root = next(filter(Path.is_dir, _SHIPPED), _SHIPPED[0])
+    return {file.parent.name: file.parent for file in sorted(root.glob(f"{RUNS_FOLDER}/*/{ENTRY_FILE}"))}
 
 
 def add_entry(
@@ -82,7 +96,7 @@ def add_entry(
         for key in sorted(run.responses)
         if key.case_id in graded and key.repeat < settings.repeats
     ]
-    published = score_entry(folder, settings, run.cases, responses, identity).score
+    published = score_run(entry_as_run(folder, settings, run.cases, responses), identity).score
     if published.tracks != score.tracks:
         raise InputError(
             f"A reply in {run.folder} holds a key, a private URL or a local path, and would score otherwise "
@@ -105,25 +119,14 @@ def add_entry(
     return folder
 
 
-def score_entry(
-    folder: Path, settings: RunSettings, cases: list[Case], responses: Iterable[Response], identity: Identity
-) -> ScoredRun:
+def entry_as_run(
+    folder: Path, settings: RunSettings, cases: list[Case], responses: Iterable[Response]
+) -> StoredRun:
     """An entry holds only the replies that count, so its tokens and cost are theirs."""
     counted = {response.key: response for response in responses}
     usage = total_usage(counted[key].usage for key in sorted(counted))
-    return score_run(
-        StoredRun(
-            folder,
-            settings,
-            cases,
-            counted,
-            verdicts={},
-            calls={},
-            usage=usage,
-            judge_usage=Usage(),
-            doubled=[],
-        ),
-        identity,
+    return StoredRun(
+        folder, settings, cases, counted, verdicts={}, calls={}, usage=usage, judge_usage=Usage(), doubled=[]
     )
 
 
@@ -143,8 +146,9 @@ def _public_response(response: Response, secrets: list[str]) -> Response:
     return Response(
         **response.key._asdict(),
         reply=public_reply(response.reply or "", secrets),
-        finish_reason=response.finish_reason,
+        finish_reason=response.finish_reason and public_reply(response.finish_reason, secrets),
         usage=response.usage,
         seconds=response.seconds,
         max_tokens=response.max_tokens,
+        calls=response.calls,
     )

@@ -1,0 +1,32 @@
+"""Read what a user names as a run: a run's folder, a leaderboard entry's, or `board:NAME`."""
+
+from collections.abc import Callable, Sequence
+from os import PathLike
+from pathlib import Path
+
+from spot_diff_bench.api.freeze import load_freeze
+from spot_diff_bench.case import Case
+from spot_diff_bench.errors import InputError
+from spot_diff_bench.reports.leaderboard.entries import is_entry, shipped_entries
+from spot_diff_bench.reports.leaderboard.reading import read_entry
+from spot_diff_bench.runs.storage.stored import StoredRun, read_run
+
+BOARD_PREFIX = "board:"
+
+
+def run_folder(name: str | PathLike[str]) -> Path:
+    folder = Path(name).expanduser()
+    if not str(name).startswith(BOARD_PREFIX) or folder.is_dir():
+        return folder
+    entries, slug = shipped_entries(), str(name).removeprefix(BOARD_PREFIX)
+    if slug not in entries:
+        raise InputError(f"The leaderboard has no entry '{slug}'. Its entries are: {', '.join(entries)}.")
+    return entries[slug]
+
+
+def open_run(
+    name: str | PathLike[str], choose: Callable[[list[Case]], list[Case]] = list, tracks: Sequence[str] = ()
+) -> StoredRun:
+    """`choose` picks a part of the cases. If it keeps only some `tracks`, an entry's others are not made."""
+    folder = run_folder(name)
+    return read_entry(folder, load_freeze(), choose, tracks) if is_entry(folder) else read_run(folder, choose)
