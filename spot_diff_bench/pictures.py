@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import io
-import struct
-import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -18,8 +16,6 @@ if TYPE_CHECKING:
 
 DIGEST_LENGTH = 24
 PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
-# An image is flat art when this share of its values equal their left neighbours.
-_FLAT_SHARE = 0.75
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,18 +63,6 @@ def byte_checksum(png: bytes) -> str:
 
 
 def encode_png(image: Image.Image) -> bytes:
-    """Flat art is smaller and quicker without row filters, which Pillow cannot turn off. Photos need them."""
-    import numpy as np
-    from zlib_ng import zlib_ng
-
-    if image.mode == "RGB":
-        pixels = np.asarray(image)
-        sample = pixels[::16]
-        if np.count_nonzero(sample[:, 1:] == sample[:, :-1]) > _FLAT_SHARE * sample.size:
-            rows = np.pad(pixels.reshape(image.height, -1), ((0, 0), (1, 0)))
-            header = struct.pack(">IIBBBBB", *image.size, 8, 2, 0, 0, 0)
-            body = _chunk(b"IHDR", header) + _chunk(b"IDAT", zlib_ng.compress(rows.data, 6))
-            return PNG_SIGNATURE + body + _chunk(b"IEND", b"")
     buffer = io.BytesIO()
     image.save(buffer, "PNG", compress_level=4)
     return buffer.getvalue()
@@ -98,7 +82,3 @@ def channel_gap(first: Image.Image, second: Image.Image) -> Image.Image:
 
     red, green, blue = ImageChops.difference(first, second).split()
     return ImageChops.lighter(ImageChops.lighter(red, green), blue)
-
-
-def _chunk(kind: bytes, content: bytes) -> bytes:
-    return struct.pack(">I", len(content)) + kind + content + struct.pack(">I", zlib.crc32(kind + content))
