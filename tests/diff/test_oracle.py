@@ -1,7 +1,7 @@
 import pytest
 
 from spot_diff_bench import Question, diff_images
-from spot_diff_bench.adapters.oracle.change_spot import answer
+from spot_diff_bench.adapters.oracle.solvers.change_spot import answer
 from spot_diff_bench.case import COORDS
 from spot_diff_bench.tracks import Draw, Variant, get_track
 from spot_diff_bench.tracks.making import make_case

@@ -1,7 +1,7 @@
 """`pixel_oracle`: classical vision on the prompt and the pixels alone.
 
-It shows that each answer is in the pixels, not that a person could see it. Each module here is named
-after a track and defines `answer(question) -> str`.
+It shows that each answer is in the pixels, not that a person could see it. The prompt
+picks a module of `solvers/`, which answers with the help of `measuring/`.
 """
 
 from importlib import import_module
@@ -17,5 +17,5 @@ def pixel_oracle(question: Question) -> str:
     track = track_of_prompt(question.prompt)
     if track is None or not is_built_in(track):
         return "I have no method for this question."
-    reply: str = import_module(f"{__name__}.{track.name}").answer(question)
+    reply: str = import_module(f"{__name__}.solvers.{track.name}").answer(question)
     return reply

@@ -5,7 +5,7 @@ import re
 import cv2
 import numpy as np
 
-from spot_diff_bench.adapters.oracle.color import color_name
+from spot_diff_bench.adapters.oracle.solvers.color import color_name
 from spot_diff_bench.case import Question
 from spot_diff_bench.pictures import decode_png
 

@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from spot_diff_bench.adapters.oracle.vdiff import labels
-from spot_diff_bench.adapters.oracle.vdiff.finding import find
-from spot_diff_bench.adapters.oracle.vdiff.pair import Fit, Pair
+from spot_diff_bench.adapters.oracle.solvers.vdiff import labels
+from spot_diff_bench.adapters.oracle.solvers.vdiff.finding import find
+from spot_diff_bench.adapters.oracle.solvers.vdiff.pair import Fit, Pair
 from spot_diff_bench.diff.geometry import distance
 from spot_diff_bench.tracks.vdiff import objects
 from spot_diff_bench.tracks.vdiff.ground import SURFACES, TINTS

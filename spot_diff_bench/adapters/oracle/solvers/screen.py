@@ -6,7 +6,7 @@ from string import digits
 import cv2
 import numpy as np
 
-from spot_diff_bench.adapters.oracle._reading import read_line
+from spot_diff_bench.adapters.oracle.measuring.reading import read_line
 from spot_diff_bench.case import Question
 from spot_diff_bench.drawing.fonts import covers
 from spot_diff_bench.drawing.text import text_mask

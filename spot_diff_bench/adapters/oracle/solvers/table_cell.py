@@ -5,7 +5,7 @@ from string import digits
 import numpy as np
 from PIL import ImageChops
 
-from spot_diff_bench.adapters.oracle._reading import read_line
+from spot_diff_bench.adapters.oracle.measuring.reading import read_line
 from spot_diff_bench.case import Question
 from spot_diff_bench.pictures import decode_png
 from spot_diff_bench.tracks.table_cell import FONT, GRID, LARGEST_FONT

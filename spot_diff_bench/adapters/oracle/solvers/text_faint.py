@@ -1,5 +1,5 @@
 """text_faint: match the font's glyphs against the grey field."""
 
-from spot_diff_bench.adapters.oracle._code import read_code
+from spot_diff_bench.adapters.oracle.measuring.code import read_code
 
 answer = read_code

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from spot_diff_bench.adapters.oracle._sizes import sizes_between
+from spot_diff_bench.adapters.oracle.measuring.sizes import sizes_between
 from spot_diff_bench.case import Question
 from spot_diff_bench.drawing.fonts import CJK_FONTS, EMOJI_FONT, LATIN_FONTS, covers
 from spot_diff_bench.pictures import decode_png

@@ -1,6 +1,6 @@
 """text_read: match the script's glyphs against the only ink on the page."""
 
-from spot_diff_bench.adapters.oracle._reading import read_line
+from spot_diff_bench.adapters.oracle.measuring.reading import read_line
 from spot_diff_bench.case import Question
 from spot_diff_bench.pictures import decode_png
 from spot_diff_bench.tracks.text_read import TRACK, script_of

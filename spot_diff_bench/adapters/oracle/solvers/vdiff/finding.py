@@ -8,7 +8,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from spot_diff_bench.adapters.oracle.vdiff.pair import Fit, Pair, Pixels
+from spot_diff_bench.adapters.oracle.solvers.vdiff.pair import Fit, Pair, Pixels
 from spot_diff_bench.tracks.vdiff import objects
 
 _RADIUS = 10

@@ -17,7 +17,7 @@ from operator import attrgetter
 import numpy as np
 from PIL import Image
 
-from spot_diff_bench.adapters.oracle._sizes import sizes_between
+from spot_diff_bench.adapters.oracle.measuring.sizes import sizes_between
 from spot_diff_bench.drawing.fonts import metrics
 from spot_diff_bench.drawing.text import OVERSAMPLE, fine_advance, fine_glyph
 from spot_diff_bench.tracks.kit.lettering import ink_of

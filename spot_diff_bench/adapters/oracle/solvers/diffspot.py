@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from spot_diff_bench.adapters.oracle.diffspot_fine import name_slight_property
+from spot_diff_bench.adapters.oracle.measuring.slight_property import name_slight_property
 from spot_diff_bench.case import Question
 from spot_diff_bench.diff import diff_images, load_image
 from spot_diff_bench.diff.properties.guessing import likeliest_property

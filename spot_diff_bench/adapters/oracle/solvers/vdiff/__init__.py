@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from spot_diff_bench.adapters.oracle.vdiff.evidence import support
-from spot_diff_bench.adapters.oracle.vdiff.pair import Pair
+from spot_diff_bench.adapters.oracle.solvers.vdiff.evidence import support
+from spot_diff_bench.adapters.oracle.solvers.vdiff.pair import Pair
 from spot_diff_bench.case import Question
 from spot_diff_bench.diff import load_image
 from spot_diff_bench.tracks.vdiff.wording import NO_DIFFERENCE, options_in

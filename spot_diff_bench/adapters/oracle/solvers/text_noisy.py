@@ -1,6 +1,6 @@
 """text_noisy: sharpen the field, which undoes the grain's blur, and match the font's glyphs against it."""
 
-from spot_diff_bench.adapters.oracle._code import read_code
+from spot_diff_bench.adapters.oracle.measuring.code import read_code
 from spot_diff_bench.case import Question
 
 # The start of the series that inverts a blur of (1, 2, 1). The whole of it would amplify rounding errors.

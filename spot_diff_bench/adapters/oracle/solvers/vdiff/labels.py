@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from spot_diff_bench.adapters.oracle.vdiff.pair import Pair
+from spot_diff_bench.adapters.oracle.solvers.vdiff.pair import Pair
 from spot_diff_bench.drawing.text import text_mask
 from spot_diff_bench.tracks.vdiff.scene import PAPERS
 from spot_diff_bench.tracks.vdiff.semantic import TEXT_SIZES

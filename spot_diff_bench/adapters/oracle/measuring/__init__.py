@@ -1,0 +1,1 @@
+"""Measurements on pixels that the solvers build on."""
