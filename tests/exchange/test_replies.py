@@ -156,6 +156,12 @@ def test_how_a_reply_ended_decides_its_status(bring, replies, tmp_path, fields, 
     assert count_score(tmp_path)["score"] == (0.75 if status == "unparsed" else 1)
 
 
+def test_empty_cells_as_pandas_writes_them_are_empty(bring, replies, tmp_path):
+    empty = dict.fromkeys(("error", "finish_reason"), float("nan"))
+    assert bring([reply | empty for reply in replies]).exit_code == 0
+    assert count_score(tmp_path)["score"] == 1
+
+
 def test_an_unknown_ending_is_warned_of(bring, replies, caplog):
     assert bring([{**line, "finish_reason": "out of steam"} for line in replies]).exit_code == 0
     assert "out_of_steam count as finished" in caplog.text
