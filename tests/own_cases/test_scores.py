@@ -77,7 +77,7 @@ def test_runs_get_intervals_groups_a_threshold_a_comparison_and_a_report(bring, 
     assert good.ci95[0] < 0.6 < good.ci95[1]
     assert good.metrics["by_group"] == {"indoor": 0.6, "<b>out</b>": 0.6}
     assert 4 < good.threshold[0].value < 8
-    assert compare(photos / "run4", photos / "run1").tracks["own_text"].verdict == "better"
+    assert compare(photos / "run4", photos / "run1").tracks["own_text"].gap.verdict == "better"
     page = Path(report([photos / "run4", photos / "run1"], photos / "report.html")).read_text("utf-8")
     assert "Score by group" in page
     assert "<b>out</b>" not in page

@@ -59,7 +59,7 @@ def _read_separated(path: Path, text: str, settings: Settings, faults: Faults) -
     """The separator is the one that shows the header. A title above it would mislead `csv.Sniffer`."""
 
     def rows(separator: str) -> Iterator[list[str]]:
-        reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+        reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
         try:
             yield from reader
         except csv.Error as error:
