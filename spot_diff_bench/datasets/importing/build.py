@@ -47,9 +47,10 @@ def import_file(path: Path, out: Path, settings: Settings) -> Imported:
         frames_that_fit(entry.truth.value, entry.photos[0], entry.row.image_size) for entry in turned
     )
     cases: dict[str, tuple[Case, _Entry]] = {}
+    groups: dict[str, str] = {}
     for number, entry in enumerate(merged, 1):
         with faults.at(entry.row.where):
-            case = _case(entry, number, frame, settings.max_side, levels)
+            case = _case(entry, number, frame, settings.max_side, levels, groups)
             if (first := cases.setdefault(case.id.casefold(), (case, entry))[1]) is not entry:
                 raise InputError(f"its id {quoted(case.id)} is that of {first.row.where} too.")
     if faults.places:
@@ -108,14 +109,18 @@ def _without_repeats(entries: Sequence[_Entry], faults: Faults) -> list[_Entry]:
     return list(kept.values())
 
 
-def _case(entry: _Entry, number: int, frame: str | None, max_side: int | None, levels: Levels) -> Case:
-    """The case, but for its images."""
+def _case(
+    entry: _Entry,
+    number: int,
+    frame: str | None,
+    max_side: int | None,
+    levels: Levels,
+    groups: dict[str, str],
+) -> Case:
+    """The case without its images. `groups` collects the first spelling of each group."""
     row, truth, photo = entry.row, entry.truth, entry.photos[0]
-    track, size, value = (
-        get_track(f"own_{truth.kind}", built_in=True),
-        photo.size_within(max_side),
-        truth.value,
-    )
+    track = get_track(f"own_{truth.kind}", built_in=True)
+    size, value = photo.size_within(max_side), truth.value
     assert isinstance(track, OwnTrack)
     if truth.kind in _PLACED:
         if any(other.size != photo.size for other in entry.photos):
@@ -129,7 +134,8 @@ def _case(entry: _Entry, number: int, frame: str | None, max_side: int | None, l
         **OUR_MARK,
     }
     if "group" in row.cells:
-        attributes["group"] = " ".join(text_of(row.cells["group"], "the group").split())
+        group = " ".join(text_of(row.cells["group"], "the group").split())
+        attributes["group"] = groups.setdefault(folded(group), group)
     name = text_of(row.cells["id"], "the id") if "id" in row.cells else f"case-{number:04d}"
     case = Case(
         name, track.name, track.prompt(truth.question, size), (), size, value, levels.of(row), attributes

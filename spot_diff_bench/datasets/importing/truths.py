@@ -22,6 +22,8 @@ _KIND_NAMES = {
     "boxes": "boxes box bbox boundingbox",
     "point": "point click",
 }
+# What pandas, R, databases and people write for a value that they lack.
+_MISSING = ("nan", "NaN", "<NA>", "NA", "N/A", "n/a", "null", "NULL", "-", "?", "TBD", "TODO")
 
 
 @dataclass(frozen=True)
@@ -113,6 +115,10 @@ class Truths:
             return "choice"
         if yes_or_no(text):
             return "yes_no"
+        if text in _MISSING:
+            raise InputError(
+                f"the answer {quoted(text)} may stand for an empty cell. If it is meant, give the kind text."
+            )
         if re.fullmatch(r"\[[-\d\s.,;\[\]]*|\d+(?:[,;] ?\d{1,2}|[,;] \d+){3}|(?:\d+,){3}\d+", text):
             raise InputError(
                 f"the answer {quoted(text)} looks like a box. Write it as [x1, y1, x2, y2], or give its kind."
