@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from typing import Any, Literal, TypeAlias, get_args
 
 from spot_diff_bench.pictures import Picture
@@ -80,6 +80,18 @@ class Usage:
     """Reasoning included."""
     reasoning_tokens: int | None = None
     cost: float | None = None
+    """In dollars."""
+    cached_tokens: int | None = None
+    """Of the input tokens, those read from the provider's cache."""
+    cache_write_tokens: int | None = None
+
+
+def total_usage(usages: Iterable[Usage]) -> Usage:
+    """The sum. A figure that no call reported stays None."""
+    listed = list(usages)
+    columns = ([getattr(usage, figure.name) for usage in listed] for figure in fields(Usage))
+    known = ([value for value in column if value is not None] for column in columns)
+    return Usage(*(sum(values) if values else None for values in known))
 
 
 @dataclass(frozen=True, slots=True)

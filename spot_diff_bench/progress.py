@@ -1,5 +1,6 @@
 """A progress bar for long work. It draws on stderr, and only on a terminal."""
 
+import threading
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
@@ -18,6 +19,7 @@ def with_progress(items: Iterable[_Item], label: str, total: int | None = None) 
         progress.TimeRemainingColumn(),
         console=console,
         transient=True,
-        disable=not console.is_terminal,
+        # Bars of several threads would draw over each other.
+        disable=not console.is_terminal or threading.current_thread() is not threading.main_thread(),
     ) as bar:
         yield from bar.track(items, total=total, description=label)

@@ -18,6 +18,9 @@ class CallFailed(BenchError):
 
     exit_code = 3
     attempts = 1
+    usage: Usage | None = None
+    """None unless the provider may have served the call. It is empty if no bill came."""
+    cost_source: str | None = None
 
 
 class TryAgain(CallFailed):
@@ -54,11 +57,10 @@ class Adapter(ABC):
         return
 
 
-def reported_usage(input_tokens: object, output_tokens: object, reasoning: object, cost: object) -> Usage:
+def reported_usage(cost: object = None, **counts: object) -> Usage:
     """Usage from figures that may be anything. A bad figure must not cost us the reply."""
-    counts = [amount(count) for count in (input_tokens, output_tokens, reasoning)]
-    sent, received, thought = (None if count is None else int(count) for count in counts)
-    return Usage(sent, received, thought, amount(cost))
+    known = {name: int(number) for name, count in counts.items() if (number := amount(count)) is not None}
+    return Usage(**known, cost=amount(cost))
 
 
 def amount(value: object) -> float | None:

@@ -6,6 +6,7 @@ import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
+from dataclasses import fields
 from functools import partial
 from importlib import import_module
 from operator import attrgetter
@@ -15,7 +16,7 @@ from typing import TypeVar
 
 from spot_diff_bench.adapters.base import Adapter, Answerer, CallFailed, TryAgain, reported_usage
 from spot_diff_bench.adapters.endings import ending_of
-from spot_diff_bench.case import Question, Reply
+from spot_diff_bench.case import Question, Reply, Usage
 from spot_diff_bench.errors import BenchError, InputError
 from spot_diff_bench.phrasing import one_line
 
@@ -104,9 +105,12 @@ def _as_reply(result: object) -> Reply:
     if not isinstance(result, Reply) or not isinstance(result.text, str):
         found = result.text if isinstance(result, Reply) else result
         raise CallFailed(f"The adapter must return a str or a Reply with text, not {type(found).__name__}.")
+    usage = reported_usage(
+        **{figure.name: getattr(result.usage, figure.name, None) for figure in fields(Usage)}
+    )
     if (finish := ending_of(result.finish_reason)) == "error":
-        raise CallFailed(one_line(f"The reply ended with '{result.finish_reason}': {result.text}"))
-    used = result.usage
-    usage = reported_usage(used.input_tokens, used.output_tokens, used.reasoning_tokens, used.cost)
+        failure = CallFailed(one_line(f"The reply ended with '{result.finish_reason}': {result.text}"))
+        failure.usage = usage
+        raise failure
     reasoning = None if result.reasoning is None else str(result.reasoning)
     return Reply(result.text, finish, usage, reasoning)

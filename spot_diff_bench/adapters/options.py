@@ -13,8 +13,22 @@ def _not_a_flag(value: Any) -> Any:
     return value
 
 
+def _without_sign(value: Any) -> Any:
+    return value.strip().removeprefix("$") if isinstance(value, str) else value
+
+
+def _two_rates(value: Any) -> Any:
+    rates = value.split(",") if isinstance(value, str) else value
+    if not isinstance(rates, list | tuple) or len(rates) != 2:
+        raise ValueError("give INPUT,OUTPUT in dollars a million tokens, such as 2.5,10")
+    return rates
+
+
 Count = Annotated[int, BeforeValidator(_not_a_flag), Field(ge=1)]
 Temperature = Annotated[float, BeforeValidator(_not_a_flag), Field(ge=0, allow_inf_nan=False)]
+Dollars = Annotated[float, BeforeValidator(_not_a_flag), BeforeValidator(_without_sign), Field(ge=0)]
+_Rate = Annotated[Dollars, Field(allow_inf_nan=False)]
+Rates = Annotated[tuple[_Rate, _Rate], BeforeValidator(_two_rates)]
 Name = Annotated[str, Field(min_length=1)]
 
 MAX_CONCURRENCY = 1000
@@ -52,6 +66,9 @@ class ModelOptions(BaseModel):
     processor_options: dict[str, JsonValue] = {}
     dtype: Literal["float32", "bfloat16", "float16"] | None = None
     device: Name | None = None
+
+    price: Rates | None = None
+    """Dollars a million tokens: input and output."""
 
     concurrency: Annotated[Count, Field(le=MAX_CONCURRENCY)] | None = None
     timeout: Annotated[Temperature, Field(gt=0)] | None = None

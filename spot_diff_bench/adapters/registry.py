@@ -14,7 +14,7 @@ from spot_diff_bench.errors import InputError
 
 HUMAN = "human"
 SAMPLING = frozenset({"temperature", "reasoning_effort", "max_tokens"})
-_PACE = frozenset({"concurrency", "timeout", "retries"})
+_ANY = frozenset({"concurrency", "timeout", "retries", "price"})
 _HTTP = SAMPLING | {"base_url", "api_key_env", "headers", "extra_body"}
 
 
@@ -24,12 +24,15 @@ class _ModelAdapter:
     class_name: str
     takes: frozenset[str]
     defaults: Mapping[str, Any] = field(default_factory=dict)
+    api: str | None = None
 
 
 _MODEL_ADAPTERS = {
-    "openai": _ModelAdapter("hosted.openai_chat", "OpenAIChat", _HTTP | {"max_tokens_field", "detail"}),
+    "openai": _ModelAdapter(
+        "hosted.openai_chat", "OpenAIChat", _HTTP | {"max_tokens_field", "detail"}, api="openai"
+    ),
     "anthropic": _ModelAdapter(
-        "hosted.anthropic_messages", "AnthropicMessages", _HTTP, {"max_tokens": 16_000}
+        "hosted.anthropic_messages", "AnthropicMessages", _HTTP, {"max_tokens": 16_000}, api="anthropic"
     ),
     "local": _ModelAdapter(
         "local",
@@ -50,6 +53,18 @@ class Choice:
     open: Callable[[], Adapter]
     origin: str | None = None
     """Of its API."""
+    api: str | None = None
+    """Whose SDK and variables it uses."""
+
+    @property
+    def provider(self) -> str:
+        """Runs with the same one share a rate limit, or this machine."""
+        return self.origin or ("this machine" if self.free else self.name)
+
+    @property
+    def free(self) -> bool:
+        """Nobody bills its calls."""
+        return self.name in ("local", HUMAN, *_BASELINES)
 
     @property
     def model(self) -> str:
@@ -90,7 +105,7 @@ def _model_choice(name: str, options: ModelOptions) -> Choice:
         raise InputError(f"The adapter {name} needs a model. Give --model.")
     if name == "local" and options.temperature:
         raise InputError("The adapter local decodes greedily. Leave out --temperature.")
-    origin = origin_of(base_url(name, options)) if "base_url" in kind.takes else None
+    origin = origin_of(base_url(kind.api, options)) if kind.api else None
     defaults = {key: value for key, value in kind.defaults.items() if getattr(options, key) is None}
     filled = options.model_copy(update=defaults)
 
@@ -98,7 +113,7 @@ def _model_choice(name: str, options: ModelOptions) -> Choice:
         adapter: Adapter = getattr(import_module(f"{__package__}.{kind.module}"), kind.class_name)(filled)
         return adapter
 
-    return Choice(name, filled, load, origin)
+    return Choice(name, filled, load, origin, kind.api)
 
 
 def _user_choice(name: str, load: Callable[[], Answerer], options: ModelOptions) -> Choice:
@@ -108,7 +123,7 @@ def _user_choice(name: str, load: Callable[[], Answerer], options: ModelOptions)
 
 def _refuse_others(name: str, options: ModelOptions, takes: frozenset[str]) -> None:
     given = options.model_dump(exclude_defaults=True)
-    if unused := sorted(given.keys() - takes - (set() if name == HUMAN else _PACE)):
+    if unused := sorted(given.keys() - takes - (set() if name == HUMAN else _ANY)):
         raise InputError(f"The adapter {name} has no use for {', '.join(map(flag, unused))}. Leave that out.")
 
 

@@ -5,15 +5,17 @@ import logging
 import random
 import time
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass, replace
 from typing import Any
 
-from spot_diff_bench.adapters.base import Adapter, Answerer, Ask, CallFailed, StopRun, TryAgain, Unreachable
+from spot_diff_bench.adapters.base import Answerer, Ask, CallFailed, StopRun, TryAgain, Unreachable
+from spot_diff_bench.adapters.money.budget import Account
+from spot_diff_bench.adapters.money.till import Till
 from spot_diff_bench.adapters.options import ModelOptions
-from spot_diff_bench.adapters.registry import choose_adapter
+from spot_diff_bench.adapters.registry import Choice, choose_adapter
 from spot_diff_bench.adapters.throttle import Throttle
-from spot_diff_bench.case import Question, Reply
+from spot_diff_bench.case import Question, Reply, Usage, total_usage
 from spot_diff_bench.files.reading import validate
 
 FIRST_WAIT = 0.25
@@ -36,35 +38,92 @@ class Call:
     seconds: float
     """Of the attempt that succeeded."""
     attempts: int
+    cost_source: str | None
 
 
 class Caller:
-    def __init__(self, adapter: Adapter, options: ModelOptions) -> None:
+    def __init__(self, choice: Choice, till: Till | None = None) -> None:
+        options = choice.options
+        self.adapter = adapter = choice.open()
+        self.till = till or Till(choice, Account())
         self.concurrency = options.concurrency or adapter.concurrency
         self.aclose = adapter.close
-        self._adapter = adapter
+        self.paid_in_flight = 0
+        self.stopped_by: Exception | None = None
+        self._free = choice.free
         self._timeout = options.timeout or adapter.timeout
         self._retries = options.retries
         self._throttle = Throttle(self.concurrency)
         self._reached = False
         self._announced_until = 0.0
-        self._stop: StopRun | None = None
+        self._waits: set[asyncio.Timeout] = set()
 
     async def ask(self, question: Question) -> Reply:
         return (await self.call(question)).reply
 
     async def call(self, question: Question) -> Call:
+        """The usage of its reply, or of its failure, is that of all its attempts."""
+        billed: list[CallFailed] = []
+        try:
+            call = await self._retrying(question, billed)
+        except Exception as error:
+            if not billed:
+                raise
+            # The bill must be stored, so a stop that cut the retries short waits for the next question.
+            failure = error if isinstance(error, CallFailed) else billed[-1]
+            if failure is not error:
+                self.stop(error)
+            failure.usage = total_usage(each.usage for each in billed if each.usage)
+            failure.cost_source = billed[-1].cost_source
+            raise failure from None
+        if not billed:
+            return call
+        usage = total_usage([call.reply.usage, *(each.usage for each in billed if each.usage)])
+        usage = usage if call.cost_source else replace(usage, cost=None)
+        return replace(call, reply=replace(call.reply, usage=usage))
+
+    def stop(self, cause: Exception) -> None:
+        """Paid calls in flight go on. Every other, waiting or still to come, raises the first cause."""
+        if self.stopped_by is None:
+            self.stopped_by = cause
+            for wait in self._waits:
+                wait.reschedule(0)
+
+    @asynccontextmanager
+    async def unless_stopped(self) -> AsyncIterator[None]:
+        """For a wait that `stop` may end."""
+        if self.stopped_by is None:
+            try:
+                async with asyncio.timeout(None) as wait:
+                    self._waits.add(wait)
+                    try:
+                        yield
+                    finally:
+                        self._waits.remove(wait)
+                return
+            except TimeoutError:
+                if not wait.expired():
+                    raise
+        assert self.stopped_by is not None
+        raise self.stopped_by
+
+    async def _retrying(self, question: Question, billed: list[CallFailed]) -> Call:
         attempts = timeouts = 0
         while True:
             attempts += 1
             try:
-                return Call(*await self._attempt(question), attempts)
+                return await self._attempt(question, attempts)
+            except StopRun as stop:
+                self.stop(stop)
+                raise
             except TimeoutError:
                 timeouts += 1
                 failure: CallFailed = TryAgain(f"No reply within {self._timeout:g} s (--timeout).")
             except CallFailed as error:
                 failure = error
             failure.attempts = attempts
+            if failure.usage not in (None, Usage()):
+                billed.append(failure)
             last = attempts > self._retries or timeouts == MOST_TIMEOUTS
             if isinstance(failure, Unreachable) and not self._reached:
                 if last or attempts == FIRST_CONTACT_ATTEMPTS:
@@ -73,7 +132,8 @@ class Caller:
                 self._reached = True
             if last or not isinstance(failure, TryAgain):
                 raise failure
-            await asyncio.sleep(self._announced(_wait_after(failure), failure))
+            async with self.unless_stopped():
+                await asyncio.sleep(self._announced(_wait_after(failure), failure))
 
     def _announced(self, wait: float, failure: TryAgain) -> float:
         if wait > NOTABLE_WAIT and time.monotonic() > self._announced_until:
@@ -81,28 +141,54 @@ class Caller:
             log.warning("Waiting %.0f s after: %s", wait, failure)
         return wait
 
-    async def _attempt(self, question: Question) -> tuple[Reply, float]:
-        async with self._throttle.slot() as began:
-            if self._stop:
-                raise self._stop
+    async def _attempt(self, question: Question, attempts: int) -> Call:
+        async with AsyncExitStack() as slot:
+            async with self.unless_stopped():
+                await slot.enter_async_context(self._throttle.slot())
+                reserved = await self.till.reserve(question)
+            began = time.monotonic()
+            # A call that times out or is abandoned may be billed all the same.
+            usage: Usage | None = Usage()
+            reply = None
             try:
-                async with asyncio.timeout(self._timeout):
-                    reply = await self._adapter.ask(question)
-            except StopRun as stop:
-                self._stop = stop
+                reply = await self._ask_once(question)
+                usage, source = self.till.priced(reply.usage)
+            except StopRun:
+                usage = None
                 raise
-            except TryAgain as failure:
-                if failure.after is not None and failure.after > LONGEST_RETRY_AFTER:
-                    self._stop = StopRun(
-                        f"The provider asks for a wait of {failure.after / 60:.0f} minutes ({failure}). Wait."
-                    )
-                    raise self._stop from failure
-                if failure.throttled:
-                    self._throttle.pushed_back(began, failure.after)
+            except CallFailed as failure:
+                if failure.usage is not None:
+                    failure.usage, failure.cost_source = self.till.priced(failure.usage)
+                usage = failure.usage
+                if isinstance(failure, TryAgain):
+                    self._heed(failure, began)
                 raise
+            finally:
+                self.till.settle(question, reserved, usage, replied=reply is not None)
             self._reached = True
             self._throttle.succeeded()
-            return reply, time.monotonic() - began
+            return Call(replace(reply, usage=usage), time.monotonic() - began, attempts, source)
+
+    async def _ask_once(self, question: Question) -> Reply:
+        if self.stopped_by:
+            raise self.stopped_by
+        if self._free:
+            async with self.unless_stopped(), asyncio.timeout(self._timeout):
+                return await self.adapter.ask(question)
+        self.paid_in_flight += 1
+        try:
+            async with asyncio.timeout(self._timeout):
+                return await self.adapter.ask(question)
+        finally:
+            self.paid_in_flight -= 1
+
+    def _heed(self, failure: TryAgain, began: float) -> None:
+        if failure.after is not None and failure.after > LONGEST_RETRY_AFTER:
+            raise StopRun(
+                f"The provider asks for a wait of {failure.after / 60:.0f} minutes ({failure}). Wait."
+            ) from failure
+        if failure.throttled:
+            self._throttle.pushed_back(began, failure.after)
 
 
 @asynccontextmanager
@@ -115,7 +201,7 @@ async def open_model(adapter: str | Answerer, **options: Any) -> AsyncIterator[A
     `ask` raises `CallFailed` when one question got no reply, and `StopRun` when none will.
     """
     choice = choose_adapter(adapter, validate(ModelOptions, options, "The model's settings"))
-    caller = Caller(choice.open(), choice.options)
+    caller = Caller(choice)
     try:
         yield caller.ask
     finally:

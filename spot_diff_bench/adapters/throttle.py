@@ -20,8 +20,8 @@ class Throttle:
         self._freed = asyncio.Event()
 
     @asynccontextmanager
-    async def slot(self) -> AsyncIterator[float]:
-        """Wait for a turn, first come first served. It yields the time at which the turn began."""
+    async def slot(self) -> AsyncIterator[None]:
+        """Wait for a turn, first come first served."""
         async with self._queue:
             while True:
                 if (pause := self._paused_until - time.monotonic()) > 0:
@@ -33,7 +33,7 @@ class Throttle:
                     break
         self._active += 1
         try:
-            yield time.monotonic()
+            yield
         finally:
             self._active -= 1
             self._freed.set()

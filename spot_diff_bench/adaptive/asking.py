@@ -4,8 +4,9 @@ import asyncio
 import math
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import aclosing
+from dataclasses import replace
 
+from spot_diff_bench.adapters.money.budget import Budget
 from spot_diff_bench.adapters.retrying import Caller
 from spot_diff_bench.adaptive.staircase import Staircase, case_id, make_chart_case, read_steps, write_steps
 from spot_diff_bench.adaptive.steering import ROUND
@@ -13,9 +14,10 @@ from spot_diff_bench.case import Case
 from spot_diff_bench.datasets.images import store_images
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.parallel import Pool
+from spot_diff_bench.runs.asking.estimate import Estimate, estimate_jobs
 from spot_diff_bench.runs.asking.meter import Meter, open_meter
 from spot_diff_bench.runs.asking.probe import probe_and_record
-from spot_diff_bench.runs.asking.runner import ask_model
+from spot_diff_bench.runs.asking.session import Session
 from spot_diff_bench.runs.asking.stage import all_or_first_failure, log_errors, respond
 from spot_diff_bench.runs.planning.jobs import all_jobs, unanswered
 from spot_diff_bench.runs.planning.plan import Plan
@@ -25,12 +27,38 @@ from spot_diff_bench.runs.storage.status import read_response
 from spot_diff_bench.tracks import Draw, Grade, Outcome
 
 
-def ask_chart(plan: Plan, folder: RunFolder) -> None:
+def ask_chart(plan: Plan, folder: RunFolder, budget: Budget | None = None) -> None:
     chart = _Chart(plan, folder)
     if chart.most_calls():
+        session = Session(plan, folder, budget)
         with Pool() as pool:
-            caller = Caller(plan.request.model.open(), plan.request.model.options)
-            ask_model(chart.ask(caller, pool), folder)
+            session.see_through(
+                chart.ask(session.model(), pool),
+                lambda stored: estimate_chart(replace(plan, earlier=stored, cases=stored.cases)),
+            )
+
+
+def estimate_chart(plan: Plan) -> Estimate:
+    """If every limit takes all of its calls. One case of each stands for the rest."""
+    questions = []
+    reopened = _open_cases(plan)
+    for staircase in open_staircases(plan):
+        again = [draw for draw in staircase.graded_draws() if case_id(draw) in reopened]
+        if draws := staircase.next_draws() or again:
+            case = make_chart_case(draws[0])
+            job = next(all_jobs([case], plan.settings.variant, 1))
+            questions += [job] * (calls_left(staircase) + len(again))
+    probe = plan.wants_probe and any(len(job.case.images) > 1 for job in questions)
+    return estimate_jobs(plan, questions, probe, answered=len(plan.cases) - len(reopened))
+
+
+def _open_cases(plan: Plan) -> set[str]:
+    jobs = list(all_jobs(plan.cases, plan.settings.variant, 1))
+    return (
+        {job.case.id for job in unanswered(jobs, plan.earlier, plan.settings.max_tokens)}
+        if plan.earlier
+        else set()
+    )
 
 
 def open_staircases(plan: Plan) -> list[Staircase]:
@@ -50,13 +78,8 @@ class _Chart:
         self._plan, self._folder, self._settings = plan, folder, plan.settings
         self._staircases = open_staircases(plan)
         self._cases = {case.id: case for case in plan.cases}
-        jobs = list(all_jobs(plan.cases, self._settings.variant, 1))
         self._responses = dict(plan.earlier.responses) if plan.earlier else {}
-        self._open = (
-            {job.case.id for job in unanswered(jobs, plan.earlier, self._settings.max_tokens)}
-            if plan.earlier
-            else set()
-        )
+        self._open = _open_cases(plan)
         self._errors: Counter[str] = Counter()
 
     def most_calls(self) -> int:
@@ -64,18 +87,17 @@ class _Chart:
 
     async def ask(self, caller: Caller, pool: Pool) -> None:
         folder, self._caller, self._pool = self._folder, caller, pool
-        async with aclosing(caller):
-            folder.begin(self._settings, self._plan.cases)
-            pairs = any(staircase.track.image_count > 1 for staircase in self._staircases)
-            if pairs and self._plan.wants_probe:
-                await probe_and_record(caller.ask, self._settings, folder)
-            try:
-                with open_meter("Asking", self.most_calls()) as meter:
-                    await all_or_first_failure(self._follow(each, meter) for each in self._staircases)
-            finally:
-                # A case that was made and never asked is no missing reply: the chart is just shorter.
-                folder.save_cases(case for case in self._in_order() if Key(case.id) in self._responses)
-                log_errors("Asking", self._errors)
+        folder.begin(self._settings, self._plan.cases)
+        pairs = any(staircase.track.image_count > 1 for staircase in self._staircases)
+        if pairs and self._plan.wants_probe:
+            await probe_and_record(caller.ask, self._settings, folder)
+        try:
+            with open_meter("Asking", self.most_calls(), folder.path) as meter:
+                await all_or_first_failure((self._follow(each, meter) for each in self._staircases), caller)
+        finally:
+            # A case that was made and never asked is no missing reply: the chart is just shorter.
+            folder.save_cases(case for case in self._in_order() if Key(case.id) in self._responses)
+            log_errors("Asking", self._errors)
 
     async def _follow(self, staircase: Staircase, meter: Meter) -> None:
         """It ends at a round with a failed call, since the next levels depend on every reply."""
@@ -97,7 +119,8 @@ class _Chart:
     async def _ask_round(
         self, staircase: Staircase, draws: Sequence[Draw], meter: Meter, counts_from: int = 0
     ) -> bool:
-        cases = await asyncio.gather(*(self._pool.run(make_chart_case, draw) for draw in draws))
+        async with self._caller.unless_stopped():
+            cases = await asyncio.gather(*(self._pool.run(make_chart_case, draw) for draw in draws))
         for case in cases:
             self._add(case)
         self._folder.save_cases(self._in_order())
@@ -116,7 +139,7 @@ class _Chart:
                 staircase.record(draw, Outcome(case, answer, grade), counts_from)
 
         try:
-            await all_or_first_failure(map(ask, draws, cases))
+            await all_or_first_failure(map(ask, draws, cases), self._caller)
         finally:
             staircase.steps.sort(key=lambda step: (step.counts_from, step.index))
             write_steps(self._folder.path, (step for each in self._staircases for step in each.steps))

@@ -7,13 +7,15 @@ from typing import Any
 
 from spot_diff_bench.adapters.base import Answerer
 from spot_diff_bench.adapters.conventions import convention_warning
+from spot_diff_bench.adapters.money.budget import Budget
 from spot_diff_bench.adapters.options import ModelOptions
-from spot_diff_bench.adaptive.asking import ask_chart
+from spot_diff_bench.adaptive.asking import ask_chart, estimate_chart
 from spot_diff_bench.adaptive.steering import METHOD
 from spot_diff_bench.api.freeze import load_freeze
 from spot_diff_bench.api.running import NO_FOLDER, answerable, prepare_request
 from spot_diff_bench.api.scoring import score
 from spot_diff_bench.errors import InputError
+from spot_diff_bench.runs.asking.estimate import Estimate
 from spot_diff_bench.runs.planning.options import refuse_others
 from spot_diff_bench.runs.planning.plan import Plan, Request, make_plan
 from spot_diff_bench.runs.storage.folder import earlier_run, open_folder
@@ -28,7 +30,7 @@ DEFAULT_CALLS = 40
 MOST_CALLS = 2000
 # Small enough for any program to read from JSON without rounding it.
 _SEED_BITS = 48
-_TAKES = (*ModelOptions.model_fields, "adapter", "out", "tracks", "coords", "probe")
+_TAKES = (*ModelOptions.model_fields, "adapter", "out", "tracks", "coords", "probe", "max_cost")
 
 
 def eyechart(
@@ -39,6 +41,7 @@ def eyechart(
     calls: int | None = None,
     seed: int | None = None,
     config: str | Path | None = None,
+    budget: Budget | None = None,
     **options: Any,
 ) -> Score:
     """Find the model's limit on each track with an axis, from at most `calls` (40) fresh cases each.
@@ -47,15 +50,43 @@ def eyechart(
     named as in "text_read:Chinese". `seed` is random by default, and recorded. The adapter and the options
     are as in `run`. The same call resumes, and more `calls` or further `tracks` extend the chart.
     """
+    request, folder_path, limits = _prepare(adapter, out, tracks, calls, seed, config, options)
+    if folder_path is None:
+        raise InputError(NO_FOLDER)
+    with open_folder(folder_path) as folder:
+        ask_chart(_plan(request, limits, seed, earlier_run(folder.path)), folder, budget)
+        return score(folder.path)
+
+
+def estimate_eyechart(
+    adapter: str | Answerer | None = None,
+    out: str | Path | None = None,
+    *,
+    tracks: Sequence[str] = (),
+    calls: int | None = None,
+    seed: int | None = None,
+    config: str | Path | None = None,
+    **options: Any,
+) -> Estimate:
+    """What `eyechart` would ask if no limit were found early. It asks nothing and writes nothing."""
+    request, folder, limits = _prepare(adapter, out, tracks, calls, seed, config, options)
+    return estimate_chart(_plan(request, limits, seed, earlier_run(folder) if folder else None))
+
+
+def _prepare(
+    adapter: str | Answerer | None,
+    out: str | Path | None,
+    tracks: Sequence[str],
+    calls: int | None,
+    seed: int | None,
+    config: str | Path | None,
+    options: dict[str, Any],
+) -> tuple[Request, Path | None, list[Limit]]:
     request, settings = prepare_request(adapter, config, {"out": out, "tracks": tracks or None, **options})
     refuse_others(settings.model_dump(exclude_defaults=True), _TAKES, "An eye chart")
-    if settings.out is None:
-        raise InputError(NO_FOLDER)
     limits = _limits(request, settings.tracks, calls)
     _check_seed(seed)
-    with open_folder(settings.out) as folder:
-        ask_chart(_plan(request, limits, seed, earlier_run(folder.path)), folder)
-        return score(folder.path)
+    return request, settings.out, limits
 
 
 def _limits(request: Request, names: Sequence[str], calls: int | None) -> list[Limit]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from spot_diff_bench.adapters.base import Answerer
+from spot_diff_bench.adapters.money.budget import Budget
 from spot_diff_bench.adapters.registry import HUMAN
 from spot_diff_bench.api.cases import load_dataset
 from spot_diff_bench.api.scoring import score
@@ -32,6 +33,7 @@ def run(
     out: str | Path | None = None,
     *,
     config: str | Path | None = None,
+    budget: Budget | None = None,
     **options: Any,
 ) -> Score:
     """Ask each case, store the replies in `out`, and score them. The same call resumes.
@@ -41,7 +43,8 @@ def run(
     options are the flags of `spot_diff_bench run`, such as `model`, `tracks`, `limit` and `max_tokens`,
     and override those in the YAML file `config`.
 
-    A case that gets no reply raises nothing: the score counts it as an error, and is not complete.
+    A case that gets no reply raises nothing: the score counts it as an error, and is not complete. Nor does
+    reaching `max_cost`, or a `budget` that runs share, once there is a reply: see `Score.stopped_at_cap`.
     """
     if out is None and config is None:
         raise InputError(NO_FOLDER)
@@ -49,7 +52,7 @@ def run(
     if settings.out is None:
         raise InputError(NO_FOLDER)
     with open_folder(settings.out) as folder:
-        carry_out(make_plan(request, cases, earlier_run(folder.path)), folder)
+        carry_out(make_plan(request, cases, earlier_run(folder.path)), folder, budget)
         return score(folder.path, cases=cases)
 
 

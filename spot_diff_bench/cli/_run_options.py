@@ -29,6 +29,15 @@ asking_options = stacked(
         default=None,
         help="Check first that the model gets both of two images.  [default: on]",
     ),
+    click.option("--dry-run", is_flag=True, help="Print the requests, tokens and dollars, and ask nothing."),
+    click.option(
+        "--max-cost",
+        metavar="DOLLARS",
+        help="The most that the folder may cost, across resumes. It is a guarantee only with --max-tokens.",
+    ),
+    click.option(
+        "--price", metavar="INPUT,OUTPUT", help="Dollars a million tokens.  [default: the list price]"
+    ),
 )
 coords_option = click.option(
     "--coords",
@@ -67,6 +76,7 @@ judge_options = stacked(
     click.option("--judge-temperature", type=float, help="Sent only if given."),
     click.option("--judge-reasoning-effort", metavar="LEVEL", help="Sent only if given."),
     click.option("--judge-max-tokens", type=int, help="The cap on a verdict, reasoning included."),
+    click.option("--judge-price", metavar="INPUT,OUTPUT", help="Dollars a million tokens."),
     click.option(
         "--judge-extra-body",
         metavar="JSON",
@@ -83,9 +93,9 @@ def show_run(ask: Callable[..., "Score"], settings: dict[str, Any]) -> None:
 
     try:
         score = ask(**settings)
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as interrupt:
         echo("Interrupted. The replies so far are stored, and the same command resumes.", err=True)
-        click.get_current_context().exit(INTERRUPTED)
+        click.get_current_context().exit(getattr(interrupt, "exit_code", INTERRUPTED))
     print_score(score)
     echo_report_path(
         Path(settings["out"]).expanduser()
@@ -96,5 +106,5 @@ def show_run(ask: Callable[..., "Score"], settings: dict[str, Any]) -> None:
 
 
 def exit_if_unanswered(score: "Score") -> None:
-    if not score.complete:
+    if not score.complete or score.stopped_at_cap:
         click.get_current_context().exit(NO_REPLY)

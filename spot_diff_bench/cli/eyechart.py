@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from spot_diff_bench.cli import echo
 from spot_diff_bench.cli._model_options import given, model_options
 from spot_diff_bench.cli._run_options import asking_options, coords_option, show_run
 
@@ -22,12 +23,15 @@ from spot_diff_bench.cli._run_options import asking_options, coords_option, show
 @click.option("--seed", type=int, help="It is recorded.  [default: a random one]")
 @coords_option
 @model_options
-def command(**flags: Any) -> None:
+def command(dry_run: bool, **flags: Any) -> None:
     """Find a model's limits, in physical units.
 
     Each case is made fresh, at the level that the replies so far make most telling. The same command
     resumes, and a larger --calls extends the chart.
     """
-    from spot_diff_bench.api.charting import eyechart
+    from spot_diff_bench.api.charting import estimate_eyechart, eyechart
 
-    show_run(eyechart, given(flags))
+    if dry_run:
+        echo(estimate_eyechart(**given(flags)).describe())
+    else:
+        show_run(eyechart, given(flags))

@@ -11,7 +11,6 @@ from spot_diff_bench.cli._run_options import asking_options, case_options, judge
 
 @click.command()
 @asking_options
-@click.option("--dry-run", is_flag=True, help="Print the number of requests and tokens, and ask nothing.")
 @case_options
 @click.option(
     "--tools", type=click.Choice(["diff"]), help="Put the model behind a computed diff on two-image tracks."

@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from spot_diff_bench.case import Coords, Level, Status, Usage
 from spot_diff_bench.files import FORMAT
-from spot_diff_bench.runs.storage.records import EyeChart
+from spot_diff_bench.runs.storage.records import CapStop, EyeChart
 from spot_diff_bench.scoring.curves import Crossing
 
 Interval: TypeAlias = tuple[float, float]
@@ -90,6 +90,27 @@ class VariantRecord(BaseModel):
     judge_prompt_sha256: str | None
 
 
+class PerCase(BaseModel):
+    """Of one repeat of one case, with all its rotations."""
+
+    mean: float
+    median: float
+    p95: float
+    n: int
+
+
+class Cost(BaseModel):
+    """In dollars, at the prices of the days when the calls were made. None is unknown."""
+
+    total: float | None
+    """Of every call: the probe, the gate, the judge, and those that failed or were asked again."""
+    unpriced_calls: int
+    """Any makes the total unknown."""
+    per_case: PerCase | None
+    """Of the replies and verdicts that count."""
+    sources: list[str]
+
+
 class Score(BaseModel):
     format: int = FORMAT
     signature: str
@@ -117,6 +138,11 @@ class Score(BaseModel):
     usage: Usage
     """Of every call to the model, those that were asked again included."""
     judge_usage: Usage | None
+    cost: Cost | None = None
+    """None where no call has a known cost."""
+    latency: PerCase | None = None
+    """The seconds that the model took. None where no call was timed."""
+    stopped_at_cap: CapStop | None = None
     warnings: list[str]
 
 

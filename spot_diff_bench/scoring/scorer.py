@@ -24,6 +24,7 @@ from spot_diff_bench.scoring.signing import (
     signature,
     variant_record,
 )
+from spot_diff_bench.scoring.spending import cost_of_run, latency_of_run
 from spot_diff_bench.scoring.summary import interval, sample_of, summarise_track
 from spot_diff_bench.tracks import Track, track_of
 
@@ -68,6 +69,7 @@ def score_run(run: StoredRun, identity: Identity, extra_profile: Profile | None 
     dataset, variant = dataset_record(identity, tracks), variant_record(settings.variant, settings.judge)
     if settings.eyechart:
         dataset = dataset.model_copy(update={"version": CHART_VERSION, "split": CHART_SPLIT})
+    stop = settings.stopped_at_cap
     score = Score(
         signature=signature(dataset, variant, settings.eyechart),
         eyechart=settings.eyechart,
@@ -90,7 +92,10 @@ def score_run(run: StoredRun, identity: Identity, extra_profile: Profile | None 
         tracks=tracks,
         usage=_stored_usage(run.usage),
         judge_usage=_stored_usage(run.judge_usage) if settings.judge else None,
-        warnings=find_warnings(run, graded, tracks),
+        cost=cost_of_run(run),
+        latency=latency_of_run(run),
+        stopped_at_cap=stop,
+        warnings=([stop.describe()] if stop else []) + find_warnings(run, graded, tracks),
     )
     return ScoredRun(run, graded, score)
 

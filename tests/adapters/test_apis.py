@@ -139,7 +139,7 @@ def test_openai_replies(server, response, expected):
         (message([], "refusal"), Reply("", "refusal", PLAIN)),
         (
             message("3", usage={"input_tokens": 1, "cache_read_input_tokens": 9, "output_tokens": 2}),
-            Reply("3", usage=Usage(10, 2)),
+            Reply("3", usage=Usage(10, 2, cached_tokens=9)),
         ),
     ],
 )

@@ -93,7 +93,7 @@ def test_the_score_is_the_same_when_30_percent_of_requests_fail(server, tmp_path
     assert len(server.script.failed) >= 40
     assert clean.tracks["count"].score == pytest.approx(0.9)
     assert rough.complete
-    assert (rough.tracks, rough.usage) == (clean.tracks, clean.usage)
+    assert rough.tracks == clean.tracks
 
 
 def test_a_bad_key_stops_the_run_and_binds_nothing(server, tmp_path):

@@ -4,10 +4,11 @@ import asyncio
 import json
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 from PIL import Image
 
-from spot_diff_bench import Question
+from spot_diff_bench import Question, load_dataset
 from spot_diff_bench.adapters.retrying import open_model
 from spot_diff_bench.pictures import Picture, encode_png
 from spot_diff_bench.tracks import Draw, Variant, get_track
@@ -44,6 +45,13 @@ def small_cases(n, track="count"):
         pictures = tuple(map(Picture.from_image, images))[: len(case.images)]
         cases.append(replace(case, id=case_id(track, index), images=pictures))
     return cases
+
+
+def pages(n):
+    """Tiny diffspot cases, which have an open protocol, made without a browser."""
+    (page,) = load_dataset(Path(__file__).parents[1] / "releases/0.1.0/exports/diffspot.parquet")
+    tiny = small_cases(n, "change_spot")
+    return [replace(page, id=f"page-{index}", images=tiny[index].images) for index in range(n)]
 
 
 class Knower:

@@ -45,8 +45,20 @@ class AnthropicMessages(HttpAdapter):
         text, finish = joined_parts(content, "text"), ending_of(reason)
         if body.get("error") or finish == "error" or not (text or (reason and isinstance(content, list))):
             return None
-        usage = _usage(mapping(body.get("usage")))
-        return Reply(text, finish, usage, joined_parts(content, "thinking") or None)
+        return Reply(text, finish, self.usage(body), joined_parts(content, "thinking") or None)
+
+    def usage(self, body: dict[str, Any]) -> Usage:
+        usage = mapping(body.get("usage"))
+        sent = amount(usage.get("input_tokens"))
+        read, written = (amount(usage.get(f"cache_{use}_input_tokens")) for use in ("read", "creation"))
+        return reported_usage(
+            usage.get("cost"),
+            input_tokens=None if sent is None else sent + (read or 0) + (written or 0),
+            output_tokens=usage.get("output_tokens"),
+            reasoning_tokens=mapping(usage.get("output_tokens_details")).get("thinking_tokens"),
+            cached_tokens=read or None,
+            cache_write_tokens=written or None,
+        )
 
 
 def _block(part: str | bytes) -> dict[str, Any]:
@@ -56,11 +68,3 @@ def _block(part: str | bytes) -> dict[str, Any]:
         "type": "image",
         "source": {"type": "base64", "media_type": "image/png", "data": base64_text(part)},
     }
-
-
-def _usage(usage: dict[str, Any]) -> Usage:
-    sent = amount(usage.get("input_tokens"))
-    if sent is not None:
-        sent += sum(amount(usage.get(f"cache_{use}_input_tokens")) or 0 for use in ("creation", "read"))
-    thinking = mapping(usage.get("output_tokens_details")).get("thinking_tokens")
-    return reported_usage(sent, usage.get("output_tokens"), thinking, usage.get("cost"))

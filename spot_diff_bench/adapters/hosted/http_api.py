@@ -10,10 +10,10 @@ from typing import Any
 import httpx2
 from pydantic_core import to_json
 
-from spot_diff_bench.adapters.base import Adapter, TryAgain, Unreachable
+from spot_diff_bench.adapters.base import Adapter, CallFailed, TryAgain, Unreachable
 from spot_diff_bench.adapters.hosted.endpoint import Endpoint
 from spot_diff_bench.adapters.hosted.failures import failure_of, mapping
-from spot_diff_bench.case import Reply
+from spot_diff_bench.case import Reply, Usage
 
 CONNECT_SECONDS = 10.0
 
@@ -41,6 +41,10 @@ class HttpAdapter(Adapter):
     def read(self, body: dict[str, Any]) -> Reply | None:
         """The reply in a response's body, or None if it holds an error or nothing that we know."""
 
+    @abstractmethod
+    def usage(self, body: dict[str, Any]) -> Usage:
+        """The bill in a response's body. A failure may have one too."""
+
     async def post(self, body: dict[str, Any]) -> Reply:
         client = self._idle.pop() if self._idle else self._new_client()
         try:
@@ -55,7 +59,10 @@ class HttpAdapter(Adapter):
             self._idle.append(client)
         reply = self.read(_json_object(response.text)) if response.is_success else None
         if reply is None:
-            raise failure_of(response.status_code, response.headers, response.text, self._endpoint)
+            failure = failure_of(response.status_code, response.headers, response.text, self._endpoint)
+            if isinstance(failure, CallFailed) and response.is_success:
+                failure.usage = self.usage(_json_object(response.text))
+            raise failure
         return reply
 
     async def close(self) -> None:
@@ -80,7 +87,9 @@ class HttpAdapter(Adapter):
         reason = self._endpoint.hide_secrets(str(cause) or type(cause).__name__)
         if isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout):
             return Unreachable(f"Cannot connect to {self._endpoint.origin}: {reason}")
-        return TryAgain(f"The connection failed: {reason}")
+        failure = TryAgain(f"The connection failed: {reason}")
+        failure.usage = Usage()
+        return failure
 
 
 def base64_text(png: bytes) -> str:

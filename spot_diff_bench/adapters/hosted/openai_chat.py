@@ -60,7 +60,10 @@ class OpenAIChat(HttpAdapter):
         reasoning = (
             message.get("reasoning") or message.get("reasoning_content") or joined_parts(content, "thinking")
         )
-        return Reply(text, finish, _usage(mapping(body.get("usage"))), str(reasoning) if reasoning else None)
+        return Reply(text, finish, self.usage(body), str(reasoning) if reasoning else None)
+
+    def usage(self, body: dict[str, Any]) -> Usage:
+        return _usage(mapping(body.get("usage")))
 
     def _refuses_name(self, cap: str, error: CallFailed) -> bool:
         chosen_by_us = self._options.max_tokens is not None and self._options.max_tokens_field is None
@@ -99,4 +102,16 @@ def _usage(usage: dict[str, Any]) -> Usage:
         # Gemini leaves thinking out of completion_tokens, and bills it.
         received = max(received or 0, total - sent)
     reasoning = mapping(usage.get("completion_tokens_details")).get("reasoning_tokens")
-    return reported_usage(sent, received, reasoning, usage.get("cost"))
+    cost, cache = amount(usage.get("cost")), mapping(usage.get("prompt_tokens_details"))
+    if usage.get("is_byok") is True:
+        # With one's own provider key, OpenRouter's cost is only its fee.
+        upstream = amount(mapping(usage.get("cost_details")).get("upstream_inference_cost"))
+        cost = None if upstream is None else upstream + (cost or 0)
+    return reported_usage(
+        cost,
+        input_tokens=sent,
+        output_tokens=received,
+        reasoning_tokens=reasoning,
+        cached_tokens=cache.get("cached_tokens") or usage.get("prompt_cache_hit_tokens"),
+        cache_write_tokens=cache.get("cache_write_tokens"),
+    )

@@ -1,15 +1,30 @@
-"""`--dry-run`: how much a run would ask."""
+"""`--dry-run`: how much a run would ask, and what that would cost."""
 
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from math import ceil
+from math import sqrt
+from statistics import fmean, stdev
+from typing import TypeAlias
 
-from spot_diff_bench.case import Size
+from spot_diff_bench.adapters.money.prices import REPORTED, Price, cost_of, find_price
+from spot_diff_bench.adapters.money.tokens import PATCH, Tokens, input_tokens
+from spot_diff_bench.adapters.registry import Choice
+from spot_diff_bench.case import Usage
+from spot_diff_bench.phrasing import counted, dollars
 from spot_diff_bench.runs.asking import probe
+from spot_diff_bench.runs.asking.accounts import account_of
+from spot_diff_bench.runs.planning.jobs import Job
 from spot_diff_bench.runs.planning.plan import Plan
+from spot_diff_bench.runs.storage.records import Response
 
-PATCH = 28
-"""Claude and Qwen2-VL spend a token on each square of this side. Others come within a factor of about two."""
-BYTES_A_TOKEN = 4
+Range: TypeAlias = tuple[float, float]
+
+SHORT_REPLY, LONG_REPLY = 10, 4000
+"""Output tokens, where none have been measured and no cap says otherwise."""
+_JUDGE_INPUT = Tokens(400, 600, 2000)
+_FEW_MEASURED = 3
+"""Fewer calls than this say nothing of their spread."""
 
 
 @dataclass(frozen=True)
@@ -24,6 +39,14 @@ class Estimate:
     judge_requests: int
     gated: bool
     warnings: list[str]
+    cost: Range | None = None
+    """Of what is still to ask, the judge included: dollars, from low to high. None if a price is unknown."""
+    basis: str = ""
+    """What the cost rests on, or why it is unknown."""
+    spent: float = 0.0
+    """By the folder so far."""
+    max_cost: float | None = None
+    provider: str = ""
 
     def describe(self) -> str:
         answered = f" ({self.already_answered:,} more are already answered)" if self.already_answered else ""
@@ -35,6 +58,16 @@ class Estimate:
         ]
         if self.judge_requests:
             lines.append(f"Up to {self.judge_requests:,} more requests to the judge, with no images")
+        lines.append(
+            f"Cost: {' to '.join(map(dollars, self.cost)) if self.cost else 'unknown'} ({self.basis})"
+        )
+        if self.spent:
+            lines.append(f"Spent so far: {dollars(self.spent)}")
+        if self.cost and self.max_cost is not None and self.spent + self.cost[1] > self.max_cost:
+            surely = self.spent + self.cost[0] > self.max_cost
+            lines.append(
+                f"The cap of {dollars(self.max_cost)} {'will' if surely else 'may'} stop the run early."
+            )
         if self.gated:
             lines.append(
                 "These are the unaided figures. Under --tools diff a pair takes no call, or several."
@@ -43,22 +76,90 @@ class Estimate:
 
 
 def estimate_plan(plan: Plan) -> Estimate:
-    questions = [(job.wording.prompt, len(job.case.images), job.case.size) for job in plan.to_ask]
-    if plan.needs_probe:
-        questions.append((probe.PROMPT, 2, probe.SIZE))
+    return estimate_jobs(plan, plan.to_ask, plan.needs_probe, len(plan.jobs) - len(plan.to_ask))
+
+
+def estimate_jobs(plan: Plan, jobs: Sequence[Job], with_probe: bool, answered: int) -> Estimate:
+    model, judge, earlier = plan.request.model, plan.request.judge, plan.earlier
+    asked = [(job.case.track, job.wording.prompt, [job.case.size] * len(job.case.images)) for job in jobs]
+    asked += [("", probe.PROMPT, [probe.SIZE] * 2)] * with_probe
+    tokens = [
+        (track, input_tokens(text, sizes, model.model, model.options.detail)) for track, text, sizes in asked
+    ]
+    tracks = {case.id: case.track for case in plan.cases}
+    cost, basis = _cost(model, tokens, list(earlier.responses.values()) if earlier else [], tracks)
+    if judge and plan.to_judge:
+        verdicts = [(job.case.track, _JUDGE_INPUT) for job in plan.to_judge]
+        more, judge_basis = _cost(judge, verdicts, earlier.judge_calls if earlier else [], tracks)
+        cost = cost and more and (cost[0] + more[0], cost[1] + more[1])
+        basis += f". The judge: {judge_basis.replace('--', '--judge-')}"
     cap = plan.settings.max_tokens
     return Estimate(
-        requests=len(questions),
-        already_answered=len(plan.jobs) - len(plan.to_ask),
-        images=sum(images for _, images, _ in questions),
-        input_tokens=sum(_tokens(*question) for question in questions),
-        max_output_tokens=None if cap is None else cap * len(questions),
+        requests=len(asked),
+        already_answered=answered,
+        images=sum(len(sizes) for *_, sizes in asked),
+        input_tokens=sum(count.likely for _, count in tokens),
+        max_output_tokens=None if cap is None else cap * len(asked),
         judge_requests=len(plan.to_judge),
         gated=bool(plan.settings.tools),
         warnings=plan.settings.warnings,
+        cost=cost and (round(cost[0], 9), round(cost[1], 9)),
+        basis=basis,
+        spent=account_of(plan).spent,
+        max_cost=plan.settings.max_cost,
+        provider=model.provider,
     )
 
 
-def _tokens(prompt: str, images: int, size: Size) -> int:
-    text = len(prompt.encode("utf-8", "replace")) / BYTES_A_TOKEN
-    return ceil(text) + images * ceil(size[0] / PATCH) * ceil(size[1] / PATCH)
+def _cost(
+    choice: Choice, asked: Sequence[tuple[str, Tokens]], calls: Sequence[Response], tracks: Mapping[str, str]
+) -> tuple[Range | None, str]:
+    price = find_price(choice)
+    if not asked or (choice.free and price is None):
+        return (0.0, 0.0), "nobody bills its calls" if asked else "nothing is left to ask"
+    measured: dict[str, list[float]] = {}
+    for line in calls:
+        if not line.failed and line.case_id in tracks and (cost := _today(line, price)) is not None:
+            measured.setdefault(tracks[line.case_id], []).append(cost)
+    pooled = [cost for costs in measured.values() for cost in costs]
+    if price is None and not pooled:
+        return None, f"no price is known for {choice.model}: give --price INPUT,OUTPUT"
+
+    outputs = [line.usage.output_tokens for line in calls if not line.failed and line.usage.output_tokens]
+    cap = choice.options.max_tokens
+    short, long = (min(outputs), 2 * max(outputs)) if outputs else (SHORT_REPLY, cap or LONG_REPLY)
+    short, long = min(short, cap or short), min(long, cap or long)
+    ranges, guessed = [], False
+    for track, n in Counter(track for track, _ in asked).items():
+        if track in measured:
+            ranges.append(_like(measured[track], n))
+        elif price is None:
+            ranges.append((n * min(pooled) / 2, n * max(pooled) * 2))
+        else:
+            guessed = True
+            for tokens, count in Counter(tokens for name, tokens in asked if name == track).items():
+                least, most = Usage(tokens.least, short), Usage(tokens.most, long)
+                ranges.append((count * price.of(least), count * price.of(most)))
+    grounds = [price.source] if price else []
+    grounds += [f"from {counted(len(pooled), 'measured call')}"] * bool(pooled)
+    grounds += [f"replies of {short:,} to {long:,} tokens"] * guessed
+    return (sum(low for low, _ in ranges), sum(high for _, high in ranges)), "; ".join(grounds)
+
+
+def _today(line: Response, price: Price | None) -> float | None:
+    """What a call like this one would cost now."""
+    if line.calls == 0:
+        return 0.0
+    usage = line.usage
+    if price is None or line.cost_source in (REPORTED, None):
+        return cost_of(usage, price)
+    return price.of(usage)
+
+
+def _like(costs: Sequence[float], n: int) -> Range:
+    """Of `n` more calls like these: two standard errors either way."""
+    mean = fmean(costs)
+    if len(costs) < _FEW_MEASURED:
+        return n * mean / 2, n * mean * 2
+    margin = max(2 * stdev(costs) * sqrt(1 / len(costs) + 1 / n), 0.05 * mean)
+    return n * max(mean - margin, min(costs) / 2), n * (mean + margin)

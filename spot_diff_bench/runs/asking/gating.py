@@ -1,7 +1,6 @@
 """`--tools diff`: the model answers from behind the diff gate, and each of its calls is stored."""
 
 import hashlib
-import time
 from collections import Counter
 from collections.abc import Mapping
 
@@ -40,14 +39,14 @@ class Gate:
                 raise CallFailed(call.error)
             return call.to_reply()
 
-        began = time.monotonic()
         try:
             response = Response.of(key, await gated_reply(question, ask), max_tokens=self._max_tokens)
         except CallFailed as failure:
             response = Response(**key._asdict(), error=str(failure))
         response.calls = len(calls)
         response.usage = total_usage(call.usage for call in calls)
-        response.seconds = round(time.monotonic() - began, 3)
+        response.seconds = round(sum(call.seconds for call in calls), 3)
+        response.cost_source = calls[-1].cost_source if calls else None
         return response
 
     async def _call(self, key: Key, name: str, question: Question) -> Response:

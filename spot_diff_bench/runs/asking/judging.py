@@ -28,7 +28,7 @@ async def judge_replies(
         return verdict
 
     if waiting := unjudged(jobs, stored):
-        await work_through("Judging", waiting, judge, journal, caller.concurrency)
+        await work_through("Judging", waiting, judge, journal, caller)
 
 
 def question_for_judge(job: Job, description: str, template: str | None) -> Question:

@@ -1,23 +1,27 @@
 """A run's progress: a bar on a terminal, and a line a minute in a log."""
 
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from rich import progress
 from rich.console import Console
 
 from spot_diff_bench.case import Usage
-from spot_diff_bench.phrasing import counted, dollars
+from spot_diff_bench.phrasing import counted, dollars, visible
 from spot_diff_bench.runs.storage.records import Response, total_usage
 
 LOG_SECONDS = 60
+_DISPLAY_LOCK = threading.Lock()
+_displays: list[progress.Progress] = []
 
 
 class Meter:
-    def __init__(self, bar: progress.Progress, label: str, total: int) -> None:
+    def __init__(self, bar: progress.Progress, task: progress.TaskID) -> None:
         self._bar = bar
-        self._task = bar.add_task(label, total=total, figures="")
+        self._task = task
         self._errors = 0
         self._usage = Usage()
         self._logged = time.monotonic()
@@ -28,7 +32,7 @@ class Meter:
         self._bar.update(self._task, advance=1, figures=self._figures())
         if self._bar.disable and time.monotonic() - self._logged > LOG_SECONDS:
             self._logged = time.monotonic()
-            task = self._bar.tasks[0]
+            task = next(task for task in self._bar.tasks if task.id == self._task)
             left = "" if task.time_remaining is None else f", {task.time_remaining / 60:.0f} min left"
             self._bar.console.out(
                 f"{task.description} {task.completed}/{task.total}, {self._figures()}{left}"
@@ -45,9 +49,28 @@ class Meter:
 
 
 @contextmanager
-def open_meter(label: str, total: int) -> Iterator[Meter]:
+def open_meter(label: str, total: int, folder: Path) -> Iterator[Meter]:
+    """Runs in other threads each have a row of one display, under their folder's name."""
+    if threading.current_thread() is not threading.main_thread():
+        label = f"{visible(folder.name)}: {label}"
+    with _DISPLAY_LOCK:
+        if not _displays:
+            _displays.append(_new_display())
+            _displays[0].start()
+        bar = _displays[0]
+        task = bar.add_task(label, total=total, figures="")
+    try:
+        yield Meter(bar, task)
+    finally:
+        with _DISPLAY_LOCK:
+            bar.remove_task(task)
+            if not bar.tasks and not _displays.pop().disable:
+                bar.stop()
+
+
+def _new_display() -> progress.Progress:
     console = Console(stderr=True, highlight=False)
-    with progress.Progress(
+    return progress.Progress(
         progress.TextColumn("{task.description}", markup=False),
         progress.BarColumn(bar_width=20),
         progress.MofNCompleteColumn(),
@@ -59,5 +82,4 @@ def open_meter(label: str, total: int) -> Iterator[Meter]:
         # A slow model may take minutes over one reply.
         speed_estimate_period=1800,
         disable=not console.is_terminal,
-    ) as bar:
-        yield Meter(bar, label, total)
+    )

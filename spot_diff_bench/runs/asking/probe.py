@@ -6,7 +6,7 @@ from PIL import Image
 
 from spot_diff_bench.adapters.base import Ask, CallFailed
 from spot_diff_bench.answers import strip_thinking
-from spot_diff_bench.case import Question
+from spot_diff_bench.case import Question, Usage
 from spot_diff_bench.phrasing import one_line
 from spot_diff_bench.pictures import encode_png
 from spot_diff_bench.runs.storage.folder import RunFolder
@@ -37,7 +37,7 @@ async def run_probe(ask: Ask) -> Probe:
     try:
         reply = await ask(Question(PROMPT, images))
     except CallFailed as failure:
-        return Probe(passed=False, error=str(failure))
+        return Probe(passed=False, error=str(failure), usage=failure.usage or Usage())
     said = (strip_thinking(reply.text) or "").lower()
     passed = all(name in said for name in _COLOURS)
     error = "the token cap cut its reply off" if reply.finish_reason == "length" and not passed else None

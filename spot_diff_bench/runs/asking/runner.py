@@ -1,32 +1,37 @@
 """Carry out a plan: check the images, probe, ask, judge."""
 
 import logging
-from collections.abc import Coroutine, Iterator
-from contextlib import AsyncExitStack
-from typing import Any
+from collections.abc import Iterator
 
 from spot_diff_bench.adapters.base import StopRun
-from spot_diff_bench.adapters.looping import run_to_end
-from spot_diff_bench.adapters.registry import SAMPLING, Choice
+from spot_diff_bench.adapters.money.budget import Budget, CapReached
+from spot_diff_bench.adapters.registry import SAMPLING
 from spot_diff_bench.adapters.retrying import Caller
 from spot_diff_bench.datasets.images import check_images
 from spot_diff_bench.phrasing import counted
+from spot_diff_bench.runs.asking.estimate import Estimate, estimate_plan
 from spot_diff_bench.runs.asking.probe import probe_and_record
+from spot_diff_bench.runs.asking.session import Session
 from spot_diff_bench.runs.asking.stage import respond, work_through
 from spot_diff_bench.runs.planning.jobs import Job
-from spot_diff_bench.runs.planning.plan import Plan
-from spot_diff_bench.runs.storage.folder import RunFolder, earlier_run
+from spot_diff_bench.runs.planning.plan import Plan, make_plan
+from spot_diff_bench.runs.storage.folder import RunFolder
 from spot_diff_bench.runs.storage.records import IMPORTED, Response
-from spot_diff_bench.runs.storage.stored import read_run
+from spot_diff_bench.runs.storage.stored import StoredRun, read_run
+
+JUDGED_AT_A_TIME = 32
 
 log = logging.getLogger(__name__)
 
 
-def carry_out(plan: Plan, folder: RunFolder) -> None:
+def carry_out(plan: Plan, folder: RunFolder, budget: Budget | None = None) -> None:
     for note in _notes(plan, folder):
         log.warning("Note: %s", note)
     if not plan.to_ask and not plan.to_judge:
-        if plan.earlier and plan.earlier.settings.repeats != plan.settings.repeats:
+        if plan.earlier and any(
+            getattr(plan.earlier.settings, name) != getattr(plan.settings, name)
+            for name in ("repeats", "max_cost")
+        ):
             folder.save_settings(plan.settings)
         return
     check_images(list({job.case.id: job.case for job in plan.to_ask}.values()))
@@ -42,17 +47,15 @@ def carry_out(plan: Plan, folder: RunFolder) -> None:
 
         # A faulty template must show before the replies are paid for.
         question_for_judge(plan.to_judge[0], "", request.judge_template)
-    judge = _caller(request.judge) if request.judge and plan.to_judge else None
-    model = _caller(request.model) if plan.to_ask else None
-    ask_model(_stages(plan, folder, model, judge), folder)
+    session = Session(plan, folder, budget)
+    judge = session.judge() if request.judge and plan.to_judge else None
+    model = session.model() if plan.to_ask else None
 
+    def what_is_left(stored: StoredRun) -> Estimate:
+        chosen = {job.case.id: job.case for job in plan.jobs}
+        return estimate_plan(make_plan(request, list(chosen.values()), stored))
 
-def ask_model(work: Coroutine[Any, Any, None], folder: RunFolder) -> None:
-    try:
-        run_to_end(work)
-    except StopRun as stop:
-        kept = f": the replies so far are kept in {folder.path}" if _has_replies(folder) else ""
-        raise StopRun(f"{stop} Then run again{kept}.") from None
+    session.see_through(_stages(plan, folder, model, judge), what_is_left)
 
 
 def _notes(plan: Plan, folder: RunFolder) -> Iterator[str]:
@@ -70,37 +73,36 @@ def _notes(plan: Plan, folder: RunFolder) -> Iterator[str]:
         )
 
 
-def _has_replies(folder: RunFolder) -> bool:
-    stored = earlier_run(folder.path)
-    return stored is not None and stored.model_replied
-
-
-def _caller(choice: Choice) -> Caller:
-    return Caller(choice.open(), choice.options)
-
-
 async def _stages(plan: Plan, folder: RunFolder, model: Caller | None, judge: Caller | None) -> None:
-    async with AsyncExitStack() as stack:
-        for caller in filter(None, (model, judge)):
-            stack.push_async_callback(caller.aclose)
-        if plan.replaced:
-            folder.forget(plan.replaced)
-        folder.begin(plan.settings, plan.cases)
-        if model:
-            if plan.needs_probe:
-                await probe_and_record(model.ask, plan.settings, folder)
-            await _ask(plan, folder, model)
-        if judge:
-            from spot_diff_bench.runs.asking.judging import judge_replies
-
-            stored = read_run(folder.path)
-            try:
-                await judge_replies(judge, plan.jobs, stored, plan.request.judge_template, folder.verdicts)
-            except StopRun as stop:
-                raise StopRun(f"The judge cannot be asked. {stop}") from None
+    if plan.replaced:
+        folder.forget(plan.replaced)
+    folder.begin(plan.settings, plan.cases)
+    if model and plan.needs_probe:
+        await probe_and_record(model.ask, plan.settings, folder)
+    # Under a cap the judge keeps up with the model, which would otherwise leave it no money.
+    part = JUDGED_AT_A_TIME if judge and judge.till.capped else len(plan.to_ask)
+    waiting = plan.to_ask
+    while model and await _ask(plan, waiting[:part], folder, model) and (waiting := waiting[part:]):
+        assert judge is not None
+        await _judge(plan, folder, judge)
+    if judge:
+        await _judge(plan, folder, judge)
 
 
-async def _ask(plan: Plan, folder: RunFolder, model: Caller) -> None:
+async def _judge(plan: Plan, folder: RunFolder, judge: Caller) -> None:
+    from spot_diff_bench.runs.asking.judging import judge_replies
+
+    try:
+        await judge_replies(
+            judge, plan.jobs, read_run(folder.path), plan.request.judge_template, folder.verdicts
+        )
+    except CapReached:
+        raise
+    except StopRun as stop:
+        raise StopRun(f"The judge cannot be asked. {stop}") from None
+
+
+async def _ask(plan: Plan, jobs: list[Job], folder: RunFolder, model: Caller) -> bool:
     max_tokens = plan.settings.max_tokens
     gate = None
     if "diff" in plan.settings.tools:
@@ -114,4 +116,4 @@ async def _ask(plan: Plan, folder: RunFolder, model: Caller) -> None:
             return await gate.respond(job.key, question)
         return await respond(model, job.key, question, max_tokens)
 
-    await work_through("Asking", plan.to_ask, ask, folder.responses, model.concurrency)
+    return await work_through("Asking", jobs, ask, folder.responses, model)

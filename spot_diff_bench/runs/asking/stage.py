@@ -8,7 +8,7 @@ from typing import Any
 
 from spot_diff_bench.adapters.base import CallFailed
 from spot_diff_bench.adapters.retrying import Caller
-from spot_diff_bench.case import Question
+from spot_diff_bench.case import Question, Usage
 from spot_diff_bench.runs.asking.meter import open_meter
 from spot_diff_bench.runs.planning.jobs import Job
 from spot_diff_bench.runs.storage.journal import Journal
@@ -16,16 +16,19 @@ from spot_diff_bench.runs.storage.records import Key, Response
 
 FAILURE_STREAK = 12
 """This many questions in a row that fail say that the rest would too. An unreadable verdict is paid for."""
-GRACE_SECONDS = 3.0
-"""When a run must stop, replies that are on their way have this long to arrive."""
 SHOWN_ERRORS = 3
 
 log = logging.getLogger(__name__)
 
 
 async def work_through(
-    label: str, jobs: Sequence[Job], work: Callable[[Job], Awaitable[Response]], journal: Journal, slots: int
-) -> None:
+    label: str,
+    jobs: Sequence[Job],
+    work: Callable[[Job], Awaitable[Response]],
+    journal: Journal,
+    caller: Caller,
+) -> bool:
+    """False if it gave up after a streak of failures."""
     waiting = deque(jobs)
     errors: Counter[str] = Counter()
     streak = 0
@@ -46,14 +49,15 @@ async def work_through(
             if response.error is not None:
                 errors[response.error] += 1
 
-    with open_meter(label, len(jobs)) as meter:
+    with open_meter(label, len(jobs), journal.path.parent) as meter:
         # A reply that was still on its way may end a streak, and then every slot starts again.
         while waiting and streak < FAILURE_STREAK:
             stopping = False
-            await all_or_first_failure(fill_slot() for _ in range(slots))
+            await all_or_first_failure((fill_slot() for _ in range(caller.concurrency)), caller)
     log_errors(label, errors)
     if skipped := len(waiting):
         log.warning("%s stopped after %d failures in a row, with %d left untried.", label, streak, skipped)
+    return not skipped
 
 
 def log_errors(label: str, errors: Counter[str]) -> None:
@@ -66,21 +70,36 @@ async def respond(caller: Caller, key: Key, question: Question, max_tokens: int 
     try:
         call = await caller.call(question)
     except CallFailed as failure:
-        return Response(**key._asdict(), error=str(failure), attempts=failure.attempts)
+        return Response(
+            **key._asdict(),
+            error=str(failure),
+            attempts=failure.attempts,
+            usage=failure.usage or Usage(),
+            cost_source=failure.cost_source,
+        )
     return Response.of(
-        key, call.reply, seconds=round(call.seconds, 3), attempts=call.attempts, max_tokens=max_tokens
+        key,
+        call.reply,
+        seconds=round(call.seconds, 3),
+        attempts=call.attempts,
+        max_tokens=max_tokens,
+        cost_source=call.cost_source,
     )
 
 
-async def all_or_first_failure(works: Iterable[Coroutine[Any, Any, None]]) -> None:
-    tasks = list(map(asyncio.create_task, works))
-    try:
-        done, running = await asyncio.wait(tasks, return_when=asyncio.FIRST_EXCEPTION)
-        if running:
-            await asyncio.wait(running, timeout=GRACE_SECONDS)
-        for task in done:
-            task.result()
-    finally:
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+async def all_or_first_failure(works: Iterable[Coroutine[Any, Any, None]], caller: Caller) -> None:
+    """A failure stops the caller, and is raised once the paid calls in flight have been stored."""
+    failures: list[Exception] = []
+
+    async def watched(work: Coroutine[Any, Any, None]) -> None:
+        try:
+            await work
+        except Exception as failure:
+            failures.append(failure)
+            caller.stop(failure)
+
+    async with asyncio.TaskGroup() as tasks:
+        for work in works:
+            tasks.create_task(watched(work))
+    if failures:
+        raise failures[0]

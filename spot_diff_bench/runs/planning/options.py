@@ -8,7 +8,7 @@ from typing import Any, Literal
 from pydantic import Field, JsonValue, field_validator
 
 from spot_diff_bench.adapters.hosted.endpoint import ambient_headers
-from spot_diff_bench.adapters.options import Count, ModelOptions, Name, Temperature, flag
+from spot_diff_bench.adapters.options import Count, Dollars, ModelOptions, Name, Rates, Temperature, flag
 from spot_diff_bench.case import Coords
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.files.reading import fold_keys, read_yaml, validate
@@ -31,6 +31,7 @@ class RunOptions(ModelOptions):
     circular: bool = False
     tools: tuple[Literal["diff"], ...] = ()
     probe: bool = True
+    max_cost: Dollars | None = None
 
     protocol: Literal["structured", "open"] = "structured"
     prompt_file: Path | None = None
@@ -40,6 +41,7 @@ class RunOptions(ModelOptions):
     judge_temperature: Temperature | None = None
     judge_reasoning_effort: Name | None = None
     judge_max_tokens: Count | None = None
+    judge_price: Rates | None = None
     judge_extra_body: dict[str, JsonValue] = Field(default_factory=dict)
 
     @field_validator("tracks", mode="before")
@@ -80,7 +82,7 @@ class RunOptions(ModelOptions):
             }
         if own_key or self.judge_base_url:
             settings["api_key_env"] = JUDGE_KEY_VARIABLE
-        for name in ("model", "temperature", "reasoning_effort", "max_tokens", "extra_body"):
+        for name in ("model", "temperature", "reasoning_effort", "max_tokens", "extra_body", "price"):
             settings[name] = getattr(self, f"judge_{name}")
         for name in ("concurrency", "timeout", "retries"):
             settings[name] = getattr(self, name)

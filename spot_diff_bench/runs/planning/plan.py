@@ -1,8 +1,9 @@
 """What a run is about to do, worked out before anything is spent or written."""
 
+import math
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -18,7 +19,7 @@ from spot_diff_bench.runs.planning.jobs import Job, all_jobs, longest_waiting_fi
 from spot_diff_bench.runs.planning.options import JUDGE_KEY_VARIABLE, RunOptions
 from spot_diff_bench.runs.planning.rehearsal import rehearse_scoring
 from spot_diff_bench.runs.planning.resuming import extended_cases, resumed_settings
-from spot_diff_bench.runs.storage.records import SHAPING, JudgeRecord, RunSettings, text_sha256
+from spot_diff_bench.runs.storage.records import SHAPING, JudgeRecord, ModelRecord, RunSettings, text_sha256
 from spot_diff_bench.runs.storage.stored import StoredRun
 from spot_diff_bench.tracks.grading import asks_for_boxes
 
@@ -89,6 +90,7 @@ def make_request(adapter: str | Answerer, options: RunOptions) -> Request:
         protocol=options.protocol,
         prompt=_read_prompt(options.prompt_file),
         judge=judge_record,
+        max_cost=options.max_cost,
         started=now,
         updated=now,
         package_version=version("spot-diff-bench"),
@@ -98,6 +100,7 @@ def make_request(adapter: str | Answerer, options: RunOptions) -> Request:
 
 def make_plan(request: Request, chosen: Sequence[Case], found: StoredRun | None) -> Plan:
     earlier, replaced = (found, None) if found and found.model_replied else (None, found)
+    request = _with_kept_terms(request, found)
     settings = request.settings
     samples = {case.track: case for case in chosen}.values()
     boxed = any(asks_for_boxes(case, settings.variant) for case in samples)
@@ -119,10 +122,29 @@ def make_plan(request: Request, chosen: Sequence[Case], found: StoredRun | None)
     return Plan(request, earlier, replaced, settings, cases, jobs, to_ask, to_judge)
 
 
+def _with_kept_terms(request: Request, found: StoredRun | None) -> Request:
+    """A folder's cap and prices hold until others are given, so that a forgotten flag costs nothing."""
+    settings, old = request.settings.model_copy(deep=True), found.settings if found else None
+
+    def priced(choice: Choice, now: ModelRecord, then: ModelRecord | None) -> Choice:
+        if now.price is None and then and (then.model, then.endpoint) == (now.model, now.endpoint):
+            now.price = then.price
+        return replace(choice, options=choice.options.model_copy(update={"price": now.price}))
+
+    if settings.max_cost is None and old:
+        settings.max_cost = old.max_cost
+    if settings.max_cost == math.inf:
+        settings.max_cost = None
+    judge = None
+    if request.judge and settings.judge:
+        judge = priced(request.judge, settings.judge, old.judge if old else None)
+    return replace(request, model=priced(request.model, settings, old), judge=judge, settings=settings)
+
+
 def _recorded(choice: Choice) -> dict[str, Any]:
     options = choice.options
     return {
-        **options.model_dump(include={*SHAPING, "max_tokens"}),
+        **options.model_dump(include={*SHAPING, "max_tokens", "price"}),
         "adapter": choice.name,
         "model": choice.model,
         "endpoint": choice.origin,

@@ -77,7 +77,7 @@ def open_folder(path: Path) -> Iterator[RunFolder]:
 
 def earlier_run(path: Path) -> StoredRun | None:
     _refuse_foreign_files(path)
-    return read_run(path) if (path / RESPONSES_FILE).exists() else None
+    return read_run(path) if (path / RESPONSES_FILE).exists() or (path / CASES_FILE).exists() else None
 
 
 def _refuse_foreign_files(path: Path) -> None:

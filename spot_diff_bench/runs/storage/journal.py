@@ -33,7 +33,7 @@ class Journal:
     """The writing end. Only the holder of the folder's lock may open it."""
 
     def __init__(self, path: Path) -> None:
-        self._path = path
+        self.path = path
         self._stream: BinaryIO | None = None
 
     async def append(self, response: Response) -> None:
@@ -52,7 +52,7 @@ class Journal:
             yield
         except OSError as error:
             raise InputError(
-                f"Cannot write {self._path}: {error.strerror}. "
+                f"Cannot write {self.path}: {error.strerror}. "
                 "The replies before this one are safe. Make room, and the same command resumes."
             ) from error
 
@@ -62,8 +62,8 @@ class Journal:
 
     def _write(self, line: bytes) -> BinaryIO:
         if self._stream is None:
-            _make_appendable(self._path)
-            self._stream = self._path.open("ab", buffering=0)
+            _make_appendable(self.path)
+            self._stream = self.path.open("ab", buffering=0)
         end = self._stream.seek(0, os.SEEK_END)
         try:
             while line:

@@ -1,21 +1,20 @@
 """What a run folder's files hold: the settings, and a record for each reply and verdict."""
 
 import hashlib
-from collections.abc import Iterable
-from typing import Any, Literal, NamedTuple, Self, TypeVar
+from typing import Any, Literal, NamedTuple, Self
 
 from pydantic import BaseModel, Field
 
 from spot_diff_bench.case import Coords, Reply, Usage
+from spot_diff_bench.case import total_usage as total_usage
 from spot_diff_bench.files import FORMAT
+from spot_diff_bench.phrasing import dollars
 from spot_diff_bench.tracks import Variant
 
 IMPORTED = "imported"
 """The adapter of a run whose replies were made elsewhere."""
 SHAPING = ("temperature", "reasoning_effort", "detail", "extra_body", "processor_options", "dtype")
 """The settings that shape a model's replies, and so may not change within a run."""
-
-_Number = TypeVar("_Number", int, float)
 
 
 class Key(NamedTuple):
@@ -42,6 +41,8 @@ class ModelRecord(BaseModel):
     extra_body: dict[str, Any] = {}
     processor_options: dict[str, Any] = {}
     dtype: str | None = None
+    price: tuple[float, float] | None = None
+    """The user's own, in dollars a million tokens: input and output."""
 
 
 class JudgeRecord(ModelRecord):
@@ -76,6 +77,25 @@ class EyeChart(BaseModel):
     limits: list[Limit]
 
 
+class CapStop(BaseModel):
+    """A run that the cap on its cost stopped."""
+
+    reason: str
+    spent: float
+    """By this folder, with what lost calls and open batches may cost."""
+    to_finish: tuple[float, float] | None
+    """An estimate in dollars, from low to high. None with no price to go by."""
+
+    def describe(self) -> str:
+        if self.to_finish is None:
+            return f"Stopped. {self.reason}"
+        low, high = map(dollars, self.to_finish)
+        return (
+            f"Stopped after {dollars(self.spent)}. {self.reason} Finishing would cost about {low} to {high}: "
+            "the same command with a higher --max-cost goes on."
+        )
+
+
 class RunSettings(ModelRecord):
     """run.json."""
 
@@ -89,6 +109,9 @@ class RunSettings(ModelRecord):
     """The user's own prompt for the open protocol."""
     judge: JudgeRecord | None = None
     eyechart: EyeChart | None = None
+    max_cost: float | None = None
+    """In dollars, for all that the folder is ever asked."""
+    stopped_at_cap: CapStop | None = None
     started: str
     updated: str
     """When the model was last asked. Both are ISO 8601 times in UTC."""
@@ -113,7 +136,11 @@ class Response(BaseModel):
     finish_reason: str | None = None
     reasoning: str | None = None
     usage: Usage = Usage()
+    """Failed attempts that were billed included. Its cost is at the price of that day."""
+    cost_source: str | None = None
+    """"provider", or the price that the tokens were charged at."""
     seconds: float = 0.0
+    """Of the attempt that succeeded. 0 where it was not timed."""
     attempts: int = 1
     max_tokens: int | None = None
     """The cap in force for this call."""
@@ -145,6 +172,11 @@ class Response(BaseModel):
         return self.error is not None or self.reply is None
 
     @property
+    def unpriced(self) -> bool:
+        """The call was served, and its cost is unknown."""
+        return self.usage.cost is None and (self.reply is not None or self.usage != Usage())
+
+    @property
     def cut_off(self) -> bool:
         return self.finish_reason == "length"
 
@@ -153,25 +185,13 @@ class Response(BaseModel):
 
     def to_line(self) -> dict[str, Any]:
         """The record as JSON, without the rarer fields where they say nothing."""
-        rare = ("reasoning", "max_tokens", "call", "calls", "judged")
-        return self.model_dump(exclude={name for name in rare if getattr(self, name) is None})
+        rare = ("reasoning", "max_tokens", "call", "calls", "judged", "cost_source")
+        line = self.model_dump(exclude={name for name in rare if getattr(self, name) is None})
+        for name in ("cached_tokens", "cache_write_tokens"):
+            if line["usage"][name] is None:
+                del line["usage"][name]
+        return line
 
 
 def text_sha256(text: str) -> str:
     return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()
-
-
-def total_usage(usages: Iterable[Usage]) -> Usage:
-    """The sum. A figure that no call reported stays None."""
-    listed = list(usages)
-    return Usage(
-        _total(usage.input_tokens for usage in listed),
-        _total(usage.output_tokens for usage in listed),
-        _total(usage.reasoning_tokens for usage in listed),
-        _total(usage.cost for usage in listed),
-    )
-
-
-def _total(values: Iterable[_Number | None]) -> _Number | None:
-    known = [value for value in values if value is not None]
-    return sum(known) if known else None

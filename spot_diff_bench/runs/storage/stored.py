@@ -1,7 +1,7 @@
 """A run folder, read back. This needs no model, no images and no SDK."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from spot_diff_bench.case import Case, Usage
@@ -37,6 +37,9 @@ class StoredRun:
     judge_usage: Usage
     doubled: list[Key]
     """Questions with a further line after a whole reply. The runner never writes one; the first counts."""
+    model_calls: list[Response] = field(default_factory=list)
+    """Each line that stands for a call to the model, whether it still counts or not, and the probe."""
+    judge_calls: list[Response] = field(default_factory=list)
 
     @property
     def model_replied(self) -> bool:
@@ -61,7 +64,7 @@ def read_run(folder: Path | str, choose: Callable[[list[Case]], list[Case]] = li
     verdicts, doubled_verdicts = _those_that_count(
         line for line in verdict_lines if _is_about(line, responses.get(line.key))
     )
-    paid = [line.usage for line in lines if line.calls is None]
+    model_calls = [line for line in lines if line.calls is None] + probe_calls(settings)
     return StoredRun(
         folder=folder,
         settings=settings,
@@ -69,10 +72,17 @@ def read_run(folder: Path | str, choose: Callable[[list[Case]], list[Case]] = li
         responses=responses,
         verdicts=verdicts,
         calls={(line.key, line.call): line for line in lines if line.call is not None and not line.failed},
-        usage=total_usage([*paid, settings.probe.usage] if settings.probe else paid),
+        usage=total_usage(line.usage for line in model_calls),
         judge_usage=total_usage(line.usage for line in verdict_lines),
         doubled=doubled + doubled_verdicts,
+        model_calls=model_calls,
+        judge_calls=verdict_lines,
     )
+
+
+def probe_calls(settings: RunSettings) -> list[Response]:
+    probe = settings.probe
+    return [Response(case_id="", reply=probe.reply, usage=probe.usage)] if probe else []
 
 
 def read_settings(folder: Path) -> RunSettings:

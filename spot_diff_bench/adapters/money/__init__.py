@@ -1,0 +1,1 @@
+"""What calls cost, and the cap on what they may cost."""
