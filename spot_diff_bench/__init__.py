@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from spot_diff_bench.adapters.base import BatchPending as BatchPending
     from spot_diff_bench.adapters.base import CallFailed as CallFailed
     from spot_diff_bench.adapters.base import StopRun as StopRun
     from spot_diff_bench.adapters.base import TryAgain as TryAgain
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from spot_diff_bench.api.reporting import report as report
     from spot_diff_bench.api.reviewing import review_pairs as review_pairs
     from spot_diff_bench.api.running import estimate as estimate
+    from spot_diff_bench.api.running import give_up as give_up
     from spot_diff_bench.api.running import run as run
     from spot_diff_bench.api.scoring import compare as compare
     from spot_diff_bench.api.scoring import composite_index as composite_index
@@ -40,6 +42,7 @@ if TYPE_CHECKING:
     from spot_diff_bench.tracks.grading import score_reply as score_reply
 
 _HOMES = {
+    "BatchPending": "adapters.base",
     "BenchError": "errors",
     "CallFailed": "adapters.base",
     "Case": "case",
@@ -59,6 +62,7 @@ _HOMES = {
     "export": "api.exchange",
     "eyechart": "api.charting",
     "generate": "api.generating",
+    "give_up": "api.running",
     "import_cases": "api.importing",
     "import_replies": "api.exchange",
     "load_dataset": "api.cases",

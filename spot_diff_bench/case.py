@@ -86,6 +86,10 @@ class Usage:
     cache_write_tokens: int | None = None
 
 
+NOT_SERVED = Usage(0, 0)
+"""Of a request that was turned down before any model saw it."""
+
+
 def total_usage(usages: Iterable[Usage]) -> Usage:
     """The sum. A figure that no call reported stays None."""
     listed = list(usages)

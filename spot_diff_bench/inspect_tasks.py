@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from inspect_ai import Task, task
 from inspect_ai.dataset import Sample
-from inspect_ai.model import ChatMessageUser, Content, ContentImage, ContentText
+from inspect_ai.model import ChatMessageUser, Content, ContentImage, ContentText, ModelOutput
 from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, Value, metric, scorer
 from inspect_ai.solver import TaskState
 
@@ -104,10 +104,11 @@ def precision(coords: Coords = "pixel") -> Scorer:
     async def score(state: TaskState, target: Target) -> Score:
         case = case_from_record(state.metadata["case"], Path(), f"Sample {state.sample_id}")
         track, output = track_of(case), state.output
+        served = bool(output.choices) and not _failed(output)
         response = Response(
             case_id=case.id,
-            reply=output.completion if output.choices else None,
-            finish_reason=_FINISH_REASONS.get(output.stop_reason) if output.choices else None,
+            reply=output.completion if served else None,
+            finish_reason=_FINISH_REASONS.get(output.stop_reason) if served else None,
         )
         status, answer = read_response(response, track.wordings(case, Variant(coords))[0])
         if status == "error":
@@ -116,6 +117,14 @@ def precision(coords: Coords = "pixel") -> Scorer:
         return Score(value=value, answer=to_json(answer), explanation=status, metadata={"status": status})
 
     return score
+
+
+def _failed(output: ModelOutput) -> bool:
+    """Inspect words a request that was refused for its length as a reply, though one with no tokens."""
+    if output.stop_reason == "model_length":
+        return not (output.usage and output.usage.output_tokens)
+    silent = output.stop_reason == "unknown" and not output.completion.strip()
+    return silent or bool(output.error and output.stop_reason != "content_filter")
 
 
 def _sample(case: Case, coords: Coords, track_size: int, identity: "Identity") -> Sample:

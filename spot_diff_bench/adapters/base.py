@@ -21,6 +21,12 @@ class CallFailed(BenchError):
     usage: Usage | None = None
     """None unless the provider may have served the call. It is empty if no bill came."""
     cost_source: str | None = None
+    body: str | None = None
+    """What the provider sent, where it may hold a reply that we could not read."""
+
+
+class Filtered(CallFailed):
+    """A content filter turned the question down, which counts as the model's refusal."""
 
 
 class TryAgain(CallFailed):
@@ -40,6 +46,12 @@ class Unreachable(TryAgain):
 
 class StopRun(BenchError):
     """No question can get a reply until the user acts: a bad key, an unknown model, an empty account."""
+
+
+class BatchPending(BenchError):
+    """The run's batches have not ended, and it was told not to wait."""
+
+    exit_code = 3
 
 
 class Adapter(ABC):

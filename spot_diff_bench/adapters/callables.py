@@ -15,7 +15,7 @@ from traceback import extract_tb
 from typing import TypeVar
 
 from spot_diff_bench.adapters.base import Adapter, Answerer, CallFailed, TryAgain, reported_usage
-from spot_diff_bench.adapters.endings import ending_of
+from spot_diff_bench.adapters.endings import ended_badly, ending_of
 from spot_diff_bench.case import Question, Reply, Usage
 from spot_diff_bench.errors import BenchError, InputError
 from spot_diff_bench.phrasing import one_line
@@ -108,7 +108,7 @@ def _as_reply(result: object) -> Reply:
     usage = reported_usage(
         **{figure.name: getattr(result.usage, figure.name, None) for figure in fields(Usage)}
     )
-    if (finish := ending_of(result.finish_reason)) == "error":
+    if ended_badly(result.text, finish := ending_of(result.finish_reason)):
         failure = CallFailed(one_line(f"The reply ended with '{result.finish_reason}': {result.text}"))
         failure.usage = usage
         raise failure

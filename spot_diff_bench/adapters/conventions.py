@@ -9,6 +9,8 @@ _FAMILIES: tuple[tuple[str, str, Coords], ...] = (
     ("Qwen2.5-VL", r"qwen-?2[._-]?5[-_]?vl", "pixel"),
     ("Qwen2-VL", r"qwen-?2[-_]?vl", "norm1000"),
     ("Qwen3-VL", r"qwen-?3[-_]?vl", "norm1000"),
+    ("Qwen3.5 and later", r"qwen-?3[._][5-9](?!b)", "norm1000"),
+    ("MiniCPM-V", r"minicpm[-_]?(llama3[-_])?[vo]", "norm1000"),
     ("InternVL", r"intern-?vl", "norm1000"),
     ("GLM-4.5V", r"glm-?4[._-]?5v", "norm1000"),
     ("Kimi-VL", r"kimi-?vl", "norm1"),

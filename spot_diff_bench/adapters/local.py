@@ -11,6 +11,21 @@ from spot_diff_bench.case import Question, Reply, Usage
 from spot_diff_bench.errors import InputError, require_extra
 from spot_diff_bench.pictures import decode_png
 
+# A checkpoint's generation_config.json may set any of these, and they would apply with no record.
+_GREEDY = {
+    "do_sample": False,
+    "num_beams": 1,
+    "repetition_penalty": 1.0,
+    "encoder_repetition_penalty": 1.0,
+    "no_repeat_ngram_size": 0,
+    "encoder_no_repeat_ngram_size": 0,
+    "penalty_alpha": None,
+    "guidance_scale": None,
+    "exponential_decay_length_penalty": None,
+    "min_length": 0,
+    "min_new_tokens": None,
+}
+
 
 class LocalModel(Adapter):
     concurrency = 1
@@ -25,15 +40,24 @@ class LocalModel(Adapter):
             transformers.logging.disable_progress_bar()
         try:
             device = self._torch.device(options.device or self._best_device())
-            self._processor = transformers.AutoProcessor.from_pretrained(options.model)
+            self._processor = transformers.AutoProcessor.from_pretrained(
+                options.model, trust_remote_code=False
+            )
             self._set_processor_options(options.processor_options)
             # Most CPUs emulate half precision, many times slower.
             dtype = options.dtype or ("float32" if device.type == "cpu" else "auto")
-            model = transformers.AutoModelForImageTextToText.from_pretrained(options.model, dtype=dtype)
+            model = transformers.AutoModelForImageTextToText.from_pretrained(
+                options.model, dtype=dtype, trust_remote_code=False
+            )
             self._model = model.to(device).eval()
         except InputError:
             raise
         except Exception as error:
+            if "trust_remote_code" in str(error):
+                raise InputError(
+                    f"'{options.model}' needs code from its own repository, which is never run here. "
+                    "Serve it yourself and use --adapter openai, or write an adapter."
+                ) from error
             raise InputError(
                 f"Cannot load '{options.model}': {describe(error)} "
                 "Give --model the Hugging Face id or the folder of an image-text model."
@@ -87,8 +111,7 @@ class LocalModel(Adapter):
             ).to(self._model.device, self._model.dtype)
             output = self._model.generate(
                 **inputs,
-                do_sample=False,
-                num_beams=1,
+                **_GREEDY,
                 max_new_tokens=self._max_tokens,
                 stopping_criteria=[lambda *_, **__: abandoned.is_set()],
             )[0]

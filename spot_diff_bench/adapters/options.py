@@ -62,6 +62,7 @@ class ModelOptions(BaseModel):
     extra_body: dict[str, JsonValue] = {}
     max_tokens_field: Literal["max_tokens", "max_completion_tokens"] | None = None
     detail: Literal["auto", "low", "high", "original"] | None = None
+    side_by_side: bool = False
 
     processor_options: dict[str, JsonValue] = {}
     dtype: Literal["float32", "bfloat16", "float16"] | None = None

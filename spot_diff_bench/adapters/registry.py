@@ -1,6 +1,7 @@
 """From the user's choice of adapter to one that can be asked."""
 
 import os
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from importlib import import_module
@@ -31,6 +32,9 @@ _MODEL_ADAPTERS = {
     "openai": _ModelAdapter(
         "hosted.openai_chat", "OpenAIChat", _HTTP | {"max_tokens_field", "detail"}, api="openai"
     ),
+    "openai_responses": _ModelAdapter(
+        "hosted.openai_responses", "OpenAIResponses", _HTTP | {"detail"}, api="openai"
+    ),
     "anthropic": _ModelAdapter(
         "hosted.anthropic_messages", "AnthropicMessages", _HTTP, {"max_tokens": 16_000}, api="anthropic"
     ),
@@ -41,6 +45,8 @@ _MODEL_ADAPTERS = {
         {"max_tokens": 1024, "temperature": 0.0},
     ),
 }
+THINKING: dict[str, Any] = {"thinking": {"type": "adaptive"}}
+_BEFORE_ADAPTIVE = re.compile(r"claude-(3|\w+-4([-.][0-5]\b|[-@]\d{8}|$))")
 _BASELINES = {"pixel_oracle": "oracle", "blind": "blind"}
 
 
@@ -50,11 +56,17 @@ class Choice:
 
     name: str
     options: ModelOptions
-    open: Callable[[], Adapter]
+    load: Callable[[ModelOptions], Adapter]
     origin: str | None = None
     """Of its API."""
     api: str | None = None
     """Whose SDK and variables it uses."""
+
+    added_thinking: bool = False
+    """`THINKING` is in the extra body by our choice, and not the user's."""
+
+    def open(self) -> Adapter:
+        return self.load(self.options)
 
     @property
     def provider(self) -> str:
@@ -81,7 +93,7 @@ def choose_adapter(adapter: str | Answerer, options: ModelOptions) -> Choice:
         return _user_choice(_name_of(adapter), lambda: adapter, options)
     if adapter == HUMAN:
         _refuse_others(adapter, options, frozenset({"model"}))
-        return Choice(adapter, options, lambda: import_module(f"{__package__}.human").Person())
+        return Choice(adapter, options, lambda _: import_module(f"{__package__}.human").Person())
     if not isinstance(adapter, str) or not (
         ":" in adapter or adapter in _MODEL_ADAPTERS or adapter in _BASELINES
     ):
@@ -94,31 +106,39 @@ def choose_adapter(adapter: str | Answerer, options: ModelOptions) -> Choice:
     if adapter in _BASELINES:
         _refuse_others(adapter, options, frozenset({"model"}))
         baseline = f"{__package__}.{_BASELINES[adapter]}:{adapter}"
-        return Choice(adapter, options, lambda: CallableAdapter(import_callable(baseline), _cores()))
+        return Choice(adapter, options, lambda _: CallableAdapter(import_callable(baseline), _cores()))
     return _user_choice(adapter, lambda: import_callable(adapter), options)
 
 
 def _model_choice(name: str, options: ModelOptions) -> Choice:
     kind = _MODEL_ADAPTERS[name]
-    _refuse_others(name, options, kind.takes | {"model"})
+    _refuse_others(name, options, kind.takes | {"model", "side_by_side"})
     if options.model is None:
         raise InputError(f"The adapter {name} needs a model. Give --model.")
     if name == "local" and options.temperature:
         raise InputError("The adapter local decodes greedily. Leave out --temperature.")
     origin = origin_of(base_url(kind.api, options)) if kind.api else None
     defaults = {key: value for key, value in kind.defaults.items() if getattr(options, key) is None}
+    if thinking := name == "anthropic" and _should_think(options):
+        defaults["extra_body"] = options.extra_body | THINKING
     filled = options.model_copy(update=defaults)
 
-    def load() -> Adapter:
+    def load(filled: ModelOptions) -> Adapter:
         adapter: Adapter = getattr(import_module(f"{__package__}.{kind.module}"), kind.class_name)(filled)
         return adapter
 
-    return Choice(name, filled, load, origin, kind.api)
+    return Choice(name, filled, load, origin, kind.api, thinking)
+
+
+def _should_think(options: ModelOptions) -> bool:
+    """An effort alone leaves Claude's thinking off. The API takes no temperature but 1 with it."""
+    open_to_it = "thinking" not in options.extra_body and not _BEFORE_ADAPTIVE.search(options.model or "")
+    return options.reasoning_effort is not None and open_to_it and options.temperature in (None, 1)
 
 
 def _user_choice(name: str, load: Callable[[], Answerer], options: ModelOptions) -> Choice:
-    _refuse_others(name, options, SAMPLING | {"model"})
-    return Choice(name, options, lambda: CallableAdapter(load()))
+    _refuse_others(name, options, SAMPLING | {"model", "side_by_side"})
+    return Choice(name, options, lambda _: CallableAdapter(load()))
 
 
 def _refuse_others(name: str, options: ModelOptions, takes: frozenset[str]) -> None:

@@ -10,10 +10,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from spot_diff_bench.adapters.base import Answerer, Ask, CallFailed, StopRun, TryAgain, Unreachable
+from spot_diff_bench.adapters.joining import side_by_side
 from spot_diff_bench.adapters.money.budget import Account
 from spot_diff_bench.adapters.money.till import Till
 from spot_diff_bench.adapters.options import ModelOptions
 from spot_diff_bench.adapters.registry import Choice, choose_adapter
+from spot_diff_bench.adapters.sockets import claim_sockets, release_sockets
 from spot_diff_bench.adapters.throttle import Throttle
 from spot_diff_bench.case import Question, Reply, Usage, total_usage
 from spot_diff_bench.files.reading import validate
@@ -46,8 +48,10 @@ class Caller:
         options = choice.options
         self.adapter = adapter = choice.open()
         self.till = till or Till(choice, Account())
-        self.concurrency = options.concurrency or adapter.concurrency
-        self.aclose = adapter.close
+        wanted = options.concurrency or adapter.concurrency
+        self._sockets = 0 if choice.free else claim_sockets(wanted)
+        self.concurrency = self._sockets or wanted
+        self._side_by_side = options.side_by_side
         self.paid_in_flight = 0
         self.stopped_by: Exception | None = None
         self._free = choice.free
@@ -58,12 +62,21 @@ class Caller:
         self._announced_until = 0.0
         self._waits: set[asyncio.Timeout] = set()
 
+    async def aclose(self) -> None:
+        release_sockets(self._sockets)
+        await self.adapter.close()
+
+    async def as_sent(self, question: Question) -> Question:
+        joins = self._side_by_side and len(question.images) == 2
+        return await asyncio.to_thread(side_by_side, question) if joins else question
+
     async def ask(self, question: Question) -> Reply:
         return (await self.call(question)).reply
 
     async def call(self, question: Question) -> Call:
         """The usage of its reply, or of its failure, is that of all its attempts."""
         billed: list[CallFailed] = []
+        question = await self.as_sent(question)
         try:
             call = await self._retrying(question, billed)
         except Exception as error:
@@ -133,7 +146,7 @@ class Caller:
             if last or not isinstance(failure, TryAgain):
                 raise failure
             async with self.unless_stopped():
-                await asyncio.sleep(self._announced(_wait_after(failure), failure))
+                await asyncio.sleep(self._announced(wait_after(failure), failure))
 
     def _announced(self, wait: float, failure: TryAgain) -> float:
         if wait > NOTABLE_WAIT and time.monotonic() > self._announced_until:
@@ -208,7 +221,7 @@ async def open_model(adapter: str | Answerer, **options: Any) -> AsyncIterator[A
         await caller.aclose()
 
 
-def _wait_after(failure: TryAgain) -> float:
+def wait_after(failure: TryAgain) -> float:
     wait = min(LONGEST_WAIT, FIRST_WAIT * 2.0 ** (failure.attempts - 1)) * random.uniform(0.5, 1)
     if failure.after is not None:
         return max(failure.after, wait)

@@ -16,7 +16,7 @@ from spot_diff_bench.api.running import NO_FOLDER, answerable, prepare_request
 from spot_diff_bench.api.scoring import score
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.runs.asking.estimate import Estimate
-from spot_diff_bench.runs.planning.options import refuse_others
+from spot_diff_bench.runs.planning.options import RunOptions, refuse_others
 from spot_diff_bench.runs.planning.plan import Plan, Request, make_plan
 from spot_diff_bench.runs.storage.folder import earlier_run, open_folder
 from spot_diff_bench.runs.storage.records import EyeChart, Limit
@@ -82,11 +82,21 @@ def _prepare(
     config: str | Path | None,
     options: dict[str, Any],
 ) -> tuple[Request, Path | None, list[Limit]]:
-    request, settings = prepare_request(adapter, config, {"out": out, "tracks": tracks or None, **options})
+    request, settings = prepare_request(
+        adapter, config, {"out": out, "tracks": tracks or None, **options}, _refuse_batch
+    )
     refuse_others(settings.model_dump(exclude_defaults=True), _TAKES, "An eye chart")
     limits = _limits(request, settings.tracks, calls)
     _check_seed(seed)
     return request, settings.out, limits
+
+
+def _refuse_batch(settings: RunOptions) -> None:
+    if settings.batch:
+        raise InputError(
+            "An eye chart cannot use --batch: each round's levels depend on the last round's replies, and a "
+            "batch may take a day. Leave it out, or use `run --split hard --batch`."
+        )
 
 
 def _limits(request: Request, names: Sequence[str], calls: int | None) -> list[Limit]:
@@ -140,5 +150,5 @@ def _plan(request: Request, limits: Sequence[Limit], seed: int | None, found: St
     settings.eyechart = EyeChart(seed=seed, method=METHOD, limits=list(merged.values()))
     placed = any(get_track(limit.track).kind in ("boxes", "point") for limit in limits)
     if placed and (warning := convention_warning(settings.model, settings.coords)):
-        settings.warnings = [warning]
+        settings.warnings.append(warning)
     return make_plan(request, [], found)

@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -20,6 +20,8 @@ from spot_diff_bench.runs.asking.runner import carry_out
 from spot_diff_bench.runs.planning.options import RunOptions, gather_options
 from spot_diff_bench.runs.planning.plan import Request, make_plan, make_request
 from spot_diff_bench.runs.storage.folder import earlier_run, open_folder
+from spot_diff_bench.runs.storage.records import GIVEN_UP, Response
+from spot_diff_bench.runs.storage.stored import read_run, read_settings
 from spot_diff_bench.scoring.model import Score
 from spot_diff_bench.tracks import Track, track_of
 
@@ -45,6 +47,7 @@ def run(
 
     A case that gets no reply raises nothing: the score counts it as an error, and is not complete. Nor does
     reaching `max_cost`, or a `budget` that runs share, once there is a reply: see `Score.stopped_at_cap`.
+    With `batch=True, wait=False` it raises `BatchPending` until every batch has been collected.
     """
     if out is None and config is None:
         raise InputError(NO_FOLDER)
@@ -69,6 +72,27 @@ def estimate(
     return estimate_plan(make_plan(request, cases, earlier_run(settings.out) if settings.out else None))
 
 
+def give_up(folder: str | Path) -> Score:
+    """Count each question whose last call failed as unanswered, at 0, and score the run.
+
+    It is for cases that a provider always rejects. The folder records it, and the score has a warning.
+    """
+    path = Path(folder).expanduser()
+    read_settings(path)
+    with open_folder(path) as opened:
+        run = read_run(path)
+        if not run.model_replied:
+            raise InputError(f"The model has replied to nothing in {path}, so its cases are not the fault.")
+        queued = {key for batch in run.batches for key in batch.questions}
+        for journal, lines in ((opened.responses, run.responses), (opened.verdicts, run.verdicts)):
+            if failed := [line for line in lines.values() if line.failed and line.key not in queued]:
+                journal.extend(
+                    Response(**line.key._asdict(), reply="", finish_reason=GIVEN_UP, judged=line.judged)
+                    for line in failed
+                )
+        return score(path)
+
+
 def _prepare(
     adapter: str | Answerer | None,
     dataset: str | Path | Iterable[Case] | None,
@@ -91,9 +115,13 @@ def _prepare(
 
 
 def prepare_request(
-    adapter: str | Answerer | None, config: str | Path | None, options: dict[str, Any]
+    adapter: str | Answerer | None,
+    config: str | Path | None,
+    options: dict[str, Any],
+    check: Callable[[RunOptions], None] = lambda settings: None,
 ) -> tuple[Request, RunOptions]:
     settings = gather_options(config, {"adapter": "function" if callable(adapter) else adapter} | options)
+    check(settings)
     chosen = adapter if callable(adapter) else settings.adapter
     if chosen is None:
         raise InputError("A run needs an adapter. Give --adapter: openai, for example, or pixel_oracle.")

@@ -32,6 +32,12 @@ def json_object(_context: click.Context, _option: click.Parameter, text: str | N
     return value
 
 
+def _one_model(_context: click.Context, _option: click.Parameter, models: tuple[str, ...]) -> str | None:
+    if len(set(models)) > 1:
+        raise click.BadParameter("give one. `spot_diff_bench sweep` runs several models on one budget.")
+    return models[0] if models else None
+
+
 def _headers(_context: click.Context, _option: click.Parameter, lines: tuple[str, ...]) -> dict[str, str]:
     if not all(":" in line for line in lines):
         raise click.BadParameter("write it as 'Name: value'.")
@@ -54,7 +60,13 @@ def _value(text: str) -> Any:
 
 
 model_options = stacked(
-    click.option("--model", metavar="ID", help="The model's id at its provider, or a local model's folder."),
+    click.option(
+        "--model",
+        metavar="ID",
+        multiple=True,
+        callback=_one_model,
+        help="The model's id at its provider, or a local model's folder.",
+    ),
     click.option(
         "--base-url",
         metavar="URL",

@@ -20,7 +20,8 @@ asking_options = stacked(
     click.option(
         "--adapter",
         metavar="NAME",
-        help="openai, anthropic, local, pixel_oracle, blind, human, or package.module:name.",
+        help="openai, openai_responses, anthropic, local, pixel_oracle, blind, human, "
+        "or package.module:name.",
     ),
     click.option("--out", metavar="DIR", help="The run's folder."),
     click.option("--config", metavar="FILE", help="A YAML file of these settings. Flags override it."),
@@ -28,6 +29,11 @@ asking_options = stacked(
         "--probe/--no-probe",
         default=None,
         help="Check first that the model gets both of two images.  [default: on]",
+    ),
+    click.option(
+        "--side-by-side/--no-side-by-side",
+        default=None,
+        help="Send each pair as one image, for a server that loses one of two. The signature shows it.",
     ),
     click.option("--dry-run", is_flag=True, help="Print the requests, tokens and dollars, and ask nothing."),
     click.option(
@@ -88,11 +94,15 @@ judge_options = stacked(
 
 def show_run(ask: Callable[..., "Score"], settings: dict[str, Any]) -> None:
     """Ask with these settings, and print the summary."""
+    from spot_diff_bench.adapters.base import BatchPending
     from spot_diff_bench.reports.terminal.score import print_score
     from spot_diff_bench.runs.planning.options import gather_options
 
     try:
         score = ask(**settings)
+    except BatchPending as pending:
+        echo(str(pending))
+        click.get_current_context().exit(pending.exit_code)
     except KeyboardInterrupt as interrupt:
         echo("Interrupted. The replies so far are stored, and the same command resumes.", err=True)
         click.get_current_context().exit(getattr(interrupt, "exit_code", INTERRUPTED))

@@ -21,6 +21,7 @@ from spot_diff_bench.cli._run_options import asking_options, coords_option, show
 )
 @click.option("--calls", type=int, help="The most calls for each limit.  [default: 40]")
 @click.option("--seed", type=int, help="It is recorded.  [default: a random one]")
+@click.option("--batch", is_flag=True, default=None, hidden=True)
 @coords_option
 @model_options
 def command(dry_run: bool, **flags: Any) -> None:

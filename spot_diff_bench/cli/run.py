@@ -15,6 +15,15 @@ from spot_diff_bench.cli._run_options import asking_options, case_options, judge
 @click.option(
     "--tools", type=click.Choice(["diff"]), help="Put the model behind a computed diff on two-image tracks."
 )
+@click.option(
+    "--batch/--no-batch",
+    default=None,
+    help="Use OpenAI's or Anthropic's batch API: half the price, within a day.",
+)
+@click.option("--wait/--no-wait", default=None, help="--no-wait submits or collects what it can, and leaves.")
+@click.option(
+    "--batch-size", type=int, metavar="N", help="The most requests in the provider's queue at a time."
+)
 @model_options
 @judge_options
 def command(dry_run: bool, **flags: Any) -> None:

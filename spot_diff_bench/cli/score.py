@@ -20,6 +20,11 @@ from spot_diff_bench.cli._run_options import exit_if_unanswered
 @click.option("--limit", type=int, help="Only the first N cases of each track.")
 @click.option("--details", is_flag=True, help="Also show the scores by level, and every breakdown.")
 @click.option("--json", "as_json", is_flag=True, help="Print score.json instead of the summary.")
+@click.option(
+    "--give-up",
+    is_flag=True,
+    help="Count each question whose last call failed as unanswered, at 0. The folder records it, for good.",
+)
 def command(
     folder: Path,
     profile: str | None,
@@ -27,6 +32,7 @@ def command(
     limit: int | None,
     details: bool,
     as_json: bool,
+    give_up: bool,
 ) -> None:
     """Score a run's stored replies again.
 
@@ -37,6 +43,12 @@ def command(
     from spot_diff_bench.files.writing import to_json
     from spot_diff_bench.reports.terminal.score import print_score
 
+    if give_up:
+        from spot_diff_bench.api import running
+
+        if tracks or limit:
+            raise click.UsageError("--give-up is for the whole folder. Leave out --track and --limit.")
+        running.give_up(folder)
     result = score(folder, profile, tracks=tracks, limit=limit)
     if as_json:
         echo(to_json(result.model_dump(), indent=2))

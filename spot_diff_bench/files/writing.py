@@ -1,6 +1,7 @@
 """UTF-8 files, and folders, that are whole or not there."""
 
 import json
+import os
 import re
 import shutil
 import uuid
@@ -20,22 +21,37 @@ def to_json(value: Any, indent: int | None = None) -> str:
     return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
-def write_json(path: Path, value: Any) -> None:
-    write_whole(path, to_json(value, indent=2) + "\n")
+def write_json(path: Path, value: Any, *, durable: bool = False) -> None:
+    write_whole(path, to_json(value, indent=2) + "\n", durable=durable)
 
 
-def write_whole(path: Path, content: str | bytes) -> None:
-    """Replace a file in one step, so that a crash leaves the old content or the new."""
+def write_whole(path: Path, content: str | bytes, *, durable: bool = False) -> None:
+    """Replace a file in one step, so that a crash leaves the old content or the new.
+
+    A `durable` one is on the disk when this returns, and so outlives a power cut.
+    """
     scratch = path.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             scratch.write_bytes(content.encode("utf-8", "replace") if isinstance(content, str) else content)
+            if durable:
+                _sync(scratch)
             scratch.replace(path)
+            if durable and os.name == "posix":
+                _sync(path.parent)
         finally:
             scratch.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def _sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
 
 
 @contextmanager

@@ -88,6 +88,8 @@ class VariantRecord(BaseModel):
     prompt_sha256: str | None
     judge: str | None
     judge_prompt_sha256: str | None
+    side_by_side: bool | None = None
+    """True where each pair was sent as one image."""
 
 
 class PerCase(BaseModel):

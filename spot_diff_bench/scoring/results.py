@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import Any
 
 from spot_diff_bench.case import STATUSES, Case, Status
-from spot_diff_bench.runs.storage.records import Key, Response
+from spot_diff_bench.runs.storage.records import GIVEN_UP, Key, Response
 from spot_diff_bench.runs.storage.status import read_response
 from spot_diff_bench.runs.storage.stored import StoredRun
 from spot_diff_bench.tracks import Grade, Outcome, Variant, Verdict, Wording, all_track_names, track_of
@@ -103,6 +103,8 @@ def _result(run: StoredRun, case: Case, key: Key, wording: Wording) -> Result:
         grade, error = None, (response and response.error) or "No reply is stored."
     elif status == "answered" and not wording.judged:
         grade = track_of(case).grade(case, answer)
+    elif status == "answered" and key in run.verdicts and run.verdicts[key].finish_reason == GIVEN_UP:
+        status, answer = "unparsed", None
     elif status == "answered":
         verdict, error = _verdict(run.verdicts.get(key))
         if verdict is None:

@@ -1,11 +1,13 @@
 """From a stored run to its score. Nothing here writes a file."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from spot_diff_bench.case import Usage
 from spot_diff_bench.datasets.freeze import Identity
 from spot_diff_bench.errors import InputError
+from spot_diff_bench.phrasing import counted
+from spot_diff_bench.runs.storage.records import GIVEN_UP
 from spot_diff_bench.runs.storage.stored import StoredRun
 from spot_diff_bench.scoring.cautions import find_warnings
 from spot_diff_bench.scoring.index import Profile, split_profiles
@@ -66,10 +68,10 @@ def score_run(run: StoredRun, identity: Identity, extra_profile: Profile | None 
         details[profile.name] = IndexDetail(
             weights=dict(profile.weights), ci95=interval(index) if index else None, why_null=why_null
         )
-    dataset, variant = dataset_record(identity, tracks), variant_record(settings.variant, settings.judge)
+    dataset = dataset_record(identity, tracks)
+    variant = variant_record(settings.variant, settings.judge, settings.side_by_side)
     if settings.eyechart:
         dataset = dataset.model_copy(update={"version": CHART_VERSION, "split": CHART_SPLIT})
-    stop = settings.stopped_at_cap
     score = Score(
         signature=signature(dataset, variant, settings.eyechart),
         eyechart=settings.eyechart,
@@ -94,10 +96,18 @@ def score_run(run: StoredRun, identity: Identity, extra_profile: Profile | None 
         judge_usage=_stored_usage(run.judge_usage) if settings.judge else None,
         cost=cost_of_run(run),
         latency=latency_of_run(run),
-        stopped_at_cap=stop,
-        warnings=([stop.describe()] if stop else []) + find_warnings(run, graded, tracks),
+        stopped_at_cap=settings.stopped_at_cap,
+        warnings=[*_shortfalls(run), *find_warnings(run, graded, tracks)],
     )
     return ScoredRun(run, graded, score)
+
+
+def _shortfalls(run: StoredRun) -> Iterator[str]:
+    if stop := run.settings.stopped_at_cap:
+        yield stop.describe()
+    lines = (*run.responses.values(), *run.verdicts.values())
+    if ids := sorted(line.case_id for line in lines if line.finish_reason == GIVEN_UP):
+        yield f"Given up after failed calls, and scored 0: {counted(len(ids), 'question')}, such as {ids[0]}."
 
 
 def _why_null(

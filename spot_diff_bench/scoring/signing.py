@@ -22,7 +22,9 @@ def dataset_record(identity: Identity, tracks: Iterable[str]) -> DatasetRecord:
     )
 
 
-def variant_record(variant: Variant, judge: JudgeRecord | None = None) -> VariantRecord:
+def variant_record(
+    variant: Variant, judge: JudgeRecord | None = None, side_by_side: bool = False
+) -> VariantRecord:
     return VariantRecord(
         coords=variant.coords,
         circular=variant.circular,
@@ -30,6 +32,7 @@ def variant_record(variant: Variant, judge: JudgeRecord | None = None) -> Varian
         prompt_sha256=None if variant.prompt is None else text_sha256(variant.prompt),
         judge=judge.model if judge else None,
         judge_prompt_sha256=judge.prompt_sha256 if judge else None,
+        side_by_side=side_by_side or None,
     )
 
 
@@ -42,6 +45,7 @@ def signature(dataset: DatasetRecord, variant: VariantRecord, chart: EyeChart | 
         "data": dataset.digest[:SHOWN_HASH_LENGTH],
         "coords": variant.coords,
         "circular": "yes" if variant.circular else None,
+        "pairs": "side-by-side" if variant.side_by_side else None,
         "protocol": None if variant.protocol == "structured" else variant.protocol,
         "prompt": variant.prompt_sha256 and variant.prompt_sha256[:SHOWN_HASH_LENGTH],
         "judge": variant.judge,

@@ -47,7 +47,6 @@ def test_retries_are_bounded(server):
     [
         error(400, "The image is too large."),
         error(413),
-        error(403, "Your input was flagged by moderation."),
         error(500, headers={"x-should-retry": "false"}),
         error(200, code=400),
         Response({"detail": [{"msg": "Bad field"}]}, 422),

@@ -61,6 +61,8 @@ def test_each_kind_of_run_keeps_its_whole_score_and_signature(release, name):
         earlier.floor = now.tracks[track].floor if then.tools else earlier.floor
         for limit, today in zip(earlier.threshold or (), now.tracks[track].threshold or (), strict=True):
             limit.text = today.text if limit.bound else limit.text
+    # 0.1.0 timed each call, and did not sum the times up.
+    then.latency = then.latency or now.latency
     assert now.model_dump(mode="json") == then.model_dump(mode="json")
     assert report(folder, dataset=release / "eight-tracks").missing == 0
     assert compare(folder, folder).disagreements == []

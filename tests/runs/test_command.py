@@ -74,6 +74,9 @@ def test_a_run_that_is_killed_midway_resumes(server, dataset, tmp_path, signal_n
                 run("openai", dataset, tmp_path, model="m")
         finally:
             process.send_signal(signal_number)
+        if signal_number == signal.SIGINT:
+            assert any("Waiting for 3 paid calls" in line for line in process.stderr)
+            process.send_signal(signal_number)
         assert "Traceback" not in process.communicate()[1]
     assert process.returncode == exit_code
 

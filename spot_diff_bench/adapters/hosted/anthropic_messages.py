@@ -3,10 +3,11 @@
 from typing import Any
 
 from spot_diff_bench.adapters.base import amount, encodable, reported_usage
-from spot_diff_bench.adapters.endings import ending_of
+from spot_diff_bench.adapters.endings import ended_badly, ending_of
+from spot_diff_bench.adapters.hosted.content import read_content
 from spot_diff_bench.adapters.hosted.endpoint import find_endpoint
-from spot_diff_bench.adapters.hosted.failures import mapping
-from spot_diff_bench.adapters.hosted.http_api import HttpAdapter, base64_text, joined_parts
+from spot_diff_bench.adapters.hosted.failures import holds_error, mapping
+from spot_diff_bench.adapters.hosted.http_api import HttpAdapter, base64_text
 from spot_diff_bench.adapters.options import ModelOptions
 from spot_diff_bench.case import Question, Reply, Usage
 from spot_diff_bench.errors import require_extra
@@ -26,7 +27,7 @@ class AnthropicMessages(HttpAdapter):
         super().__init__(sdk, sdk.AsyncAnthropic, find_endpoint("anthropic", options))
         self._options = options
 
-    async def ask(self, question: Question) -> Reply:
+    def body(self, question: Question) -> dict[str, Any]:
         options = self._options
         body: dict[str, Any] = {
             "model": options.model,
@@ -38,14 +39,16 @@ class AnthropicMessages(HttpAdapter):
             body["temperature"] = options.temperature
         if options.reasoning_effort is not None:
             body["output_config"] = {**mapping(body.get("output_config")), "effort": options.reasoning_effort}
-        return await self.post(body)
+        return body
 
     def read(self, body: dict[str, Any]) -> Reply | None:
         content, reason = body.get("content"), body.get("stop_reason")
-        text, finish = joined_parts(content, "text"), ending_of(reason)
-        if body.get("error") or finish == "error" or not (text or (reason and isinstance(content, list))):
+        if holds_error(body) or (finish := ending_of(reason)) == "error":
             return None
-        return Reply(text, finish, self.usage(body), joined_parts(content, "thinking") or None)
+        said = read_content(content)
+        if ended_badly(said.text, finish) or not (said.text or (reason and content is not None)):
+            return None
+        return Reply(said.text, finish, reasoning=said.thinking or None)
 
     def usage(self, body: dict[str, Any]) -> Usage:
         usage = mapping(body.get("usage"))

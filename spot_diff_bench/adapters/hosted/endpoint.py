@@ -2,8 +2,9 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
@@ -13,7 +14,12 @@ from spot_diff_bench.phrasing import one_line
 
 _DEFAULT_URLS = {"openai": "https://api.openai.com/v1", "anthropic": "https://api.anthropic.com"}
 _HIDDEN = "[hidden]"
-_SECRET_NAME = re.compile(r"(api|access|auth)[-_]?(key|token)|secret|password|authorization", re.I)
+_SECRET_NAME = re.compile(
+    r"(api|access|auth)[-_]?(key|token)|secret|passw(or)?d|authorization|(key|token|auth|credentials?|jwt)$",
+    re.I,
+)
+_NO_SECRET = re.compile(r"(\b|_)(eos|bos|pad|unk|stop|end|start|image|per)_token$|cache_key$", re.I)
+_SURELY_NO_WORD = 16
 _SHORTEST_SECRET = 8
 """Shorter keys are placeholders, such as "none", and hiding them would garble messages."""
 
@@ -30,6 +36,7 @@ class Endpoint:
     """One with no value is not sent."""
     query: dict[str, str] = field(repr=False)
     other_secrets: list[str] = field(repr=False)
+    speaks_chat: bool = False
 
     @property
     def origin(self) -> str:
@@ -37,11 +44,39 @@ class Endpoint:
 
     def hide_secrets(self, text: str) -> str:
         """A provider's message, safe to store and print: some quote the request."""
-        sent = [self.key, urlsplit(self.url).password or "", *self.headers.values(), *self.query.values()]
-        for secret in (word for value in sent + self.other_secrets for word in value.split()):
-            if len(secret) >= _SHORTEST_SECRET:
-                text = text.replace(secret, _HIDDEN)
-        return one_line(text)
+        return one_line(self.without_sent_values(text))
+
+    def without_sent_values(self, text: str) -> str:
+        sent = [*self._keys, *self.headers.values(), *self.query.values()]
+        return _without(text, (word for value in sent for word in value.split()))
+
+    def without_keys(self, reply: str) -> str:
+        """A reply is graded, so it keeps a header's plain value, and a placeholder key such as "anything"."""
+        words = (word for key in self._keys for word in key.split())
+        return _without(
+            reply,
+            (
+                word
+                for word in words
+                if len(word) >= _SURELY_NO_WORD or not (word.isalpha() or word.isdigit())
+            ),
+        )
+
+    @cached_property
+    def _keys(self) -> list[str]:
+        named = [value for name, value in (self.headers | self.query).items() if _names_a_secret(name)]
+        return [self.key, urlsplit(self.url).password or "", *named, *self.other_secrets]
+
+
+def _without(text: str, secrets: Iterable[str]) -> str:
+    for secret in secrets:
+        if len(secret) >= _SHORTEST_SECRET:
+            text = text.replace(secret, _HIDDEN)
+    return text
+
+
+def _names_a_secret(name: str) -> bool:
+    return bool(_SECRET_NAME.search(name)) and not _NO_SECRET.search(name)
 
 
 def find_endpoint(api: str, options: ModelOptions) -> Endpoint:
@@ -58,7 +93,12 @@ def find_endpoint(api: str, options: ModelOptions) -> Endpoint:
     headers = {_header_name(name): _header_value(name, value) for name, value in options.headers.items()}
     path, _, query = url.partition("?")
     # People paste the whole address from a curl example.
-    path = path.rstrip("/").removesuffix("/chat/completions").removesuffix("/v1/messages")
+    path = (
+        path.rstrip("/")
+        .removesuffix("/chat/completions")
+        .removesuffix("/responses")
+        .removesuffix("/v1/messages")
+    )
     path = path.removesuffix("/v1") if api == "anthropic" else path
     lacks_path = api == "openai" and not urlsplit(path).path
     secrets = list(ambient_headers(api).values())
@@ -81,7 +121,7 @@ def without_secrets(value: Any, found: Callable[[str], None] = lambda secret: No
         return [without_secrets(item, found) for item in value]
     if not isinstance(value, dict):
         return value
-    secrets = {name for name, item in value.items() if isinstance(item, str) and _SECRET_NAME.search(name)}
+    secrets = {name for name, item in value.items() if isinstance(item, str) and _names_a_secret(name)}
     for name in secrets:
         found(value[name])
     return {

@@ -2,20 +2,26 @@
 
 import base64
 import json
+import socket
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager, suppress
 from types import MappingProxyType, ModuleType
 from typing import Any
 
 import httpx2
 from pydantic_core import to_json
 
-from spot_diff_bench.adapters.base import Adapter, CallFailed, TryAgain, Unreachable
+from spot_diff_bench.adapters.base import Adapter, CallFailed, Filtered, TryAgain, Unreachable
+from spot_diff_bench.adapters.endings import ENDINGS
+from spot_diff_bench.adapters.hosted.content import UnknownShape
 from spot_diff_bench.adapters.hosted.endpoint import Endpoint
 from spot_diff_bench.adapters.hosted.failures import failure_of, mapping
-from spot_diff_bench.case import Reply, Usage
+from spot_diff_bench.case import NOT_SERVED, Question, Reply, Usage
 
 CONNECT_SECONDS = 10.0
+KEEPALIVE_SECONDS = 60
+MOST_KEPT_CHARS = 1 << 18
 
 
 class HttpAdapter(Adapter):
@@ -30,7 +36,7 @@ class HttpAdapter(Adapter):
 
     def __init__(self, sdk: ModuleType, client_class: type[Any], endpoint: Endpoint) -> None:
         self._sdk = sdk
-        self._endpoint = endpoint
+        self.endpoint = endpoint
         self._client_class = client_class
         self._tls = httpx2.create_ssl_context()
         # A client for each call in flight: one shared pool checks all of its connections on every request.
@@ -38,32 +44,68 @@ class HttpAdapter(Adapter):
         self._idle = [self._new_client()]
 
     @abstractmethod
+    def body(self, question: Question) -> dict[str, Any]:
+        """The request, for a direct call or a batch."""
+
+    @abstractmethod
     def read(self, body: dict[str, Any]) -> Reply | None:
-        """The reply in a response's body, or None if it holds an error or nothing that we know."""
+        """The reply in a response's body, or None if it holds none. It may raise `UnknownShape`."""
 
     @abstractmethod
     def usage(self, body: dict[str, Any]) -> Usage:
         """The bill in a response's body. A failure may have one too."""
 
-    async def post(self, body: dict[str, Any]) -> Reply:
+    async def ask(self, question: Question) -> Reply:
+        content = to_json(self.body(question))
+        try:
+            async with self.client() as client:
+                response = await client.post(
+                    self.path, content=content, cast_to=httpx2.Response, options=self.request_options
+                )
+        except Filtered as filtered:
+            return _refusal(filtered)
+        return self.reply_in(response.status_code, response.headers, response.text)
+
+    def reply_in(self, status: int, headers: Mapping[str, str], text: str) -> Reply:
+        """Of a direct call or a batch's line. What is not understood is a failure that keeps the body."""
+        body, served = json_object(text), 200 <= status < 300
+        try:
+            reply = self.read(body) if served else None
+        except UnknownShape as shape:
+            # It would be paid for again, and come in the same shape.
+            failure: Exception = CallFailed(
+                f"HTTP {status}: the reply has a shape that is not known here ({shape})."
+            )
+        else:
+            if reply is not None:
+                hidden = self.endpoint.without_keys
+                ending = (
+                    reply.finish_reason if hidden(text) == text or reply.finish_reason in ENDINGS else "stop"
+                )
+                return Reply(
+                    hidden(reply.text), ending, self.usage(body), reply.reasoning and hidden(reply.reasoning)
+                )
+            failure = failure_of(status, headers, text, self.endpoint)
+        if isinstance(failure, Filtered):
+            return _refusal(failure, self.usage(body))
+        if isinstance(failure, CallFailed) and served:
+            failure.usage = self.usage(body)
+            failure.body = self.endpoint.without_sent_values(text)[:MOST_KEPT_CHARS]
+        raise failure
+
+    @asynccontextmanager
+    async def client(self) -> AsyncIterator[Any]:
+        """An SDK client. Its errors come out as ours."""
         client = self._idle.pop() if self._idle else self._new_client()
         try:
-            response = await client.post(
-                self.path, content=to_json(body), cast_to=httpx2.Response, options=self.request_options
-            )
+            yield client
         except self._sdk.APIStatusError as error:
             response = error.response
+            raise failure_of(response.status_code, response.headers, response.text, self.endpoint) from None
         except self._sdk.APIConnectionError as error:
             raise self._connection_failure(error.__cause__ or error) from None
         finally:
             self._idle.append(client)
-        reply = self.read(_json_object(response.text)) if response.is_success else None
-        if reply is None:
-            failure = failure_of(response.status_code, response.headers, response.text, self._endpoint)
-            if isinstance(failure, CallFailed) and response.is_success:
-                failure.usage = self.usage(_json_object(response.text))
-            raise failure
-        return reply
 
     async def close(self) -> None:
         for client in self._clients:
@@ -72,21 +114,23 @@ class HttpAdapter(Adapter):
     def _new_client(self) -> Any:
         # `Caller` retries, and times the whole call: a server can drip bytes past any read timeout.
         client = self._client_class(
-            api_key=self._endpoint.key,
-            base_url=self._endpoint.url,
-            default_headers={name: text or self._sdk.Omit() for name, text in self._endpoint.headers.items()},
-            default_query=self._endpoint.query,
+            api_key=self.endpoint.key,
+            base_url=self.endpoint.url,
+            default_headers={name: text or self._sdk.Omit() for name, text in self.endpoint.headers.items()},
+            default_query=self.endpoint.query,
             max_retries=0,
             timeout=httpx2.Timeout(None, connect=CONNECT_SECONDS),
-            http_client=self._sdk.DefaultAsyncHttpxClient(verify=self._tls),
+            http_client=self._sdk.DefaultAsyncHttpxClient(
+                verify=self._tls, event_hooks={"request": [_keep_alive]}
+            ),
         )
         self._clients.append(client)
         return client
 
     def _connection_failure(self, cause: BaseException) -> TryAgain:
-        reason = self._endpoint.hide_secrets(str(cause) or type(cause).__name__)
+        reason = self.endpoint.hide_secrets(str(cause) or type(cause).__name__)
         if isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout):
-            return Unreachable(f"Cannot connect to {self._endpoint.origin}: {reason}")
+            return Unreachable(f"Cannot connect to {self.endpoint.origin}: {reason}")
         failure = TryAgain(f"The connection failed: {reason}")
         failure.usage = Usage()
         return failure
@@ -96,16 +140,34 @@ def base64_text(png: bytes) -> str:
     return base64.b64encode(png).decode("ascii")
 
 
-def joined_parts(content: object, kind: str) -> str:
-    """The text of one kind of part, "text" or "thinking", in a list of content parts."""
-    if not isinstance(content, list):
-        return ""
-    texts = (part.get(kind) for part in map(mapping, content) if part.get("type") == kind)
-    # Mistral nests text parts inside its thinking part.
-    return "".join(text if isinstance(text, str) else joined_parts(text, "text") for text in texts)
+def png_url(png: bytes) -> str:
+    return f"data:image/png;base64,{base64_text(png)}"
 
 
-def _json_object(text: str) -> dict[str, Any]:
+def _refusal(filtered: Filtered, usage: Usage = NOT_SERVED) -> Reply:
+    return Reply(str(filtered), "refusal", NOT_SERVED if usage == Usage() else usage)
+
+
+async def _keep_alive(request: httpx2.Request) -> None:
+    """A NAT drops a connection that is silent while the model thinks, and the call is then paid for twice.
+
+    A transport of our own could set this too, but would turn off the proxies that the environment names.
+    """
+    request.extensions["trace"] = _on_connection
+
+
+async def _on_connection(event: str, details: dict[str, Any]) -> None:
+    if event.endswith("connect_tcp.complete"):
+        connection = details["return_value"].get_extra_info("socket")
+        with suppress(OSError):
+            connection.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+            # macOS calls the first of these TCP_KEEPALIVE.
+            for name in ("TCP_KEEPIDLE", "TCP_KEEPALIVE", "TCP_KEEPINTVL"):
+                if hasattr(socket, name):
+                    connection.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), KEEPALIVE_SECONDS)
+
+
+def json_object(text: str) -> dict[str, Any]:
     try:
         return mapping(json.loads(text, strict=False))
     except (ValueError, RecursionError):

@@ -8,7 +8,7 @@ from spot_diff_bench.adapters.money.budget import Account, CapReached
 from spot_diff_bench.adapters.money.prices import REPORTED, cost_of, find_price
 from spot_diff_bench.adapters.money.tokens import Tokens, input_tokens
 from spot_diff_bench.adapters.registry import Choice
-from spot_diff_bench.case import Question, Usage
+from spot_diff_bench.case import NOT_SERVED, Question, Usage
 from spot_diff_bench.datasets.images import png_size
 
 
@@ -21,7 +21,9 @@ class Till:
         self.account = account
         self.capped = bool(account.budgets) and (self.price is not None or not choice.free)
         self._choice = choice
-        costs = [cost_of(usage, self.price) for usage in earlier] if self.capped else []
+        costs = (
+            [cost_of(usage, self.price) for usage in earlier if usage != NOT_SERVED] if self.capped else []
+        )
         known = [cost for cost in costs if cost is not None]
         self._dearest, self._bills = max(known, default=0.0), len(known)
         self._unpriced = bool(costs) and not known
@@ -34,10 +36,6 @@ class Till:
     @property
     def knows_worst_case(self) -> bool:
         return self.price is not None and self._choice.options.max_tokens is not None
-
-    @property
-    def has_a_figure(self) -> bool:
-        return self.knows_worst_case or self._bills > 0
 
     def needed(self, question: Question) -> float:
         """The worst case under a token cap, and otherwise the dearest call so far."""
@@ -73,6 +71,7 @@ class Till:
             return
         self._in_flight -= 1
         self._settled.set()
+        usage = None if usage == NOT_SERVED else usage
         if usage is not None:
             self.learn(usage, replied)
             self._excess = max(self._excess, (usage.input_tokens or 0) / self._tokens(question).most)
@@ -88,6 +87,8 @@ class Till:
 
     def priced(self, usage: Usage) -> tuple[Usage, str | None]:
         """The usage with its cost, and where that came from."""
+        if usage == NOT_SERVED:
+            return usage, None
         if usage.cost is not None:
             return usage, REPORTED
         if self.price is None or (cost := cost_of(usage, self.price)) is None:

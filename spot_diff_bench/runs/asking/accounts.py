@@ -71,4 +71,4 @@ def _stored_account(run: StoredRun, model: Price | None = None, judge: Price | N
     billed += [cost_of(line.usage, judge) for line in run.judge_calls]
     path = run.folder / UNBILLED_FILE
     lost = validate(_Unbilled, read_json(path), str(path)).dollars if path.exists() else 0.0
-    return Account(sum(filter(None, billed), 0.0), lost)
+    return Account(sum(filter(None, billed), 0.0), lost, sum(batch.pledged for batch in run.batches))

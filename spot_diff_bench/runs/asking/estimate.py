@@ -47,6 +47,8 @@ class Estimate:
     """By the folder so far."""
     max_cost: float | None = None
     provider: str = ""
+    queued: int = 0
+    """Requests in open batches. They are paid for, and in none of the other figures."""
 
     def describe(self) -> str:
         answered = f" ({self.already_answered:,} more are already answered)" if self.already_answered else ""
@@ -56,6 +58,8 @@ class Estimate:
             f"Input tokens: about {self.input_tokens:,} (one per {PATCH} px square; providers differ)",
             f"Output tokens: {output} (--max-tokens)",
         ]
+        if self.queued:
+            lines.append(f"{self.queued:,} more wait in open batches")
         if self.judge_requests:
             lines.append(f"Up to {self.judge_requests:,} more requests to the judge, with no images")
         lines.append(
@@ -76,7 +80,7 @@ class Estimate:
 
 
 def estimate_plan(plan: Plan) -> Estimate:
-    return estimate_jobs(plan, plan.to_ask, plan.needs_probe, len(plan.jobs) - len(plan.to_ask))
+    return estimate_jobs(plan, plan.unsent, plan.needs_probe, len(plan.jobs) - len(plan.to_ask))
 
 
 def estimate_jobs(plan: Plan, jobs: Sequence[Job], with_probe: bool, answered: int) -> Estimate:
@@ -87,7 +91,9 @@ def estimate_jobs(plan: Plan, jobs: Sequence[Job], with_probe: bool, answered: i
         (track, input_tokens(text, sizes, model.model, model.options.detail)) for track, text, sizes in asked
     ]
     tracks = {case.id: case.track for case in plan.cases}
-    cost, basis = _cost(model, tokens, list(earlier.responses.values()) if earlier else [], tracks)
+    cost, basis = _cost(
+        model, tokens, list(earlier.responses.values()) if earlier else [], tracks, plan.request.batch
+    )
     if judge and plan.to_judge:
         verdicts = [(job.case.track, _JUDGE_INPUT) for job in plan.to_judge]
         more, judge_basis = _cost(judge, verdicts, earlier.judge_calls if earlier else [], tracks)
@@ -108,13 +114,18 @@ def estimate_jobs(plan: Plan, jobs: Sequence[Job], with_probe: bool, answered: i
         spent=account_of(plan).spent,
         max_cost=plan.settings.max_cost,
         provider=model.provider,
+        queued=sum(len(batch.questions) for batch in plan.open_batches),
     )
 
 
 def _cost(
-    choice: Choice, asked: Sequence[tuple[str, Tokens]], calls: Sequence[Response], tracks: Mapping[str, str]
+    choice: Choice,
+    asked: Sequence[tuple[str, Tokens]],
+    calls: Sequence[Response],
+    tracks: Mapping[str, str],
+    batch: bool = False,
 ) -> tuple[Range | None, str]:
-    price = find_price(choice)
+    price = find_price(choice, batch)
     if not asked or (choice.free and price is None):
         return (0.0, 0.0), "nobody bills its calls" if asked else "nothing is left to ask"
     measured: dict[str, list[float]] = {}

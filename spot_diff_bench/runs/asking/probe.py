@@ -28,7 +28,7 @@ async def probe_and_record(ask: Ask, settings: RunSettings, folder: RunFolder) -
     settings.probe = probe
     if warning := probe_warning(probe):
         settings.warnings.append(warning)
-        log.warning("Warning: %s", warning)
+        log.warning("Warning: %s --side-by-side sends each pair as one image.", warning)
     folder.save_settings(settings)
 
 

@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 def carry_out(plan: Plan, folder: RunFolder, budget: Budget | None = None) -> None:
     for note in _notes(plan, folder):
         log.warning("Note: %s", note)
-    if not plan.to_ask and not plan.to_judge:
+    if not (plan.to_ask or plan.to_judge or plan.open_batches):
         if plan.earlier and any(
             getattr(plan.earlier.settings, name) != getattr(plan.settings, name)
             for name in ("repeats", "max_cost")
@@ -49,7 +49,7 @@ def carry_out(plan: Plan, folder: RunFolder, budget: Budget | None = None) -> No
         question_for_judge(plan.to_judge[0], "", request.judge_template)
     session = Session(plan, folder, budget)
     judge = session.judge() if request.judge and plan.to_judge else None
-    model = session.model() if plan.to_ask else None
+    model = session.model() if plan.to_ask or plan.open_batches else None
 
     def what_is_left(stored: StoredRun) -> Estimate:
         chosen = {job.case.id: job.case for job in plan.jobs}
@@ -81,8 +81,16 @@ async def _stages(plan: Plan, folder: RunFolder, model: Caller | None, judge: Ca
         await probe_and_record(model.ask, plan.settings, folder)
     # Under a cap the judge keeps up with the model, which would otherwise leave it no money.
     part = JUDGED_AT_A_TIME if judge and judge.till.capped else len(plan.to_ask)
-    waiting = plan.to_ask
-    while model and await _ask(plan, waiting[:part], folder, model) and (waiting := waiting[part:]):
+    waiting = plan.unsent
+    if model and (plan.request.batch or plan.open_batches):
+        from spot_diff_bench.runs.asking.batching import ask_in_batches
+
+        # Without --batch, those that are open are still collected: their requests are paid for.
+        batched, waiting = (waiting, []) if plan.request.batch else ([], waiting)
+        await ask_in_batches(plan, batched, folder, model)
+    while (
+        model and waiting and await _ask(plan, waiting[:part], folder, model) and (waiting := waiting[part:])
+    ):
         assert judge is not None
         await _judge(plan, folder, judge)
     if judge:

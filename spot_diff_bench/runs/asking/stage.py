@@ -63,6 +63,10 @@ async def work_through(
 def log_errors(label: str, errors: Counter[str]) -> None:
     for error, count in errors.most_common(SHOWN_ERRORS):
         log.warning("%s: %d failed with: %s", label, count, error)
+    if errors:
+        log.warning(
+            "The same command asks those again. If some always fail, `score --give-up` counts them as 0."
+        )
 
 
 async def respond(caller: Caller, key: Key, question: Question, max_tokens: int | None) -> Response:
@@ -70,13 +74,7 @@ async def respond(caller: Caller, key: Key, question: Question, max_tokens: int 
     try:
         call = await caller.call(question)
     except CallFailed as failure:
-        return Response(
-            **key._asdict(),
-            error=str(failure),
-            attempts=failure.attempts,
-            usage=failure.usage or Usage(),
-            cost_source=failure.cost_source,
-        )
+        return failed_response(key, failure)
     return Response.of(
         key,
         call.reply,
@@ -84,6 +82,17 @@ async def respond(caller: Caller, key: Key, question: Question, max_tokens: int 
         attempts=call.attempts,
         max_tokens=max_tokens,
         cost_source=call.cost_source,
+    )
+
+
+def failed_response(key: Key, failure: CallFailed) -> Response:
+    return Response(
+        **key._asdict(),
+        error=str(failure),
+        attempts=failure.attempts,
+        usage=failure.usage or Usage(),
+        cost_source=failure.cost_source,
+        body=failure.body,
     )
 
 

@@ -32,6 +32,9 @@ class RunOptions(ModelOptions):
     tools: tuple[Literal["diff"], ...] = ()
     probe: bool = True
     max_cost: Dollars | None = None
+    batch: bool = False
+    wait: bool = True
+    batch_size: Count | None = None
 
     protocol: Literal["structured", "open"] = "structured"
     prompt_file: Path | None = None
@@ -72,7 +75,7 @@ class RunOptions(ModelOptions):
 
     def of_judge(self, own_key: bool) -> ModelOptions:
         """The judge shares the model's endpoint and key only when it was given no endpoint of its own."""
-        shared = self.judge_base_url is None and self.adapter == "openai"
+        shared = self.judge_base_url is None and self.adapter in ("openai", "openai_responses")
         settings = {name: getattr(self, name) for name in ("base_url", "api_key_env", "headers") if shared}
         if self.judge_base_url:
             settings["base_url"] = self.judge_base_url
@@ -100,6 +103,11 @@ def gather_options(config: Path | str | None, given: Mapping[str, Any]) -> RunOp
         settings = from_file | settings
     options = validate(RunOptions, settings, "The run's settings")
     _check_protocol(options)
+    _check_batch(options)
+    if options.side_by_side and options.tools:
+        raise InputError(
+            "--side-by-side is for a server that takes one image, and --tools diff sends several."
+        )
     return options
 
 
@@ -129,6 +137,15 @@ def _known(settings: Mapping[str, Any], where: str) -> dict[str, Any]:
         if value is not None:
             known[name] = value
     return known
+
+
+def _check_batch(options: RunOptions) -> None:
+    if not options.batch and (options.batch_size or not options.wait):
+        raise InputError(f"{'--batch-size' if options.wait else '--no-wait'} belongs to --batch. Add that.")
+    if options.batch and options.tools:
+        raise InputError(
+            "--tools diff cannot go in a batch: its second call depends on the first one's reply."
+        )
 
 
 def _check_protocol(options: RunOptions) -> None:

@@ -12,14 +12,21 @@ from typing import Any
 from spot_diff_bench.adapters.base import Answerer
 from spot_diff_bench.adapters.conventions import convention_warning
 from spot_diff_bench.adapters.hosted.endpoint import without_secrets
-from spot_diff_bench.adapters.registry import Choice, choose_adapter
+from spot_diff_bench.adapters.registry import THINKING, Choice, choose_adapter
 from spot_diff_bench.case import Case
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.runs.planning.jobs import Job, all_jobs, longest_waiting_first, unanswered, unjudged
 from spot_diff_bench.runs.planning.options import JUDGE_KEY_VARIABLE, RunOptions
 from spot_diff_bench.runs.planning.rehearsal import rehearse_scoring
 from spot_diff_bench.runs.planning.resuming import extended_cases, resumed_settings
-from spot_diff_bench.runs.storage.records import SHAPING, JudgeRecord, ModelRecord, RunSettings, text_sha256
+from spot_diff_bench.runs.storage.records import (
+    SHAPING,
+    Batch,
+    JudgeRecord,
+    ModelRecord,
+    RunSettings,
+    text_sha256,
+)
 from spot_diff_bench.runs.storage.stored import StoredRun
 from spot_diff_bench.tracks.grading import asks_for_boxes
 
@@ -33,6 +40,9 @@ class Request:
     judge_template: str | None
     settings: RunSettings
     probe: bool
+    batch: bool = False
+    wait: bool = True
+    batch_size: int | None = None
 
 
 @dataclass(frozen=True)
@@ -62,6 +72,16 @@ class Plan:
         return sum((line := self.earlier.responses.get(job.key)) is None or line.failed for job in jobs)
 
     @property
+    def open_batches(self) -> list[Batch]:
+        return self.earlier.batches if self.earlier else []
+
+    @property
+    def unsent(self) -> list[Job]:
+        """Those of `to_ask` that wait in no batch."""
+        queued = {key for batch in self.open_batches for key in batch.questions}
+        return [job for job in self.to_ask if job.key not in queued]
+
+    @property
     def wants_probe(self) -> bool:
         """If it asks about pairs."""
         probe = self.settings.probe
@@ -70,11 +90,13 @@ class Plan:
 
     @property
     def needs_probe(self) -> bool:
-        return self.wants_probe and any(len(job.case.images) > 1 for job in self.to_ask)
+        return self.wants_probe and any(len(job.case.images) > 1 for job in self.unsent)
 
 
 def make_request(adapter: str | Answerer, options: RunOptions) -> Request:
     model = choose_adapter(adapter, options.of_model())
+    if options.batch and model.api is None:
+        raise InputError(f"The adapter {model.name} has no batch API. Leave out --batch.")
     judge = judge_record = None
     template = _read_prompt(options.judge_prompt_file)
     if options.judge_model is not None:
@@ -88,6 +110,7 @@ def make_request(adapter: str | Answerer, options: RunOptions) -> Request:
         coords=options.coords,
         circular=options.circular,
         protocol=options.protocol,
+        side_by_side=options.side_by_side,
         prompt=_read_prompt(options.prompt_file),
         judge=judge_record,
         max_cost=options.max_cost,
@@ -95,7 +118,9 @@ def make_request(adapter: str | Answerer, options: RunOptions) -> Request:
         updated=now,
         package_version=version("spot-diff-bench"),
     )
-    return Request(model, judge, template, settings, options.probe)
+    return Request(
+        model, judge, template, settings, options.probe, options.batch, options.wait, options.batch_size
+    )
 
 
 def make_plan(request: Request, chosen: Sequence[Case], found: StoredRun | None) -> Plan:
@@ -105,7 +130,7 @@ def make_plan(request: Request, chosen: Sequence[Case], found: StoredRun | None)
     samples = {case.track: case for case in chosen}.values()
     boxed = any(asks_for_boxes(case, settings.variant) for case in samples)
     if boxed and (warning := convention_warning(settings.model, settings.coords)):
-        settings = settings.model_copy(update={"warnings": [warning]})
+        settings = settings.model_copy(update={"warnings": [*settings.warnings, warning]})
     rehearse_scoring(chosen)
     cases = list(chosen)
     if earlier is not None:
@@ -138,7 +163,16 @@ def _with_kept_terms(request: Request, found: StoredRun | None) -> Request:
     judge = None
     if request.judge and settings.judge:
         judge = priced(request.judge, settings.judge, old.judge if old else None)
-    return replace(request, model=priced(request.model, settings, old), judge=judge, settings=settings)
+    model = priced(request.model, settings, old)
+    if model.added_thinking and found and found.model_replied and "thinking" not in found.settings.extra_body:
+        # Release 0.1.0 sent the effort alone, and one score must not mix both ways.
+        body = {name: value for name, value in model.options.extra_body.items() if name not in THINKING}
+        model = replace(model, options=model.options.model_copy(update={"extra_body": body}))
+        settings.extra_body = without_secrets(body)
+        settings.warnings.append(
+            "This run was begun with thinking off, and goes on so. A new --out turns it on."
+        )
+    return replace(request, model=model, judge=judge, settings=settings)
 
 
 def _recorded(choice: Choice) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from spot_diff_bench.adapters.hosted.endpoint import without_secrets
 from spot_diff_bench.adapters.options import flag
 from spot_diff_bench.case import Case
 from spot_diff_bench.errors import InputError
@@ -10,7 +11,7 @@ from spot_diff_bench.runs.storage.records import SHAPING, ModelRecord, Response,
 from spot_diff_bench.runs.storage.stored import VERDICTS_FILE, StoredRun
 
 _MODEL = ("adapter", "model", *SHAPING)
-_ASKING = ("tools", "coords", "circular", "protocol")
+_ASKING = ("tools", "coords", "circular", "protocol", "side_by_side")
 
 
 def resumed_settings(earlier: StoredRun, new: RunSettings) -> RunSettings:
@@ -28,6 +29,13 @@ def resumed_settings(earlier: StoredRun, new: RunSettings) -> RunSettings:
         for line in (*earlier.responses.values(), *earlier.calls.values())
         if not line.failed and line.calls is None
     ]
+    paid += [
+        Response(**key._asdict(), max_tokens=batch.max_tokens)
+        for batch in earlier.batches
+        for key in batch.questions
+    ]
+    if any(batch.endpoint != new.endpoint for batch in earlier.batches):
+        refused.append("a batch is still open at another --base-url")
     if not all(_fits_cap(line, new.max_tokens) for line in paid):
         refused += (f"{found} (it may only be raised)" for found in _differences(old, new, ["max_tokens"]))
     if any(line.repeat >= new.repeats for line in paid):
@@ -90,7 +98,8 @@ def _judge_changes(earlier: StoredRun, new: RunSettings) -> list[str]:
 
 def _differences(old: ModelRecord, new: ModelRecord, names: Iterable[str], prefix: str = "") -> Iterator[str]:
     for name in names:
-        was, now = getattr(old, name), getattr(new, name)
+        # An earlier release hid fewer kinds of secret.
+        was, now = without_secrets(getattr(old, name)), without_secrets(getattr(new, name))
         if was != now:
             yield f"{flag(prefix + name)} was {_shown(was)} and is now {_shown(now)}"
 

@@ -12,8 +12,9 @@ from spot_diff_bench.datasets.records import CANARY, CASES_FILE, write_cases
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.files.writing import write_json
 from spot_diff_bench.runs.storage.journal import Journal
-from spot_diff_bench.runs.storage.records import RunSettings
+from spot_diff_bench.runs.storage.records import Batch, RunSettings
 from spot_diff_bench.runs.storage.stored import (
+    BATCH_FOLDER,
     CHART_FILES,
     PREDICTIONS_FILE,
     REPORT_FILE,
@@ -50,6 +51,12 @@ class RunFolder:
 
     def save_cases(self, cases: Iterable[Case]) -> None:
         write_cases(self.path / CASES_FILE, cases, canary=CANARY)
+
+    def batch_file(self, batch: Batch) -> Path:
+        return self.path / BATCH_FOLDER / f"{batch.token}.json"
+
+    def save_batch(self, batch: Batch) -> None:
+        write_json(self.batch_file(batch), batch.model_dump(), durable=True)
 
     def save_settings(self, settings: RunSettings) -> None:
         write_json(self.path / SETTINGS_FILE, {"format": settings.format} | settings.model_dump())

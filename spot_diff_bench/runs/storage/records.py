@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple, Self
 
 from pydantic import BaseModel, Field
 
-from spot_diff_bench.case import Coords, Reply, Usage
+from spot_diff_bench.case import NOT_SERVED, Coords, Reply, Usage
 from spot_diff_bench.case import total_usage as total_usage
 from spot_diff_bench.files import FORMAT
 from spot_diff_bench.phrasing import dollars
@@ -13,6 +13,8 @@ from spot_diff_bench.tracks import Variant
 
 IMPORTED = "imported"
 """The adapter of a run whose replies were made elsewhere."""
+GIVEN_UP = "given_up"
+"""The finish reason of a question that always failed, and that the user chose to count as 0."""
 SHAPING = ("temperature", "reasoning_effort", "detail", "extra_body", "processor_options", "dtype")
 """The settings that shape a model's replies, and so may not change within a run."""
 
@@ -105,6 +107,7 @@ class RunSettings(ModelRecord):
     coords: Coords = "pixel"
     circular: bool = False
     protocol: Literal["structured", "open"] = "structured"
+    side_by_side: bool = False
     prompt: str | None = None
     """The user's own prompt for the open protocol."""
     judge: JudgeRecord | None = None
@@ -126,6 +129,25 @@ class RunSettings(ModelRecord):
         return Variant(self.coords, self.circular, self.protocol, self.prompt)
 
 
+class Batch(BaseModel):
+    """A batch that has not been collected. It is written before the provider is asked to create it."""
+
+    format: int = FORMAT
+    token: str = Field(pattern=r"^[0-9a-f]+$")
+    """Ours. Each request's id is this and its place in `questions`."""
+    id: str | None = None
+    """The provider's. While it is None, the batch may or may not exist."""
+    newest_before: str | None
+    """The id of the account's last batch before this one, where a search for this one can end."""
+    created: float
+    """In seconds since 1970."""
+    endpoint: str | None
+    max_tokens: int | None
+    pledged: float
+    """The dollars that are reserved for it."""
+    questions: list[Key]
+
+
 class Response(BaseModel):
     """A line of responses.jsonl or verdicts.jsonl. It counts as an error if `error` is set."""
 
@@ -145,6 +167,10 @@ class Response(BaseModel):
     max_tokens: int | None = None
     """The cap in force for this call."""
     error: str | None = None
+    body: str | None = None
+    """Set on an error under HTTP 200: what the provider sent."""
+    batch: str | None = None
+    """`Batch.token` of the batch that it came in."""
     call: str | None = None
     """Set on a call that a tool made on its way to the reply: a hash of what it asked."""
     calls: int | None = None
@@ -174,7 +200,8 @@ class Response(BaseModel):
     @property
     def unpriced(self) -> bool:
         """The call was served, and its cost is unknown."""
-        return self.usage.cost is None and (self.reply is not None or self.usage != Usage())
+        served = self.usage != Usage() or (self.reply is not None and self.finish_reason != GIVEN_UP)
+        return served and self.usage.cost is None and self.usage != NOT_SERVED
 
     @property
     def cut_off(self) -> bool:
@@ -185,7 +212,7 @@ class Response(BaseModel):
 
     def to_line(self) -> dict[str, Any]:
         """The record as JSON, without the rarer fields where they say nothing."""
-        rare = ("reasoning", "max_tokens", "call", "calls", "judged", "cost_source")
+        rare = ("reasoning", "max_tokens", "call", "calls", "judged", "cost_source", "body", "batch")
         line = self.model_dump(exclude={name for name in rare if getattr(self, name) is None})
         for name in ("cached_tokens", "cache_write_tokens"):
             if line["usage"][name] is None:

@@ -4,7 +4,7 @@ from typing import Any
 
 from spot_diff_bench.answers import stands_declared, strip_thinking
 from spot_diff_bench.case import Status
-from spot_diff_bench.runs.storage.records import Response
+from spot_diff_bench.runs.storage.records import GIVEN_UP, Response
 from spot_diff_bench.tracks import Wording
 
 
@@ -12,7 +12,7 @@ def read_response(response: Response | None, wording: Wording) -> tuple[Status, 
     """The status and the answer, which is None unless the status is "answered"."""
     if response is None or response.error is not None or response.reply is None:
         return "error", None
-    if response.finish_reason == "refusal":
+    if response.finish_reason in ("refusal", GIVEN_UP):
         return "unparsed", None
     answer = wording.read(response.reply)
     if response.cut_off and not _was_finished(answer, response.reply, wording):

@@ -9,7 +9,7 @@ from spot_diff_bench.datasets.records import CASES_FILE, read_cases
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.files.reading import read_json, validate
 from spot_diff_bench.runs.storage.journal import read_journal
-from spot_diff_bench.runs.storage.records import Key, Response, RunSettings, text_sha256, total_usage
+from spot_diff_bench.runs.storage.records import Batch, Key, Response, RunSettings, text_sha256, total_usage
 
 SETTINGS_FILE = "run.json"
 RESPONSES_FILE = "responses.jsonl"
@@ -17,6 +17,7 @@ VERDICTS_FILE = "verdicts.jsonl"
 SCORE_FILE = "score.json"
 REPORT_FILE = "report.html"
 PREDICTIONS_FILE = "predictions.jsonl"
+BATCH_FOLDER = "batches"
 TRIALS_FILE = "trials.jsonl"
 CHART_FILES = ("eyechart.svg", "eyechart.png")
 
@@ -40,11 +41,16 @@ class StoredRun:
     model_calls: list[Response] = field(default_factory=list)
     """Each line that stands for a call to the model, whether it still counts or not, and the probe."""
     judge_calls: list[Response] = field(default_factory=list)
+    batches: list[Batch] = field(default_factory=list)
+    """Those that are still to be collected."""
 
     @property
     def model_replied(self) -> bool:
-        """False if there are only errors, and replies that a tool gave without asking the model."""
-        return bool(self.calls) or any(
+        """False if there are only errors, and replies that a tool gave without asking the model.
+
+        An open batch counts, since its replies will come.
+        """
+        return bool(self.calls or self.batches) or any(
             not line.failed and line.calls != 0 for line in self.responses.values()
         )
 
@@ -77,6 +83,10 @@ def read_run(folder: Path | str, choose: Callable[[list[Case]], list[Case]] = li
         doubled=doubled + doubled_verdicts,
         model_calls=model_calls,
         judge_calls=verdict_lines,
+        batches=[
+            validate(Batch, read_json(path), str(path))
+            for path in sorted(folder.glob(f"{BATCH_FOLDER}/*.json"))
+        ],
     )
 
 
