@@ -1,7 +1,6 @@
 """Imported cases are graded, summed up, compared and reported like ours."""
 
 import json
-from pathlib import Path
 
 import pytest
 from PIL import Image
@@ -78,7 +77,8 @@ def test_runs_get_intervals_groups_a_threshold_a_comparison_and_a_report(bring, 
     assert good.metrics["by_group"] == {"indoor": 0.6, "<b>out</b>": 0.6}
     assert 4 < good.threshold[0].value < 8
     assert compare(photos / "run4", photos / "run1").tracks["own_text"].gap.verdict == "better"
-    page = Path(report([photos / "run4", photos / "run1"], photos / "report.html")).read_text("utf-8")
+    report([photos / "run4", photos / "run1"], photos / "report.html")
+    page = (photos / "report.html").read_text("utf-8")
     assert "Score by group" in page
     assert "<b>out</b>" not in page
 

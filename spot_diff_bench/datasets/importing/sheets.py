@@ -58,8 +58,8 @@ def read_table(path: Path, settings: Settings, faults: Faults) -> Table:
 def _read_separated(path: Path, text: str, settings: Settings, faults: Faults) -> Table:
     """The separator is the one that shows the header. A title above it would mislead `csv.Sniffer`."""
 
-    def rows(separator: str) -> Iterator[list[str]]:
-        reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+    def rows(separator: str, strict: bool = True) -> Iterator[list[str]]:
+        reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict)
         try:
             yield from reader
         except csv.Error as error:
@@ -67,7 +67,7 @@ def _read_separated(path: Path, text: str, settings: Settings, faults: Faults) -
 
     def fit(separator: str) -> tuple[int, int]:
         try:
-            return max(_fit(row, settings) for row in islice(rows(separator), MAX_TITLE_ROWS))
+            return max(_fit(row, settings) for row in islice(rows(separator, strict=False), MAX_TITLE_ROWS))
         except InputError:
             return -1, 0
 
