@@ -1,29 +1,26 @@
-"""Reply text -> typed answer. Nothing here sees the truth, and nothing guesses: in doubt, None."""
+"""Reply text -> typed answer. Nothing here sees the truth. In doubt, the answer is None.
+
+`thinking` removes what is not meant for the reader. `layers` then asks `declared/`, and `prose/` only if that
+finds no value or the reply goes on to correct it. `kinds` names the two readers of each kind.
+"""
 
 from collections.abc import Sequence
 from typing import Any
 
-from spot_diff_bench.answers.boxes import read_boxes
-from spot_diff_bench.answers.candidate import read_candidate
-from spot_diff_bench.answers.choice import MAX_OPTIONS, read_choice
-from spot_diff_bench.answers.color import read_color
-from spot_diff_bench.answers.declared import stands_declared
+from spot_diff_bench.answers.declared.values import LABELS
 from spot_diff_bench.answers.frame import Frame
-from spot_diff_bench.answers.integer import read_integer
-from spot_diff_bench.answers.label import read_label
+from spot_diff_bench.answers.kinds import layers_of
+from spot_diff_bench.answers.layers import answers_from_prose, stands_declared
 from spot_diff_bench.answers.loose_json import json_values
-from spot_diff_bench.answers.point import read_point
-from spot_diff_bench.answers.sameness import denies_change, read_description, refuses, says_no_change
-from spot_diff_bench.answers.side import read_side
-from spot_diff_bench.answers.stated import read_number, read_option, read_phrase, read_yes_no
-from spot_diff_bench.answers.text import read_text
+from spot_diff_bench.answers.prose.sameness import denies_change, read_description, refuses, says_no_change
 from spot_diff_bench.answers.thinking import strip_thinking
-from spot_diff_bench.answers.ui_change import read_ui_change
 from spot_diff_bench.case import Coords, Size
 from spot_diff_bench.errors import InputError
 
 __all__ = [
     "KINDS",
+    "LABELS",
+    "answers_from_prose",
     "denies_change",
     "json_values",
     "parse_reply",
@@ -88,37 +85,7 @@ def parse_reply(
         raise InputError(f'counted must be a str, such as "red squares", and is {counted!r}.')
 
     said = strip_thinking(text)
-    if not said:
-        return None
-    match kind:
-        case "integer":
-            return read_integer(said, counted)
-        case "choice" if options and len(options) > MAX_OPTIONS:
-            return read_option(said, options)
-        case "choice":
-            if options and (label := read_option(said, options)) and "\n" not in said:
-                return label
-            return read_choice(said, options)
-        case "side":
-            return read_side(said)
-        case "color":
-            return read_color(said)
-        case "text":
-            return read_candidate(said, options) if options else read_text(said)
-        case "boxes":
-            return read_boxes(said, frame)
-        case "label":
-            return read_label(said)
-        case "point":
-            return read_point(said, frame)
-        case "yes_no":
-            return read_yes_no(said)
-        case "number":
-            return read_number(said)
-        case "phrase":
-            return read_phrase(said)
-        case _:
-            return read_ui_change(said, frame, properties)
+    return layers_of(kind, frame, options, properties, counted).read(said) if said else None
 
 
 def _check_names(argument: str, names: Any) -> None:

@@ -17,6 +17,7 @@ _TOKEN = re.compile(
       | (?P<word>[^\W\d][\w-]*+) )""",
     re.VERBOSE | re.DOTALL,
 )
+_MARKUP = re.compile(r"(?:```\w*|<[^<>\s]{1,20}>|[\s*`$.])*+")
 _CLOSERS = {"[": "]", "{": "}", "(": ")"}
 _WORDS = {"true": True, "false": False, "null": None, "none": None}
 _COLON = object()
@@ -39,6 +40,14 @@ class _Open:
 def json_values(text: str) -> list[Any]:
     """Each outermost list and object in a text, in order. One that is broken or cut off is None."""
     return [structure.value for structure in structures(text)]
+
+
+def sole_json(text: str) -> Any:
+    """The list or object that a text consists of, but for its markup. None if there is more or less."""
+    first = next(structures(text), None)
+    if first and _MARKUP.fullmatch(text, 0, first.start) and _MARKUP.fullmatch(text, first.end):
+        return first.value
+    return None
 
 
 def structures(text: str) -> Iterator[Structure]:

@@ -16,7 +16,14 @@ _STRUCK_OUT = re.compile(r"~~[^~\n]++~~")
 _PUNCTUATION = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "−": "-", "、": ",", "\t": " "})
 _SPACES = re.compile(r"  +")
 _BOLD = re.compile(r"\*\*([^*\n]{1,80})\*\*")
+_MARKS = ("**", "__", "*", "```", "`", "$$", "$", '"', "'")
+_WRAPPERS = (
+    *((mark, mark) for mark in _MARKS),
+    *((r"\(", r"\)"), ("“", "”"), ("‘", "’"), ("「", "」"), ("『", "』"), ("«", "»")),
+    *((f"<{tag}>", f"</{tag}>") for tag in ("b", "code", "text", "the text")),
+)
 _MAX_NESTING = 3
+_MAX_WRAPPED = 1000
 
 
 def unwrap_latex(text: str) -> str:
@@ -36,6 +43,21 @@ def plain(text: str) -> str:
         for start in range(0, len(text), 256)
     )
     return _SPACES.sub(" ", _DECORATION.sub("", text.translate(_PUNCTUATION))).strip()
+
+
+def unwrap(text: str) -> str:
+    """A string without the quotes and markup around it, or the full stop after it."""
+    text = unwrap_latex(text[:_MAX_WRAPPED]).strip()
+    for _ in range(4):
+        if len(text) > 1 and text[-1] in ".。" and text[-2] != ".":
+            text = text[:-1]
+        for opening, closing in _WRAPPERS:
+            inner = text[len(opening) : -len(closing)]
+            if text.startswith(opening) and text.endswith(closing) and inner and closing not in inner:
+                text = inner.strip()
+                break
+    # Small models open a quotation and never close it.
+    return text[1:] if re.fullmatch(r'["“「][^"“”「」]+', text) else text
 
 
 def bold_spans(text: str) -> list[str]:

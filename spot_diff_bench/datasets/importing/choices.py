@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from spot_diff_bench.answers.values import option_labels
+from spot_diff_bench.answers.declared.values import option_labels
 from spot_diff_bench.datasets.importing.cells import as_list, is_empty, text_of
 from spot_diff_bench.datasets.importing.values import quoted
 from spot_diff_bench.errors import InputError

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from spot_diff_bench.answers.values import yes_or_no
+from spot_diff_bench.answers.declared.values import yes_or_no
 from spot_diff_bench.datasets.importing import choices
 from spot_diff_bench.datasets.importing.cells import Numbers, Percent, as_list, text_of
 from spot_diff_bench.datasets.importing.columns import fold

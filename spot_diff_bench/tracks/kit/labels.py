@@ -5,7 +5,7 @@ from random import Random
 
 from PIL import Image
 
-from spot_diff_bench.answers.label import LABELS
+from spot_diff_bench.answers import LABELS
 from spot_diff_bench.case import Box, Case
 from spot_diff_bench.drawing.text import text_mask
 from spot_diff_bench.tracks.base import Track

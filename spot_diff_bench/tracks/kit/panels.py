@@ -6,7 +6,7 @@ from random import Random
 import numpy as np
 from PIL import Image
 
-from spot_diff_bench.answers.label import LABELS
+from spot_diff_bench.answers import LABELS
 from spot_diff_bench.case import Size
 from spot_diff_bench.drawing.colors import RGB
 from spot_diff_bench.drawing.coverage import bar, fill_polygon

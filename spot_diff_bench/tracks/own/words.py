@@ -8,7 +8,7 @@ from random import Random
 from typing import Any
 
 from spot_diff_bench.answers import parse_reply
-from spot_diff_bench.answers.values import option_labels
+from spot_diff_bench.answers.declared.values import option_labels
 from spot_diff_bench.case import Case
 from spot_diff_bench.tracks.own.base import OwnTrack
 from spot_diff_bench.tracks.values import Grade, Variant, Wording

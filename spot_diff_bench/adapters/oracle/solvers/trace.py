@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from spot_diff_bench.answers.label import LABELS
+from spot_diff_bench.answers import LABELS
 from spot_diff_bench.case import Question
 from spot_diff_bench.pictures import decode_png
 from spot_diff_bench.tracks.trace import PITCH, dot_in, pixel_of

@@ -2,9 +2,9 @@
 
 from enum import Enum, auto
 
-from spot_diff_bench.answers.color import COLOR_NAME, color_family
-from spot_diff_bench.answers.cues import cue
-from spot_diff_bench.answers.prose import Mention
+from spot_diff_bench.answers.colors import COLOR_NAME, color_family
+from spot_diff_bench.answers.patterns import cue
+from spot_diff_bench.answers.prose.weighing import Mention
 
 _SHAPES = {
     "circle": "circle dot disc disk ring oval ellipse 圆",

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from spot_diff_bench.answers.counted import SHAPE, THING, Counts, what_is_counted
-from spot_diff_bench.answers.cues import DOUBT, cue
 from spot_diff_bench.answers.numerals import NUMERAL, whole_number
-from spot_diff_bench.answers.prose import Claim, Mention, Reader, Weight
+from spot_diff_bench.answers.patterns import cue
+from spot_diff_bench.answers.prose.counted import SHAPE, THING, Counts, what_is_counted
+from spot_diff_bench.answers.prose.cues import DOUBT
+from spot_diff_bench.answers.prose.weighing import Claim, Mention, Reader, Weight
 
 _NONE = rf"""\b(?:no|(?:(?<=n't )|(?<=not ))(?:see |find |contain )?any)
     (?= (?!other|more|additional|further|overlap|hidden|partial|two)(?:[\w-]+ ){{0,2}}(?:{SHAPE}|{THING}))
@@ -116,10 +117,9 @@ _REWORDINGS = (
 _BREAKDOWN = cue(r"[:(—–]| - |\b(?:with|namely|comprising|consisting|made up)\b")
 
 
-class _Integer(Reader[int]):
+class IntegerReader(Reader[int]):
     names = cue(f"{NUMERAL}|{_NONE}")
     joiner = cue(rf"{Reader.joiner.pattern}|[-–—]| [-–] | to |个?[到至]")
-    fields = ("count", "total", "total_count", "number", "result")
 
     def __init__(self, counted: str | None) -> None:
         self.counted = counted
@@ -255,7 +255,3 @@ def _weight(mention: Mention) -> Weight:
     if _STATED.search(mention.lead) or (not mention.lead and _OF_SHAPES.search(mention.trail)):
         return Weight.STATED
     return Weight.NAMED if mention.lead.rstrip().endswith(":") else mention.weight
-
-
-def read_integer(reply: str, counted: str | None) -> int | None:
-    return _Integer(counted).read(reply)

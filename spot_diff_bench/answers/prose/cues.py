@@ -2,11 +2,7 @@
 
 import re
 
-
-def cue(pattern: str) -> re.Pattern[str]:
-    """Compile a pattern that ignores case. It may run over several lines: their indentation is dropped."""
-    return re.compile(re.sub(r"\n\s*", "", pattern), re.IGNORECASE)
-
+from spot_diff_bench.answers.patterns import cue
 
 SENTENCE_END = re.compile(
     r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.) +|\n+|(?<=[。])|(?<=[!?])(?=[\u4e00-\u9fff])"
@@ -70,9 +66,13 @@ _SECOND_THOUGHT = cue(
     r"""(?<!["'“])(?<!please )\b(?:wait(?! (?:times?|for|list))|oops|correction|edit(?=:)|apologies(?! if
     | for any)|on second thoughts?|on reflection|actually(?=,)|hold on)\b|等等|不对,|更正"""
 )
+_ANOTHER_ANSWER = cue(r"\banswer\b|答案|^\W*(?:(?:or|and)\b|[\[{(]\W*\d)")
 _CONFIRMATION = cue(
     r"""\b(?:yes|yep|confirm\w*|still|stands?|holds|never mind|(?:is|was|looks|seems|that's) (?:right
     |correct))\b|没错|是的|确认"""
+)
+_ONLY_CHECKING = cue(
+    r"\W*(?:let me|let's|i'll|i will) (?:double-check|check|verify)(?: that| this| it)?(?: again)?\W*"
 )
 REFUSAL = cue(
     r"""(?:\b(?:cannot|can not|unable to|not able to|impossible to|not possible to|no way to
@@ -110,4 +110,13 @@ STATEMENT = cue(
 def reopens(afterword: str) -> bool:
     """Whether the words after an answer call it into question, and do not then confirm it."""
     *earlier, last = _SECOND_THOUGHT.split(afterword)
-    return bool(earlier) and not _CONFIRMATION.search(last)
+    return bool(earlier) and not (_CONFIRMATION.search(last) or _ONLY_CHECKING.fullmatch(last))
+
+
+def withdraws(afterword: str) -> bool:
+    return bool(RETRACTION.search(afterword)) or reopens(afterword)
+
+
+def may_revise(afterword: str) -> bool:
+    """Whether the words after a declared answer are worth reading for another one."""
+    return any(each.search(afterword) for each in (CORRECTION, RETRACTION, _SECOND_THOUGHT, _ANOTHER_ANSWER))

@@ -2,20 +2,17 @@
 
 import re
 
-from spot_diff_bench.answers.cues import cue
-from spot_diff_bench.answers.prose import Claim, Mention, Reader, Weight
-
-LABELS = "ABCDEFGHJKLM"
-"""I is left out: it is an English word, and looks like a 1."""
+from spot_diff_bench.answers.declared.values import LABELS
+from spot_diff_bench.answers.patterns import cue
+from spot_diff_bench.answers.prose.weighing import Claim, Mention, Reader, Weight
 
 _NAMED = cue(r"\b(?:panel|terminal|card|chart|line|button) \(?(?-i:([A-Z]))\b\)?")
 _PASSED_OVER = cue(r"\b(?:same|unchanged|identical|parallel|match\w*|no)\b")
 
 
-class _Label(Reader[str]):
+class LabelReader(Reader[str]):
     names = re.compile(r"(?<![\w'#°-])[A-Za-z](?![\w'-]|\.[a-zA-Z]\b)|(?<=')[A-Z](?=')")
     joiner = cue(rf"{Reader.joiner.pattern}|\)?(?:, ?|,? and | ?[&+] ?| to | )\(?")
-    fields = ("panel", "terminal", "label", "letter")
 
     def prepare(self, prose: str) -> str:
         return _NAMED.sub(r"(\1)", prose)
@@ -38,7 +35,3 @@ class _Label(Reader[str]):
         if weight == Weight.NAMED and not labelled and not joined:
             return None
         return Claim(letter.upper() if letter.upper() in LABELS else None, weight)
-
-
-def read_label(reply: str) -> str | None:
-    return _Label().read(reply)

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from spot_diff_bench.answers.frame import Frame
-from spot_diff_bench.answers.loose_json import structures
+from spot_diff_bench.answers.loose_json import sole_json, structures
 from spot_diff_bench.answers.markup import unwrap_latex
 
 Boxes = list[list[float]]
@@ -31,6 +31,11 @@ _NAMED_EDGES = re.compile(
     rf"(?<![\w{{(\[])(?<![{{(\[] )(?:\b(?:[xy]_?(?:[012]|min|max)?|width|height) ?[=:] ?{_N}(?:, ?| )?){{4}}"
 )
 _DRESSING = re.compile(r"\\(?:left|right|[,;! ])|\\(?=[\[\]])")
+
+
+def boxes(text: str, frame: Frame) -> Boxes | None:
+    """One list or record of boxes, and nothing else."""
+    return boxes_in(sole_json(bracketed(text)), frame)
 
 
 def bracketed(text: str) -> str:
@@ -66,9 +71,9 @@ def boxes_in(value: Any, frame: Frame) -> Boxes | None:
         return [frame.pixels(first + second)]
     found: Boxes = []
     for item in value:
-        if (boxes := boxes_in(item, frame)) is None:
+        if (held := boxes_in(item, frame)) is None:
             return None
-        found += boxes
+        found += held
     return found
 
 
@@ -82,10 +87,10 @@ def _boxes_in_record(record: dict[str, Any], frame: Frame) -> Boxes | None:
     if "topleft" in fields and "bottomright" in fields:
         return boxes_in([fields["topleft"], fields["bottomright"]], frame)
     held = [boxes_in(value, frame) for key, value in fields.items() if _BOX_KEY.search(key)]
-    readings = [boxes for boxes in held if boxes is not None]
+    readings = [each for each in held if each is not None]
     if not readings and (fields.get("changed") is False or fields.get("identical") is True):
         return []
-    return readings[0] if readings and all(boxes == readings[0] for boxes in readings) else None
+    return readings[0] if readings and all(each == readings[0] for each in readings) else None
 
 
 def numbers_in(value: Any, count: int) -> list[float] | None:

@@ -1,8 +1,8 @@
 """A reply that says, in words, that two images are the same."""
 
-from spot_diff_bench.answers import cues
-from spot_diff_bench.answers.cues import cue
 from spot_diff_bench.answers.markup import plain
+from spot_diff_bench.answers.patterns import cue
+from spot_diff_bench.answers.prose import cues
 from spot_diff_bench.answers.thinking import strip_thinking
 
 _SAME = cue(

@@ -5,10 +5,17 @@ import string
 from collections.abc import Sequence
 from itertools import count, islice, product
 
-from spot_diff_bench.answers.cues import cue
-from spot_diff_bench.answers.markup import plain
+from spot_diff_bench.answers.colors import COLOR_NAME, color_name
+from spot_diff_bench.answers.loose_json import sole_json, unquote
+from spot_diff_bench.answers.markup import plain, unwrap
 from spot_diff_bench.answers.numerals import NUMERAL, whole_number
-from spot_diff_bench.answers.text import unwrap
+from spot_diff_bench.answers.patterns import cue
+
+LABELS = "ABCDEFGHJKLM"
+"""I is left out: it is an English word, and looks like a 1."""
+TEXT_FIELDS = ("text", "transcription", "text_content", "content", "result", "string", "code")
+SELECTORS = re.compile("[\ufe0e\ufe0f]")
+"""They choose between an emoji's two looks, and models add or drop them."""
 
 _MAX_VALUE = 1000
 _AROUND = " \"'.。!,;"
@@ -48,6 +55,24 @@ def yes_or_no(text: str) -> str | None:
     return _YES_NO.get(bare(text).casefold())
 
 
+def integer(text: str) -> int | None:
+    said = bare(text)
+    return whole_number(said) if re.fullmatch(NUMERAL, said, re.IGNORECASE) else None
+
+
+def side(text: str) -> str | None:
+    return said if (said := bare(text).lower()) in ("left", "right") else None
+
+
+def color(text: str) -> str | None:
+    return color_name(match) if (match := COLOR_NAME.fullmatch(bare(text))) else None
+
+
+def label(text: str) -> str | None:
+    match = re.fullmatch(rf"(?:PANEL |TERMINAL )?\(?([{LABELS}])\)?", bare(text).upper())
+    return match[1] if match else None
+
+
 def number(text: str) -> float | None:
     """A decimal number, with or without its unit."""
     said = bare(text.replace("\\%", "%"))
@@ -57,19 +82,19 @@ def number(text: str) -> float | None:
         digits = match["digits"].replace(",", "." if match["comma"] else "")
         value = float(match["sign"] + digits + (match["exponent"] or ""))
         return int(value) if value.is_integer() else value
-    return whole_number(said) if re.fullmatch(NUMERAL, said, re.IGNORECASE) else None
+    return integer(said)
 
 
 def option(text: str, options: Sequence[str]) -> str | None:
     """The label of an option that is given by its label, by its text, or by both."""
     said = bare(text)
     texts = dict(zip(option_labels(len(options)), (bare(each).casefold() for each in options), strict=True))
-    if (match := _LABELLED.fullmatch(said)) and (label := match["label"]).upper() in texts:
+    if (match := _LABELLED.fullmatch(said)) and (letter := match["label"]).upper() in texts:
         # "no" and "ox" are words before they are labels.
-        is_label = label.isupper() or len(label) == 1
-        if is_label and (not match["text"] or texts[label.upper()] in _spellings(match["text"])):
-            return label.upper()
-    named = [label for label, each in texts.items() if each and each == said.casefold()]
+        is_label = letter.isupper() or len(letter) == 1
+        if is_label and (not match["text"] or texts[letter.upper()] in _spellings(match["text"])):
+            return letter.upper()
+    named = [letter for letter, each in texts.items() if each and each == said.casefold()]
     return named[0] if len(named) == 1 else None
 
 
@@ -79,6 +104,22 @@ def _spellings(text: str) -> tuple[str, str]:
 
 
 def phrase(text: str) -> str | None:
-    """A few words, as written."""
+    """One line, as written."""
+    if text.startswith('"') and text.endswith('"') and "\\" in text:
+        return unquote(text) or None
     said = unwrap(text.strip("* ") if text.count("**") == 1 else text)
     return said if "\n" not in said and len(text) <= _MAX_VALUE and said.strip(" .…?*_`\"'") else None
+
+
+def text_field(text: str) -> str | None:
+    """The text in a record such as {"transcription": "k4Rm"}."""
+    record = sole_json(text)
+    fields = record.items() if isinstance(record, dict) else ()
+    found = [value for key, value in fields if key.lower() in TEXT_FIELDS]
+    return str(found[0]) or None if len(found) == 1 and isinstance(found[0], str | int) else None
+
+
+def candidate(text: str, candidates: Sequence[str]) -> str | None:
+    """Case and width are kept: they may be the whole difference."""
+    named = {SELECTORS.sub("", each): each for each in candidates}
+    return named.get(SELECTORS.sub("", text)) or named.get(SELECTORS.sub("", phrase(text) or ""))

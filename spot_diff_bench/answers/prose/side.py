@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from spot_diff_bench.answers import cues
-from spot_diff_bench.answers.cues import cue
-from spot_diff_bench.answers.prose import Claim, Mention, Reader, Weight
+from spot_diff_bench.answers.patterns import cue
+from spot_diff_bench.answers.prose import cues
+from spot_diff_bench.answers.prose.weighing import Claim, Mention, Reader, Weight
 
 _FILLER = cue(
     r"""\b(?:you(?:'re| are| were)|that(?:'s| is)|all|not quite|am i|i'm|i am) right\b
@@ -66,10 +66,9 @@ _PAIRED = cue(r"\b(?:between|of|comparing|compare) the (?:left|right)(?: \w+)? a
 _OPPOSITE = {"left": "right", "right": "left"}
 
 
-class _Side(Reader[str]):
+class SideReader(Reader[str]):
     names = cue(r"\b(?:left|right)(?:most)?\b|[左右]")
     joiner = cue(rf"{Reader.joiner.pattern}|(?: one)? (?:and|or) (?:the )?|, ?|[边侧]?(?:和|与|或|还是)?")
-    fields = ("side", "larger", "larger_side", "bigger")
 
     def prepare(self, prose: str) -> str:
         for phrase, plainer in _REWORDINGS:
@@ -127,7 +126,3 @@ def _labelled_size(mention: Mention) -> re.Match[str] | None:
         return _SIZE.search(mention.lead[-30:])
     note = re.match(r"(?: \w+)?(?:: | \(| - |, which is )(?:\w+ )?\w+", mention.trail)
     return _SIZE.search(note[0]) if note else None
-
-
-def read_side(reply: str) -> str | None:
-    return _Side().read(reply)

@@ -3,13 +3,13 @@
 import re
 from itertools import permutations
 
-from spot_diff_bench.answers import cues
-from spot_diff_bench.answers.box_forms import Boxes, boxes_in, bracketed, numbers_in
-from spot_diff_bench.answers.cues import cue
-from spot_diff_bench.answers.declared import last_declared
+from spot_diff_bench.answers.declared.box_forms import Boxes, boxes_in, bracketed, numbers_in
+from spot_diff_bench.answers.declared.finding import Declared
 from spot_diff_bench.answers.frame import Frame
 from spot_diff_bench.answers.loose_json import Structure, structures
-from spot_diff_bench.answers.sameness import says_no_change
+from spot_diff_bench.answers.patterns import cue
+from spot_diff_bench.answers.prose import cues
+from spot_diff_bench.answers.prose.sameness import says_no_change
 
 _UNCHANGED = cue(
     r"\b(?:unchanged|identical|the same|matches|no (?:change|difference)|(?:not|n't) (?:change|differ))"
@@ -37,12 +37,9 @@ _MAX_STRUCTURES = 5000
 _MAX_COMPARED = 10
 
 
-def read_boxes(reply: str, frame: Frame) -> Boxes | None:
-    reply, declared = last_declared(reply)
+def read_boxes(reply: str, declared: Declared | None, frame: Frame) -> Boxes | None:
     if declared is None:
         return _in_text(reply, frame)
-    if declared.contested:
-        return None
     rest = reply[declared.start :]
     if reply[: declared.start].endswith(("{", '":', "':")) and not re.match(r"\s*[\[{]", rest):
         rest = declared.value

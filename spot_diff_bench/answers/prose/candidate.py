@@ -3,12 +3,12 @@
 import re
 from collections.abc import Sequence
 
-from spot_diff_bench.answers.cues import cue
+from spot_diff_bench.answers.declared.finding import Declared, last_declared
+from spot_diff_bench.answers.declared.values import SELECTORS
 from spot_diff_bench.answers.numerals import whole_number
-from spot_diff_bench.answers.prose import Claim, Mention, Reader, Weight
-from spot_diff_bench.answers.text import read_text
+from spot_diff_bench.answers.patterns import cue
+from spot_diff_bench.answers.prose.weighing import Claim, Mention, Reader, Weight
 
-_SELECTORS = re.compile("[\ufe0e\ufe0f]")
 # Each candidate is swapped for a private-use character, which comes through case folding and NFKC unchanged.
 _FIRST_TOKEN = 0xF0000
 _TOKEN = re.compile("[\U000f0000-\U000ffffd]")
@@ -45,26 +45,20 @@ _GLOSS = re.compile(rf'"? \("?({_TOKEN.pattern})"?\)')
 _YARDSTICK = cue(r"\b(?:than|(?:no|lacks?|without) [\w -]{0,40}(?:like|of|as in)) (?:\w+ ){0,2}\"?\Z")
 
 
-class _Candidate(Reader[str]):
+class CandidateReader(Reader[str]):
     names = _TOKEN
     joiner = cue(rf"{Reader.joiner.pattern}|\"?(?:, ?|,? and | ?[和与] ?| vs\.? | )\"?")
-    fields = ("text", "character", "glyph", "symbol", "candidate", "emoji")
 
     def __init__(self, options: Sequence[str]) -> None:
         self.options = options
-        self.tokens = {_SELECTORS.sub("", option): chr(_FIRST_TOKEN + n) for n, option in enumerate(options)}
+        self.tokens = {SELECTORS.sub("", option): chr(_FIRST_TOKEN + n) for n, option in enumerate(options)}
 
-    def read(self, reply: str) -> str | None:
-        reply = _TOKEN.sub("", _SELECTORS.sub("", reply))
-        if token := self.tokens.get(reply.strip()):
-            return self._option(token)
-        # JSON may spell a candidate in escapes, and one that is punctuation cannot be told from prose.
-        literal = "\\u" in reply or any(name.isascii() and not name.isalnum() for name in self.tokens)
-        if literal and (exact := self.tokens.get(_SELECTORS.sub("", read_text(reply) or ""))):
-            return self._option(exact)
+    def read(self, reply: str, declared: Declared | None) -> str | None:
+        reply = _TOKEN.sub("", SELECTORS.sub("", reply))
         reply = _DIGIT.sub(self._digit, _CASED.sub(self._cased, reply))
         spellings = "|".join(map(_standalone, sorted(self.tokens, key=len, reverse=True)))
-        return super().read(re.sub(spellings, self._token, reply))
+        # The tokens are of another length than the candidates, so the declaration has moved.
+        return super().read(*last_declared(re.sub(spellings, self._token, reply)))
 
     def claim(self, mention: Mention) -> Claim[str] | None:
         weight, lead, trail = mention.weight, mention.lead, mention.trail
@@ -114,7 +108,3 @@ def _standalone(candidate: str) -> str:
     if candidate.isalnum():
         return rf"(?<![^\W{_HAN}])(?<!\w['’.-]){name}(?![^\W{_HAN}]|[.-]\w)"
     return f"(?<!\u200d){name}(?![\u200d\U0001f3fb-\U0001f3ff])"
-
-
-def read_candidate(reply: str, options: Sequence[str]) -> str | None:
-    return _Candidate(options).read(reply)

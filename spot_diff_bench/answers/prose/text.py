@@ -2,42 +2,18 @@
 
 import re
 
-from spot_diff_bench.answers import cues
-from spot_diff_bench.answers.cues import cue
-from spot_diff_bench.answers.declared import last_declared
+from spot_diff_bench.answers.declared.finding import Declared
+from spot_diff_bench.answers.declared.values import TEXT_FIELDS
 from spot_diff_bench.answers.loose_json import json_values, unquote
-from spot_diff_bench.answers.markup import unwrap_latex
-from spot_diff_bench.answers.prose import Mention
+from spot_diff_bench.answers.markup import unwrap
+from spot_diff_bench.answers.patterns import cue
+from spot_diff_bench.answers.prose import cues
+from spot_diff_bench.answers.prose.weighing import Mention
 
 _MAX_ANSWER = 500
 _MAX_PROSE = 6000
 _SLOT_WORDS = "the text"
 """Of the prompt's "Answer: <the text>". A small model quotes them as its reading."""
-_FIELDS = (
-    "answer",
-    "final_answer",
-    "text",
-    "transcription",
-    "text_content",
-    "content",
-    "result",
-    "string",
-    "code",
-)
-_WRAPPERS = (
-    *(
-        ("**", "**"),
-        ("__", "__"),
-        ("*", "*"),
-        ("```", "```"),
-        ("`", "`"),
-        ("$$", "$$"),
-        ("$", "$"),
-        (r"\(", r"\)"),
-    ),
-    *(('"', '"'), ("'", "'"), ("“", "”"), ("‘", "’"), ("「", "」"), ("『", "』"), ("«", "»")),
-    *(("<b>", "</b>"), ("<code>", "</code>"), ("<text>", "</text>"), ("<the text>", "</the text>")),
-)
 _QUOTED = re.compile(
     r"""\*\*[^*\n]{1,200}\*\*|`[^`\n]{1,200}`|"[^"\n]{1,200}"|“[^“”\n]{1,200}”|「[^「」\n]{1,200}」|‘[^‘’\n]{1,200}’"""
     r"""|(?<!\w)'[^'\n]{1,200}'(?!\w)"""
@@ -72,6 +48,7 @@ _COMMENTED_CODE = re.compile(
     r"(?:(?i:probably|likely) )?(?P<code>(?=\w*(?:\d|[a-z][A-Z]|[\u4e00-\u9fff]))\w{3,40})"
     r"(?:(?:, (?:with|though|although|but)|\. (?:The|It|This|I)) (?!.*\b(?:or|wrong|actually|wait)\b).*)?"
 )
+_ASIDE = re.compile(r"[,.] |[:：<{]|^(?i:probably|likely) ")
 _NOT_THE_WHOLE = cue(
     r"""\b(?:start|begin|end)\w* with
     |\b(?:first|second|third|last|font|only (?:make out|see|read)|(?:code|string|text) like)\b"""
@@ -85,12 +62,9 @@ _SPELLED_OUT = re.compile(r"(?:\w(?:, |\n)){2}")
 _ORDINARY_WORDS = re.compile(r"(?:in )?(?:English|Chinese|Latin)\b|[a-z]+(?:[ ,-]+[a-z]+|$)")
 
 
-def read_text(reply: str) -> str | None:
-    reply, declared = last_declared(reply)
+def read_text(reply: str, declared: Declared | None) -> str | None:
     if declared is None:
         return _undeclared(reply.strip())
-    if declared.contested:
-        return None
     rest = reply[declared.end :][:_MAX_PROSE]
     if correction := cues.CORRECTION.search(rest):
         revised = _in_prose(rest[correction.start() :])
@@ -105,19 +79,14 @@ def read_text(reply: str) -> str | None:
     return _undeclared(commented["code"] if commented else value)
 
 
-def unwrap(text: str) -> str:
-    """A string without the quotes and markup around it, or the full stop after it."""
-    text = unwrap_latex(text[: 2 * _MAX_ANSWER]).strip()
-    for _ in range(4):
-        if len(text) > 1 and text[-1] in ".。" and text[-2] != ".":
-            text = text[:-1]
-        for opening, closing in _WRAPPERS:
-            inner = text[len(opening) : -len(closing)]
-            if text.startswith(opening) and text.endswith(closing) and inner and closing not in inner:
-                text = inner.strip()
-                break
-    # Small models open a quotation and never close it.
-    return text[1:] if re.fullmatch(r'["“「][^"“”「」]+', text) else text
+def is_about_a_text(line: str) -> bool:
+    """Whether a line may say something about a text, such as that it is illegible, and not be that text."""
+    marks = (_SENTENCE, _READS, _HEDGE, _NO_READING, _REMARK, _ASIDE, cues.REFUSAL)
+    return (
+        len(line) > _MAX_ANSWER
+        or any(mark.search(line) for mark in marks)
+        or bool(_QUOTED.search(unwrap(line)))
+    )
 
 
 def _undeclared(reply: str) -> str | None:
@@ -157,7 +126,7 @@ def _json_fields(reply: str) -> set[str] | None:
         for record in records
         if isinstance(record, dict)
         for key, value in record.items()
-        if key.lower() in _FIELDS
+        if key.lower() in TEXT_FIELDS
     ]
     if not found and not reply.startswith("{"):
         return None

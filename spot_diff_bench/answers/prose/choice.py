@@ -5,11 +5,12 @@ import string
 from collections.abc import Sequence
 from itertools import pairwise
 
-from spot_diff_bench.answers import cues
-from spot_diff_bench.answers.cues import cue
+from spot_diff_bench.answers.declared.finding import Declared
 from spot_diff_bench.answers.markup import plain
-from spot_diff_bench.answers.prose import Claim, Mention, Reader, Weight
-from spot_diff_bench.answers.sameness import says_no_change
+from spot_diff_bench.answers.patterns import cue
+from spot_diff_bench.answers.prose import cues
+from spot_diff_bench.answers.prose.sameness import says_no_change
+from spot_diff_bench.answers.prose.weighing import Claim, Mention, Reader, Weight
 
 MAX_OPTIONS = 8
 """Up to H. The next letter is an English word."""
@@ -71,10 +72,9 @@ _TABLE_ROW = re.compile(r"^\| ?\(?([A-H])[.)]?(?: ?\|| )(.*)\|$", re.MULTILINE)
 _ALL_OR_NONE = cue(r"\b(?:none|all) of (?:the|these) (?:above|options|choices)\b|\bno option\b")
 
 
-class _Choice(Reader[str]):
+class ChoiceReader(Reader[str]):
     names = re.compile(_LETTER)
     joiner = cue(rf"{Reader.joiner.pattern}|\)?(?:, ?|,? and | ?[&+和与] ?| )(?:option )?\(?")
-    fields = ("choice", "option", "letter", "selected", "correct_option", "correct_answer")
 
     def __init__(self, options: Sequence[str] | None) -> None:
         self.letters = string.ascii_uppercase[: len(options) if options else 4]
@@ -178,8 +178,8 @@ class _Choice(Reader[str]):
         offered = cues.DOUBT.search(lead) or _AFTER_ANOTHER.search(lead) or _BEFORE_ANOTHER.match(trail)
         return Claim(value, weight) if weight > Weight.NAMED or offered else None
 
-    def read(self, reply: str) -> str | None:
-        letter = super().read(reply)
+    def read(self, reply: str, declared: Declared | None) -> str | None:
+        letter = super().read(reply, declared)
         if (
             letter is None
             and not re.search(r"\b[B-H]\b|\bA\b(?! [a-z])", reply)
@@ -200,7 +200,3 @@ def _listed(letters: list[str]) -> set[int]:
 def _conclusions(comment: str) -> str:
     """What is worth keeping of the comment on a listed option."""
     return comment if re.search(r"(?i)\banswer\b", comment) else ""
-
-
-def read_choice(reply: str, options: Sequence[str] | None) -> str | None:
-    return _Choice(options).read(reply)

@@ -2,10 +2,9 @@
 
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from spot_diff_bench.answers import cues
 from spot_diff_bench.answers.loose_json import structures
 
 _MARKER = re.compile(
@@ -59,8 +58,13 @@ class Declared:
     """It is one of several, joined by "or"."""
 
 
-def last_declared(text: str) -> tuple[str, Declared | None]:
-    """The reply with its echoes of the prompt's answer format blanked out, and its last declaration."""
+def last_declared(text: str, fields: Sequence[str] = ()) -> tuple[str, Declared | None]:
+    """The reply with its echoes of the prompt's answer format blanked out, and its last declaration.
+
+    `fields` are the JSON keys that declare an answer, besides "answer".
+    """
+    if fields:
+        text = re.sub(rf"""(?i)["'](?:{"|".join(fields)})["'] ?:""", '"answer":', text)
     # A small model takes up the prompt's last line at its slot. A slot of one word may be a real tag.
     if (
         (slot := _FILLED_SLOT.match(text))
@@ -98,12 +102,6 @@ def last_declared(text: str) -> tuple[str, Declared | None]:
     return text, last
 
 
-def stands_declared(text: str) -> bool:
-    """Whether a reply declares an answer, and does not then start to think again."""
-    text, declared = last_declared(text)
-    return declared is not None and not cues.CORRECTION.search(text, declared.end)
-
-
 def _outside_records(text: str, markers: Iterable[re.Match[str]]) -> Iterator[re.Match[str]]:
     """Leave out the markers that a declared record only quotes, as in {"text": "Answer: 42"}."""
     end = 0
@@ -133,6 +131,15 @@ def _declarations(text: str) -> Iterator[tuple[re.Match[str], Declared]]:
         else:
             if following and not following["boxed"]:
                 limit = min(limit, following.start())
-            line = _LINE.match(text, start, limit)
-            span = line.span(1) if line else (start, start)
+            closing = _TAG_END.search(text, start, limit)
+            span = _line(text, start, closing.start() if closing else limit)
         yield marker, Declared(text[span[0] : span[1]].strip(), *span)
+
+
+def _line(text: str, start: int, limit: int) -> tuple[int, int]:
+    """The span of the first line that is not blank. JSON that opens it may run on over more lines."""
+    line = _LINE.match(text, start, limit)
+    start, end = line.span(1) if line else (start, start)
+    if text.startswith(("[", "{"), start) and (first := next(structures(text[start:limit]), None)):
+        end = end if first.value is None else max(end, start + first.end)
+    return start, end

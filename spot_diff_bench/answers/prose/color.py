@@ -1,54 +1,12 @@
-"""A colour's name. One outside the eleven basic names is read as it is, never mapped to the nearest."""
+"""The colour of a square."""
 
 import re
 
-from spot_diff_bench.answers.cues import cue
-from spot_diff_bench.answers.prose import Claim, Mention, Reader, Weight
+from spot_diff_bench.answers.colors import BASIC, COLOR_NAME, SHADE, SHADES, color_family, color_name
+from spot_diff_bench.answers.patterns import cue
+from spot_diff_bench.answers.prose.weighing import Claim, Mention, Reader, Weight
 
-_SHADES = {
-    "red": "crimson scarlet maroon burgundy ruby vermilion",
-    "orange": "amber coral peach tangerine apricot rust",
-    "yellow": "gold golden lemon mustard",
-    "green": "lime olive emerald mint chartreuse jade teal",
-    "blue": "navy azure cobalt cyan turquoise aqua aquamarine teal indigo cerulean sapphire periwinkle",
-    "purple": "violet lavender lilac magenta mauve plum indigo",
-    "pink": "magenta fuchsia rose salmon coral",
-    "brown": "tan beige khaki chocolate bronze sienna ochre taupe rust",
-    "gray": "silver charcoal slate",
-    "white": "ivory cream",
-    "black": "",
-}
-_SPELLINGS = {
-    **{"grey": "gray", "golden": "gold", "红": "red", "橙": "orange", "橘": "orange", "橘黄": "orange"},
-    **{
-        "橙黄": "orange",
-        "黄": "yellow",
-        "绿": "green",
-        "蓝": "blue",
-        "紫": "purple",
-        "粉": "pink",
-        "粉红": "pink",
-    },
-    **{
-        "棕": "brown",
-        "褐": "brown",
-        "棕褐": "brown",
-        "咖啡": "brown",
-        "灰": "gray",
-        "白": "white",
-        "黑": "black",
-    },
-    **{"青": "cyan", "品红": "magenta", "洋红": "magenta", "紫红": "magenta", "金": "gold", "银": "silver"},
-}
-_BASIC = "|".join([*_SHADES, "grey"])
-_SHADE = "|".join(sorted({shade for shades in _SHADES.values() for shade in shades.split()}))
-_HAN = "|".join(sorted((name for name in _SPELLINGS if not name.isascii()), key=len, reverse=True))
-# In "navy blue" the shade only qualifies the basic name.
-COLOR_NAME = cue(
-    rf"\b(?:(?:{_SHADE}) (?=(?:{_BASIC})\b)|light|dark)?(?P<name>{_BASIC}|{_SHADE})\b"
-    rf"|(?<![明空])(?P<han>{_HAN})色?"
-)
-_GLOSSED = cue(rf"\b(?P<name>{_SHADE}) ?[(/](?:closest:? |i\.e\.,? |so )?(?P<basic>{_BASIC})\b\)?")
+_GLOSSED = cue(rf"\b(?P<name>{SHADE}) ?[(/](?:closest:? |i\.e\.,? |so )?(?P<basic>{BASIC})\b\)?")
 _HAN_SURROUNDINGS = "(?:背景|边框|圆?[环圈]|噪[点声])"
 
 _SURROUNDINGS = r"""(?:background|backdrop|canvas|border|outline|frame|ring|arrow|crosshairs?
@@ -64,7 +22,7 @@ _SETTING_BEFORE = cue(
     |{_HAN_SURROUNDINGS}(?:的颜)?色?[是为呈:]?\Z"""
 )
 _SETTING_AFTER = cue(
-    rf"""^(?:[ -](?:and[ -])?(?:{_BASIC}|noisy|textured|colou?red))?[ -]
+    rf"""^(?:[ -](?:and[ -])?(?:{BASIC}|noisy|textured|colou?red))?[ -]
     (?:{_SURROUNDINGS}|channel|component|value)|^的?(?:{_HAN_SURROUNDINGS}|底)"""
 )
 # A clause whose subject is not the square, and that has not come to the square yet.
@@ -99,10 +57,9 @@ _QUALIFIER = cue(
 )
 
 
-class _Color(Reader[str]):
+class ColorReader(Reader[str]):
     names = COLOR_NAME
     joiner = cue(rf"{Reader.joiner.pattern}|[-– ]?|, ?|,? and | to |-to-|和")
-    fields = ("color", "colour", "color_name", "colour_name")
 
     def prepare(self, prose: str) -> str:
         if re.search(r"(?i)\bsquare\b", prose):
@@ -113,7 +70,7 @@ class _Color(Reader[str]):
         return _QUALIFIER.sub("", prose)
 
     def claim(self, mention: Mention) -> Claim[str] | None:
-        name = _name(mention.match)
+        name = color_name(mention.match)
         if _SETTING_BEFORE.search(mention.lead) or _SETTING_AFTER.search(mention.trail):
             return None
         if _OTHER_SUBJECT.match(mention.before) and not _THE_SQUARE.match(mention.trail):
@@ -140,7 +97,7 @@ class _Color(Reader[str]):
         """The basic name, where the others are shades of it: "purple, a kind of violet"."""
         names = {claim.value for claim in claims}
         return next(
-            (basic for basic in _SHADES if basic in names and names <= {basic, *_SHADES[basic].split()}), None
+            (basic for basic in SHADES if basic in names and names <= {basic, *SHADES[basic].split()}), None
         )
 
 
@@ -151,18 +108,3 @@ def _is_of_the_square(mention: Mention) -> bool:
     if mention.weight == Weight.CONCLUDED or not mention.lead:
         return True
     return bool(_THE_SQUARE.match(mention.trail)) or not _SOME_NOUN.match(mention.after)
-
-
-def _name(match: re.Match[str]) -> str:
-    name = (match["name"] or match["han"]).lower()
-    return _SPELLINGS.get(name, name)
-
-
-def color_family(match: re.Match[str]) -> set[str]:
-    """The basic colours that a match of `COLOR_NAME` is, or is a shade of."""
-    name = _name(match)
-    return {basic for basic, shades in _SHADES.items() if name in (basic, *shades.split())}
-
-
-def read_color(reply: str) -> str | None:
-    return _Color().read(reply)

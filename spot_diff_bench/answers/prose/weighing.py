@@ -13,16 +13,17 @@ from enum import IntEnum
 from itertools import pairwise
 from typing import Generic, TypeVar
 
-from spot_diff_bench.answers import cues
-from spot_diff_bench.answers.declared import last_declared
+from spot_diff_bench.answers.declared.finding import Declared
 from spot_diff_bench.answers.markup import bold_spans, plain
+from spot_diff_bench.answers.patterns import cue
+from spot_diff_bench.answers.prose import cues
 
 T = TypeVar("T")
 
 _WINDOW = 120
 _MAX_PROSE = 12_000
 _MAX_MENTIONS = 400
-_JOINER = cues.cue(
+_JOINER = cue(
     r"""["')\]]? ?(?:[,(]? ?(?:or|and/or|或者?是?|还是)(?: maybe| possibly| perhaps)?|[/|~]) ?
     (?:the |option |an? )?["'(\[]?"""
 )
@@ -95,8 +96,6 @@ class Reader(ABC, Generic[T]):
     """Matches the name of any value."""
     joiner = _JOINER
     """Matches the words between two values that are offered as alternatives."""
-    fields: tuple[str, ...] = ()
-    """JSON keys that hold this kind's answer, besides "answer"."""
 
     @abstractmethod
     def claim(self, mention: Mention) -> Claim[T] | None:
@@ -110,14 +109,9 @@ class Reader(ABC, Generic[T]):
         """The value that claims of equal weight and different values still point to."""
         return None
 
-    def read(self, reply: str) -> T | None:
-        if self.fields:
-            reply = re.sub(rf"""(?i)["'](?:{"|".join(self.fields)})["'] ?:""", '"answer":', reply)
-        reply, declared = last_declared(reply)
+    def read(self, reply: str, declared: Declared | None) -> T | None:
         if declared is None:
             return self._decide(self._claims(reply), reply)
-        if declared.contested:
-            return None
         claims = self._claims(f"answer: {plain(declared.value)}")
         if not claims:
             # "Answer:" was a heading, and the value comes further down.
