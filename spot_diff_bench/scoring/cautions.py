@@ -15,13 +15,14 @@ from spot_diff_bench.tracks import track_of
 from spot_diff_bench.tracks.grading import asks_for_boxes
 
 NOTABLE_UNPARSED_SHARE = 0.05
+NOTABLE_PROSE_SHARE = 0.1
 SCREENED_MISSES = 48
 
 
 def find_warnings(
     run: StoredRun, graded: Mapping[str, Sequence[CaseResult]], tracks: Mapping[str, TrackScore]
 ) -> list[str]:
-    found = [*_about_errors(run, graded), *_about_statuses(run, tracks)]
+    found = [*_about_errors(run, graded), *_about_statuses(run, tracks), *_about_prose(tracks)]
     found += [warning for name, cases in graded.items() if (warning := _about_boxes(run, name, cases))]
     if run.doubled:
         found.append(
@@ -85,6 +86,15 @@ def _about_statuses(run: StoredRun, tracks: Mapping[str, TrackScore]) -> Iterato
         yield (
             "Some replies held no single clear answer, and scored 0 in thresholds too "
             f"({', '.join(shares)}). Read them before you blame the model's sight."
+        )
+
+
+def _about_prose(tracks: Mapping[str, TrackScore]) -> Iterator[str]:
+    shares = {name: (track.from_prose or 0) / sum(track.status.values()) for name, track in tracks.items()}
+    if notable := [f"{name} {share:.0%}" for name, share in shares.items() if share >= NOTABLE_PROSE_SHARE]:
+        yield (
+            f"Some scores rest on answers that were read from prose ({', '.join(notable)}), which can be "
+            "misread. Check some of those replies in the report."
         )
 
 

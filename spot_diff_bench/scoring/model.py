@@ -51,6 +51,8 @@ class TrackScore(BaseModel):
     ci95: Interval | None
     status: dict[Status, int]
     """Each repeat of each case counts once, under the worst status among its rotations."""
+    from_prose: int | None = None
+    """Of those answered, how many were read from sentences. None in a file of 0.1.0."""
     partial: float | None
     """Where `score` is None, the mean of the cases that got a reply. `metrics` and `levels` are theirs."""
     metric: str

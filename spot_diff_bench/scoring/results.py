@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
 
+from spot_diff_bench.answers import answers_from_prose
 from spot_diff_bench.case import STATUSES, Case, Status
 from spot_diff_bench.runs.storage.records import GIVEN_UP, Key, Response
 from spot_diff_bench.runs.storage.status import read_response
@@ -29,6 +30,8 @@ class Result:
     """None for an error, which is no wrong answer."""
     error: str | None = None
     verdict: Verdict | None = None
+    from_prose: bool = False
+    """The answer was read from sentences, and not from a declared value."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,10 @@ class Attempt:
     @property
     def status(self) -> Status:
         return max((result.status for result in self.results), key=STATUSES.index)
+
+    @property
+    def from_prose(self) -> bool:
+        return self.status == "answered" and any(result.from_prose for result in self.results)
 
     @property
     def outcome(self) -> Outcome | None:
@@ -96,7 +103,8 @@ def count_statuses(cases: Iterable[CaseResult]) -> dict[Status, int]:
 
 def _result(run: StoredRun, case: Case, key: Key, wording: Wording) -> Result:
     response = run.responses.get(key)
-    status, answer = read_response(response, wording)
+    with answers_from_prose() as from_prose:
+        status, answer = read_response(response, wording)
     grade: Grade | None = Grade(0.0)
     error = verdict = None
     if status == "error":
@@ -113,7 +121,17 @@ def _result(run: StoredRun, case: Case, key: Key, wording: Wording) -> Result:
             grade = track_of(case).grade_verdict(case, verdict)
     reply = response.reply if response else None
     return Result(
-        case, key.repeat, key.rotation, wording.prompt, status, reply, answer, grade, error, verdict
+        case,
+        key.repeat,
+        key.rotation,
+        wording.prompt,
+        status,
+        reply,
+        answer,
+        grade,
+        error,
+        verdict,
+        bool(from_prose),
     )
 
 

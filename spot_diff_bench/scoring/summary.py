@@ -29,6 +29,7 @@ def summarise_track(
         clusters=len({track.cluster(case.case) for case in cases}),
         ci95=interval(whole) if whole and complete else None,
         status=status,
+        from_prose=sum(attempt.from_prose for case in cases for attempt in case.attempts),
         partial=rounded(whole.mean) if whole and not complete else None,
         metric=track.primary_metric,
         floor=rounded(fmean(case_floor(case.case, tools) for case in cases)),

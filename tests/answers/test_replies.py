@@ -11,6 +11,7 @@ import pytest
 from spot_diff_bench import parse_reply
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.files.reading import read_jsonl
+from tests.support.docs import code_blocks
 
 SAMPLES = [
     pytest.param(sample, id=f"{path.name}:{line}")
@@ -29,3 +30,9 @@ def test_reply(sample):
 def test_counted_must_be_words():
     with pytest.raises(InputError, match="counted must be a str"):
         parse_reply("integer", "7", counted=["red", "squares"])
+
+
+def test_the_examples_in_the_docs_hold():
+    (example,) = code_blocks("docs/replies.md", "python")
+    assert "assert parse_reply" in example
+    exec(example, {})

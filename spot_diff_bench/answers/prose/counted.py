@@ -39,6 +39,9 @@ _PHRASE_BEFORE = cue(
     rf"""(?:\b[a-z]+ |[^\W\d]{{1,3}}?)?(?:{_NOUN.pattern})(?: in the image)?
     (?: ?[:|=] ?| is | number | - | \(|形?(?:一?共)?有)\Z"""
 )
+_SOME_WORD = cue(rf"^ (?!(?:total|altogether|overall|both|as|which|that|so|because|here|after)\b){_MODIFIER}")
+_ANY_SHAPE = cue(rf"\b{SHAPE}")
+_OF_SHAPES = cue(rf"^ (?:{_MODIFIER},? ){{0,5}}?(?:{_NOUN.pattern}|{COLOR_NAME.pattern})")
 
 
 class Counts(Enum):
@@ -71,6 +74,12 @@ def what_is_counted(mention: Mention, asked: str) -> Counts:
     if _traits(phrase[0])[1]:
         return Counts.SHAPE
     return Counts.EVERYTHING if _ALL_THINGS.search(phrase[0] + mention.after) else Counts.UNSAID
+
+
+def counts_something_else(mention: Mention, asked: str | None) -> bool:
+    """Whether shapes are the subject, and the number is of another thing: "stars around 1 big gap"."""
+    about_shapes = _ANY_SHAPE.search(f"{asked} {mention.lead} {mention.trail}")
+    return bool(about_shapes and _SOME_WORD.match(mention.trail) and not _OF_SHAPES.match(mention.trail))
 
 
 def _traits(phrase: str) -> tuple[set[str], set[str]]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from spot_diff_bench.answers.numerals import NUMERAL, whole_number
 from spot_diff_bench.answers.patterns import cue
-from spot_diff_bench.answers.prose.counted import SHAPE, THING, Counts, what_is_counted
+from spot_diff_bench.answers.prose.counted import SHAPE, THING, Counts, counts_something_else, what_is_counted
 from spot_diff_bench.answers.prose.cues import DOUBT
 from spot_diff_bench.answers.prose.weighing import Claim, Mention, Reader, Weight
 
@@ -179,6 +179,8 @@ class IntegerReader(Reader[int]):
             return None
         if _FURTHER.search(lead) or trail.startswith(" more"):
             return Claim(None, Weight.NAMED, doubtful=True)
+        if counts_something_else(mention, self.counted) and not _is_total(mention):
+            return Claim(None, Weight.NAMED)
         return self._weighed(mention, value, counts)
 
     def _weighed(self, mention: Mention, value: int | None, counts: Counts) -> Claim[int]:
