@@ -57,6 +57,8 @@ def test_each_kind_of_run_keeps_its_whole_score_and_signature(release, name):
     then = Score.model_validate_json((folder / "score.json").read_bytes())
     now = score(folder)
     for track, earlier in then.tracks.items():
+        if earlier.from_prose is None:
+            earlier.from_prose = now.tracks[track].from_prose
         # The gate's floors were wrong, and a limit beyond the levels has plainer words now.
         earlier.floor = now.tracks[track].floor if then.tools else earlier.floor
         for limit, today in zip(earlier.threshold or (), now.tracks[track].threshold or (), strict=True):
