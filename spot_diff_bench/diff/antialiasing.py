@@ -4,12 +4,12 @@ import cv2
 import numpy as np
 
 from spot_diff_bench.diff.geometry import Mask, Pixels
+from spot_diff_bench.diff.loading import to_8_bits
 
-REACH = 4
-"""How far away a pixel can bear on the verdict."""
+REACH, ROW_REACH = 12, 2
+"""How far away a pixel can bear on the verdict: across, and up or down."""
 
 _AROUND = np.ones((3, 3), np.uint8)
-_ALONG = np.ones((1, 3), np.uint8)
 _FRINGE = 12
 """Of 255: how differently red and blue have to change for an LCD's fringe."""
 
@@ -33,18 +33,23 @@ def is_antialiasing(before: Pixels, after: Pixels) -> Mask:
 
 def is_lcd_fringe(before: Pixels, after: Pixels) -> Mask:
     """Text drawn for an LCD has red and blue a third of a pixel to either side, and no more ink."""
-    steps = cv2.subtract(after[..., :3], before[..., :3], dtype=cv2.CV_32F) / (
-        257 if before.itemsize == 2 else 1
-    )
-    fringed = (
-        cv2.dilate((np.abs(steps[..., 0] - steps[..., 2]) > _FRINGE).view(np.uint8), np.ones((3, 5))) > 0
-    )
-    green = np.ascontiguousarray(cv2.max(before[..., 1], after[..., 1]), np.float32)
-    contrast = cv2.morphologyEx(green, cv2.MORPH_GRADIENT, np.ones((3, 7))) / (
-        257 if before.itemsize == 2 else 1
-    )
-    left_over = np.abs(cv2.GaussianBlur(steps, (7, 1), 1.5)).max(axis=2)
-    return np.asarray(fringed & (left_over <= 0.2 * contrast) & (np.abs(steps[..., 1]) <= 0.3 * contrast))
+    old, new = (cv2.split(to_8_bits(image)) for image in (before, after))
+    was, now = (cv2.subtract(planes[0], planes[2], dtype=cv2.CV_16S) for planes in (old, new))
+    warmer, cooler = (cv2.subtract(a, b, dtype=cv2.CV_8U) > _FRINGE for a, b in ((now, was), (was, now)))
+    # One side of a stroke turns warmer and the other cooler. Text in a new colour turns one way only.
+    found = _near(warmer | cooler, 2) & _near(warmer, REACH) & _near(cooler, REACH)
+    if not found.any():
+        return found
+    contrast = cv2.morphologyEx(cv2.max(old[1], new[1]), cv2.MORPH_GRADIENT, np.ones((3, 7), np.uint8))
+    found &= cv2.absdiff(old[1], new[1]) <= cv2.convertScaleAbs(contrast, alpha=0.3)
+    spare = contrast // 5
+    for planes in zip(old[:3], new[:3], strict=True):
+        found &= cv2.absdiff(*(cv2.GaussianBlur(plane, (7, 1), 1.5) for plane in planes)) <= spare
+    return found & (old[3] == new[3]) if len(old) == 4 else found
+
+
+def _near(mask: Mask, across: int) -> Mask:
+    return cv2.dilate(mask.view(np.uint8), np.ones((3, 2 * across + 1), np.uint8)).view(np.bool_)
 
 
 def _is_flat(image: Pixels) -> Pixels:

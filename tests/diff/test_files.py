@@ -2,6 +2,7 @@ import io
 import struct
 import sys
 import zlib
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -10,6 +11,7 @@ from PIL import Image, ImageDraw, ImageOps
 
 from spot_diff_bench import diff_images
 from spot_diff_bench.diff import load_image
+from spot_diff_bench.drawing.text import draw_text
 from spot_diff_bench.errors import InputError
 
 RNG = np.random.RandomState(0)
@@ -44,6 +46,9 @@ ENCODINGS = {
     "webp": (COLOUR, saved(COLOUR, "WEBP", lossless=True)),
     "bmp": (COLOUR, saved(COLOUR, "BMP")),
     "gif": (COLOUR, saved(COLOUR.quantize(64), "GIF")),
+    "tiff": (COLOUR, saved(COLOUR, "TIFF", compression="tiff_lzw")),
+    "1-bit scan": (GREY.convert("1"), saved(GREY.convert("1"), "TIFF", compression="group4")),
+    "2 MB profile": (COLOUR, saved(COLOUR.quantize(64), icc_profile=bytes(2 << 20))),
     "trailing bytes": (COLOUR, saved(COLOUR) + b"\n"),
     "array": (COLOUR, np.asarray(COLOUR)),
     "strided array": (COLOUR, np.asfortranarray(COLOUR)),
@@ -113,6 +118,23 @@ def test_a_transparent_colour_key_counts(depth, colour_type):
     assert [region.box for region in diff_images(plain, keyed).regions] == [(0, 0, 1, 1)]
 
 
+@pytest.mark.parametrize("depth", [1, 2, 4])
+def test_a_transparent_level_counts_in_shallow_grey(depth):
+    rows, width = b"\0\xff\0" * 16, 16 // depth
+    keyed = png_of(width, 16, rows, depth, 0, chunk(b"tRNS", (2**depth - 1).to_bytes(2)))
+    assert diff_images(png_of(width, 16, rows, depth, 0), keyed).changed_pixels == 8 * width
+    expected = Image.new("RGBA", (width, 16), "black")
+    expected.paste((0, 0, 0, 0), (0, 0, width // 2, 16))
+    assert diff_images(expected, keyed).same
+
+
+def test_the_lowest_of_16_bits_counts_in_a_tiff():
+    pixels = np.full((4, 4, 3), 40000, np.uint16)
+    scan = cv2.imencode(".tiff", pixels)[1].tobytes()
+    pixels[1, 2, 0] += 1
+    assert diff_images(scan, pixels).changed_pixels == 1
+
+
 def test_different_sizes_are_a_difference_and_the_shared_part_is_still_compared():
     before, after = Image.new("RGB", (60, 40), "white"), Image.new("RGB", (60, 50), "white")
     after.paste("red", (5, 5, 10, 10))
@@ -132,6 +154,31 @@ def test_a_threshold_overlooks_faint_changes_only():
     after.paste("#9c9c9c", (40, 0, 45, 5))
     # On pixelmatch's scale, 0.1 is a step of 26.4 in grey.
     assert [region.box for region in diff_images(before, after, threshold=0.1).regions] == [(40, 0, 45, 5)]
+
+
+def test_delta_e_ranks_colours_as_the_eye_does_and_the_threshold_keeps_its_scale():
+    navy_olive = [Image.new("RGB", (8, 8), colour) for colour in ("#282c5a", "#282c0e")]
+    two_cyans = [Image.new("RGB", (8, 8), colour) for colour in ("#00fafa", "#5afafa")]
+    assert [diff_images(*pair, delta_e=5).same for pair in (navy_olive, two_cyans)] == [False, True]
+    assert [diff_images(*pair, threshold=0.1).same for pair in (navy_olive, two_cyans)] == [True, False]
+
+
+def test_text_smoothed_for_an_lcd_is_antialiasing_and_a_lost_letter_is_not():
+    before, after = (load_image(Path(__file__).parent / "images" / f"lcd-text-{side}.png") for side in "ab")
+    assert diff_images(before, after).changed_pixels > 700
+    assert diff_images(before, after, ignore_antialiasing=True).same
+    rows, columns = np.nonzero(np.asarray(after.convert("L")) < 100)
+    x, y = int(columns[0]), int(rows[0])
+    after.paste(after.getpixel((0, 0)), (x - 3, y - 2, x + 4, y + 12))
+    assert not diff_images(before, after, ignore_antialiasing=True).same
+
+
+@pytest.mark.parametrize("colour", ["#000060", "#600000", "#0020a0"])
+def test_thin_text_in_a_new_colour_is_not_antialiasing(colour):
+    before, after = (Image.new("RGB", (120, 30), "white") for _ in "ab")
+    draw_text(before, (8, 6), "still a link", "sans", 12, "black")
+    draw_text(after, (8, 6), "still a link", "sans", 12, colour)
+    assert diff_images(before, after, ignore_antialiasing=True).changed_pixels > 20
 
 
 def test_antialiasing_is_overlooked_and_a_real_change_is_not():
@@ -154,6 +201,13 @@ def test_ignored_boxes_may_overhang_and_end_exclusively():
     after[2:6, 2:6] = 255
     assert diff_images(before, after, ignore=[(-5, -5, 6, 1e9)]).same
     assert diff_images(before, after, ignore=[(0, 0, 5, 20)]).regions[0].box == (5, 2, 6, 6)
+
+
+def test_a_new_size_is_overlooked_only_if_all_that_it_adds_is_ignored():
+    short, tall = (Image.new("RGB", (200, height), "white") for height in (100, 101))
+    for pair in ((short, tall), (tall, short)):
+        assert diff_images(*pair, ignore=[(0, 100, 200, 101)]).same
+        assert diff_images(*pair, ignore=[(0, 100, 199, 101)]).changed_pixels == 1
 
 
 def huge_jpeg():
