@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import gc
 import json
 import os
 from collections.abc import Sequence
 from dataclasses import fields, replace
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -96,8 +98,7 @@ def command(
     Exits with 0 if they are the same or within the limits, 1 if they differ, and 2 if one cannot be read.
     With --model, a difference passes if the model finds every region acceptable.
     """
-    # Starting BLAS's threads takes longer than comparing a screenshot, and they would have no work.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    _start_quickly()
     from spot_diff_bench.diff.ci.rules import Rules
     from spot_diff_bench.diff.output import Outputs
     from spot_diff_bench.diff.tolerance import Tolerance
@@ -136,6 +137,17 @@ def command(
     context.exit(2 if any(file.error for file in failing) else int(bool(failing)))
 
 
+def _start_quickly() -> None:
+    """Starting and ending take as long as comparing thirty screenshots."""
+    # BLAS's threads would have no work.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Modules hold no garbage, so searching them for it is wasted, both while they load and at exit.
+    gc.disable()
+    import_module("spot_diff_bench.diff.folders")
+    gc.freeze()
+    gc.enable()
+
+
 def _take(flags: dict[str, Any], kind: type[Any]) -> dict[str, Any]:
     """Remove the flags that are a dataclass's fields, and return those that were typed."""
     return {field.name: value for field in fields(kind) if (value := flags.pop(field.name)) is not None}
@@ -164,12 +176,13 @@ def _compare_pair(sources: Sequence[Path], rules: Rules) -> FileDifference:
     from spot_diff_bench.diff.ci.patterns import short_name
     from spot_diff_bench.diff.compare import compare
     from spot_diff_bench.diff.folders import FileDifference
+    from spot_diff_bench.diff.forking import open_pair
 
     before, after = sources
     if not before.exists():
         return FileDifference(after.name, None, after)
     tolerance = rules.tolerance(short_name(before), short_name(after))
-    return FileDifference(after.name, before, after, tolerance, compare(before, after, tolerance))
+    return FileDifference(after.name, before, after, tolerance, compare(*open_pair(before, after), tolerance))
 
 
 def _compare_folders(

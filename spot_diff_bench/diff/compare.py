@@ -49,7 +49,7 @@ def diff_images(
     return compare(before, after, Tolerance(threshold, ignore_antialiasing, tuple(ignore), gap, *limits))
 
 
-def compare(before: Source, after: Source, tolerance: Tolerance) -> Difference:
+def compare(before: "Source | ImageFile", after: "Source | ImageFile", tolerance: Tolerance) -> Difference:
     first, second = open_source(before, "before"), open_source(after, "after")
     if isinstance(first, ImageFile) and isinstance(second, ImageFile) and first.data == second.data:
         size = first.png.size if first.png and first.png.is_simple else _size(first.decode())

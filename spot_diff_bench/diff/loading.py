@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import io
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
@@ -45,7 +45,7 @@ _THREADED_FROM_BYTES = 50_000
 class ImageFile:
     """A file that has been read and checked, but not decoded."""
 
-    name: str
+    name: str = field(compare=False)
     data: bytes
     png: Png | None
 
@@ -86,7 +86,9 @@ class ImageFile:
             return _from_pillow(image, self.name)
 
 
-def open_source(source: Source, role: str) -> ImageFile | Pixels:
+def open_source(source: Source | ImageFile, role: str) -> ImageFile | Pixels:
+    if isinstance(source, ImageFile):
+        return source
     name = f"The {role} image"
     if isinstance(source, Picture):
         source = source.png()

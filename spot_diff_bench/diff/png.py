@@ -61,6 +61,10 @@ class Png:
         """Of the kind that screenshots are, which kornia-rs decodes five times as fast as Pillow."""
         return self.depth == 8 and self.colour_type in _FAST_MODES and b"tRNS" not in self.chunks
 
+    @property
+    def has_alpha(self) -> bool:
+        return bool(self.colour_type & 4)
+
     def decode(self) -> Pixels:
         """The pixels as stored."""
         if self.is_common:

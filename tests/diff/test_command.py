@@ -132,6 +132,27 @@ def test_processes_give_the_same_result_and_no_heavy_module_loads(folders):
     assert not loaded & {"pydantic", "rich", "scipy", "jinja2", "openai", "yaml", "xml"}
 
 
+@pytest.mark.parametrize(("mode", "fault"), [("RGB", None), ("RGBA", None), ("L", None), ("L", 0), ("L", 1)])
+def test_a_pair_large_enough_to_decode_in_two_processes(tmp_path, mode, fault):
+    image, paths = Image.new(mode, (2100, 2000), "white"), [tmp_path / "a.png", tmp_path / "b.png"]
+    image.save(paths[0], compress_level=1)
+    image.paste("black", (2090, 1995, 2100, 2000))
+    image.save(paths[1], compress_level=1)
+    if fault is not None:
+        # Another image's header, so that the checksums hold and only decoding fails.
+        Image.new("RGB", image.size).save(tmp_path / "other.png", compress_level=1)
+        paths[fault].write_bytes((tmp_path / "other.png").read_bytes()[:33] + paths[fault].read_bytes()[33:])
+    command = [sys.executable, "-m", "spot_diff_bench", "diff", *paths, "--json"]
+    result = subprocess.run(command, capture_output=True, text=True, check=False, timeout=120)
+    if fault is None:
+        assert [region["box"] for region in json.loads(result.stdout)["regions"]] == [
+            [2090, 1995, 2100, 2000]
+        ]
+    else:
+        assert result.returncode == 2
+        assert f"{paths[fault].name} is truncated or damaged" in result.stderr
+
+
 def overlay_of(before, after, folder, *flags):
     before.save(folder / "a.png")
     after.save(folder / "b.png")
