@@ -16,7 +16,7 @@ _KEYS = {
     "text": "text visibletext elementtext",
 }
 _FIELD_OF = {key: name for name, keys in _KEYS.items() for key in keys.split()}
-BOOLEANS = {"true": True, "yes": True, "false": False, "no": False, "none": False}
+_BOOLEANS = {"true": True, "yes": True, "false": False, "no": False, "none": False}
 _BLANK = ("", "none", "null", "n/a", "na", "-", "unknown", "no change", "unchanged")
 _PLACEHOLDER = re.compile(r"<[^<>]*>|visible text|\.\.\.")
 
@@ -46,7 +46,7 @@ def change_in(record: dict[str, Any], frame: Frame, properties: Sequence[str]) -
     given = {name: value for name, value in record.items() if name != "changed" and not _blank(value)}
     changed = record.get("changed", bool(given) or None)
     if not isinstance(changed, bool):
-        changed = BOOLEANS.get(str(changed).lower().partition(",")[0])
+        changed = _BOOLEANS.get(str(changed).lower().partition(",")[0])
     if not changed:
         return {"changed": False} if changed is False and "property" not in given else None
 

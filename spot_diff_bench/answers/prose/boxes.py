@@ -41,19 +41,12 @@ def read_boxes(reply: str, declared: Declared | None, frame: Frame) -> Boxes | N
     if declared is None:
         return _in_text(reply, frame)
     rest = reply[declared.start :]
-    if reply[: declared.start].endswith(("{", '":', "':")) and not re.match(r"\s*[\[{]", rest):
-        rest = declared.value
     # What follows the declared list is comment, unless it takes the list back.
     text = bracketed(rest)
     first = next(structures(text), None)
     if first and not re.search(r"\w", re.sub(r"```\w*|<[^<>]{1,20}>", "", text[: first.start])):
-        following = re.compile(r"\n\s*+(?![-*•\d. ]{0,5}[\[{(])").search(text, first.end)
-        if reply[: declared.start].endswith(('":', "':")) or (
-            _is_list_of_boxes(first) and not _GOES_ON.search(text, first.end)
-        ):
+        if _is_list_of_boxes(first) and not _GOES_ON.search(text, first.end):
             text = text[: first.end]
-        elif following and not cues.CORRECTION.search(text, following.start()):
-            text = text[: following.start()]
     elif says_no_change(declared.value):
         return []
     return _in_text(text, frame)

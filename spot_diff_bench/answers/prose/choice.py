@@ -22,7 +22,6 @@ _LABELLED_LINE = re.compile(
 )
 _INLINE_LABEL = re.compile(r"(?<= )(?=\(?[A-H][.)] )")
 _OPTION_WORD = cue(r"(?:\b(?:option|choice|letter)s?|选项?|选择) ?[(\"']?\Z")
-_OTHER_THING = cue(r"\b(?:image|picture|figure|photo|version|frame|panel|plan|vitamin|point) \Z")
 _AFTER_A_LETTER = cue(
     r"""^ (?:is|was|has|and|or|but|because|since|as|the|a|an|it|would|could|might|must|should|can|does
     |doesn't|isn't|seems|looks|appears|matches|fits|describes|shows|says|states|captures|best|correctly
@@ -118,7 +117,7 @@ class ChoiceReader(Reader[str]):
         if _VERDICT_NO.search(rest) and not lead and described.rstrip(".。").lower() not in self.options:
             return following
         if listed and not lead:
-            return f"({letter}) is correct.\n" if _VERDICT_YES.search(rest) else _conclusions(following)
+            return f"({letter}) is correct.\n" if _VERDICT_YES.search(rest) else ""
         if (
             not lead
             and described.rstrip(".。").lower() not in self.options
@@ -153,7 +152,7 @@ class ChoiceReader(Reader[str]):
             cues.CLAUSE_END.split(lead.rstrip(':( "'))[-1]
         ):
             weight = Weight.NAMED
-        if _OTHER_THING.search(lead) or _QUOTING.search(lead) or _ALL_DENIED.match(trail):
+        if _QUOTING.search(lead) or _ALL_DENIED.match(trail):
             return None
         if letter.islower() and not labelled:
             closes = not re.match(r" ?\w", trail) or re.match(" or [a-h]\\b", trail)
@@ -195,8 +194,3 @@ def _listed(letters: list[str]) -> set[int]:
     places = [index for index, letter in enumerate(letters) if letter]
     pairs = pairwise(places)
     return {index for pair in pairs if letters[pair[0]] < letters[pair[1]] for index in pair}
-
-
-def _conclusions(comment: str) -> str:
-    """What is worth keeping of the comment on a listed option."""
-    return comment if re.search(r"(?i)\banswer\b", comment) else ""

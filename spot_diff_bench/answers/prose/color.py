@@ -52,9 +52,6 @@ _INFERRED = cue(
 )
 _HOLDER = cue(r" circle (?:with|containing|around) an? ")
 _BETWEEN = cue(r"\b(?:between|mix(?:ture)? of|blend of)\b")
-_QUALIFIER = cue(
-    r"(?<!too )\b(?:light|dark|bright|deep|pale|vivid|pure|solid|shade of|\w+ish)[ -](?=\w)|[深浅亮暗淡]"
-)
 
 
 class ColorReader(Reader[str]):
@@ -62,12 +59,9 @@ class ColorReader(Reader[str]):
     joiner = cue(rf"{Reader.joiner.pattern}|[-– ]?|, ?|,? and | to |-to-|和")
 
     def prepare(self, prose: str) -> str:
-        if re.search(r"(?i)\bsquare\b", prose):
-            prose = re.sub(r"(?i)\bcircle\b", "ring", prose)
-        prose = _GLOSSED.sub(
+        return _GLOSSED.sub(
             lambda both: both["basic"] if both["basic"].lower() in color_family(both) else both[0], prose
         )
-        return _QUALIFIER.sub("", prose)
 
     def claim(self, mention: Mention) -> Claim[str] | None:
         name = color_name(mention.match)
@@ -105,6 +99,4 @@ def _is_of_the_square(mention: Mention) -> bool:
     """Whether a colour that the ring and the background also have is said of the square."""
     if _AROUND_IT.search(mention.before):
         return False
-    if mention.weight == Weight.CONCLUDED or not mention.lead:
-        return True
     return bool(_THE_SQUARE.match(mention.trail)) or not _SOME_NOUN.match(mention.after)

@@ -66,7 +66,7 @@ _SECOND_THOUGHT = cue(
     r"""(?<!["'“])(?<!please )\b(?:wait(?! (?:times?|for|list))|oops|correction|edit(?=:)|apologies(?! if
     | for any)|on second thoughts?|on reflection|actually(?=,)|hold on)\b|等等|不对,|更正"""
 )
-_ANOTHER_ANSWER = cue(r"\banswer\b|答案|^\W*(?:(?:or|and)\b|[\[{(]\W*\d)")
+_ANOTHER_ANSWER = cue(r"\b(?:answer|final|choose|pick|go with)\b|答案|^\W*(?:(?:or|and)\b|[\[{(]\W*\d)")
 _CONFIRMATION = cue(
     r"""\b(?:yes|yep|confirm\w*|still|stands?|holds|never mind|(?:is|was|looks|seems|that's) (?:right
     |correct))\b|没错|是的|确认"""

@@ -33,7 +33,7 @@ _UNIT = cue(
 _PRONOUN_BEFORE = cue(
     r"\b(?:each|every|this|that|the|no|any|which|another|by|last|first)(?: \w+)? \Z|[逐每这那唯不统单]\Z"
 )
-_PRONOUN_AFTER = cue(r"^[ -](?:by|(?:\w+ )?at a|another|of\b|might|could|can|would)|^个?(?:一个|地)")
+_PRONOUN_AFTER = cue(r"^[ -](?:by|(?:\w+ )?at a|another|of\b|might|could|can|would)")
 _ASIDE_BEFORE = cue(
     r"""\b(?:also|other|remaining|among|amongst|amid|out of|of the|of these|of which|besides|alongside
     |along with|apart from|aside from|including|running total|subtotal|surrounded by)\b[^\d]{0,30}\Z
@@ -64,7 +64,6 @@ _TOTAL_BEFORE = cue(
     |in all|overall|all together|so|therefore|thus),? (?:[a-z']+ ){0,4}|共有?|共计|总计|合计|总数[是为]?
     |数量[是为]?):? ?(?:about |exactly |approximately )?\Z"""
 )
-_TOTAL_AFTER = cue(r"^ (?:[a-z-]+ ){0,4}(?:in total|total|altogether|in all|overall)\b(?! of)")
 _STATED = cue(
     r"""(?:\b(?:there(?:'s| are| is| appear to be| seem to be)
     |i (?:can |do )?(?:count|counted|see|find|found|get|got|spot)|got|contains?|shows?|has|holds?|make that
@@ -92,15 +91,9 @@ _NOT_ONE = cue(
     r"""\bnot (?:a|one) single\b|\bnone of (?:the \w+ \w+|them|which) (?:is|are)(?= (?:red|green|blue
     |yellow|black)\b)"""
 )
-# Some of those counted do not belong. @ stands for the number.
-_BUT_SOME = cue(
-    rf"""\b(?:but|however,?) @ (?:of (?:them|these|those) )?(?:are|is) (?:an? )?(?:{SHAPE}|red|green|blue
-    |yellow|black)(?! ?\w)"""
-)
 _IN_PASSING = cue(r"\b(?:the|after|before|(?<!arrive )(?<!arrived )(?<!estimate it )at|on|by|for|from|in) \Z")
-_ANOTHER = cue(r"\banother(?: \w+)? \Z")
 _EACH = cue(r"\b(?:rows|columns|groups|clusters|pairs) of \Z")
-_FURTHER = cue(r"\b(?:another|additional|further|plus|missed) \Z")
+_FURTHER = cue(r"\b(?:another|additional|further|missed) \Z")
 _OF_THINGS = cue(rf"^ (?:[\w-]+ ){{0,2}}{THING}|^个(?:图形|形状|物体)")
 _OF_SHAPES = cue(rf"^ (?:[\w-]+ ){{0,5}}{SHAPE}")
 _REWORDINGS = (
@@ -137,16 +130,13 @@ class IntegerReader(Reader[int]):
 
     def claim(self, mention: Mention) -> Claim[int] | None:
         name, lead, trail = mention.match[0].lower(), mention.lead, mention.trail
-        concluded = mention.weight == Weight.CONCLUDED
         if _LABEL.search(lead) or _UNIT.search(trail):
             return None
         counts = what_is_counted(mention, self.counted) if self.counted else Counts.UNSAID
         self.seen.add(counts)
-        if _BUT_SOME.search(f"{lead[-30:]}@{trail}") and counts != Counts.SUBSET:
-            return Claim(None, Weight.NAMED, doubtful=True)
         if counts == Counts.OTHERS:
             return None
-        if _TAKEN_AWAY.search(trail) or (name == "one" and _ANOTHER.search(lead)):
+        if _TAKEN_AWAY.search(trail) or _FURTHER.search(lead):
             return Claim(None, Weight.NAMED, doubtful=True)
         if name in ("one", "一") and (_PRONOUN_BEFORE.search(lead) or _PRONOUN_AFTER.search(trail)):
             return None
@@ -157,16 +147,14 @@ class IntegerReader(Reader[int]):
         value = 0 if name in ("no", "none", "没有") else whole_number(name)
         if _BOUND_BEFORE.search(lead) or _BOUND_AFTER.search(trail):
             return Claim(None, max(mention.weight, Weight.STATED))
-        if re.search(r"(?i)\botherwise\b", lead) or (
-            concluded and re.search(r"\b(?:otherwise|else)\b", trail)
-        ):
+        if re.search(r"(?i)\b(?:otherwise|else)\b", f"{lead} {trail}"):
             return Claim(None, mention.weight)
-        if concluded:
+        if mention.weight == Weight.CONCLUDED:
             return Claim(value, Weight.CONCLUDED)
         if DOUBT.search(lead):
             return Claim(value, Weight.NAMED)
         if counts == Counts.SUBSET and self.seen & {Counts.SHAPE, Counts.EVERYTHING}:
-            return Claim(value, Weight.STATED if _place(mention) else Weight.SUMMED_UP)
+            return Claim(value, Weight.SUMMED_UP)
         if _SUBSET_OF_SHAPE.search(trail):
             return Claim(value, Weight.STATED)
         if counts == Counts.THEM and re.search(r"\balso (?:see )?\Z", lead):
@@ -177,7 +165,7 @@ class IntegerReader(Reader[int]):
             or _UNFINISHED.search(lead)
         ):
             return None
-        if _FURTHER.search(lead) or trail.startswith(" more"):
+        if trail.startswith(" more"):
             return Claim(None, Weight.NAMED, doubtful=True)
         if counts_something_else(mention, self.counted) and not _is_total(mention):
             return Claim(None, Weight.NAMED)
@@ -187,8 +175,7 @@ class IntegerReader(Reader[int]):
         """A count that stands. It weighs less where it may be of only a part, or of more than was asked."""
         weight = _weight(mention)
         if place := _place(mention):
-            weight = Weight.DERIVED if weight == Weight.DERIVED else Weight.NAMED
-            return Claim(None if _DIVISION.search(place) else value, weight, partial=True)
+            return Claim(None if _DIVISION.search(place) else value, Weight.NAMED, partial=True)
         in_passing = counts != Counts.THEM and weight == Weight.NAMED and _IN_PASSING.search(mention.lead)
         any_color = counts == Counts.SHAPE and re.search(r"\bcolou?rs\b", mention.after)
         if counts == Counts.EVERYTHING or in_passing or any_color:
@@ -208,36 +195,23 @@ class IntegerReader(Reader[int]):
             return
         first, *others = claims
         gaps = self.names.split(sentence)
-        if "=" in sentence or any(claim.weight > Weight.STATED for claim in others):
-            yield from claims
-        elif _BREAKDOWN.search(gaps[1]) and not any(claim.doubtful for claim in others):
+        if _BREAKDOWN.search(gaps[1]) and not any(claim.doubtful for claim in others):
             mixed = _OF_THINGS.search(gaps[1]) and _OF_SHAPES.search(gaps[2])
             yield (
                 Claim(None, first.weight)
                 if mixed
                 else replace(first, weight=max(first.weight, Weight.STATED))
             )
-        elif _OF_THINGS.search(gaps[1]) and first.weight < Weight.CONCLUDED:
-            yield from (replace(first, weight=Weight.NAMED), *others)
         elif first.weight == Weight.CONCLUDED and re.search(r"\b(?:because|since|as|not)\b|;", gaps[1]):
             yield from claims
-        elif first.weight == Weight.SUMMED_UP and first.value == sum(claim.value or 0 for claim in others):
-            yield first
         else:
             # "There are 4 on the left and 5 on the right" states the 5 as much as the 4.
             yield from (replace(claim, weight=max(claim.weight, first.weight)) for claim in claims)
-
-    def settle(self, claims: list[Claim[int]]) -> int | None:
-        """The last of several totals, if it is the sum of the others."""
-        *parts, total = [claim.value or 0 for claim in claims]
-        return total if claims[0].weight > Weight.STATED and sum(parts) == total else None
 
 
 def _place(mention: Mention) -> str:
     """The words that tie a count to one place in the image, if any do."""
     label = mention.lead.rpartition(":")[0][-25:] or "".join(_PLACE_FIRST.findall(mention.lead))
-    if _RESULT.search(mention.lead):
-        return label if _PLACE.search(label) and not _is_total(mention) else ""
     words = f"{label} {mention.before}{mention.after}"
     return words if _PLACE.search(words) else ""
 
@@ -248,12 +222,12 @@ def _is_total(mention: Mention) -> bool:
 
 def _weight(mention: Mention) -> Weight:
     if _RESULT.search(mention.lead):
-        return Weight.CONCLUDED if re.match(r"answer: ", mention.lead) else Weight.DERIVED
+        return Weight.DERIVED
     # A number of all the shapes is not the count of one kind of them.
     if _OF_THINGS.search(mention.trail) or re.match(r", ?\d", mention.trail):
         return Weight.NAMED
-    if _TOTAL_BEFORE.search(mention.lead) or _TOTAL_AFTER.search(mention.trail):
+    if _TOTAL_BEFORE.search(mention.lead):
         return Weight.STATED if re.search(r"shapes|objects", mention.before) else Weight.SUMMED_UP
     if _STATED.search(mention.lead) or (not mention.lead and _OF_SHAPES.search(mention.trail)):
         return Weight.STATED
-    return Weight.NAMED if mention.lead.rstrip().endswith(":") else mention.weight
+    return mention.weight

@@ -16,16 +16,17 @@ from spot_diff_bench.answers.prose.text import read_text
 
 T = TypeVar("T")
 
-_CONCLUSION = cue(r"\banswer is:? ([^\n]{1,200}?)(?:\.?$|\.\s)")
+_CONCLUSION = cue(r"\b(?:answer is|i meant?|make that|correction):? ([^\n]{1,200}?)(?:\.?$|\.\s)")
 _OPENING = cue(r"\W{0,3}(\w+)[*_]{0,3}(?:[,.!:;。]| [-–—(]|\n)(?! ?(?:or|and|yes|no)\W*$)")
 _FEW_WORDS = 4
 
 
 def read_conclusion(reply: str, declared: Declared | None, value_of: Callable[[str], T | None]) -> T | None:
-    """The value in a closing "the answer is ...". Else the declared one, unless it is taken back."""
+    """The value after a closing "the answer is" or "I meant". Else the declared one, if it stands."""
     rest = reply[declared.end :] if declared else reply
     *_, last = None, *_CONCLUSION.finditer(rest)
-    if last and not rest[last.end() :].strip():
+    # After a declaration, "the answer is based on ..." is a comment.
+    if last and not rest[last.end() :].strip() and (not declared or cues.CORRECTION.search(rest)):
         return value_of(last[1])
     return value_of(declared.value) if declared and not cues.withdraws(rest) else None
 

@@ -4,7 +4,7 @@ import re
 
 from spot_diff_bench.answers.declared.finding import Declared
 from spot_diff_bench.answers.declared.values import TEXT_FIELDS
-from spot_diff_bench.answers.loose_json import json_values, unquote
+from spot_diff_bench.answers.loose_json import json_values
 from spot_diff_bench.answers.markup import unwrap
 from spot_diff_bench.answers.patterns import cue
 from spot_diff_bench.answers.prose import cues
@@ -71,8 +71,6 @@ def read_text(reply: str, declared: Declared | None) -> str | None:
         if revised or cues.RETRACTION.search(rest) or cues.reopens(rest):
             return revised
     value = declared.value
-    if value.startswith('"') and value.endswith('"') and "\\" in value:
-        return unquote(value) or None
     if reply.count("**", reply.rfind("\n", 0, declared.start) + 1, declared.start) % 2 == 1:
         value = value.replace("**", "", 1)
     commented = _COMMENTED_CODE.fullmatch(value)
@@ -94,17 +92,9 @@ def _undeclared(reply: str) -> str | None:
         return fields.pop() or None if len(fields) == 1 else None
     if fenced := {block.strip() for block in _FENCE.findall(reply)}:
         return _bare(fenced.pop()) if len(fenced) == 1 else None
-    if (
-        len(reply) <= _MAX_ANSWER
-        and "\n" not in reply
-        and not _SENTENCE.search(reply)
-        and not re.match(r"(?i)\W*\w+\W*[:：]\W", reply)
-    ):
-        quoted = _QUOTED.search(reply)
-        if not quoted or _QUOTED.fullmatch(_REMARK.sub("", reply).rstrip(".。")):
-            return (
-                None if _READS.match(reply) and _in_prose(reply) is None else _in_prose(reply) or _bare(reply)
-            )
+    introduced = _SENTENCE.search(reply) or re.match(r"\W*\w+\W*[:：]\W", reply)
+    if len(reply) <= _MAX_ANSWER and "\n" not in reply and not introduced and not _QUOTED.search(reply):
+        return _in_prose(reply) or (None if _READS.match(reply) else _bare(reply))
     prose, _, last_line = reply[-_MAX_PROSE:].rpartition("\n")
     if (
         prose.rstrip().endswith((".", ":"))
@@ -119,11 +109,9 @@ def _undeclared(reply: str) -> str | None:
 
 
 def _json_fields(reply: str) -> set[str] | None:
-    values = json_values(reply)
-    records = [each for value in values for each in (value if isinstance(value, list) else [value])]
     found = [
         value
-        for record in records
+        for record in json_values(reply)
         if isinstance(record, dict)
         for key, value in record.items()
         if key.lower() in TEXT_FIELDS

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from spot_diff_bench.answers.declared.finding import Declared
-from spot_diff_bench.answers.declared.records import BOOLEANS, change_in, field_named, records_in
+from spot_diff_bench.answers.declared.records import change_in, field_named, records_in
 from spot_diff_bench.answers.frame import Frame
 from spot_diff_bench.answers.loose_json import structures
 from spot_diff_bench.answers.markup import unwrap
@@ -67,6 +67,4 @@ def _line_record(text: str) -> dict[str, Any] | None:
         value = unwrap(line.rstrip(",; "))
         if record.setdefault(field_named(label["key"]), value) != value:
             return None
-    if "changed" in record and record["changed"].lower().partition(",")[0] not in BOOLEANS:
-        del record["changed"]
     return record if "changed" in record or "property" in record else {}

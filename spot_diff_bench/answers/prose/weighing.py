@@ -113,10 +113,6 @@ class Reader(ABC, Generic[T]):
         if declared is None:
             return self._decide(self._claims(reply), reply)
         claims = self._claims(f"answer: {plain(declared.value)}")
-        if not claims:
-            # "Answer:" was a heading, and the value comes further down.
-            rest = reply[declared.start :]
-            return self._decide(self._claims(rest), rest)
         below = plain(reply[declared.end : declared.end + _WINDOW]).partition("\n")[0]
         if self.names.fullmatch(below):
             claims += self._claims(f"answer: {below}")
@@ -153,12 +149,9 @@ class Reader(ABC, Generic[T]):
                 if cues.RETRACTION.search(part):
                     standing, revising = [], True
                 claims = [] if part.rstrip("\"') ").endswith("?") else list(self.sentence_claims(part))
-                if refusal := cues.REFUSAL.search(part):
+                if cues.REFUSAL.search(part):
                     standing = [claim for claim in standing if claim.weight > Weight.STATED and not revising]
-                    claims = [claim for claim in claims if claim.weight == Weight.CONCLUDED]
-                    refused, part = True, part[refusal.end() :]
-                if refused and (contrast := cues.CONTRAST.search(part)):
-                    refused, claims = False, list(self.sentence_claims(part[contrast.start() :]))
+                    refused = True
                 if refused or (declared and not revising):
                     claims = [claim for claim in claims if claim.weight == Weight.CONCLUDED]
                 if not whole:
