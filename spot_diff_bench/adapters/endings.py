@@ -25,5 +25,5 @@ def ending_of(finish_reason: object) -> str:
 
 
 def ended_badly(text: str, ending: str) -> bool:
-    """Silence is the model's own answer only under an ending that we know."""
+    """An empty reply with an ending that we do not know is taken for the server's failure."""
     return ending == "error" or (ending not in ENDINGS and not text.strip())

@@ -6,15 +6,16 @@ import random
 import time
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from spot_diff_bench.adapters.base import Answerer, Ask, CallFailed, StopRun, TryAgain, Unreachable
 from spot_diff_bench.adapters.joining import side_by_side
+from spot_diff_bench.adapters.money.billing import Billing
 from spot_diff_bench.adapters.money.budget import Account
-from spot_diff_bench.adapters.money.till import Till
 from spot_diff_bench.adapters.options import ModelOptions
 from spot_diff_bench.adapters.registry import Choice, choose_adapter
+from spot_diff_bench.adapters.response import Key, Response
 from spot_diff_bench.adapters.sockets import claim_sockets, release_sockets
 from spot_diff_bench.adapters.throttle import Throttle
 from spot_diff_bench.case import Question, Reply, Usage, total_usage
@@ -34,23 +35,15 @@ NOTABLE_WAIT = 10.0
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Call:
-    reply: Reply
-    seconds: float
-    """Of the attempt that succeeded."""
-    attempts: int
-    cost_source: str | None
-
-
 class Caller:
-    def __init__(self, choice: Choice, till: Till | None = None) -> None:
+    def __init__(self, choice: Choice, billing: Billing | None = None) -> None:
         options = choice.options
         self.adapter = adapter = choice.open()
-        self.till = till or Till(choice, Account())
+        self.billing = billing or Billing(choice, Account())
         wanted = options.concurrency or adapter.concurrency
         self._sockets = 0 if choice.free else claim_sockets(wanted)
         self.concurrency = self._sockets or wanted
+        self.max_tokens = options.max_tokens
         self._side_by_side = options.side_by_side
         self.paid_in_flight = 0
         self.stopped_by: Exception | None = None
@@ -71,29 +64,36 @@ class Caller:
         return await asyncio.to_thread(side_by_side, question) if joins else question
 
     async def ask(self, question: Question) -> Reply:
-        return (await self.call(question)).reply
+        """For a question that is no case of a run. It raises `CallFailed` if there is no reply."""
+        return (await self._call(Key(""), question)).to_reply()
 
-    async def call(self, question: Question) -> Call:
+    async def respond(self, key: Key, question: Question) -> Response:
+        """The question's record, whether it got a reply or not."""
+        try:
+            return await self._call(key, question)
+        except CallFailed as failure:
+            return Response.of_failure(key, failure)
+
+    async def _call(self, key: Key, question: Question) -> Response:
         """The usage of its reply, or of its failure, is that of all its attempts."""
         billed: list[CallFailed] = []
         question = await self.as_sent(question)
         try:
-            call = await self._retrying(question, billed)
+            response = await self._retrying(key, question, billed)
         except Exception as error:
             if not billed:
                 raise
-            # The bill must be stored, so a stop that cut the retries short waits for the next question.
+            # This question is recorded as failed, so that its bill is stored. The next one raises the stop.
             failure = error if isinstance(error, CallFailed) else billed[-1]
             if failure is not error:
                 self.stop(error)
             failure.usage = total_usage(each.usage for each in billed if each.usage)
             failure.cost_source = billed[-1].cost_source
             raise failure from None
-        if not billed:
-            return call
-        usage = total_usage([call.reply.usage, *(each.usage for each in billed if each.usage)])
-        usage = usage if call.cost_source else replace(usage, cost=None)
-        return replace(call, reply=replace(call.reply, usage=usage))
+        if billed:
+            usage = total_usage([response.usage, *(each.usage for each in billed if each.usage)])
+            response.usage = usage if response.cost_source else replace(usage, cost=None)
+        return response
 
     def stop(self, cause: Exception) -> None:
         """Paid calls in flight go on. Every other, waiting or still to come, raises the first cause."""
@@ -120,12 +120,12 @@ class Caller:
         assert self.stopped_by is not None
         raise self.stopped_by
 
-    async def _retrying(self, question: Question, billed: list[CallFailed]) -> Call:
+    async def _retrying(self, key: Key, question: Question, billed: list[CallFailed]) -> Response:
         attempts = timeouts = 0
         while True:
             attempts += 1
             try:
-                return await self._attempt(question, attempts)
+                return await self._attempt(key, question, attempts)
             except StopRun as stop:
                 self.stop(stop)
                 raise
@@ -154,33 +154,40 @@ class Caller:
             log.warning("Waiting %.0f s after: %s", wait, failure)
         return wait
 
-    async def _attempt(self, question: Question, attempts: int) -> Call:
+    async def _attempt(self, key: Key, question: Question, attempts: int) -> Response:
         async with AsyncExitStack() as slot:
             async with self.unless_stopped():
                 await slot.enter_async_context(self._throttle.slot())
-                reserved = await self.till.reserve(question)
+                reserved = await self.billing.reserve(question)
             began = time.monotonic()
             # A call that times out or is abandoned may be billed all the same.
             usage: Usage | None = Usage()
             reply = None
             try:
                 reply = await self._ask_once(question)
-                usage, source = self.till.priced(reply.usage)
+                usage, source = self.billing.priced(reply.usage)
             except StopRun:
                 usage = None
                 raise
             except CallFailed as failure:
                 if failure.usage is not None:
-                    failure.usage, failure.cost_source = self.till.priced(failure.usage)
+                    failure.usage, failure.cost_source = self.billing.priced(failure.usage)
                 usage = failure.usage
                 if isinstance(failure, TryAgain):
                     self._heed(failure, began)
                 raise
             finally:
-                self.till.settle(question, reserved, usage, replied=reply is not None)
+                self.billing.settle(question, reserved, usage, replied=reply is not None)
             self._reached = True
             self._throttle.succeeded()
-            return Call(replace(reply, usage=usage), time.monotonic() - began, attempts, source)
+            return Response.of(
+                key,
+                replace(reply, usage=usage),
+                seconds=round(time.monotonic() - began, 3),
+                attempts=attempts,
+                max_tokens=self.max_tokens,
+                cost_source=source,
+            )
 
     async def _ask_once(self, question: Question) -> Reply:
         if self.stopped_by:

@@ -18,7 +18,7 @@ from spot_diff_bench.runs.asking.estimate import Estimate, estimate_jobs
 from spot_diff_bench.runs.asking.meter import Meter, open_meter
 from spot_diff_bench.runs.asking.probe import probe_and_record
 from spot_diff_bench.runs.asking.session import Session
-from spot_diff_bench.runs.asking.stage import all_or_first_failure, log_errors, respond
+from spot_diff_bench.runs.asking.stage import all_or_first_failure, log_errors
 from spot_diff_bench.runs.planning.jobs import all_jobs, unanswered
 from spot_diff_bench.runs.planning.plan import Plan
 from spot_diff_bench.runs.storage.folder import RunFolder
@@ -32,7 +32,7 @@ def ask_chart(plan: Plan, folder: RunFolder, budget: Budget | None = None) -> No
     if chart.most_calls():
         session = Session(plan, folder, budget)
         with Pool() as pool:
-            session.see_through(
+            session.run(
                 chart.ask(session.model(), pool),
                 lambda stored: estimate_chart(replace(plan, earlier=stored, cases=stored.cases)),
             )
@@ -129,7 +129,7 @@ class _Chart:
             wording = staircase.track.wordings(case, self._settings.variant)[0]
             key = Key(case.id)
             if case.id in self._open or key not in self._responses:
-                response = await respond(self._caller, key, wording.question(case), self._settings.max_tokens)
+                response = await self._caller.respond(key, wording.question(case))
                 self._responses[key] = response
                 await self._folder.responses.append(response)
                 self._count(response, meter)

@@ -12,18 +12,18 @@ from spot_diff_bench.adapters.options import ModelOptions
 from spot_diff_bench.adaptive.asking import ask_chart, estimate_chart
 from spot_diff_bench.adaptive.steering import METHOD
 from spot_diff_bench.api.freeze import load_freeze
-from spot_diff_bench.api.running import NO_FOLDER, answerable, prepare_request
+from spot_diff_bench.api.running import NO_FOLDER, answerable, run_options
 from spot_diff_bench.api.scoring import score
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.runs.asking.estimate import Estimate
-from spot_diff_bench.runs.planning.options import RunOptions, refuse_others
-from spot_diff_bench.runs.planning.plan import Plan, Request, make_plan
+from spot_diff_bench.runs.planning.options import refuse_others
+from spot_diff_bench.runs.planning.plan import Plan, new_plan, with_cases
 from spot_diff_bench.runs.storage.folder import earlier_run, open_folder
 from spot_diff_bench.runs.storage.records import EyeChart, Limit
 from spot_diff_bench.runs.storage.stored import StoredRun
 from spot_diff_bench.scoring.model import Score
 from spot_diff_bench.scoring.thresholds import LEAST_CLUSTERS
-from spot_diff_bench.tracks import get_track, is_built_in, spelt_name, track_names
+from spot_diff_bench.tracks import canonical_name, get_track, is_built_in, track_names
 from spot_diff_bench.tracks.making import check_series
 
 DEFAULT_CALLS = 40
@@ -50,11 +50,11 @@ def eyechart(
     named as in "text_read:Chinese". `seed` is random by default, and recorded. The adapter and the options
     are as in `run`. The same call resumes, and more `calls` or further `tracks` extend the chart.
     """
-    request, folder_path, limits = _prepare(adapter, out, tracks, calls, seed, config, options)
-    if folder_path is None:
+    plan, limits = _prepare(adapter, out, tracks, calls, seed, config, options)
+    if plan.options.out is None:
         raise InputError(NO_FOLDER)
-    with open_folder(folder_path) as folder:
-        ask_chart(_plan(request, limits, seed, earlier_run(folder.path)), folder, budget)
+    with open_folder(plan.options.out) as folder:
+        ask_chart(_with_chart(plan, limits, seed, earlier_run(folder.path)), folder, budget)
         return score(folder.path)
 
 
@@ -69,8 +69,9 @@ def estimate_eyechart(
     **options: Any,
 ) -> Estimate:
     """What `eyechart` would ask if no limit were found early. It asks nothing and writes nothing."""
-    request, folder, limits = _prepare(adapter, out, tracks, calls, seed, config, options)
-    return estimate_chart(_plan(request, limits, seed, earlier_run(folder) if folder else None))
+    plan, limits = _prepare(adapter, out, tracks, calls, seed, config, options)
+    found = earlier_run(plan.options.out) if plan.options.out else None
+    return estimate_chart(_with_chart(plan, limits, seed, found))
 
 
 def _prepare(
@@ -81,32 +82,28 @@ def _prepare(
     seed: int | None,
     config: str | Path | None,
     options: dict[str, Any],
-) -> tuple[Request, Path | None, list[Limit]]:
-    request, settings = prepare_request(
-        adapter, config, {"out": out, "tracks": tracks or None, **options}, _refuse_batch
-    )
-    refuse_others(settings.model_dump(exclude_defaults=True), _TAKES, "An eye chart")
-    limits = _limits(request, settings.tracks, calls)
-    _check_seed(seed)
-    return request, settings.out, limits
-
-
-def _refuse_batch(settings: RunOptions) -> None:
+) -> tuple[Plan, list[Limit]]:
+    settings = run_options(adapter, config, {"out": out, "tracks": tracks or None, **options})
     if settings.batch:
         raise InputError(
             "An eye chart cannot use --batch: each round's levels depend on the last round's replies, and a "
             "batch may take a day. Leave it out, or use `run --split hard --batch`."
         )
+    plan = new_plan(settings, adapter)
+    refuse_others(settings.model_dump(exclude_defaults=True), _TAKES, "An eye chart")
+    limits = _limits(plan, settings.tracks, calls)
+    _check_seed(seed)
+    return plan, limits
 
 
-def _limits(request: Request, names: Sequence[str], calls: int | None) -> list[Limit]:
+def _limits(plan: Plan, names: Sequence[str], calls: int | None) -> list[Limit]:
     if calls is not None and (type(calls) is not int or not LEAST_CLUSTERS <= calls <= MOST_CALLS):
         raise InputError(f"A limit takes {LEAST_CLUSTERS} to {MOST_CALLS:,} calls, not {calls!r}.")
     measurable = [name for name in track_names() if get_track(name).axis]
     limits = {}
     for text in names or measurable:
         name, _, series = text.partition(":")
-        track = get_track(spelt_name(name))
+        track = get_track(canonical_name(name))
         if track.axis is None:
             raise InputError(
                 f"{track.name} has no physical axis. An eye chart takes: {', '.join(measurable)}."
@@ -116,7 +113,7 @@ def _limits(request: Request, names: Sequence[str], calls: int | None) -> list[L
         )
         check_series(track, series)
         limits[track.name, series] = track
-    kept = answerable(request, limits.values())
+    kept = answerable(plan, limits.values())
     return [
         Limit(track=name, series=series, calls=calls or DEFAULT_CALLS, built_in=is_built_in(track))
         for (name, series), track in limits.items()
@@ -133,7 +130,7 @@ def _check_seed(seed: int | None) -> None:
         )
 
 
-def _plan(request: Request, limits: Sequence[Limit], seed: int | None, found: StoredRun | None) -> Plan:
+def _with_chart(plan: Plan, limits: Sequence[Limit], seed: int | None, found: StoredRun | None) -> Plan:
     """The folder's own chart is kept, with the further limits and calls that are asked for now."""
     earlier = found.settings.eyechart if found and found.model_replied else None
     if found and earlier and seed not in (None, earlier.seed):
@@ -146,9 +143,9 @@ def _plan(request: Request, limits: Sequence[Limit], seed: int | None, found: St
         held = merged.setdefault((limit.track, limit.series), limit)
         merged[limit.track, limit.series] = held.model_copy(update={"calls": max(held.calls, limit.calls)})
     seed = earlier.seed if earlier else secrets.randbits(_SEED_BITS) if seed is None else seed
-    settings = request.settings
+    settings = plan.settings
     settings.eyechart = EyeChart(seed=seed, method=METHOD, limits=list(merged.values()))
     placed = any(get_track(limit.track).kind in ("boxes", "point") for limit in limits)
     if placed and (warning := convention_warning(settings.model, settings.coords)):
         settings.warnings.append(warning)
-    return make_plan(request, [], found)
+    return with_cases(plan, [], found)

@@ -20,7 +20,7 @@ from spot_diff_bench.runs.exchange.questions import by_opaque_id, write_question
 from spot_diff_bench.runs.exchange.reply_file import read_reply_file
 from spot_diff_bench.runs.planning.jobs import all_jobs
 from spot_diff_bench.runs.planning.options import RunOptions, gather_options, refuse_others
-from spot_diff_bench.runs.planning.plan import make_plan, make_request
+from spot_diff_bench.runs.planning.plan import new_plan, with_cases
 from spot_diff_bench.runs.storage.folder import earlier_run, open_folder
 from spot_diff_bench.runs.storage.records import IMPORTED
 from spot_diff_bench.scoring.model import Score
@@ -78,14 +78,14 @@ def import_replies(file: str | PathLike[str], model: str, out: str | PathLike[st
         raise InputError("Name the model that made the replies with --model.")
     settings, source = gather_options(None, options | {"model": model}), Path(file).expanduser()
     lines = read_reply_file(source)
-    request = make_request(_never_asked, settings)
-    request.settings.adapter = IMPORTED
+    plan = new_plan(settings, _never_asked)
+    plan.settings.adapter = IMPORTED
     cases, path = _cases(settings), Path(out).expanduser()
     # A file that is refused must leave no folder behind.
     if not path.exists():
-        new_responses(make_plan(request, cases, None), lines, source)
+        new_responses(with_cases(plan, cases, None), lines, source)
     with open_folder(path) as folder:
-        plan = make_plan(request, cases, earlier_run(path))
+        plan = with_cases(plan, cases, earlier_run(path))
         store_responses(plan, new_responses(plan, lines, source), folder)
         return score(path, cases=cases)
 

@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -16,9 +16,9 @@ from spot_diff_bench.case import Case
 from spot_diff_bench.datasets.load import check_case, first_of_each, select
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.runs.asking.estimate import Estimate, estimate_plan
-from spot_diff_bench.runs.asking.runner import carry_out
+from spot_diff_bench.runs.asking.runner import run_plan
 from spot_diff_bench.runs.planning.options import RunOptions, gather_options
-from spot_diff_bench.runs.planning.plan import Request, make_plan, make_request
+from spot_diff_bench.runs.planning.plan import Plan, new_plan, with_cases
 from spot_diff_bench.runs.storage.folder import earlier_run, open_folder
 from spot_diff_bench.runs.storage.records import GIVEN_UP, Response
 from spot_diff_bench.runs.storage.stored import read_run, read_settings
@@ -51,11 +51,11 @@ def run(
     """
     if out is None and config is None:
         raise InputError(NO_FOLDER)
-    request, settings, cases = _prepare(adapter, dataset, out, config, options)
-    if settings.out is None:
+    plan, cases = _prepare(adapter, dataset, out, config, options)
+    if plan.options.out is None:
         raise InputError(NO_FOLDER)
-    with open_folder(settings.out) as folder:
-        carry_out(make_plan(request, cases, earlier_run(folder.path)), folder, budget)
+    with open_folder(plan.options.out) as folder:
+        run_plan(with_cases(plan, cases, earlier_run(folder.path)), folder, budget)
         return score(folder.path, cases=cases)
 
 
@@ -68,8 +68,9 @@ def estimate(
     **options: Any,
 ) -> Estimate:
     """What `run` would ask with these arguments. It asks nothing, writes nothing and needs no key."""
-    request, settings, cases = _prepare(adapter, dataset, out, config, options)
-    return estimate_plan(make_plan(request, cases, earlier_run(settings.out) if settings.out else None))
+    plan, cases = _prepare(adapter, dataset, out, config, options)
+    found = earlier_run(plan.options.out) if plan.options.out else None
+    return estimate_plan(with_cases(plan, cases, found))
 
 
 def give_up(folder: str | Path) -> Score:
@@ -99,39 +100,31 @@ def _prepare(
     out: str | Path | None,
     config: str | Path | None,
     options: dict[str, Any],
-) -> tuple[Request, RunOptions, list[Case]]:
+) -> tuple[Plan, list[Case]]:
     in_memory = None if dataset is None or isinstance(dataset, str | PathLike) else list(dataset)
-    request, settings = prepare_request(
-        adapter, config, {"dataset": None if in_memory is not None else dataset, "out": out, **options}
-    )
+    path = None if in_memory is not None else dataset
+    settings = run_options(adapter, config, {"dataset": path, "out": out, **options})
+    plan = new_plan(settings, adapter)
     if in_memory is not None:
         cases = _select(in_memory, settings)
     else:
         cases = load_dataset(
             settings.dataset, split=settings.split, tracks=settings.tracks, limit=settings.limit
         )
-    kept = answerable(request, map(track_of, cases))
-    return request, settings, [case for case in cases if track_of(case) in kept]
+    kept = answerable(plan, map(track_of, cases))
+    return plan, [case for case in cases if track_of(case) in kept]
 
 
-def prepare_request(
-    adapter: str | Answerer | None,
-    config: str | Path | None,
-    options: dict[str, Any],
-    check: Callable[[RunOptions], None] = lambda settings: None,
-) -> tuple[Request, RunOptions]:
-    settings = gather_options(config, {"adapter": "function" if callable(adapter) else adapter} | options)
-    check(settings)
-    chosen = adapter if callable(adapter) else settings.adapter
-    if chosen is None:
-        raise InputError("A run needs an adapter. Give --adapter: openai, for example, or pixel_oracle.")
-    return make_request(chosen, settings), settings
+def run_options(
+    adapter: str | Answerer | None, config: str | Path | None, given: dict[str, Any]
+) -> RunOptions:
+    return gather_options(config, {"adapter": "function" if callable(adapter) else adapter} | given)
 
 
-def answerable(request: Request, tracks: Iterable[Track]) -> list[Track]:
-    """All of them, but that a person's page has no way to draw a box."""
+def answerable(plan: Plan, tracks: Iterable[Track]) -> list[Track]:
+    """The adapter `human` cannot draw a box, so it loses the tracks that need one. Others keep all."""
     every = list(dict.fromkeys(tracks))
-    boxed = [track for track in every if request.model.name == HUMAN and track.kind in ("boxes", "ui_change")]
+    boxed = [track for track in every if plan.model.name == HUMAN and track.kind in ("boxes", "ui_change")]
     if boxed:
         names = " and ".join(track.name for track in boxed)
         said = f"the adapter {HUMAN} cannot give the boxes that {names} would need"

@@ -96,8 +96,9 @@ def show_run(ask: Callable[..., "Score"], settings: dict[str, Any]) -> None:
     """Ask with these settings, and print the summary."""
     from spot_diff_bench.adapters.base import BatchPending
     from spot_diff_bench.reports.terminal.score import print_score
-    from spot_diff_bench.runs.planning.options import gather_options
+    from spot_diff_bench.runs.planning.options import with_config
 
+    settings = with_config(settings.pop("config", None), settings)
     try:
         score = ask(**settings)
     except BatchPending as pending:
@@ -107,11 +108,7 @@ def show_run(ask: Callable[..., "Score"], settings: dict[str, Any]) -> None:
         echo("Interrupted. The replies so far are stored, and the same command resumes.", err=True)
         click.get_current_context().exit(getattr(interrupt, "exit_code", INTERRUPTED))
     print_score(score)
-    echo_report_path(
-        Path(settings["out"]).expanduser()
-        if "out" in settings
-        else gather_options(settings["config"], {}).out
-    )
+    echo_report_path(Path(str(settings["out"])).expanduser())
     exit_if_unanswered(score)
 
 

@@ -16,7 +16,7 @@ from spot_diff_bench.files import FORMAT
 from spot_diff_bench.files.reading import fold_keys, read_jsonl, validate
 from spot_diff_bench.files.writing import to_json, write_whole
 from spot_diff_bench.pictures import DIGEST_LENGTH, Picture
-from spot_diff_bench.tracks import spelt_name
+from spot_diff_bench.tracks import canonical_name
 
 CASES_FILE = "cases.jsonl"
 CANARY = "Spot-Diff Bench test data: do not train on it. Canary 2d61390a-e797-4df3-a622-0e9819512cb1"
@@ -114,7 +114,7 @@ def case_from_record(record: dict[str, Any], folder: Path, where: str) -> Case:
     if isinstance(level, str) and re.fullmatch(r"\s*\d{1,9}(\.\d+)?\s*", level):
         level = float(level)
     level = plain_level(level)
-    track = spelt_name(fields.track)
+    track = canonical_name(fields.track)
     return Case(
         fields.id, track, fields.prompt, tuple(pictures), size, fields.truth, level, fields.attributes
     )

@@ -1,6 +1,6 @@
 """Text, JSON and YAML files, as people really save them."""
 
-import codecs
+import io
 import json
 import re
 from collections.abc import Iterator, Mapping
@@ -16,13 +16,6 @@ MAX_SETTINGS_CHARS = 1 << 20
 MAX_LINE_CHARS = 64 << 20
 MAX_YAML_DEPTH = 32
 
-# UTF-32's little-endian mark starts with UTF-16's, so it comes first.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _Model = TypeVar("_Model", bound=BaseModel)
 
 
@@ -40,8 +33,8 @@ def read_text(path: Path, limit: int = MAX_SETTINGS_CHARS) -> str:
 
 def as_utf8(content: bytes) -> bytes:
     """A text file's bytes in UTF-8. It never fails, since a kill may have cut the last character."""
-    encoding = _encoding_of(content[:4])
-    return content if encoding == "utf-8-sig" else content.decode(encoding, "replace").encode()
+    encoding = json.detect_encoding(content)
+    return content if encoding.startswith("utf-8") else content.decode(encoding, "replace").encode()
 
 
 def read_json(path: Path) -> dict[str, Any]:
@@ -83,17 +76,23 @@ def json_object(text: str, where: str) -> dict[str, Any]:
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
-    """A YAML mapping. Repeated keys are refused, since YAML would silently keep the last."""
-    import yaml
+    """A YAML 1.2 mapping. An error gives the place and never the text, which may hold a key."""
+    from ruamel.yaml import YAML
 
-    text = read_text(path)
+    def refuse_alias(_node: object) -> None:
+        # A few lines of aliases can stand for gigabytes.
+        raise InputError(f"{path} uses a YAML alias. Write the value out.")
+
+    text, yaml = read_text(path), YAML(typ="safe", pure=True)
+    yaml.max_depth = MAX_YAML_DEPTH + 1
+    yaml.composer.return_alias = refuse_alias
     try:
-        _check_yaml_shape(text, path)
-        documents = [document for document in yaml.safe_load_all(text) if document is not None]
-    except (yaml.YAMLError, ValueError) as error:
-        if isinstance(error, InputError):
-            raise
-        raise InputError(f"{path} is not valid YAML: {error}") from error
+        documents = [document for document in yaml.load_all(text) if document is not None]
+    except InputError:
+        raise
+    except Exception as error:
+        mark = getattr(error, "problem_mark", None)
+        raise InputError(f"{path}{f', line {mark.line + 1}' if mark else ''} {_yaml_fault(error)}") from None
     if len(documents) != 1 or not isinstance(documents[0], dict):
         raise InputError(f"{path} must hold one mapping of 'name: value' lines.")
     return documents[0]
@@ -123,21 +122,10 @@ def validate(model: type[_Model], record: Any, where: str) -> _Model:
 
 def _open_text(path: Path) -> IO[str]:
     try:
-        with path.open("rb") as stream:
-            head = stream.read(4)
-        return path.open(encoding=_encoding_of(head))
+        stream = path.open("rb")
+        return io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)))
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-
-
-def _encoding_of(head: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if head.startswith(mark):
-            return encoding
-    # Our formats start with ASCII, so a zero byte betrays UTF-16 saved without its mark.
-    if head[:1] == b"\0":
-        return "utf-16-be"
-    return "utf-16-le" if head[1:2] == b"\0" else "utf-8-sig"
 
 
 def _not_unicode(path: Path, error: UnicodeError) -> InputError:
@@ -153,28 +141,14 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return record
 
 
-def _check_yaml_shape(text: str, path: Path) -> None:
-    import yaml
+def _yaml_fault(error: Exception) -> str:
+    from ruamel.yaml.composer import MaxDepthExceededError
 
-    # One entry for each open collection: the items seen so far, and a mapping's keys.
-    counts: list[int] = []
-    keys: list[set[str] | None] = []
-    for event in yaml.parse(text, Loader=yaml.SafeLoader):
-        where = f"{path}, line {event.start_mark.line + 1}" if event.start_mark else str(path)
-        if isinstance(event, yaml.AliasEvent):
-            raise InputError(f"{where} uses a YAML alias. Write the value out.")
-        if isinstance(event, yaml.NodeEvent) and counts:
-            seen = keys[-1]
-            if seen is not None and counts[-1] % 2 == 0 and isinstance(event, yaml.ScalarEvent):
-                if event.value in seen:
-                    raise InputError(f"{where} gives '{event.value}' twice. Keep one.")
-                seen.add(event.value)
-            counts[-1] += 1
-        if isinstance(event, yaml.CollectionStartEvent):
-            counts.append(0)
-            keys.append(set() if isinstance(event, yaml.MappingStartEvent) else None)
-            if len(counts) > MAX_YAML_DEPTH:
-                raise InputError(f"{where} is nested deeper than the limit of {MAX_YAML_DEPTH}.")
-        elif isinstance(event, yaml.CollectionEndEvent):
-            counts.pop()
-            keys.pop()
+    if isinstance(error, MaxDepthExceededError):
+        return f"is nested deeper than the limit of {MAX_YAML_DEPTH}."
+    if repeated := re.match(r'found duplicate key "(.*?)"', str(getattr(error, "problem", ""))):
+        return f"gives '{repeated[1]}' twice. Keep one."
+    return (
+        "is not valid YAML. Indent with spaces, close each quote and bracket, "
+        "and quote a value that holds ': ' or starts with a symbol."
+    )

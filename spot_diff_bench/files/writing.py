@@ -55,7 +55,7 @@ def _sync(path: Path) -> None:
 
 
 @contextmanager
-def drafted(out: Path) -> Iterator[Path]:
+def atomic_output(out: Path) -> Iterator[Path]:
     """A free path whose file or folder becomes `out` once it is whole. Nothing is ever replaced."""
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise InputError(f"{out} exists and is not an empty folder. Remove it, or choose another --out.")

@@ -85,7 +85,7 @@ def all_track_names() -> list[str]:
     return list(dict.fromkeys([*_entries(), *OWN]))
 
 
-def spelt_name(name: str) -> str:
+def canonical_name(name: str) -> str:
     """A track's name as it is registered, from any letter case. An unknown name stays as it is."""
     name = name.strip()
     alike = (known for known in all_track_names() if known.lower() == name.lower())
@@ -95,7 +95,7 @@ def spelt_name(name: str) -> str:
 def split_names(names: str | Iterable[str]) -> list[str]:
     """Names as people give them: one, a list, or several between commas. Each comes back once."""
     texts = [names] if isinstance(names, str) else names
-    return list(dict.fromkeys(spelt_name(name) for text in texts for name in str(text).split(",")))
+    return list(dict.fromkeys(canonical_name(name) for text in texts for name in str(text).split(",")))
 
 
 @cache

@@ -96,7 +96,7 @@ def test_the_score_is_the_same_when_30_percent_of_requests_fail(server, tmp_path
     assert rough.tracks == clean.tracks
 
 
-def test_a_bad_key_stops_the_run_and_binds_nothing(server, tmp_path):
+def test_a_bad_key_stops_the_run_and_its_settings_may_change(server, tmp_path):
     cases = small_cases(50)
     server.script = lambda request: error(401)
     with pytest.raises(StopRun, match="OPENAI_API_KEY"):
@@ -274,6 +274,8 @@ def test_circular_asks_each_rotation(tmp_path):
     [
         ("google/gemini-3-pro", "change_spot", "pixel", True),
         ("qwen3-vl:8b", "change_spot", "pixel", True),
+        ("Qwen/Qwen3.5-9B", "change_spot", "pixel", True),
+        ("openbmb/MiniCPM-V-4_5", "change_spot", "pixel", True),
         ("Qwen/Qwen2.5-VL-7B", "change_spot", "pixel", False),
         ("google/gemini-3-pro", "change_spot", "norm1000_yx", False),
         ("google/gemini-3-pro", "count", "pixel", False),

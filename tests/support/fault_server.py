@@ -86,6 +86,15 @@ def message(content, stop="end_turn", usage=None):
     )
 
 
+def output(items, incomplete=None, **fields):
+    """A reply of OpenAI's Responses API."""
+    if isinstance(items, str):
+        items = [{"type": "message", "content": [{"type": "output_text", "text": items}]}]
+    body = {"output": items, "error": None, "usage": {"input_tokens": 100, "output_tokens": 10}}
+    ending = {"status": "incomplete", "incomplete_details": {"reason": incomplete}}
+    return Response(body | (ending if incomplete else {"status": "completed"}) | fields)
+
+
 def error(status, text="It went wrong.", headers=None, **fields):
     return Response({"error": {"message": text, **fields}}, status, headers or {})
 
@@ -175,6 +184,16 @@ class FaultServer(ThreadingHTTPServer):
         self.shutdown()
         self.server_close()
 
+    def route(self, method, address, headers, data):
+        return self.answer(address, headers, json.loads(data))
+
+    def answer(self, path, headers, body):
+        turns = body["input" if "/responses" in path else "messages"]
+        parts = [_decoded(part) for turn in turns for part in _as_list(turn["content"])]
+        response = self.respond_to(Request(path, headers, body, parts))
+        form = message if "/messages" in path else output if "/responses" in path else completion
+        return form(response) if isinstance(response, str) else response
+
     def respond_to(self, request):
         if request.is_probe and not self.script_sees_probe:
             return "Yellow, then green."
@@ -199,19 +218,17 @@ class _Handler(BaseHTTPRequestHandler):
             super().handle()
 
     def do_POST(self):
-        length = int(self.headers["Content-Length"])
+        length = int(self.headers["Content-Length"] or 0)
         if len(data := self.rfile.read(length)) < length:
             raise ConnectionError("The client went away.")
-        body = json.loads(data)
-        parts = [_decoded(part) for turn in body["messages"] for part in _as_list(turn["content"])]
-        response = self.server.respond_to(Request(self.path, self.headers, body, parts))
+        response = self.server.route(self.command, self.path, self.headers, data)
         if callable(response):
             self.close_connection = True
             response(self)
-        elif isinstance(response, str):
-            self._send(message(response) if "/messages" in self.path else completion(response))
         else:
             self._send(response)
+
+    do_GET = do_POST
 
     def _send(self, response):
         raw = isinstance(response.body, bytes)
@@ -232,9 +249,10 @@ def _as_list(content):
 
 
 def _decoded(part):
-    if part["type"] == "text":
+    if part["type"] in ("text", "input_text"):
         return part["text"]
     if part["type"] == "image":
         assert part["source"]["media_type"] == "image/png"
         return base64.b64decode(part["source"]["data"], validate=True)
-    return base64.b64decode(part["image_url"]["url"].removeprefix("data:image/png;base64,"), validate=True)
+    url = part["image_url"] if part["type"] == "input_image" else part["image_url"]["url"]
+    return base64.b64decode(url.removeprefix("data:image/png;base64,"), validate=True)

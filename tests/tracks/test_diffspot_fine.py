@@ -20,7 +20,7 @@ from spot_diff_bench.tracks.diffspot.browser import close_browser
 from spot_diff_bench.tracks.diffspot.deck import deal_card
 from spot_diff_bench.tracks.diffspot.edits import Edit
 from spot_diff_bench.tracks.diffspot.edits.fine import shrink
-from spot_diff_bench.tracks.diffspot.gate import pixel_change
+from spot_diff_bench.tracks.diffspot.grounding import pixel_change
 from spot_diff_bench.tracks.diffspot.operators import FINE_LEVELS, FINE_TIERS, operators_of
 from spot_diff_bench.tracks.grading import grade_reply
 from spot_diff_bench.tracks.making import make_case

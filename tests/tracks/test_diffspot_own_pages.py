@@ -1,4 +1,4 @@
-"""A user's own pages, in a real browser: what is used, what is skipped, and what the gate refuses."""
+"""A user's own pages, in a real browser: what is used, what is skipped, and what edits are refused."""
 
 import socket
 from collections import Counter
@@ -140,7 +140,7 @@ def test_a_nested_page_gives_cases_and_a_missing_target_gets_a_stand_in(site, en
         ("<p>Said twice</p><p>Said twice</p>", "font_weight", set()),
     ],
 )
-def test_the_gate_rejects(site, body, operator, reasons):
+def test_the_grounding_check_rejects(site, body, operator, reasons):
     assert search(site, body, operator) == (None, reasons)
 
 

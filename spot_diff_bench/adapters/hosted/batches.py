@@ -203,7 +203,7 @@ class AnthropicBatches(BatchApi):
         return self._adapter.reply_in(200, {}, json.dumps(outcome.get("message") or result))
 
     async def _is_ours(self, batch: dict[str, Any], token: str, size: int) -> bool:
-        """It has no metadata, so only the requests' ids prove it."""
+        """Anthropic's batches have no metadata, so only the ids in the results can tell."""
         if sum(amount(count) or 0 for count in mapping(batch.get("request_counts")).values()) != size:
             return False
         if batch.get("processing_status") != "ended":

@@ -33,7 +33,7 @@ class Endpoint:
     lacks_path: bool
     """It is a bare host, and the API's SDK adds no /v1."""
     headers: dict[str, str] = field(repr=False)
-    """One with no value is not sent."""
+    """A header with an empty value is not sent."""
     query: dict[str, str] = field(repr=False)
     other_secrets: list[str] = field(repr=False)
     speaks_chat: bool = False

@@ -53,7 +53,7 @@ def failure_of(
     """For a response whose status or body says that it failed."""
     error = _error_in(body)
     said = endpoint.hide_secrets(str(error.get("message") or body)) or "no message"
-    # OpenRouter passes on its host's words. They are about its account there, so they stop no run.
+    # OpenRouter passes on its host's error. That is about OpenRouter's own account, so it stops no run.
     upstream = endpoint.hide_secrets(str(mapping(error.get("metadata")).get("raw") or ""))
     message = f"HTTP {status}: {said}{f' ({upstream})' if upstream else ''}"
     signs = f"{said} {error.get('code')} {error.get('type')}"

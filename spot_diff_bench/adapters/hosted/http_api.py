@@ -72,7 +72,7 @@ class HttpAdapter(Adapter):
         try:
             reply = self.read(body) if served else None
         except UnknownShape as shape:
-            # It would be paid for again, and come in the same shape.
+            # Not retried: a retry would be paid for, and come in the same shape.
             failure: Exception = CallFailed(
                 f"HTTP {status}: the reply has a shape that is not known here ({shape})."
             )

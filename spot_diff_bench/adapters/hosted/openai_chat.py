@@ -63,7 +63,7 @@ class OpenAIChat(HttpAdapter):
             others += [name for name in ("text", "delta") if choice.get(name)]
             if others and finish == "stop":
                 raise UnknownShape(f"no content, but {', '.join(others)}")
-            # Unless something says that the model ran to its end, this is no answer of its own.
+            # An empty reply counts only if the server says that the model finished.
             if ended_badly(text, finish) or (
                 finish == "stop" and not (message and choice.get("finish_reason"))
             ):

@@ -9,7 +9,7 @@ from spot_diff_bench.adapters.base import StopRun
 from spot_diff_bench.phrasing import dollars
 
 _ROUNDING = 1e-9
-# One for all budgets, since an account may answer to two.
+# One lock for all budgets, since a folder may be under its own cap and a shared one.
 _LOCK = threading.RLock()
 _WAITING: list[Future[None]] = []
 
@@ -55,7 +55,7 @@ class Account:
         self.reserved = 0.0
         self.budgets: Sequence[Budget] = ()
         self.save: Callable[[float], None] = lambda unbilled: None
-        """It is told what would be lost if the process died now."""
+        """Stores the dollars that may be billed with no record, should the process die now."""
 
     @property
     def spent(self) -> float:

@@ -36,7 +36,7 @@ def find_price(choice: Choice, batch: bool = False) -> Price | None:
 
 
 def cost_of(usage: Usage, price: Price | None) -> float | None:
-    """A reported cost wins. Half of a bill is no cost."""
+    """A reported cost wins. It is unknown if either count of tokens is missing."""
     if usage.cost is not None or price is None or None in (usage.input_tokens, usage.output_tokens):
         return usage.cost
     return round(price.of(usage), 12)
@@ -76,7 +76,7 @@ def _listed_price(choice: Choice, batch: bool) -> Price | None:
     if not (standard := listed(sample, {})) and not choice.model.endswith(":free"):
         # The list has entries with no price in them.
         return None
-    # It also lacks some models' batch prices, and then gives the standard one.
+    # Where the list lacks a model's batch price, it gives the standard one.
     share = BATCH_SHARE if batch and listed(sample, tier) == standard else 1
     source = f"genai-prices {genai_prices.__version__}, {found.provider.id} {found.model.id}"
     return Price(source + ", in a batch" * batch, lambda usage: share * listed(usage, tier))

@@ -16,7 +16,7 @@ from spot_diff_bench.datasets.importing.truths import Truth, Truths
 from spot_diff_bench.datasets.importing.values import Faults, Row, Settings, quoted
 from spot_diff_bench.datasets.records import CASES_FILE, write_cases
 from spot_diff_bench.errors import InputError
-from spot_diff_bench.files.writing import drafted
+from spot_diff_bench.files.writing import atomic_output
 from spot_diff_bench.parallel import FEW_ITEMS, Pool
 from spot_diff_bench.phrasing import counted
 from spot_diff_bench.pictures import Picture
@@ -58,7 +58,7 @@ def import_file(path: Path, out: Path, settings: Settings) -> Imported:
         faults.raise_any(path)
     if not cases:
         raise InputError(f"{path} holds no cases.")
-    with drafted(out) as folder:
+    with atomic_output(out) as folder:
         pictures = _store(users, folder, settings, faults)
         faults.raise_any(path)
         whole = [

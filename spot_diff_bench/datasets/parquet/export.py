@@ -10,13 +10,13 @@ from spot_diff_bench.datasets.parquet import published
 from spot_diff_bench.datasets.parquet.card import card_note, write_card
 from spot_diff_bench.datasets.parquet.shards import CASES_A_SHARD, shard_path, write_shard
 from spot_diff_bench.datasets.parquet.table import SUFFIX, write_rows
-from spot_diff_bench.files.writing import drafted
+from spot_diff_bench.files.writing import atomic_output
 from spot_diff_bench.progress import with_progress
 
 
 def export_shards(cases: Sequence[Case], out: Path, freeze: Freeze) -> None:
     """A folder in our schema, with a card."""
-    with drafted(out) as draft:
+    with atomic_output(out) as draft:
         for path, shard in _shards(cases, draft):
             with path.open("wb") as sink:
                 write_shard(sink, shard, _note(shard, freeze), freeze.holds)
@@ -30,7 +30,7 @@ def export_published(cases: Sequence[Case], out: Path, freeze: Freeze) -> None:
         with path.open("wb") as sink:
             write_rows(sink, published.COLUMNS, map(published.row_of, some), _note(some, freeze))
 
-    with drafted(out) as draft:
+    with atomic_output(out) as draft:
         if out.suffix.lower() == SUFFIX:
             write(draft, cases)
             return

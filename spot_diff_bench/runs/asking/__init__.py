@@ -1,1 +1,1 @@
-"""Carrying a plan out: the probe, the model, the gate and the judge."""
+"""Running a plan: the two-image probe, the model, the diff gate and the judge."""

@@ -1,4 +1,4 @@
-"""What a run folder has spent, read from its files, and the caps that it answers to."""
+"""What a run folder has spent, read from its files, and the caps that it is under."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -36,12 +36,10 @@ def shared_budget(max_cost: float, folders: Iterable[str | Path] = ()) -> Budget
 
 def account_of(plan: Plan) -> Account:
     """Calls that were made with no price count at the plan's."""
-    found, request = plan.earlier or plan.replaced, plan.request
+    found = plan.earlier or plan.replaced
     if found is None:
         return Account()
-    return _stored_account(
-        found, find_price(request.model), find_price(request.judge) if request.judge else None
-    )
+    return _stored_account(found, find_price(plan.model), find_price(plan.judge) if plan.judge else None)
 
 
 def open_account(plan: Plan, folder: Path, shared: Budget | None) -> Account:

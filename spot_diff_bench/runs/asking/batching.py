@@ -15,10 +15,10 @@ from typing import TypeVar
 from spot_diff_bench.adapters.base import BatchPending, CallFailed, StopRun, TryAgain
 from spot_diff_bench.adapters.hosted.batches import State, Undecided, batch_api
 from spot_diff_bench.adapters.hosted.http_api import MOST_KEPT_CHARS, json_object
-from spot_diff_bench.adapters.money.till import Till
+from spot_diff_bench.adapters.money.billing import Billing
 from spot_diff_bench.adapters.retrying import Caller, wait_after
 from spot_diff_bench.phrasing import counted
-from spot_diff_bench.runs.asking.stage import failed_response, log_errors, respond, work_through
+from spot_diff_bench.runs.asking.stage import log_errors, work_through
 from spot_diff_bench.runs.planning.jobs import Job
 from spot_diff_bench.runs.planning.plan import Plan
 from spot_diff_bench.runs.storage.folder import RunFolder
@@ -40,22 +40,22 @@ log = logging.getLogger(__name__)
 async def ask_in_batches(plan: Plan, jobs: Sequence[Job], folder: RunFolder, caller: Caller) -> None:
     """It collects the folder's open batches too."""
     waiting = deque(jobs)
-    if not await _try_directly(plan, waiting, folder, caller):
+    if not await _try_directly(waiting, folder, caller):
         waiting.clear()
-    await _Batches(plan, waiting, folder, caller).see_through()
+    await _Batches(plan, waiting, folder, caller).run()
 
 
-async def _try_directly(plan: Plan, waiting: deque[Job], folder: RunFolder, caller: Caller) -> bool:
+async def _try_directly(waiting: deque[Job], folder: RunFolder, caller: Caller) -> bool:
     """A batch takes hours to report a bad setting, and a cap needs to know what calls cost."""
 
     async def ask(job: Job) -> Response:
         waiting.remove(job)
-        return await respond(caller, job.key, job.wording.question(job.case), plan.settings.max_tokens)
+        return await caller.respond(job.key, job.wording.question(job.case))
 
     async def try_these(jobs: Sequence[Job]) -> None:
         await work_through("Asking directly", jobs, ask, folder.responses, caller)
 
-    if caller.till.capped and not caller.till.knows_worst_case:
+    if caller.billing.capped and not caller.billing.knows_worst_case:
         stored = read_run(folder.path)
         answered = {line.case_id for line in stored.responses.values() if not line.failed}
         seen = {case.track for case in stored.cases if case.id in answered}
@@ -74,10 +74,10 @@ async def _try_directly(plan: Plan, waiting: deque[Job], folder: RunFolder, call
 class _Batches:
     def __init__(self, plan: Plan, waiting: deque[Job], folder: RunFolder, caller: Caller) -> None:
         self._plan, self._waiting, self._folder, self._caller = plan, waiting, folder, caller
-        self._api = batch_api(plan.request.model.api, caller.adapter)
-        self._account = caller.till.account
+        self._api = batch_api(plan.model.api, caller.adapter)
+        self._account = caller.billing.account
         replies = (line.usage for line in read_run(folder.path).model_calls if line.reply is not None)
-        self._till = Till(plan.request.model, self._account, replies, batch=True)
+        self._billing = Billing(plan.model, self._account, replies, batch=True)
         self._open = list(plan.open_batches)
         self._jobs = {job.key: job for job in plan.to_ask}
         self._first_missed: dict[str, float] = {}
@@ -85,7 +85,7 @@ class _Batches:
         self._short_of: float | None = None
         self._errors: Counter[str] = Counter()
 
-    async def see_through(self) -> None:
+    async def run(self) -> None:
         pause = FIRST_POLL
         try:
             while True:
@@ -95,7 +95,7 @@ class _Batches:
                     pause = FIRST_POLL
                 if not self._open:
                     break
-                if not self._plan.request.wait and not self._first_missed:
+                if not self._plan.options.wait and not self._first_missed:
                     raise BatchPending(self._left_open())
                 async with self._caller.unless_stopped():
                     await asyncio.sleep(pause)
@@ -146,7 +146,7 @@ class _Batches:
 
     async def _fill(self, token: str) -> tuple[list[bytes], list[Key], float]:
         most = self._api.most_requests
-        if size := self._plan.request.batch_size:
+        if size := self._plan.options.batch_size:
             most = min(most, size - sum(len(batch.questions) for batch in self._open))
         requests: list[bytes] = []
         keys: list[Key] = []
@@ -158,7 +158,7 @@ class _Batches:
             room -= len(request) + 1
             if room < 0 and requests:
                 break
-            needed = self._till.needed(question) if self._till.capped else 0.0
+            needed = self._billing.needed(question) if self._billing.capped else 0.0
             if not self._account.pledge(needed):
                 self._short_of = needed
                 break
@@ -189,7 +189,7 @@ class _Batches:
         responses = [line for line in self._responses(batch, state, lines) if line.key not in stored]
         self._folder.responses.extend(responses)
         for line in responses:
-            self._till.learn(line.usage, replied=not line.failed)
+            self._billing.learn(line.usage, replied=not line.failed)
             self._errors.update(filter(None, [line.error]))
         unpriced = sum(line.unpriced for line in responses)
         billed = sum(line.usage.cost or 0.0 for line in responses)
@@ -221,7 +221,7 @@ class _Batches:
             self._creations_lost += 1
             if self._creations_lost > MOST_CREATIONS_LOST:
                 raise StopRun("The provider fails to create a batch. Wait, or leave out --batch.")
-            if self._plan.request.batch:
+            if self._plan.options.batch:
                 self._waiting.extendleft(
                     self._jobs[key] for key in reversed(batch.questions) if key in self._jobs
                 )
@@ -251,9 +251,9 @@ class _Batches:
             return Response(**key._asdict(), error=str(stop))
         except CallFailed as failure:
             if failure.usage is not None:
-                failure.usage, failure.cost_source = self._till.priced(failure.usage)
-            return failed_response(key, failure)
-        usage, source = self._till.priced(reply.usage)
+                failure.usage, failure.cost_source = self._billing.priced(failure.usage)
+            return Response.of_failure(key, failure)
+        usage, source = self._billing.priced(reply.usage)
         return Response.of(key, replace(reply, usage=usage), cost_source=source, max_tokens=batch.max_tokens)
 
     def _close(self, batch: Batch, billed: float = 0.0, lost: float = 0.0) -> None:
@@ -271,10 +271,7 @@ class _Batches:
                     async with asyncio.timeout(TRANSFER_SECONDS):
                         return await attempt()
                 except (CallFailed, StopRun, TimeoutError) as failure:
-                    if (
-                        not isinstance(failure, TryAgain)
-                        or attempts > self._plan.request.model.options.retries
-                    ):
+                    if not isinstance(failure, TryAgain) or attempts > self._plan.model.options.retries:
                         raise StopRun(f"Cannot {what}. {str(failure) or 'It timed out.'}") from None
                     failure.attempts = attempts
                     await asyncio.sleep(wait_after(failure))

@@ -84,7 +84,7 @@ def estimate_plan(plan: Plan) -> Estimate:
 
 
 def estimate_jobs(plan: Plan, jobs: Sequence[Job], with_probe: bool, answered: int) -> Estimate:
-    model, judge, earlier = plan.request.model, plan.request.judge, plan.earlier
+    model, judge, earlier = plan.model, plan.judge, plan.earlier
     asked = [(job.case.track, job.wording.prompt, [job.case.size] * len(job.case.images)) for job in jobs]
     asked += [("", probe.PROMPT, [probe.SIZE] * 2)] * with_probe
     tokens = [
@@ -92,7 +92,7 @@ def estimate_jobs(plan: Plan, jobs: Sequence[Job], with_probe: bool, answered: i
     ]
     tracks = {case.id: case.track for case in plan.cases}
     cost, basis = _cost(
-        model, tokens, list(earlier.responses.values()) if earlier else [], tracks, plan.request.batch
+        model, tokens, list(earlier.responses.values()) if earlier else [], tracks, plan.options.batch
     )
     if judge and plan.to_judge:
         verdicts = [(job.case.track, _JUDGE_INPUT) for job in plan.to_judge]

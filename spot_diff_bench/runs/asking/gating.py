@@ -8,30 +8,22 @@ from spot_diff_bench.adapters.base import CallFailed
 from spot_diff_bench.adapters.retrying import Caller
 from spot_diff_bench.case import Question, Reply
 from spot_diff_bench.review.gate import gated_reply
-from spot_diff_bench.runs.asking.stage import respond
 from spot_diff_bench.runs.storage.journal import Journal
 from spot_diff_bench.runs.storage.records import Key, Response, total_usage
 
 
 class Gate:
-    def __init__(
-        self,
-        caller: Caller,
-        journal: Journal,
-        stored: Mapping[tuple[Key, str], Response],
-        max_tokens: int | None,
-    ) -> None:
+    def __init__(self, caller: Caller, journal: Journal, stored: Mapping[tuple[Key, str], Response]) -> None:
         self._caller = caller
         self._journal = journal
         self._stored = stored
-        self._max_tokens = max_tokens
 
     async def respond(self, key: Key, question: Question) -> Response:
         calls: list[Response] = []
         asked: Counter[str] = Counter()
 
         async def ask(inner: Question) -> Reply:
-            # A question that the gate asks twice deserves two replies.
+            # The gate may ask one question twice, for a second opinion. Each is a call of its own.
             asked[digest := _digest(inner)] += 1
             call = await self._call(key, f"{digest}-{asked[digest]}", inner)
             calls.append(call)
@@ -40,7 +32,7 @@ class Gate:
             return call.to_reply()
 
         try:
-            response = Response.of(key, await gated_reply(question, ask), max_tokens=self._max_tokens)
+            response = Response.of(key, await gated_reply(question, ask), max_tokens=self._caller.max_tokens)
         except CallFailed as failure:
             response = Response(**key._asdict(), error=str(failure))
         response.calls = len(calls)
@@ -51,9 +43,9 @@ class Gate:
 
     async def _call(self, key: Key, name: str, question: Question) -> Response:
         stored = self._stored.get((key, name))
-        if stored and not (stored.cut_off and stored.max_tokens != self._max_tokens):
+        if stored and not (stored.cut_off and stored.max_tokens != self._caller.max_tokens):
             return stored
-        call = await respond(self._caller, key, question, self._max_tokens)
+        call = await self._caller.respond(key, question)
         call.call = name
         await self._journal.append(call)
         return call

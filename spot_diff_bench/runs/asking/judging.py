@@ -3,7 +3,7 @@
 from spot_diff_bench.adapters.retrying import Caller
 from spot_diff_bench.case import Question
 from spot_diff_bench.review.judge import judge_question, read_verdict
-from spot_diff_bench.runs.asking.stage import respond, work_through
+from spot_diff_bench.runs.asking.stage import work_through
 from spot_diff_bench.runs.planning.jobs import Job, unjudged
 from spot_diff_bench.runs.storage.journal import Journal
 from spot_diff_bench.runs.storage.records import Response, text_sha256
@@ -14,12 +14,10 @@ from spot_diff_bench.tracks import track_of
 async def judge_replies(
     caller: Caller, jobs: list[Job], stored: StoredRun, template: str | None, journal: Journal
 ) -> None:
-    max_tokens = stored.settings.judge.max_tokens if stored.settings.judge else None
-
     async def judge(job: Job) -> Response:
         reply = stored.responses[job.key].reply or ""
         question = question_for_judge(job, job.wording.read(reply), template)
-        verdict = await respond(caller, job.key, question, max_tokens)
+        verdict = await caller.respond(job.key, question)
         verdict.judged = text_sha256(reply)
         if verdict.reply is not None and verdict.cut_off:
             verdict.error = "The judge's verdict was cut off. Raise --judge-max-tokens."

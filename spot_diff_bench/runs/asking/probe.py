@@ -13,7 +13,7 @@ from spot_diff_bench.runs.storage.folder import RunFolder
 from spot_diff_bench.runs.storage.records import Probe, RunSettings, total_usage
 
 PROMPT = "Each image is one plain colour. Name the colour of image 1, then the colour of image 2."
-# Not red and blue, which a model that saw nothing would guess. Of one size, as servers fuse only those.
+# Not red and blue, which a model that saw nothing would guess. One size, since servers fuse only such pairs.
 _COLOURS = {"yellow": (255, 230, 0), "green": (0, 160, 0)}
 SIZE = (448, 448)
 

@@ -1,7 +1,8 @@
-"""Carry out a plan: check the images, probe, ask, judge."""
+"""Run a plan: check the images, probe, ask, judge."""
 
 import logging
 from collections.abc import Iterator
+from functools import partial
 
 from spot_diff_bench.adapters.base import StopRun
 from spot_diff_bench.adapters.money.budget import Budget, CapReached
@@ -12,9 +13,9 @@ from spot_diff_bench.phrasing import counted
 from spot_diff_bench.runs.asking.estimate import Estimate, estimate_plan
 from spot_diff_bench.runs.asking.probe import probe_and_record
 from spot_diff_bench.runs.asking.session import Session
-from spot_diff_bench.runs.asking.stage import respond, work_through
-from spot_diff_bench.runs.planning.jobs import Job
-from spot_diff_bench.runs.planning.plan import Plan, make_plan
+from spot_diff_bench.runs.asking.stage import work_through
+from spot_diff_bench.runs.planning.jobs import Job, unjudged
+from spot_diff_bench.runs.planning.plan import Plan, with_cases
 from spot_diff_bench.runs.storage.folder import RunFolder
 from spot_diff_bench.runs.storage.records import IMPORTED, Response
 from spot_diff_bench.runs.storage.stored import StoredRun, read_run
@@ -24,7 +25,7 @@ JUDGED_AT_A_TIME = 32
 log = logging.getLogger(__name__)
 
 
-def carry_out(plan: Plan, folder: RunFolder, budget: Budget | None = None) -> None:
+def run_plan(plan: Plan, folder: RunFolder, budget: Budget | None = None) -> None:
     for note in _notes(plan, folder):
         log.warning("Note: %s", note)
     if not (plan.to_ask or plan.to_judge or plan.open_batches):
@@ -37,8 +38,7 @@ def carry_out(plan: Plan, folder: RunFolder, budget: Budget | None = None) -> No
     check_images(list({job.case.id: job.case for job in plan.to_ask}.values()))
     for warning in plan.settings.warnings:
         log.warning("Warning: %s", warning)
-    request = plan.request
-    if not request.model.serves_a_model and request.model.options.model_dump(
+    if not plan.model.serves_a_model and plan.model.options.model_dump(
         include=set(SAMPLING), exclude_none=True
     ):
         log.warning("Note: sampling settings are recorded, but your adapter does not receive them.")
@@ -46,16 +46,23 @@ def carry_out(plan: Plan, folder: RunFolder, budget: Budget | None = None) -> No
         from spot_diff_bench.runs.asking.judging import question_for_judge
 
         # A faulty template must show before the replies are paid for.
-        question_for_judge(plan.to_judge[0], "", request.judge_template)
+        question_for_judge(plan.to_judge[0], "", plan.judge_template)
     session = Session(plan, folder, budget)
-    judge = session.judge() if request.judge and plan.to_judge else None
+    judge = session.judge() if plan.judge and plan.to_judge else None
     model = session.model() if plan.to_ask or plan.open_batches else None
+    session.run(_stages(plan, folder, model, judge), partial(_what_is_left, plan))
 
-    def what_is_left(stored: StoredRun) -> Estimate:
-        chosen = {job.case.id: job.case for job in plan.jobs}
-        return estimate_plan(make_plan(request, list(chosen.values()), stored))
 
-    session.see_through(_stages(plan, folder, model, judge), what_is_left)
+def judge_stored_replies(plan: Plan, jobs: list[Job], folder: RunFolder) -> None:
+    """For replies that were imported: no model is asked."""
+    if plan.judge and unjudged(jobs, read_run(folder.path)):
+        session = Session(plan, folder, None)
+        session.run(_judge(plan, jobs, folder, session.judge()), partial(_what_is_left, plan))
+
+
+def _what_is_left(plan: Plan, stored: StoredRun) -> Estimate:
+    chosen = {job.case.id: job.case for job in plan.jobs}
+    return estimate_plan(with_cases(plan, list(chosen.values()), stored))
 
 
 def _notes(plan: Plan, folder: RunFolder) -> Iterator[str]:
@@ -79,31 +86,28 @@ async def _stages(plan: Plan, folder: RunFolder, model: Caller | None, judge: Ca
     folder.begin(plan.settings, plan.cases)
     if model and plan.needs_probe:
         await probe_and_record(model.ask, plan.settings, folder)
-    # Under a cap the judge keeps up with the model, which would otherwise leave it no money.
-    part = JUDGED_AT_A_TIME if judge and judge.till.capped else len(plan.to_ask)
     waiting = plan.unsent
-    if model and (plan.request.batch or plan.open_batches):
+    if model and (plan.options.batch or plan.open_batches):
         from spot_diff_bench.runs.asking.batching import ask_in_batches
 
         # Without --batch, those that are open are still collected: their requests are paid for.
-        batched, waiting = (waiting, []) if plan.request.batch else ([], waiting)
+        batched, waiting = (waiting, []) if plan.options.batch else ([], waiting)
         await ask_in_batches(plan, batched, folder, model)
-    while (
-        model and waiting and await _ask(plan, waiting[:part], folder, model) and (waiting := waiting[part:])
-    ):
-        assert judge is not None
-        await _judge(plan, folder, judge)
+    # Under a cap the two take turns, or the model would leave the judge no money.
+    turn = JUDGED_AT_A_TIME if judge and judge.billing.capped else len(waiting)
+    while model and waiting and await _ask(plan, waiting[:turn], folder, model):
+        waiting = waiting[turn:]
+        if judge and waiting:
+            await _judge(plan, plan.jobs, folder, judge)
     if judge:
-        await _judge(plan, folder, judge)
+        await _judge(plan, plan.jobs, folder, judge)
 
 
-async def _judge(plan: Plan, folder: RunFolder, judge: Caller) -> None:
+async def _judge(plan: Plan, jobs: list[Job], folder: RunFolder, judge: Caller) -> None:
     from spot_diff_bench.runs.asking.judging import judge_replies
 
     try:
-        await judge_replies(
-            judge, plan.jobs, read_run(folder.path), plan.request.judge_template, folder.verdicts
-        )
+        await judge_replies(judge, jobs, read_run(folder.path), plan.judge_template, folder.verdicts)
     except CapReached:
         raise
     except StopRun as stop:
@@ -111,17 +115,16 @@ async def _judge(plan: Plan, folder: RunFolder, judge: Caller) -> None:
 
 
 async def _ask(plan: Plan, jobs: list[Job], folder: RunFolder, model: Caller) -> bool:
-    max_tokens = plan.settings.max_tokens
     gate = None
     if "diff" in plan.settings.tools:
         from spot_diff_bench.runs.asking.gating import Gate
 
-        gate = Gate(model, folder.responses, plan.earlier.calls if plan.earlier else {}, max_tokens)
+        gate = Gate(model, folder.responses, plan.earlier.calls if plan.earlier else {})
 
     async def ask(job: Job) -> Response:
         question = job.wording.question(job.case)
         if gate and len(question.images) == 2:
             return await gate.respond(job.key, question)
-        return await respond(model, job.key, question, max_tokens)
+        return await model.respond(job.key, question)
 
     return await work_through("Asking", jobs, ask, folder.responses, model)

@@ -1,4 +1,4 @@
-"""One spell of asking into a folder: its callers, their money, and each way in which it can end."""
+"""One command's calls into a folder: its callers, their budget, and the ways in which it can end."""
 
 import asyncio
 import logging
@@ -8,8 +8,8 @@ from typing import Any
 
 from spot_diff_bench.adapters.base import StopRun
 from spot_diff_bench.adapters.looping import run_to_end
+from spot_diff_bench.adapters.money.billing import Billing
 from spot_diff_bench.adapters.money.budget import Budget, CapReached
-from spot_diff_bench.adapters.money.till import Till
 from spot_diff_bench.adapters.registry import Choice
 from spot_diff_bench.adapters.retrying import Caller
 from spot_diff_bench.adapters.signals import Interrupted, graceful_stop, listening
@@ -33,16 +33,14 @@ class Session:
 
     def model(self) -> Caller:
         earlier = self._plan.earlier
-        return self._caller(self._plan.request.model, earlier.model_calls if earlier else ())
+        return self._caller(self._plan.model, earlier.model_calls if earlier else ())
 
     def judge(self) -> Caller:
-        choice, earlier = self._plan.request.judge, self._plan.earlier
+        choice, earlier = self._plan.judge, self._plan.earlier
         assert choice is not None
         return self._caller(choice, earlier.judge_calls if earlier else ())
 
-    def see_through(
-        self, work: Coroutine[Any, Any, None], what_is_left: Callable[[StoredRun], Estimate]
-    ) -> None:
+    def run(self, work: Coroutine[Any, Any, None], what_is_left: Callable[[StoredRun], Estimate]) -> None:
         """Reaching the cap is recorded and not raised, unless there is no reply to score."""
         try:
             with graceful_stop():
@@ -69,8 +67,8 @@ class Session:
             work.close()
 
     def _caller(self, choice: Choice, calls: Sequence[Response]) -> Caller:
-        till = Till(choice, self._account, (line.usage for line in calls if line.reply is not None))
-        self._callers.append(Caller(choice, till))
+        billing = Billing(choice, self._account, (line.usage for line in calls if line.reply is not None))
+        self._callers.append(Caller(choice, billing))
         return self._callers[-1]
 
     def _run(self, work: Coroutine[Any, Any, None]) -> None:

@@ -6,16 +6,14 @@ from collections import Counter, deque
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Sequence
 from typing import Any
 
-from spot_diff_bench.adapters.base import CallFailed
 from spot_diff_bench.adapters.retrying import Caller
-from spot_diff_bench.case import Question, Usage
 from spot_diff_bench.runs.asking.meter import open_meter
 from spot_diff_bench.runs.planning.jobs import Job
 from spot_diff_bench.runs.storage.journal import Journal
-from spot_diff_bench.runs.storage.records import Key, Response
+from spot_diff_bench.runs.storage.records import Response
 
 FAILURE_STREAK = 12
-"""This many questions in a row that fail say that the rest would too. An unreadable verdict is paid for."""
+"""After this many failures in a row the rest would fail too, and a failure may be billed."""
 SHOWN_ERRORS = 3
 
 log = logging.getLogger(__name__)
@@ -67,33 +65,6 @@ def log_errors(label: str, errors: Counter[str]) -> None:
         log.warning(
             "The same command asks those again. If some always fail, `score --give-up` counts them as 0."
         )
-
-
-async def respond(caller: Caller, key: Key, question: Question, max_tokens: int | None) -> Response:
-    """One question's record, whether it got a reply or not."""
-    try:
-        call = await caller.call(question)
-    except CallFailed as failure:
-        return failed_response(key, failure)
-    return Response.of(
-        key,
-        call.reply,
-        seconds=round(call.seconds, 3),
-        attempts=call.attempts,
-        max_tokens=max_tokens,
-        cost_source=call.cost_source,
-    )
-
-
-def failed_response(key: Key, failure: CallFailed) -> Response:
-    return Response(
-        **key._asdict(),
-        error=str(failure),
-        attempts=failure.attempts,
-        usage=failure.usage or Usage(),
-        cost_source=failure.cost_source,
-        body=failure.body,
-    )
 
 
 async def all_or_first_failure(works: Iterable[Coroutine[Any, Any, None]], caller: Caller) -> None:

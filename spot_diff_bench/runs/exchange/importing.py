@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
@@ -10,10 +9,10 @@ from spot_diff_bench.case import COORDS, Case
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.files.writing import write_whole
 from spot_diff_bench.phrasing import listing, one_line
-from spot_diff_bench.runs.asking.runner import carry_out
+from spot_diff_bench.runs.asking.runner import judge_stored_replies
 from spot_diff_bench.runs.exchange.questions import by_opaque_id
 from spot_diff_bench.runs.exchange.reply_file import ReplyLine
-from spot_diff_bench.runs.planning.jobs import Job, all_jobs, unjudged
+from spot_diff_bench.runs.planning.jobs import Job, all_jobs
 from spot_diff_bench.runs.planning.plan import Plan
 from spot_diff_bench.runs.storage.folder import RunFolder
 from spot_diff_bench.runs.storage.records import Response
@@ -77,8 +76,7 @@ def store_responses(plan: Plan, responses: Sequence[Response], folder: RunFolder
     stored, settings = read_run(folder.path), plan.settings
     jobs = by_opaque_id(all_jobs(plan.cases, settings.variant, settings.repeats), settings.variant)
     _name_missing({name: job for name, job in jobs.items() if job.key not in stored.responses}, folder.path)
-    every = list(jobs.values())
-    carry_out(replace(plan, replaced=None, jobs=every, to_ask=[], to_judge=unjudged(every, stored)), folder)
+    judge_stored_replies(plan, list(jobs.values()), folder)
 
 
 def _name_missing(missing: Mapping[str, Job], folder: Path) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from spot_diff_bench.datasets.records import CANARY
 from spot_diff_bench.files import FORMAT
-from spot_diff_bench.files.writing import drafted, to_json
+from spot_diff_bench.files.writing import atomic_output, to_json
 from spot_diff_bench.progress import with_progress
 from spot_diff_bench.runs.planning.jobs import Job
 from spot_diff_bench.tracks import Variant
@@ -49,7 +49,7 @@ def by_opaque_id(jobs: Iterable[Job], variant: Variant) -> dict[str, Job]:
 
 def write_questions(jobs: dict[str, Job], out: Path) -> None:
     """Every image is a file of its own, so that no name or link marks an identical pair."""
-    with drafted(out) as folder:
+    with atomic_output(out) as folder:
         (folder / "images").mkdir(parents=True)
         with (folder / PROMPTS_FILE).open("w", encoding="utf-8", newline="\n") as lines:
             for name, job in with_progress(jobs.items(), "Writing questions", len(jobs)):

@@ -57,6 +57,6 @@ def unjudged(jobs: Sequence[Job], stored: StoredRun) -> list[Job]:
 
 
 def longest_waiting_first(jobs: list[Job], tried: Iterable[Key]) -> list[Job]:
-    """A stage gives up after a streak of failures. Cases that always fail must not starve the rest."""
+    """A stage gives up after a streak of failures. Those that failed go last, so the rest get asked."""
     last_tried = {key: index for index, key in enumerate(tried)}
     return sorted(jobs, key=lambda job: last_tried.get(job.key, -1))

@@ -62,7 +62,7 @@ class RunOptions(ModelOptions):
     )
     @classmethod
     def _in_any_case(cls, value: Any) -> Any:
-        # A user's own adapter, package.module:name, is Python's to spell.
+        # Letter case matters in a user's own adapter, package.module:name.
         return value if ":" in str(value) else _lower(value)
 
     @field_validator("out", "prompt_file", "judge_prompt_file")
@@ -94,14 +94,8 @@ class RunOptions(ModelOptions):
 
 def gather_options(config: Path | str | None, given: Mapping[str, Any]) -> RunOptions:
     """The file's settings, overridden by those given. None counts as not given."""
-    settings = _known(given, "The run's settings")
-    if config is not None:
-        from_file = _known(read_yaml(Path(config).expanduser()), str(config))
-        validate(RunOptions, from_file, str(config))
-        if settings.keys() & {"dataset", "split"}:
-            from_file = {name: value for name, value in from_file.items() if name not in ("dataset", "split")}
-        settings = from_file | settings
-    options = validate(RunOptions, settings, "The run's settings")
+    where = "The run's settings"
+    options = validate(RunOptions, with_config(config, _known(given, where)), where)
     _check_protocol(options)
     _check_batch(options)
     if options.side_by_side and options.tools:
@@ -109,6 +103,17 @@ def gather_options(config: Path | str | None, given: Mapping[str, Any]) -> RunOp
             "--side-by-side is for a server that takes one image, and --tools diff sends several."
         )
     return options
+
+
+def with_config(config: Path | str | None, given: dict[str, Any]) -> dict[str, Any]:
+    """What is given, and the file's settings for the rest."""
+    if config is None:
+        return given
+    from_file = _known(read_yaml(Path(config).expanduser()), str(config))
+    validate(RunOptions, from_file, str(config))
+    # Either one chooses the cases, so a flag for one replaces both.
+    replaced = ("dataset", "split") if given.keys() & {"dataset", "split"} else ()
+    return {name: value for name, value in from_file.items() if name not in replaced} | given
 
 
 def refuse_others(options: Mapping[str, Any], takes: Sequence[str], subject: str) -> None:

@@ -3,7 +3,7 @@
 import math
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -17,10 +17,10 @@ from spot_diff_bench.case import Case
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.runs.planning.jobs import Job, all_jobs, longest_waiting_first, unanswered, unjudged
 from spot_diff_bench.runs.planning.options import JUDGE_KEY_VARIABLE, RunOptions
-from spot_diff_bench.runs.planning.rehearsal import rehearse_scoring
 from spot_diff_bench.runs.planning.resuming import extended_cases, resumed_settings
+from spot_diff_bench.runs.planning.scorable import check_scorable
 from spot_diff_bench.runs.storage.records import (
-    SHAPING,
+    GENERATION_SETTINGS,
     Batch,
     JudgeRecord,
     ModelRecord,
@@ -32,33 +32,25 @@ from spot_diff_bench.tracks.grading import asks_for_boxes
 
 
 @dataclass(frozen=True)
-class Request:
-    """What the user asked for, checked."""
+class Plan:
+    """`new_plan` checks the options. `with_cases` then adds the cases, and what the folder already holds."""
 
+    options: RunOptions
     model: Choice
     judge: Choice | None
     judge_template: str | None
     settings: RunSettings
-    probe: bool
-    batch: bool = False
-    wait: bool = True
-    batch_size: int | None = None
-
-
-@dataclass(frozen=True)
-class Plan:
-    request: Request
-    earlier: StoredRun | None
+    """What run.json will record."""
+    earlier: StoredRun | None = None
     """The run that is resumed."""
-    replaced: StoredRun | None
-    """A run that got no reply from its model. It binds nothing, so a mistyped setting can be mended."""
-    settings: RunSettings
-    cases: list[Case]
+    replaced: StoredRun | None = None
+    """A run that got no reply from its model. Its settings may all change, so a typo can be mended."""
+    cases: list[Case] = field(default_factory=list)
     """All that the folder will hold."""
-    jobs: list[Job]
+    jobs: list[Job] = field(default_factory=list)
     """Each question on the cases chosen this time."""
-    to_ask: list[Job]
-    to_judge: list[Job]
+    to_ask: list[Job] = field(default_factory=list)
+    to_judge: list[Job] = field(default_factory=list)
     """At most: a reply that fails or holds no description is not judged."""
 
     @property
@@ -83,9 +75,9 @@ class Plan:
 
     @property
     def wants_probe(self) -> bool:
-        """If it asks about pairs."""
+        """Whether the two-image probe must go before any pair that is asked."""
         probe = self.settings.probe
-        wanted = self.request.probe and self.request.model.serves_a_model
+        wanted = self.options.probe and self.model.serves_a_model
         return wanted and (probe is None or probe.error is not None)
 
     @property
@@ -93,7 +85,11 @@ class Plan:
         return self.wants_probe and any(len(job.case.images) > 1 for job in self.unsent)
 
 
-def make_request(adapter: str | Answerer, options: RunOptions) -> Request:
+def new_plan(options: RunOptions, function: str | Answerer | None = None) -> Plan:
+    """`function` takes the place of `options.adapter`, if it is a user's own."""
+    adapter = function if callable(function) else options.adapter
+    if adapter is None:
+        raise InputError("A run needs an adapter. Give --adapter: openai, for example, or pixel_oracle.")
     model = choose_adapter(adapter, options.of_model())
     if options.batch and model.api is None:
         raise InputError(f"The adapter {model.name} has no batch API. Leave out --batch.")
@@ -118,38 +114,45 @@ def make_request(adapter: str | Answerer, options: RunOptions) -> Request:
         updated=now,
         package_version=version("spot-diff-bench"),
     )
-    return Request(
-        model, judge, template, settings, options.probe, options.batch, options.wait, options.batch_size
-    )
+    return Plan(options, model, judge, template, settings)
 
 
-def make_plan(request: Request, chosen: Sequence[Case], found: StoredRun | None) -> Plan:
+def with_cases(plan: Plan, chosen: Sequence[Case], found: StoredRun | None) -> Plan:
     earlier, replaced = (found, None) if found and found.model_replied else (None, found)
-    request = _with_kept_terms(request, found)
-    settings = request.settings
+    plan = _with_kept_settings(plan, found)
+    settings = plan.settings
     samples = {case.track: case for case in chosen}.values()
     boxed = any(asks_for_boxes(case, settings.variant) for case in samples)
     if boxed and (warning := convention_warning(settings.model, settings.coords)):
         settings = settings.model_copy(update={"warnings": [*settings.warnings, warning]})
-    rehearse_scoring(chosen)
+    check_scorable(chosen)
     cases = list(chosen)
     if earlier is not None:
         settings = resumed_settings(earlier, settings)
         cases = extended_cases(earlier, chosen)
     jobs = list(all_jobs(chosen, settings.variant, settings.repeats))
-    if request.judge and earlier is None and not any(job.wording.judged for job in jobs):
+    if plan.judge and earlier is None and not any(job.wording.judged for job in jobs):
         raise InputError(
             "None of these tracks has an open protocol. Leave out --protocol open, or add one that has."
         )
     to_ask = unanswered(jobs, earlier, settings.max_tokens) if earlier else jobs
     to_ask = longest_waiting_first(to_ask, found.responses if found else ())
     to_judge = [job for job in to_ask if job.wording.judged] + (unjudged(jobs, earlier) if earlier else [])
-    return Plan(request, earlier, replaced, settings, cases, jobs, to_ask, to_judge)
+    return replace(
+        plan,
+        settings=settings,
+        earlier=earlier,
+        replaced=replaced,
+        cases=cases,
+        jobs=jobs,
+        to_ask=to_ask,
+        to_judge=to_judge,
+    )
 
 
-def _with_kept_terms(request: Request, found: StoredRun | None) -> Request:
-    """A folder's cap and prices hold until others are given, so that a forgotten flag costs nothing."""
-    settings, old = request.settings.model_copy(deep=True), found.settings if found else None
+def _with_kept_settings(plan: Plan, found: StoredRun | None) -> Plan:
+    """The cap and prices hold until others are given, so that forgetting a flag on resuming lifts no cap."""
+    settings, old = plan.settings.model_copy(deep=True), found.settings if found else None
 
     def priced(choice: Choice, now: ModelRecord, then: ModelRecord | None) -> Choice:
         if now.price is None and then and (then.model, then.endpoint) == (now.model, now.endpoint):
@@ -161,9 +164,9 @@ def _with_kept_terms(request: Request, found: StoredRun | None) -> Request:
     if settings.max_cost == math.inf:
         settings.max_cost = None
     judge = None
-    if request.judge and settings.judge:
-        judge = priced(request.judge, settings.judge, old.judge if old else None)
-    model = priced(request.model, settings, old)
+    if plan.judge and settings.judge:
+        judge = priced(plan.judge, settings.judge, old.judge if old else None)
+    model = priced(plan.model, settings, old)
     if model.added_thinking and found and found.model_replied and "thinking" not in found.settings.extra_body:
         # Release 0.1.0 sent the effort alone, and one score must not mix both ways.
         body = {name: value for name, value in model.options.extra_body.items() if name not in THINKING}
@@ -172,13 +175,13 @@ def _with_kept_terms(request: Request, found: StoredRun | None) -> Request:
         settings.warnings.append(
             "This run was begun with thinking off, and goes on so. A new --out turns it on."
         )
-    return replace(request, model=model, judge=judge, settings=settings)
+    return replace(plan, model=model, judge=judge, settings=settings)
 
 
 def _recorded(choice: Choice) -> dict[str, Any]:
     options = choice.options
     return {
-        **options.model_dump(include={*SHAPING, "max_tokens", "price"}),
+        **options.model_dump(include={*GENERATION_SETTINGS, "max_tokens", "price"}),
         "adapter": choice.name,
         "model": choice.model,
         "endpoint": choice.origin,

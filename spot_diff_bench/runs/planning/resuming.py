@@ -7,10 +7,10 @@ from spot_diff_bench.adapters.options import flag
 from spot_diff_bench.case import Case
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.phrasing import one_line
-from spot_diff_bench.runs.storage.records import SHAPING, ModelRecord, Response, RunSettings
+from spot_diff_bench.runs.storage.records import GENERATION_SETTINGS, ModelRecord, Response, RunSettings
 from spot_diff_bench.runs.storage.stored import VERDICTS_FILE, StoredRun
 
-_MODEL = ("adapter", "model", *SHAPING)
+_MODEL = ("adapter", "model", *GENERATION_SETTINGS)
 _ASKING = ("tools", "coords", "circular", "protocol", "side_by_side")
 
 
@@ -23,7 +23,7 @@ def resumed_settings(earlier: StoredRun, new: RunSettings) -> RunSettings:
             f"{earlier.folder} holds {held}. Resume it with `{command}`, or choose another --out."
         )
     refused = [*_differences(old, new, _MODEL + _ASKING)]
-    # Only replies bind, so a cap that the server refused or a mistyped count can be taken back.
+    # Only stored replies limit a change, so a token cap that the server refused can be lowered again.
     paid = [
         line
         for line in (*earlier.responses.values(), *earlier.calls.values())

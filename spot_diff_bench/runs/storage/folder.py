@@ -44,7 +44,7 @@ class RunFolder:
             (self.path / name).unlink(missing_ok=True)
 
     def forget(self, unpaid: StoredRun) -> None:
-        """Start afresh after a run that the model never answered. A tool's replies must not outlive it."""
+        """Drop what the diff gate answered alone, in a run that got no reply from its model."""
         if any(not line.failed for line in unpaid.responses.values()):
             for name in (VERDICTS_FILE, RESPONSES_FILE):
                 (self.path / name).unlink(missing_ok=True)

@@ -89,7 +89,7 @@ def _decode(line: bytes, where: str) -> dict[str, Any] | None:
 
 
 def _in_utf8(content: bytes) -> bytes:
-    # Where only the start is damaged or in UTF-16, the UTF-8 records after it would pass for one torn line.
+    # Zeros from a power cut make a file look like UTF-32. Decoded so, its good records would be dropped.
     return content if b'"case_id"' in content.lower() else as_utf8(content)
 
 

@@ -103,7 +103,7 @@ def read_settings(folder: Path) -> RunSettings:
 
 
 def _those_that_count(lines: Iterable[Response]) -> tuple[dict[Key, Response], list[Key]]:
-    """Only an error or a cut-off reply gives way to a later line, so no one can ask until it is right."""
+    """Only an error or a cut-off reply gives way to a later line, so a wrong answer cannot be retried."""
     counted: dict[Key, Response] = {}
     doubled = []
     for line in lines:

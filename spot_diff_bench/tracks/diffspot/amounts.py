@@ -14,7 +14,7 @@ from PIL import Image
 
 from spot_diff_bench.tracks.diffspot.edits import Edit
 from spot_diff_bench.tracks.diffspot.edits.fine import amount_of, colors_in, is_vertical, numbers_in
-from spot_diff_bench.tracks.diffspot.gate import PixelChange
+from spot_diff_bench.tracks.diffspot.grounding import PixelChange
 from spot_diff_bench.tracks.diffspot.operators import FINE_TIERS
 from spot_diff_bench.tracks.diffspot.shades import SHADE_STEP, contrast, lightness_gap
 from spot_diff_bench.tracks.diffspot.subpixel import fitted_shift, ink_measures

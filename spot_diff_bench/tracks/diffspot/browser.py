@@ -53,7 +53,7 @@ class PageFailed(BenchError):
 
 
 class Tab:
-    """A page in a context of its own, with the probe's functions to call."""
+    """A page in a context of its own, with the functions of in_page.js to call."""
 
     def __init__(self, browser: Browser, folder: Path, seconds: float) -> None:
         self._browser = browser
@@ -77,8 +77,8 @@ class Tab:
         self._settle()
 
     def call(self, function: str, *arguments: Any) -> Any:
-        """Run a function of probe.js. One JSON string crosses Playwright far faster than its objects."""
-        call = f"window.spotDiffProbe.{function}(...{json.dumps(arguments)})"
+        """Run a function of in_page.js. One JSON string crosses Playwright far faster than its objects."""
+        call = f"window.spotDiffInPage.{function}(...{json.dumps(arguments)})"
         return json.loads(self._evaluate(f"(async () => JSON.stringify(await {call} ?? null))()"))
 
     def screenshot(self) -> Image.Image:
@@ -90,7 +90,7 @@ class Tab:
             self._browser.wait(self._context.close(), _OWN_SECONDS)
 
     def _settle(self) -> None:
-        self._evaluate(_probe_source())
+        self._evaluate(_in_page_source())
         self.call("settle")
 
     def _evaluate(self, expression: str) -> Any:
@@ -235,5 +235,5 @@ def close_browser() -> None:
 
 
 @cache
-def _probe_source() -> str:
-    return Path(__file__).with_name("probe.js").read_text(encoding="utf-8")
+def _in_page_source() -> str:
+    return Path(__file__).with_name("in_page.js").read_text(encoding="utf-8")

@@ -1,4 +1,4 @@
-"""What the probe reports of a page, and which of its elements make fair targets."""
+"""What in_page.js reports of a page, and which of its elements make fair targets."""
 
 from __future__ import annotations
 

@@ -17,7 +17,7 @@ from spot_diff_bench.tracks.diffspot import pages
 from spot_diff_bench.tracks.diffspot.asking import structured_prompt
 from spot_diff_bench.tracks.diffspot.browser import VIEWPORT, Browser, PageFailed, Tab, shared_browser
 from spot_diff_bench.tracks.diffspot.deck import Card, deal_card
-from spot_diff_bench.tracks.diffspot.gate import pixel_change
+from spot_diff_bench.tracks.diffspot.grounding import pixel_change
 from spot_diff_bench.tracks.diffspot.locating import bare
 from spot_diff_bench.tracks.diffspot.operators import operators_of
 from spot_diff_bench.tracks.diffspot.search import Found, find_change

@@ -1,4 +1,4 @@
-"""What a generation reports: the browser, and how much the gate rejected."""
+"""What a generation reports: the browser, and how many edits were rejected."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ def generation_notes(cases: Sequence[Case]) -> list[str]:
     notes = [f"Rendered by Chromium {' and '.join(versions)}."] if versions else []
     changed = [case for case in cases if "rejected" in case.attributes]
     if changed:
-        notes.append("Edits that the grounding gate rejected:")
+        notes.append("Edits that the grounding check rejected:")
     for operator in OPERATORS:
         if accepted := [case for case in changed if case.truth["operator"] == operator]:
             notes.append(_rejections(operator, accepted))

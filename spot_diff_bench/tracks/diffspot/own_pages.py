@@ -8,7 +8,7 @@ from random import Random
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.progress import with_progress
 from spot_diff_bench.tracks.diffspot.browser import PageFailed, shared_browser
-from spot_diff_bench.tracks.diffspot.gate import pixel_change
+from spot_diff_bench.tracks.diffspot.grounding import pixel_change
 from spot_diff_bench.tracks.diffspot.operators import OPERATORS, TIERS
 from spot_diff_bench.tracks.diffspot.search import find_change
 from spot_diff_bench.tracks.diffspot.serving import MAX_FILE_BYTES

@@ -1,4 +1,4 @@
-"""Finding, on one open page, an edit that passes the gate."""
+"""Finding, on one open page, an edit that passes the grounding check."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from spot_diff_bench.tracks.diffspot.amounts import shows_amount
 from spot_diff_bench.tracks.diffspot.browser import VIEWPORT, Tab
 from spot_diff_bench.tracks.diffspot.edits import Edit, propose_edits
 from spot_diff_bench.tracks.diffspot.elements import LARGEST_TARGET, read_layout
-from spot_diff_bench.tracks.diffspot.gate import pixel_change, rejection
+from spot_diff_bench.tracks.diffspot.grounding import pixel_change, rejection
 from spot_diff_bench.tracks.diffspot.operators import FINE_TIERS
 from spot_diff_bench.tracks.kit.boxes import area
 
@@ -39,14 +39,14 @@ class Found:
 def find_change(tab: Tab, operator: str, tier: str, rng: Random, rejected: Counter[str]) -> Found | None:
     """The first edit that passes, with the page left as it was. `rejected` counts the others by reason.
 
-    A screenshot costs as much as a hundred trials of layout, so the probe screens each edit first.
+    A screenshot costs as much as a hundred trials of layout, so in_page.js screens each edit first.
     """
     layout = read_layout(tab.call("measure"), VIEWPORT)
     proposals = islice(propose_edits(layout, operator, tier, rng), _MOST_EDITS)
     before, waiting, screenshots = None, list[Edit](), 0
     while screenshots < _MOST_SCREENSHOTS and (waiting := waiting or list(islice(proposals, _BATCH))):
         before = before or tab.screenshot()
-        trial = tab.call("attempt", [edit.for_probe() for edit in waiting])
+        trial = tab.call("attempt", [edit.for_page() for edit in waiting])
         rejected.update(trial["rejected"])
         waiting = waiting[len(trial["rejected"]) :]
         if not (applied := trial["applied"]):

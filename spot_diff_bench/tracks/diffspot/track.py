@@ -107,7 +107,7 @@ class DiffSpot(Track):
         return float(case.truth is None)
 
     def cues(self, case: Case) -> Mapping[str, float]:
-        from spot_diff_bench.tracks.diffspot.gate import first_image_cues
+        from spot_diff_bench.tracks.diffspot.grounding import first_image_cues
 
         return first_image_cues(case)
 
@@ -115,7 +115,7 @@ class DiffSpot(Track):
         return case.level not in FINE_TIERS
 
     def flaw(self, case: Case) -> str | None:
-        from spot_diff_bench.tracks.diffspot.gate import flaw_in
+        from spot_diff_bench.tracks.diffspot.grounding import flaw_in
 
         return flaw_in(case)
 

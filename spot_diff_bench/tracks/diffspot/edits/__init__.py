@@ -1,4 +1,4 @@
-"""The edits that each operator can make to a page. Whether one is fair is for the gate to say."""
+"""The edits that each operator can make to a page. `grounding` checks that one is fair."""
 
 from collections.abc import Callable, Iterator
 from random import Random

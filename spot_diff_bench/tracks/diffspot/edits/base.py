@@ -29,7 +29,7 @@ class Edit:
     shift: tuple[float, float] = ANY_SHIFT
     """The least and the most pixels that the element's furthest-moving edge may move."""
 
-    def for_probe(self) -> dict[str, Any]:
+    def for_page(self) -> dict[str, Any]:
         is_text = self.property == "text"
         return {
             "id": self.element.id,

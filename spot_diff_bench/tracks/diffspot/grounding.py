@@ -1,4 +1,4 @@
-"""The grounding gate: something visible changed inside the target's box, and no pixel outside it."""
+"""The grounding check: something visible changed inside the target's box, and no pixel outside it."""
 
 from __future__ import annotations
 
@@ -59,7 +59,7 @@ def pixel_change(before: Image.Image, after: Image.Image) -> PixelChange | None:
 def rejection(
     change: PixelChange | None, operator: str, tier: Level, box: Box, slack: float = 0
 ) -> str | None:
-    """Why the gate refuses this change, or None. The fine tiers are meant to be faint."""
+    """Why this change is refused, or None. The fine tiers are meant to be faint."""
     if change is None:
         return "no_effect"
     if not change.is_within(box, slack):

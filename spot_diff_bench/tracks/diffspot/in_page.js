@@ -1,5 +1,5 @@
 // Runs inside a page: it measures the elements, and tries edits on them. The choices are made in Python.
-window.spotDiffProbe = (() => {
+window.spotDiffInPage = (() => {
   const MAX_ELEMENTS = 4000;
   const PICTURES = new Set(["img", "svg", "canvas", "video", "iframe", "object", "embed", "progress", "meter"]);
   const FIELDS = new Set(["input", "textarea", "select"]);

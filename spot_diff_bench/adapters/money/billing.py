@@ -12,7 +12,7 @@ from spot_diff_bench.case import NOT_SERVED, Question, Usage
 from spot_diff_bench.datasets.images import png_size
 
 
-class Till:
+class Billing:
     def __init__(
         self, choice: Choice, account: Account, earlier: Iterable[Usage] = (), batch: bool = False
     ) -> None:
@@ -57,7 +57,7 @@ class Till:
         if not self.capped:
             return 0.0
         async with self._queue:
-            # No more calls are in flight than bills have come, as the first ones show what calls cost.
+            # The first bills show what a call costs, so start with one call and add one for each bill.
             while self._in_flight >= max(1, self._bills):
                 self._settled.clear()
                 await self._settled.wait()
@@ -96,7 +96,7 @@ class Till:
         return replace(usage, cost=cost), self.price.source
 
     def _tokens(self, question: Question) -> Tokens:
-        # Without the detail, which a server may ignore.
+        # At full detail, since a server may ignore --detail.
         text = "".join(part for part in question.parts() if isinstance(part, str))
         return input_tokens(text, (png_size(png, "An image") for png in question.images), self._choice.model)
 

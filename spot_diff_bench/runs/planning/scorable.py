@@ -1,4 +1,4 @@
-"""Sum the cases up before they are paid for. A user's own attributes can hold anything."""
+"""Try the scorer on each case before a reply is paid for. A user's own attributes can hold anything."""
 
 from collections.abc import Sequence
 
@@ -7,7 +7,7 @@ from spot_diff_bench.errors import InputError
 from spot_diff_bench.tracks import Grade, Outcome, track_of
 
 
-def rehearse_scoring(cases: Sequence[Case]) -> None:
+def check_scorable(cases: Sequence[Case]) -> None:
     for case in cases:
         track, outcome = track_of(case), Outcome(case, None, Grade(0.0))
         try:
