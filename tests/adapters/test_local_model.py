@@ -1,10 +1,13 @@
 """A real model through `local`. `make test-models` runs these; they download 500 MB once."""
 
+import json
+
 import pytest
 
 from spot_diff_bench import load_dataset, run
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.runs.storage.stored import read_run
+from tests.support.running import small_cases
 
 pytestmark = pytest.mark.models
 
@@ -40,3 +43,33 @@ def test_a_misspelt_processor_option_is_refused(tmp_path):
     options = SMOLVLM | {"processor_options": {"do_image_spliting": False}}
     with pytest.raises(InputError, match="do_image_splitting"):
         run("local", out=tmp_path, tracks=["color"], limit=1, **options)
+
+
+def test_a_repositorys_own_code_is_never_run(tmp_path, monkeypatch):
+    monkeypatch.setattr("builtins.input", lambda prompt: "y")
+    (tmp_path / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w').close()")
+    classes = {"AutoConfig": "own.Config", "AutoProcessor": "own.Processor"}
+    (tmp_path / "config.json").write_text(json.dumps({"model_type": "own", "auto_map": classes}))
+    with pytest.raises(InputError, match="never run"):
+        run("local", small_cases(1), tmp_path / "out", model=str(tmp_path))
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_checkpoints_repetition_penalty_is_off(tmp_path, monkeypatch):
+    import transformers
+
+    load, penalised = transformers.AutoModelForImageTextToText.from_pretrained, []
+
+    def with_a_penalty(*arguments, **options):
+        model = load(*arguments, **options)
+        model.generation_config.repetition_penalty = 2.0
+        return model
+
+    monkeypatch.setattr(transformers.AutoModelForImageTextToText, "from_pretrained", with_a_penalty)
+    monkeypatch.setattr(
+        transformers.RepetitionPenaltyLogitsProcessor,
+        "__call__",
+        lambda self, tokens, scores: penalised.append(self) or scores,
+    )
+    assert run("local", small_cases(1), tmp_path, max_tokens=1, **SMOLVLM).complete
+    assert not penalised

@@ -61,8 +61,9 @@ def test_the_same_replies_get_the_same_scores_in_both_harnesses(tmp_path):
 def test_a_failed_sample_makes_its_track_partial_and_is_no_wrong_answer(tmp_path):
     cases = load_dataset(tracks=["count", "color"], limit=2)
     truths = {case.images[0].png(): f"Answer: {case.truth}" for case in cases[1:]}
+    truths[cases[2].images[0].png()] = error(400, "Too long.", code="context_length_exceeded")
     with FaultServer(lambda request: truths.get(request.images[0], error(422))) as server:
         _, theirs = inspect_eval(
             server, tmp_path, "-T", "tracks=count,color", "-T", "per_track=2", "--no-fail-on-error"
         )
-    assert theirs == {"count (partial)": 1, "color": 1}
+    assert theirs == {"count (partial)": 1, "color (partial)": 1}
