@@ -16,6 +16,7 @@ from spot_diff_bench.adapters.base import BatchPending, CallFailed, StopRun, Try
 from spot_diff_bench.adapters.hosted.batches import State, Undecided, batch_api
 from spot_diff_bench.adapters.hosted.http_api import MOST_KEPT_CHARS, json_object
 from spot_diff_bench.adapters.money.billing import Billing
+from spot_diff_bench.adapters.money.prices import REPORTED
 from spot_diff_bench.adapters.retrying import Caller, wait_after
 from spot_diff_bench.phrasing import counted
 from spot_diff_bench.runs.asking.stage import log_errors, work_through
@@ -76,7 +77,12 @@ class _Batches:
         self._plan, self._waiting, self._folder, self._caller = plan, waiting, folder, caller
         self._api = batch_api(plan.model.api, caller.adapter)
         self._account = caller.billing.account
-        replies = (line.usage for line in read_run(folder.path).model_calls if line.reply is not None)
+        # Direct calls cost twice as much, so their tokens are priced again.
+        replies = (
+            line.usage if line.cost_source == REPORTED else replace(line.usage, cost=None)
+            for line in read_run(folder.path).model_calls
+            if line.reply is not None
+        )
         self._billing = Billing(plan.model, self._account, replies, batch=True)
         self._open = list(plan.open_batches)
         self._jobs = {job.key: job for job in plan.to_ask}
