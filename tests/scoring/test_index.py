@@ -60,7 +60,7 @@ def test_a_profile_file_reads_however_it_was_saved(tmp_path, content):
         ("count: -1", "count the weight -1"),
         ("count: .nan", "count the weight nan"),
         ("count: .inf", "count the weight inf"),
-        ("count: yes", "count the weight True"),
+        ("count: yes", "count the weight 'yes'"),
         ("count:", "count the weight None"),
         ("count: [1]", r"count the weight \[1\]"),
         ("count: 0\ncolor: 0", "no track a weight above 0"),
