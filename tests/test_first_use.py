@@ -114,7 +114,7 @@ def test_a_wide_interval_on_shared_pictures_is_explained(cli, tmp_path):
     write_run(tmp_path, load_dataset(tracks=["vdiff", "color"]), truthful)
     tracks = score(tmp_path).tracks
     assert tracks["color"].clusters == tracks["color"].n and tracks["vdiff"].clusters < tracks["vdiff"].n / 4
-    assert cli("score", tmp_path).output.count("which widens the interval") == 1
+    assert cli("score", tmp_path, "--details").output.count("which widens the interval") == 1
 
 
 def test_a_config_may_spell_its_choices_in_any_case(tmp_path):

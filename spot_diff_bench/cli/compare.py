@@ -18,9 +18,7 @@ from spot_diff_bench.cli._run_options import NO_REPLY
     "--track", "tracks", metavar="NAME", multiple=True, help="Compare only this track. Repeat for more."
 )
 @click.option("--limit", type=int, help="Compare only the first N cases of each track.")
-@click.option(
-    "--all", "all_cases", is_flag=True, help="List every case where the runs disagree, with both scores."
-)
+@click.option("--all", "all_cases", is_flag=True, help="List every case that the runs scored differently.")
 @click.option("--json", "as_json", is_flag=True, help="Print the whole comparison as JSON.")
 def command(
     a: Path, b: Path, profile: str, tracks: tuple[str, ...], limit: int | None, all_cases: bool, as_json: bool

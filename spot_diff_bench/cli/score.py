@@ -18,7 +18,7 @@ from spot_diff_bench.cli._run_options import exit_if_unanswered
 )
 @click.option("--track", "tracks", metavar="NAME", multiple=True, help="Only this track. Repeatable.")
 @click.option("--limit", type=int, help="Only the first N cases of each track.")
-@click.option("--details", is_flag=True, help="Also show the scores by level, and every breakdown.")
+@click.option("--details", is_flag=True, help="Also show each track's metrics, levels and breakdowns.")
 @click.option("--json", "as_json", is_flag=True, help="Print score.json instead of the summary.")
 @click.option(
     "--give-up",

@@ -24,6 +24,8 @@ def run_settings(score: Score) -> Iterator[str]:
         yield score.dtype
     if score.tools:
         yield f"tools {' '.join(score.tools)}"
+    if score.variant.side_by_side:
+        yield "pairs side by side"
     if score.repeats > 1:
         yield f"mean of {score.repeats} repeats"
     yield score.date

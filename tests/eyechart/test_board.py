@@ -3,6 +3,7 @@ import shutil
 
 import pytest
 
+from spot_diff_bench import compare, report
 from spot_diff_bench.api import leaderboard
 from spot_diff_bench.errors import CheckFailed
 from tests.support.running import lines
@@ -24,6 +25,7 @@ def test_an_eye_chart_goes_on_the_board_of_limits(entry, tmp_path, visit):
     (limit,) = json.loads((entry / "score.json").read_text())["tracks"]["odd_color"]["threshold"]
     assert f"**{limit['value']:.2g} levels**" in markdown.read_text()
     assert f"{limit['value']:.2g} levels" in visit(site).locator("table").inner_text()
+    assert not any(words in markdown.read_text().split("## Limits")[1] for words in ("VPI", "Rank"))
     assert (site.parent / "runs" / "sharp" / "trials.jsonl").is_file()
 
 
@@ -57,3 +59,8 @@ def test_a_chart_that_was_stopped_at_a_lucky_moment_is_refused(charts, tmp_path,
     result = cli("leaderboard", "add", tmp_path / "short", "--slug", "short", "--root", tmp_path / "board")
     assert result.exit_code == 2
     assert "finishes the chart" in result.output
+
+
+def test_a_charts_entry_opens_as_a_run_with_its_images(entry, charts, tmp_path):
+    assert compare(entry, charts[1]).limits[0].verdict == "better"
+    assert report(entry, tmp_path / "entry.html").embedded == 24

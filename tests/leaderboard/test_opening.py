@@ -42,7 +42,8 @@ def test_the_board_and_compare_give_one_verdict(tmp_path):
     for slug in ("smolvlm-500m", "smolvlm-256m"):
         shutil.copytree(ROOT / "leaderboard" / "runs" / slug, tmp_path / "runs" / slug)
     assert compare("board:smolvlm-500m", "board:smolvlm-256m").vpi.gap.verdict == "too close to call"
-    assert leaderboard.build(tmp_path)[0].read_text("utf-8").count("| =1 |") == 2
+    page = leaderboard.build(tmp_path)[0].read_text("utf-8")
+    assert page.count("| =1 |") == page.count("no better than guessing") == 2
 
 
 def test_the_workflow_uses_actions_that_run_on_node_24():

@@ -4,10 +4,21 @@ from playwright.sync_api import sync_playwright
 from spot_diff_bench import load_dataset
 from spot_diff_bench.api import leaderboard
 from spot_diff_bench.tracks.diffspot import find_chromium
+from spot_diff_bench.tracks.diffspot.chromium import LAUNCH_FLAGS
 from tests.scoring.simulated import skilled, truthful, write_run
 
 MARKUP = "<script>document.title='x'</script>{{ 7*7 }}|[a](b)"
 SETTINGS = {"max_tokens": 64, "detail": "low", "processor_options": {"tiles": False}, "dtype": "bfloat16"}
+
+
+def paid(observer):
+    """One case in ten is five times as dear and as slow."""
+
+    def priced(case, *asked):
+        times = 5 if case.id.endswith("0") else 1
+        return {"reply": observer(case, *asked), "seconds": 2 * times, "usage": {"cost": 0.003 * times}}
+
+    return priced
 
 
 @pytest.fixture(scope="module")
@@ -16,7 +27,7 @@ def root(tmp_path_factory):
     core = [case for case in lite if case.track not in ("diffspot", "vdiff")]
     runs = {
         "first": (lite, skilled(0.81), SETTINGS),
-        "twin": (lite, skilled(0.81, seed=1), {}),
+        "twin": (lite, paid(skilled(0.81, seed=1)), {}),
         "weak": (lite, skilled(0.3), {"model": MARKUP}),
         "core-only": (core, skilled(0.97), {}),
         "gated": (core, truthful, {"tools": ["diff"]}),
@@ -32,7 +43,7 @@ def root(tmp_path_factory):
 @pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=find_chromium())
+        yield playwright.chromium.launch(executable_path=find_chromium(), args=list(LAUNCH_FLAGS))
 
 
 @pytest.fixture
@@ -69,7 +80,7 @@ def test_the_markdown_ranks_with_ties_and_keeps_the_groups_apart(root):
     ]
     assert [[row[0].strip("| ") for row in group] for group in rows] == [["=1", "=1", "3", ""], [""], [""]]
     assert rows[0][2][1] == r"[\<script\>document.title='x'\</script\>{{ 7\*7 }}\|\[a\](b)](runs/weak)"
-    assert "change_spot (n=128)" in groups[0]
+    assert "change_spot (n=128, floor 0.12)" in groups[0]
 
 
 def test_the_profile_switch_ranks_again(page):
@@ -106,3 +117,19 @@ def test_only_the_tables_scroll_sideways_on_a_phone(page):
 
 def test_an_empty_leaderboard_builds(tmp_path):
     assert all("no entries yet" in path.read_text(encoding="utf-8") for path in leaderboard.build(tmp_path))
+
+
+def test_the_order_and_the_profile_outlast_a_switch_and_a_reload(page):
+    for _ in range(2):
+        table(page).get_by_role("button", name="Model").click()
+    page.locator("label", has_text="core").click()
+    page.reload()
+    assert column(page, "th small") == ["twin", "first", "core-only", "weak"]
+    assert page.locator("input:checked").input_value() == "core"
+    assert "core" in table(page).locator("[data-column=vpi]").inner_text()
+
+
+def test_cost_and_latency_are_shown_and_the_unknown_is_never_the_cheapest(page, root):
+    assert r"| \$0.0030 (\$0.0150) | 2.0 s (10.0 s) |" in (root / "LEADERBOARD.md").read_text("utf-8")
+    table(page).get_by_role("button", name="Cost").click()
+    assert column(page, "td:nth-child(4)") == ["$0.0030\n$0.0150", *["unknown"] * 3]

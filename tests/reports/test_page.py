@@ -1,5 +1,6 @@
 """The report in Chromium."""
 
+import base64
 import io
 import shutil
 from collections import Counter
@@ -9,7 +10,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from spot_diff_bench import load_dataset, score
+from spot_diff_bench import load_dataset, run, score
 from spot_diff_bench.api.reporting import report
 from tests.scoring.simulated import (
     NO_ANSWER,
@@ -35,6 +36,7 @@ def imperfect(lite, tmp_path_factory):
 
 
 def card(page, section, caption):
+    page.locator(f"#track-{section}").evaluate("details => details.open = true")
     return page.locator(f"#track-{section} figure", has=page.locator("figcaption", has_text=caption))
 
 
@@ -59,7 +61,7 @@ def shows(shot, picture, x, y, times):
     return any(np.array_equal(shot[i : i + 160, j : j + 160], expected) for i in range(3) for j in range(3))
 
 
-def test_the_first_screen_has_the_index_tracks_thresholds_and_warnings(visit, imperfect):
+def test_the_verdict_and_the_limits_lead_and_details_wait_to_be_asked_for(visit, imperfect):
     result, path = imperfect
     page = visit(path, viewport={"width": 1440, "height": 900})
     overview = page.locator("#overview")
@@ -71,7 +73,11 @@ def test_the_first_screen_has_the_index_tracks_thresholds_and_warnings(visit, im
         interval = "{:.2f}–{:.2f}".format(*track.ci95)
         said = [f"{track.score:.3f}", interval, f"{track.floor:.2f}", f"{track.status['unparsed']} unparsed"]
         assert all(words in row for words in [*said, *(fit.text for fit in track.threshold or [])])
-    expect(page.locator(".scores")).to_be_in_viewport(ratio=1)
+    for part in (".index", ".finding >> nth=0", ".spent", ".warnings", ".limits"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=1)
+    expect(page.locator("#details figure:visible")).to_have_count(0)
+    overview.get_by_role("link", name="count", exact=True).click()
+    expect(page.locator("#track-count figure").first).to_be_in_viewport()
     page.set_viewport_size({"width": 360, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") == 360
 
@@ -95,7 +101,7 @@ def test_the_tables_hold_the_figures_of_the_score(visit, imperfect, lite):
 
     errors = card(page, "vdiff", "Wrong answers").locator("dd").all_text_contents()
     assert list(map(int, errors)) == list(result.tracks["vdiff"].metrics["errors"].values())
-    expect(page.locator(".usage .total")).to_contain_text(f"${len(lite) / 100:.2f}")
+    expect(page.locator("#usage .total")).to_contain_text(f"${len(lite) / 100:.2f}")
 
 
 def test_the_curve_passes_through_its_threshold_between_the_right_levels(visit, lite, tmp_path):
@@ -222,3 +228,99 @@ def test_a_judged_reply_shows_its_verdict(visit, lite, tmp_path):
     expect(page.locator("#answers")).to_contain_text("judge: found true")
     expect(page.locator("#answers [data-status]")).to_have_text("right")
     expect(page.locator(".usage tr", has_text="The judge")).to_contain_text("1,234")
+
+
+def listed(page):
+    return page.locator("#list .id").all_text_contents()
+
+
+def test_the_index_of_a_blind_run_is_called_guessing(visit, tmp_path):
+    page = visit(report("board:blind", tmp_path, images="none").path)
+    expect(page.locator(".index")).to_contain_text("No better than guessing, which earns 0.199.")
+    expect(page.locator(".finding")).to_have_text("No track can be told from guessing.")
+    expect(page.locator(".spent")).to_contain_text("Cost: unknown.")
+
+
+def test_each_dot_leads_to_the_cases_behind_it(visit, imperfect, lite):
+    page = visit(imperfect[1])
+    assert page.locator("svg a:not([href*='level='])").count() == 0
+    for track, caption in (("count", ""), ("relative_size", ""), ("text_read", "Threshold, English")):
+        dot = card(page, track, caption).first.locator("svg a").nth(1)
+        dot.click()
+        cases = [case for case in lite if case.id in listed(page)]
+        assert dot.text_content().endswith(f"n = {len(cases)}")
+        assert len({(case.track, case.level) for case in cases}) == 1
+
+
+def test_a_link_the_top_bar_and_the_keys_keep_the_readers_place(visit, imperfect):
+    page = visit(imperfect[1])
+    for _ in range(2):
+        page.locator(".fault[href*='track=vdiff']").click()
+        expect(page.locator("#filters")).to_be_in_viewport()
+    page.select_option("[name=status]", "")
+    page.focus("[name=level]")
+    page.select_option("[name=level]", index=1)
+    level, ids = page.input_value("[name=level]"), listed(page)
+    page.locator("#list button").first.dispatch_event("click")
+    page.keyboard.press("j")
+    page.wait_for_selector(f"#viewer[data-case='{ids[1]}']")
+    page.keyboard.press("f")
+    expect(page.get_by_role("button", name="Before")).to_have_attribute("aria-pressed", "true")
+    page.locator("nav").get_by_text("Tracks").click()
+    page.reload()
+    expect(page.locator("#tracks")).to_be_in_viewport()
+    expect(page.locator("#case-title")).to_contain_text(ids[1])
+    assert (page.input_value("[name=level]"), listed(page)) == (level, ids)
+
+
+def test_a_fresh_case_is_not_mistaken_for_its_frozen_namesake(visit, lite, own_dataset, tmp_path):
+    fresh = load_dataset(own_dataset)
+    frozen = write_run(tmp_path / "a", [case for case in lite if case.track == "count"][:4], truthful)
+    path = report([frozen, write_run(tmp_path / "b", fresh, truthful, model="fresh")], tmp_path).path
+    page = visit(path)
+    page.locator("#list button", has_text="count-0002").last.click()
+    page.reload()
+    expect(page.locator("#answers h4").last).to_contain_text("B · fresh")
+
+
+def test_runs_disagree_where_their_answers_differ_and_both_are_on_the_screen(visit, tmp_path):
+    cases = counting_cases(3)
+    a = write_run(tmp_path / "a", cases, in_turn("Answer: 1", "Answer: 1", "Answer: 5"))
+    b = write_run(tmp_path / "b", cases, in_turn("Answer: 1", "Answer: 2", "Answer: 1"))
+    path = report([a, b], tmp_path).path
+    page = visit(path, "#status=runs+disagree", viewport={"width": 1280, "height": 720})
+    assert listed(page) == ["count-0001", "count-0002"]
+    first, second = (page.locator(f"#answers .run-{place}") for place in range(2))
+    assert first.bounding_box()["y"] == second.bounding_box()["y"]
+    expect(second).to_be_in_viewport()
+    page.select_option("[name=status]", "scores differ")
+    assert listed(page) == ["count-0002"]
+
+
+def test_a_gated_case_shows_what_was_sent_and_who_answered(visit, lite, tmp_path):
+    pairs = {case.images[0] == case.images[1]: case for case in lite if case.track == "change_spot"}
+    asked = []
+
+    def denies_at_first(question):
+        asked.append(question)
+        return "Answer: []" if len(asked) == 1 else "Answer: [[1, 2, 30, 40]]"
+
+    run(denies_at_first, list(pairs.values()), tmp_path, tools=["diff"], probe=False)
+    page = visit(tmp_path / "report.html", f"#case={pairs[False].id}")
+    assert len(asked) == 2 and page.locator(".asked pre").text_content() == asked[1].prompt
+    expect(page.locator(".asked img")).to_have_count(len(asked[1].images) - 2)
+    shown = page.locator(".asked img").evaluate_all("images => images.map(image => image.src.split(',')[1])")
+    assert tuple(map(base64.b64decode, shown)) == asked[1].images[2:]
+
+    page = visit(tmp_path / "report.html", f"#case={pairs[True].id}")
+    expect(page.locator("#answers")).to_contain_text("Answered by the diff.")
+    assert not any(words in page.inner_text("#answers") for words in ("Raw reply", "Prompt"))
+
+    shutil.rmtree(tmp_path / "evidence")
+    page = visit(report(tmp_path).path, f"#case={pairs[False].id}")
+    expect(page.locator(".asked summary")).to_contain_text("which this run did not keep")
+
+
+def test_answers_that_were_read_from_prose_can_be_picked_out(visit, tmp_path):
+    write_run(tmp_path, counting_cases(2), in_turn("Answer: 5", "I looked, and there are 5 stars in all."))
+    assert listed(visit(report(tmp_path).path, "#status=read+from+prose")) == ["count-0001"]

@@ -1,7 +1,9 @@
 import base64
+import json
 import re
 import shutil
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
@@ -138,3 +140,13 @@ def test_bad_input_is_named_and_nothing_is_written(cli, tmp_path, monkeypatch, a
 def test_a_run_with_nothing_right_is_still_drawn(tmp_path, observer):
     write_run(tmp_path, load_dataset(limit=3), observer, repeats=2, circular=True)
     assert 'id="track-vdiff"' in report(tmp_path, images="none").path.read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("name", ["report.html", "gate.html"])
+def test_the_published_pilot_has_the_images_of_every_case(name):
+    path = Path(__file__).parents[2] / "results" / "pilot" / name
+    page = path.read_text(encoding="utf-8")
+    links = dict(re.findall(r'data-image="(\w+)" data-file="([^"]+)"', page))
+    cases = json.loads(re.search(r'id="data">(.*?)</script>', page)[1])["cases"]
+    assert cases and all((path.parent / links[image]).is_file() for case in cases for image in case["images"])
+    assert all(link.startswith("../../data/") for link in links.values())

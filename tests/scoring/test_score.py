@@ -53,7 +53,7 @@ def test_scoring_again_gives_the_same_bytes_whatever_the_order_of_the_lines(tmp_
     for name in ("responses.jsonl", "cases.jsonl"):
         write_lines(tmp_path / name, reversed(read_lines(tmp_path / name)))
     (tmp_path / "score.json").unlink()
-    summary = printed(tmp_path)
+    summary = printed(tmp_path, "--details")
     assert (tmp_path / "score.json").read_bytes() == first
     assert max(len(line) for line in summary.splitlines() if str(tmp_path) not in line) <= 80
     for words in (
@@ -61,7 +61,7 @@ def test_scoring_again_gives_the_same_bytes_whatever_the_order_of_the_lines(tmp_
         "F1 at IoU 0.25",
         "centre-hit",
         "false-alarm rate",
-        "Thresholds",
+        "Limits",
         "split:lite",
     ):
         assert words in summary
@@ -192,7 +192,7 @@ def test_tokens_and_cost_include_calls_that_were_asked_again(tmp_path):
     write_lines(
         tmp_path / "responses.jsonl", [first, first | {"reply": "Answer: 5", "finish_reason": "stop"}]
     )
-    assert "2,000 in, 128 out, cost $0.0200" in printed(tmp_path)
+    assert all(words in printed(tmp_path) for words in ("2,000 in, 128 out", "$0.0200 in all"))
 
 
 def test_text_from_a_file_stays_text_on_the_terminal(tmp_path):

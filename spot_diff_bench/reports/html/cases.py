@@ -1,16 +1,20 @@
 """The case browser's data: each case once, with what every run said of it."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from spot_diff_bench.case import Case
 from spot_diff_bench.files.writing import to_json
+from spot_diff_bench.pictures import Picture
 from spot_diff_bench.reports.html.runs import ShownRun
+from spot_diff_bench.reports.spending import duration, price
 from spot_diff_bench.runs.storage.records import Key
+from spot_diff_bench.scoring.floors import answered_by_diff, is_gated
 from spot_diff_bench.scoring.model import rounded
 from spot_diff_bench.scoring.results import CaseResult, Result, count_statuses
-from spot_diff_bench.tracks import Track, all_track_names, track_of
+from spot_diff_bench.tracks import Grade, Outcome, Track, all_track_names, track_of
 
 LONGEST_REPLY = 20_000
 LONGEST_REASONING = 2_000
@@ -22,6 +26,8 @@ class SharedCase:
     case: Case
     results: list[CaseResult | None]
     """One for each run. None where that run did not hold the case."""
+    close_ups: list[Picture] = field(default_factory=list)
+    """Those that the diff gate sent with it, in any run."""
 
     @property
     def is_right(self) -> bool:
@@ -37,6 +43,9 @@ def share_cases(runs: Sequence[ShownRun]) -> list[SharedCase]:
                 blank = SharedCase(result.case, [None] * len(runs))
                 key = result.case.digest() if len(runs) > 1 else result.case.id
                 shared.setdefault(key, blank).results[run.place] = result
+                for one in result.results:
+                    if sent := run.sent.get(_key(one)):
+                        shared[key].close_ups.extend(sent.close_ups.values())
     return list(shared.values())
 
 
@@ -48,6 +57,7 @@ def browser_data(runs: Sequence[ShownRun], cases: Sequence[SharedCase]) -> dict[
         for name, track in run.score.tracks.items():
             levels.setdefault(name, {}).update(dict.fromkeys(track.levels))
     records = []
+    namesakes: Counter[str] = Counter()
     for shared in cases:
         case = shared.case
         levels[case.track].setdefault(str(case.level))
@@ -55,7 +65,10 @@ def browser_data(runs: Sequence[ShownRun], cases: Sequence[SharedCase]) -> dict[
             result and _outcome(run, result, prompts)
             for run, result in zip(runs, shared.results, strict=True)
         ]
-        records.append({**_case(case), "runs": outcomes})
+        # Runs on other seeds have other cases under the same ids, and the address must tell them apart.
+        namesakes[case.id] += 1
+        key = case.id if namesakes[case.id] == 1 else f"{case.id}~{namesakes[case.id]}"
+        records.append({**_case(case), "key": key, "series": _series(case), "runs": outcomes})
     return {
         "runs": [{"letter": run.letter, "name": run.name} for run in runs],
         "levels": {
@@ -95,6 +108,17 @@ def _case(case: Case) -> dict[str, Any]:
     }
 
 
+def _series(case: Case) -> str:
+    """The curve that the case is on, where its track has several."""
+    track = track_of(case)
+    trials = track.trials(Outcome(case, None, Grade(0.0))) if track.series else ()
+    return next((trial.series for trial in trials), "")
+
+
+def _key(result: Result) -> Key:
+    return Key(result.case.id, result.repeat, result.rotation)
+
+
 def _outcome(run: ShownRun, result: CaseResult, prompts: dict[str, int]) -> dict[str, Any]:
     faults = [status for status, count in count_statuses([result]).items() if count and status != "answered"]
     score = result.score
@@ -107,20 +131,28 @@ def _outcome(run: ShownRun, result: CaseResult, prompts: dict[str, int]) -> dict
 
 def _reply(run: ShownRun, result: Result, prompts: dict[str, int]) -> dict[str, Any]:
     case, answered = result.case, result.status == "answered"
-    response = run.scored.stored.responses.get(Key(case.id, result.repeat, result.rotation))
+    response = run.scored.stored.responses.get(_key(result))
     facts = dict(result.grade.details if result.grade else {})
     if result.verdict:
         facts |= {"judge: found": result.verdict.found, "judge: invented": result.verdict.invented}
     if response:
         usage = response.usage
         facts |= {"tokens in": usage.input_tokens, "tokens out": usage.output_tokens}
-        facts |= {"seconds": response.seconds or None, "calls": response.calls}
+        facts |= {"time": duration(response.seconds) if response.seconds else None, "calls": response.calls}
+        facts |= {"cost": None if usage.cost is None else price(usage.cost)}
     read = answered and not result.verdict
     reasoning = response and response.reasoning
+    sent, gate = run.sent.get(_key(result)), None
+    if is_gated(case, run.score.tools) and result.status != "error":
+        gate = "answered" if answered_by_diff(case, run.score.tools) else "sent" if sent else "not kept"
+    prompt = run.clean_reply(sent.prompt if sent else result.prompt)
     return {
         "repeat": result.repeat,
         "rotation": result.rotation,
-        "prompt": prompts.setdefault(run.clean_reply(result.prompt), len(prompts)),
+        "prompt": prompts.setdefault(prompt, len(prompts)),
+        "gate": gate,
+        "fromProse": result.from_prose,
+        "closeUps": [[label, picture.digest] for label, picture in sent.close_ups.items()] if sent else [],
         "status": result.status,
         "text": result.reply and _shortened(run.clean_reply(result.reply), LONGEST_REPLY),
         "reasoning": reasoning and _shortened(run.clean_reply(reasoning), LONGEST_REASONING),

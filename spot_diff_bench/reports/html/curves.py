@@ -1,13 +1,13 @@
 """Charts of success by level. Each x runs from 0 (easiest) to 1 (hardest), and each y is a score."""
 
 import math
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
 import numpy as np
 
-from spot_diff_bench.case import Level
+from spot_diff_bench.case import Case, Level
 from spot_diff_bench.reports.html.cases import level_label
 from spot_diff_bench.reports.html.runs import ShownRun
 from spot_diff_bench.scoring.curves import above_chance
@@ -18,8 +18,7 @@ from spot_diff_bench.tracks import Axis, Track, Trial
 
 _CURVE_STEPS = 48
 _MOST_TICKS = 10
-_Trials = list[tuple[Trial, Hashable]]
-"""Each with its cluster."""
+_Trials = list[tuple[Trial, Case]]
 
 
 @dataclass(frozen=True)
@@ -30,7 +29,7 @@ class Point:
     n: int
     label: str
     level: str | None = None
-    """Set where the point stands for just the cases of this level."""
+    """The level of the cases behind it, or their range, as in "0.5..0.7"."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +50,7 @@ class Chart:
     floors: list[tuple[float, float, float]]
     """What guessing earns: from x, to x, y."""
     lines: list[Line]
+    series: str = ""
 
 
 def charts_of(track: Track, runs: Sequence[ShownRun]) -> list[Chart]:
@@ -104,7 +104,7 @@ def _psychometric(track: Track, axis: Axis, runs: Sequence[ShownRun]) -> Iterato
             case = outcome.case
             for trial in (trial for trial in track.trials(outcome) if trial.level > axis.origin):
                 own = series.setdefault(trial.series, {}).setdefault(run.place, [])
-                own.append((trial, track.cluster(case)))
+                own.append((trial, case))
                 tested.add(trial.level if isinstance(case.level, str) else case.level)
     levels = sorted(level for level in tested if level > axis.origin)
     if len(levels) < 2:
@@ -126,17 +126,15 @@ def _psychometric(track: Track, axis: Axis, runs: Sequence[ShownRun]) -> Iterato
     ticks = _thinned([(x, axis.show(level)) for level, x in places.items()])
     for name, trials in sorted(series.items()):
         lines = [
-            _fitted(run, track.name, axis, trials[run.place], places, x_of)
-            for run in runs
-            if run.place in trials
+            _fitted(run, track, axis, trials[run.place], places, x_of) for run in runs if run.place in trials
         ]
         chance = fmean(trial.chance for own in trials.values() for trial, _ in own)
-        yield Chart(f"Threshold{name and ', '}{name}", _x_name(axis), ticks, [(0, 1, chance)], lines)
+        yield Chart(f"Threshold{name and ', '}{name}", _x_name(axis), ticks, [(0, 1, chance)], lines, name)
 
 
 def _fitted(
     run: ShownRun,
-    track: str,
+    track: Track,
     axis: Axis,
     trials: _Trials,
     places: Mapping[float, float],
@@ -149,11 +147,14 @@ def _fitted(
     }
     points = []
     for level, x in places.items():
-        if near := [(trial, cluster) for trial, cluster in trials if nearest[trial.level] == level]:
-            found = estimate([Sample.of([trial.success for trial, _ in near], [key for _, key in near])])
-            label = axis.in_words(level)
-            points.append(Point(x, found.mean, (found.low, found.high), len(near), label))
-    thresholds = run.score.tracks[track].threshold or []
+        if near := [(trial, case) for trial, case in trials if nearest[trial.level] == level]:
+            successes = [trial.success for trial, _ in near]
+            found = estimate([Sample.of(successes, [track.cluster(case) for _, case in near])])
+            behind = _level_range([case for _, case in near])
+            points.append(
+                Point(x, found.mean, (found.low, found.high), len(near), axis.in_words(level), behind)
+            )
+    thresholds = run.score.tracks[track.name].threshold or []
     fit = next((fit for fit in thresholds if fit.series in (trials[0][0].series, "")), None)
     if fit is None or fit.value is None:
         return Line(run, points, caption=fit.text if fit else "")
@@ -164,6 +165,14 @@ def _fitted(
     marker = Point(x_of(fit.value), (1 + chance) / 2, (left, right), fit.n, fit.text)
     path = [(x_of(level), chance + (1 - chance) * seen) for level, seen in _curve(axis, fit, least, most)]
     return Line(run, points, path, marker, fit.text)
+
+
+def _level_range(cases: Sequence[Case]) -> str | None:
+    levels = {case.level for case in cases}
+    numbers = sorted(level for level in levels if not isinstance(level, str))
+    if len(levels) == 1:
+        return str(cases[0].level)
+    return f"{numbers[0]}..{numbers[-1]}" if len(numbers) == len(levels) else None
 
 
 def _curve(axis: Axis, fit: Threshold, least: float, most: float) -> Iterator[tuple[float, float]]:

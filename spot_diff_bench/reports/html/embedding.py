@@ -4,7 +4,7 @@ import os
 from collections import Counter, deque
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from spot_diff_bench.case import Case
@@ -43,9 +43,15 @@ def choose_images(
     cases: Sequence[SharedCase], found: Mapping[str, Picture], budget: float, link_from: Path | None
 ) -> Images:
     """Embed `budget` bytes of them, and link to the files of all from the folder `link_from`."""
-    purse = _Purse(found, budget)
+    close_ups = {picture.digest: picture for shared in cases for picture in shared.close_ups}
+    purse = _Purse({**{key: one for key, one in close_ups.items() if _size(one)}, **found}, budget)
+
+    def with_close_ups(shared: SharedCase) -> Case:
+        kept = (picture for picture in shared.close_ups if picture.digest in purse.found)
+        return replace(shared.case, images=(*shared.case.images, *kept))
+
     for right in (False, True):
-        purse.spend([shared.case for shared in cases if shared.is_right == right])
+        purse.spend([with_close_ups(shared) for shared in cases if shared.is_right == right])
     elements = {
         digest: ImageElement(digest, purse.bought.get(digest, b""), _link(picture, link_from))
         for digest, picture in sorted(purse.found.items())

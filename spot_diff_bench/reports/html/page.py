@@ -4,11 +4,10 @@ import base64
 import hashlib
 import io
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
-from statistics import median
 
 import jinja2
 from markupsafe import Markup
@@ -27,12 +26,17 @@ from spot_diff_bench.reports.html.runs import ShownRun, notices, show_runs
 from spot_diff_bench.reports.html.sizes import SizeChart, size_charts_of
 from spot_diff_bench.reports.html.tables import Bars, breakdowns_of, figures_of
 from spot_diff_bench.reports.settings import run_settings
+from spot_diff_bench.reports.spending import cost_in_words, cost_per_case, duration, latency_in_words, price
+from spot_diff_bench.reports.verdict import GUESSING, findings, index_is_guessing
 from spot_diff_bench.runs.storage.records import total_usage
+from spot_diff_bench.scoring.floors import index_floor
 from spot_diff_bench.scoring.index import Profile
+from spot_diff_bench.scoring.model import PerCase
 from spot_diff_bench.scoring.scorer import ScoredRun
+from spot_diff_bench.scoring.spending import cost_of_run, latency_of_run
 from spot_diff_bench.tracks import Track, all_track_names
 
-_SCRIPTS = ("pictures.js", "viewer.js", "browser.js")
+_SCRIPTS = ("pictures.js", "viewer.js", "answers.js", "browser.js")
 
 
 @dataclass(frozen=True)
@@ -51,8 +55,8 @@ class _Section:
 class _Spending:
     questions: int
     usage: Usage
-    seconds: float | None
-    """The median."""
+    cost: PerCase | None
+    latency: PerCase | None
 
 
 def write_report(
@@ -111,11 +115,18 @@ def _section(name: str, runs: Sequence[ShownRun]) -> _Section:
     return _Section(track, own, figures_of(track, own), charts_of(track, own), bars, heats, sizes)
 
 
-def _spending(run: ShownRun, track: str) -> _Spending:
-    ids = {result.case.id for result in run.scored.cases[track]}
-    lines = [line for line in run.scored.stored.responses.values() if line.case_id in ids and not line.failed]
-    seconds = [line.seconds for line in lines if line.seconds]
-    return _Spending(len(lines), total_usage(line.usage for line in lines), median(seconds or [0]) or None)
+def _spending(run: ShownRun) -> dict[str, _Spending]:
+    """By track, of the replies that count."""
+    found = {}
+    for name, cases in run.scored.cases.items():
+        ids, stored = {result.case.id for result in cases}, run.scored.stored
+        lines = {
+            key: line for key, line in stored.responses.items() if key.case_id in ids and not line.failed
+        }
+        part = replace(stored, responses=lines, model_calls=[])
+        cost, usage = cost_of_run(part), total_usage(line.usage for line in lines.values())
+        found[name] = _Spending(len(lines), usage, cost.per_case if cost else None, latency_of_run(part))
+    return found
 
 
 def _number(value: float | None, digits: int = 2) -> str:
@@ -141,4 +152,16 @@ def _template() -> jinja2.Template:
         "too_easy": too_easy,
         "visible": lambda text: visible(str(text)),
     }
+    helpers = (
+        cost_in_words,
+        cost_per_case,
+        duration,
+        findings,
+        index_floor,
+        index_is_guessing,
+        latency_in_words,
+        price,
+    )
+    environment.filters |= {helper.__name__: helper for helper in helpers}
+    environment.globals["GUESSING"] = GUESSING
     return environment.get_template("report.html.jinja")

@@ -1,7 +1,7 @@
 """The runs of a report: what each is called, and what a reader must know before comparing them."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -14,6 +14,10 @@ from spot_diff_bench.reports.privacy import (
     public_settings,
     public_value,
 )
+from spot_diff_bench.reports.verdict import GATE_NOTE
+from spot_diff_bench.runs.storage.evidence import Sent, read_sent
+from spot_diff_bench.runs.storage.records import Key
+from spot_diff_bench.runs.storage.stored import StoredRun
 from spot_diff_bench.scoring.comparison import Comparison, compare_runs
 from spot_diff_bench.scoring.index import Profile
 from spot_diff_bench.scoring.model import Score
@@ -33,6 +37,8 @@ class ShownRun:
     against_first: Comparison | None
     clean_reply: Callable[[str], str]
     clean_error: Callable[[str], str]
+    sent: Mapping[Key, Sent]
+    """What the diff gate sent for each reply, where the run kept it."""
 
     @property
     def letter(self) -> str:
@@ -63,7 +69,7 @@ def show_runs(runs: Sequence[ScoredRun], profile: Profile, public: bool) -> list
                 comparison = compare_runs(run, runs[0], profile)
         secrets = own_secrets(run.stored.settings)
         reply, error = (partial(f, secrets=secrets) if public else str for f in (public_reply, public_value))
-        shown.append(ShownRun(place, visible(name), run, score, comparison, reply, error))
+        shown.append(ShownRun(place, visible(name), run, score, comparison, reply, error, _sent(run.stored)))
     return shown
 
 
@@ -81,7 +87,17 @@ def notices(runs: Sequence[ShownRun]) -> Iterator[str]:
         yield "These runs were asked or judged differently, so their tasks differ too. See their signatures."
     if assisted := [run for run in runs if run.score.tools]:
         who = "This run" if len(runs) == 1 else ", ".join(run.letter for run in assisted)
-        yield f"{who} had the help of a tool. A tool-assisted score does not measure the model's own sight."
+        yield f"{who} had the help of a tool. {GATE_NOTE}"
+
+
+def _sent(run: StoredRun) -> dict[Key, Sent]:
+    """The gate may call twice. The last call that gave the stored reply is the one that is scored."""
+    scored = {
+        key: name
+        for (key, name), call in run.calls.items()
+        if key in run.responses and call.reply == run.responses[key].reply
+    }
+    return {key: sent for key, name in scored.items() if (sent := read_sent(run.folder, name))}
 
 
 def _digests(run: ShownRun, track: str) -> frozenset[str]:

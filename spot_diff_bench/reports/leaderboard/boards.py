@@ -7,6 +7,7 @@ from statistics import fmean
 
 from spot_diff_bench.reports.chart.rows import Row, limit_rows
 from spot_diff_bench.reports.leaderboard.checking import Entry
+from spot_diff_bench.reports.verdict import GATE_NOTE
 from spot_diff_bench.scoring.comparison import find_gaps, paired_samples
 from spot_diff_bench.scoring.model import TrackScore
 
@@ -14,7 +15,7 @@ BASELINE_ADAPTERS = ("pixel_oracle", "blind", "human")
 UNAIDED, ASSISTED, BASELINES = "Unaided models", "Tool-assisted runs", "Baselines"
 GROUPS = {
     UNAIDED: "The model got the prompt and the images, and nothing else.",
-    ASSISTED: "A tool measured the images for the model. These are never ranked with unaided models.",
+    ASSISTED: f"Never ranked with unaided models. {GATE_NOTE}",
     BASELINES: "Not vision-language models, and not ranked. They mark the floor and what the pixels allow.",
 }
 
@@ -32,6 +33,8 @@ class Group:
     explanation: str
     standings: Mapping[str, Sequence[Standing]]
     """For each profile, best first."""
+    floors: Mapping[str, float]
+    """Of each track. A tool can raise them, so they are the group's own."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,7 @@ class Board:
     profiles: Mapping[str, Mapping[str, float]]
     """The weights of each. The first is the default."""
     tracks: Mapping[str, TrackScore]
-    """Some entry's score for each track, for its n and floor."""
+    """Some entry's score for each track, for its n."""
     groups: Sequence[Group]
 
 
@@ -51,13 +54,13 @@ class LimitsBoard:
     """The eye charts. They are not ranked, since their limits have no common unit."""
 
     entries: Sequence[Entry]
-    """The models, then the baselines."""
+    """The models, then the baselines. Of each, the fullest charts come first."""
     rows: Sequence[Row]
 
 
 def make_limits_board(entries: Sequence[Entry]) -> LimitsBoard:
     charts = [entry for entry in entries if entry.score.eyechart and entry.scored]
-    charts.sort(key=lambda entry: (is_baseline(entry), entry.slug))
+    charts.sort(key=lambda entry: (is_baseline(entry), -len(entry.score.tracks), entry.slug))
     return LimitsBoard(charts, limit_rows([entry.scored for entry in charts if entry.scored]))
 
 
@@ -82,12 +85,21 @@ def _board(version: str, split: str, entries: Sequence[Entry]) -> Board:
         if all(name in entry.score.vpi for entry in entries)
     }
     groups = [
-        Group(title, explanation, {name: _standings(members, name, title != BASELINES) for name in profiles})
+        Group(
+            title,
+            explanation,
+            {name: _standings(members, name, title != BASELINES) for name in profiles},
+            _floors(members),
+        )
         for title, explanation in GROUPS.items()
         if (members := [entry for entry in entries if _group_of(entry) == title])
     ]
     tracks = {name: track for entry in fullest_first for name, track in entry.score.tracks.items()}
     return Board(version, split, entries[0].cases is None, profiles, tracks, groups)
+
+
+def _floors(entries: Sequence[Entry]) -> dict[str, float]:
+    return {name: track.floor for entry in entries for name, track in entry.score.tracks.items()}
 
 
 def _group_of(entry: Entry) -> str:

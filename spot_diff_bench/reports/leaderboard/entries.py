@@ -151,4 +151,5 @@ def _public_response(response: Response, secrets: list[str]) -> Response:
         seconds=response.seconds,
         max_tokens=response.max_tokens,
         calls=response.calls,
+        cost_source=response.cost_source and public_value(response.cost_source, secrets),
     )

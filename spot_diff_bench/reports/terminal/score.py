@@ -8,44 +8,42 @@ from rich.console import Console
 
 from spot_diff_bench.case import STATUSES, Usage
 from spot_diff_bench.datasets.freeze import FIRST_VERSION
-from spot_diff_bench.phrasing import counted, dollars
+from spot_diff_bench.phrasing import counted
 from spot_diff_bench.reports.advice import too_easy
 from spot_diff_bench.reports.settings import run_settings
+from spot_diff_bench.reports.spending import cost_in_words, latency_in_words
 from spot_diff_bench.reports.terminal.page import Page, figure
+from spot_diff_bench.reports.verdict import GATE_NOTE, GUESSING, findings, index_is_guessing
+from spot_diff_bench.scoring.floors import index_floor
 from spot_diff_bench.scoring.index import DEFAULT_PROFILE
 from spot_diff_bench.scoring.model import Interval, Score, TrackScore
 from spot_diff_bench.tracks import get_track
 
-LARGEST_SHORT_BREAKDOWN = 3
 _FAULTS = STATUSES[1:]
 
 
 def print_score(
     score: Score, *, profile: str | None = None, details: bool = False, console: Console | None = None
 ) -> None:
-    """`profile` picks the index to show; `details` adds the levels and the long breakdowns."""
+    """The verdict, the limits, then the tracks. `profile` picks the index; `details` adds the breakdowns."""
     page = Page(console)
     column = max(map(cell_len, [*score.tracks, "track"]))
     page.line((score.model, "bold"))
     page.flow(run_settings(score), lead="  ", gap="   ", style="dim")
-    if score.eyechart:
-        _print_thresholds(page, score, column)
-        calls = sum(track.n for track in score.tracks.values())
-        page.line(
-            (f"From {counted(calls, 'call')} on fresh cases, at levels that followed the replies.", "dim")
-        )
-    else:
+    page.line()
+    if not score.eyechart:
+        _print_index(page, score, profile or DEFAULT_PROFILE, details)
+    for finding in findings(score):
+        page.flow(finding.split())
+    if "diff" in score.tools:
+        page.flow(GATE_NOTE.split(), style="yellow")
+    page.flow((too_easy(score) or "").split(), style="cyan")
+    _print_limits(page, score, column, details)
+    if not score.eyechart:
         _print_scores(page, score, column, details)
-        _print_index(page, score, profile)
-        _print_thresholds(page, score, column)
-    if advice := too_easy(score):
-        page.line()
-        page.flow(advice.split(), style="cyan")
     page.warnings(score.warnings)
     page.line()
-    for label, usage in (("Tokens", score.usage), ("Judge", score.judge_usage)):
-        if usage and (spent := list(_spent(usage))):
-            page.line((f"{label:9}  {', '.join(spent)}", "dim"))
+    _print_spending(page, score)
     page.line((f"Signature  {score.signature}", "dim"))
 
 
@@ -55,11 +53,13 @@ def _print_scores(page: Page, score: Score, column: int, details: bool) -> None:
     page.line((f"{'track':{column}}   score  95% interval  floor      n{faults}", "bold"))
     for name, track in score.tracks.items():
         _print_track(page, name, track, column)
-        captions = get_track(name, built_in=score.dataset.version != FIRST_VERSION).captions
-        _print_metrics(page, captions, track, details)
+        if details:
+            captions = get_track(name, built_in=score.dataset.version != FIRST_VERSION).captions
+            _print_metrics(page, captions, track)
     if not score.complete:
         page.line(("* partial: only the cases that got a reply", "yellow"))
-    page.line()
+    if not details:
+        page.line(("`score --details` adds each track's metrics and levels.", "dim"))
 
 
 def _print_track(page: Page, name: str, track: TrackScore, column: int) -> None:
@@ -77,17 +77,11 @@ def _print_track(page: Page, name: str, track: TrackScore, column: int) -> None:
     )
 
 
-def _print_metrics(page: Page, captions: Mapping[str, str], track: TrackScore, details: bool) -> None:
+def _print_metrics(page: Page, captions: Mapping[str, str], track: TrackScore) -> None:
     metrics = {captions.get(key, key.replace("_", " ")): value for key, value in track.metrics.items()}
     figures = _figures(metrics, " ")
     breakdowns = {caption: value for caption, value in metrics.items() if isinstance(value, dict)}
-    if details:
-        breakdowns["by level"] = {label: level.score for label, level in track.levels.items()}
-    else:
-        # Short breakdowns stand in where a track has no figures of its own.
-        breakdowns = {
-            k: v for k, v in breakdowns.items() if not figures and len(v) <= LARGEST_SHORT_BREAKDOWN
-        }
+    breakdowns["by level"] = {label: level.score for label, level in track.levels.items()}
     if track.agreement is not None:
         figures.append(f"repeats agree {track.agreement:.0%}")
     page.flow(figures, lead="  ", gap="   ", style="dim")
@@ -105,38 +99,59 @@ def _figures(table: Mapping[str, Any], joint: str) -> list[str]:
     return [f"{k}{joint}{figure(v, 2)}" for k, v in table.items() if isinstance(v, int | float)]
 
 
-def _print_index(page: Page, score: Score, profile: str | None) -> None:
-    chosen = profile or DEFAULT_PROFILE
-    index, detail = score.vpi[chosen], score.vpi_details[chosen]
+def _print_index(page: Page, score: Score, profile: str, details: bool) -> None:
+    index, detail = score.vpi[profile], score.vpi_details[profile]
     if index is None or detail.ci95 is None:
-        page.flow(f"none ({detail.why_null})".split(), lead=f"VPI {chosen}  ")
+        page.flow(f"none ({detail.why_null})".split(), lead=f"VPI {profile}  ")
     else:
-        page.line((f"VPI {chosen}  {index:.3f}", "bold"), f"  ({_range(detail.ci95)})")
-    others = [
-        f"{name} {value:.3f}" for name, value in score.vpi.items() if name != chosen and value is not None
-    ]
-    page.flow(others, lead="  ", gap="   ", style="dim" if index is not None else "")
+        page.line(
+            (f"VPI {profile}  {index:.3f}", "bold"),
+            f"  ({_range(detail.ci95)})  floor {index_floor(score, profile):.3f}",
+            (f"  {GUESSING}" * index_is_guessing(score, profile), "bold yellow"),
+        )
+    if details or index is None:
+        others = (
+            f"{name} {value:.3f} (floor {index_floor(score, name):.3f})"
+            for name, value in score.vpi.items()
+            if name != profile and value is not None
+        )
+        page.flow(others, lead="  ", gap="   ")
 
 
-def _print_thresholds(page: Page, score: Score, column: int) -> None:
+def _print_limits(page: Page, score: Score, column: int, details: bool) -> None:
+    """A track with no fit takes a line of its own only in an eye chart, or among the details."""
     found = {name: track.threshold for name, track in score.tracks.items() if track.threshold}
+    unfit = [name for name, limits in found.items() if all(limit.crossing == "no_fit" for limit in limits)]
+    folded = [] if details or score.eyechart else unfit
     if found:
         page.line()
-        page.line(("Thresholds", "bold"), ("  halfway from chance to perfect, with 95% intervals", "dim"))
-    for name, thresholds in found.items():
-        for place, threshold in enumerate(thresholds):
-            style = "dim" if threshold.crossing == "no_fit" else ""
-            page.flow(threshold.text.split(), lead=f"{'' if place else name:{column}}   ", style=style)
+        page.line(("Limits", "bold"), ("  halfway from guessing to always right, with 95% intervals", "dim"))
+    for name in (name for name in found if name not in folded):
+        for place, limit in enumerate(found[name]):
+            style = "dim" if limit.crossing == "no_fit" else ""
+            page.flow(limit.text.split(), lead=f"{'' if place else name:{column}}   ", style=style)
+    if folded:
+        page.flow(f"No fit for {', '.join(folded)}. `score --details` says why.".split(), style="dim")
 
 
-def _spent(usage: Usage) -> Iterator[str]:
+def _print_spending(page: Page, score: Score) -> None:
+    """A baseline has neither tokens nor a cost to speak of."""
+    tokens = {"Tokens": score.usage, "Judge": score.judge_usage}
+    lines = {label: ", ".join(_tokens(usage)) for label, usage in tokens.items() if usage}
+    if score.cost or any(lines.values()):
+        lines["Cost"] = cost_in_words(score)
+    if score.latency:
+        lines["Latency"] = latency_in_words(score)
+    for label, words in lines.items():
+        page.flow(words.split(), lead=f"{label:9}  ", style="dim")
+
+
+def _tokens(usage: Usage) -> Iterator[str]:
     if usage.input_tokens is not None:
         yield f"{usage.input_tokens:,} in"
     if usage.output_tokens is not None:
         reasoning = f" ({usage.reasoning_tokens:,} reasoning)" if usage.reasoning_tokens else ""
         yield f"{usage.output_tokens:,} out{reasoning}"
-    if usage.cost is not None:
-        yield f"cost {dollars(usage.cost)}"
 
 
 def _range(interval: Interval) -> str:

@@ -1,5 +1,6 @@
 """`--tools diff`: the model answers from behind the diff gate, and each of its calls is stored."""
 
+import asyncio
 import hashlib
 from collections import Counter
 from collections.abc import Mapping
@@ -8,6 +9,7 @@ from spot_diff_bench.adapters.base import CallFailed
 from spot_diff_bench.adapters.retrying import Caller
 from spot_diff_bench.case import Question, Reply
 from spot_diff_bench.review.gate import gated_reply
+from spot_diff_bench.runs.storage.evidence import save_sent
 from spot_diff_bench.runs.storage.journal import Journal
 from spot_diff_bench.runs.storage.records import Key, Response, total_usage
 
@@ -45,6 +47,7 @@ class Gate:
         stored = self._stored.get((key, name))
         if stored and not (stored.cut_off and stored.max_tokens != self._caller.max_tokens):
             return stored
+        await asyncio.to_thread(save_sent, self._journal.path.parent, name, question)
         call = await self._caller.respond(key, question)
         call.call = name
         await self._journal.append(call)

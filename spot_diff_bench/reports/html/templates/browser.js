@@ -1,29 +1,28 @@
 
-// The list of cases, its filters, and what each run said of the chosen case.
+// The list of cases, its filters, and the address that keeps them.
 
 const MARKS = { right: "✓", "partly right": "~", wrong: "✗", unparsed: "?", truncated: "…", error: "!" };
-const UNREAD = {
-  answered: "A judge read it.",
-  unparsed: "It holds no single clear answer, and scores 0.",
-  truncated: "The token cap cut it off before an answer, and it scores 0.",
-  error: "Not scored.",
-};
-// The same in both themes, since the images are.
-const BOX_COLOURS = ["#2f6bff", "#ff7a1a", "#b04dff", "#00b5cc", "#ff3da1", "#c9b400", "#7d8aa3", "#b5653f"];
 const ROWS_AT_ONCE = 300;
-const HIDDEN_CHARACTERS = /[\0-\b\v-\x1f\x7f-\x9f\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069]/g;
 
-const written = (text) =>
-  text.replaceAll("\r\n", "\n").replace(HIDDEN_CHARACTERS, (found) => `\\u${found.charCodeAt(0).toString(16).padStart(4, "0")}`);
-const block = (title, text) => [make("h5", {}, title), make("pre", {}, written(text))];
-const folded = (title, text, open) => make("details", { open }, make("summary", {}, title), make("pre", {}, written(text)));
-const factsLine = (facts) =>
-  make("p", { className: "facts" }, ...facts.map(([name, value]) => make("span", {}, `${name} `, make("b", {}, written(value)))));
+// A level's own name, or a range such as "0.5..0.7" from a dot that pools several.
+function isAtLevel(level, wanted) {
+  const [low, high] = wanted.split("..").map(Number);
+  return level === wanted || (low <= level && level <= high);
+}
 
-function statusMark(status, text) {
-  const mark = make("span", { title: status }, text);
-  mark.dataset.status = status;
-  return mark;
+// Two right answers agree, even where their boxes are not the same to the pixel.
+function gist({ status, score, replies }) {
+  const said = replies.map((reply) => reply.answer ?? (reply.status === "answered" ? score : "no answer"));
+  return status === "right" ? status : JSON.stringify([...new Set(said)].sort());
+}
+
+function differ(outcomes, by) {
+  return new Set(outcomes.filter((outcome) => outcome.score !== null).map(by)).size > 1;
+}
+
+function reveal(element) {
+  if (element instanceof HTMLDetailsElement) element.open = true;
+  element?.scrollIntoView();
 }
 
 function fillSelect(select, options) {
@@ -36,16 +35,17 @@ class Browser {
   fields = byId("filters").elements;
   list = byId("list");
   viewer = new Viewer();
+  answers = new Answers(this.data, this.viewer);
 
   constructor() {
     const { fields, data } = this;
-    const statuses = ["not right", ...Object.keys(MARKS), ...(data.runs.length > 1 ? ["runs disagree"] : [])];
+    const statuses = ["not right", ...Object.keys(MARKS), "read from prose", ...(data.runs.length > 1 ? ["runs disagree", "scores differ"] : [])];
     fillSelect(fields.track, Object.keys(data.levels).map((name) => [name]));
     fillSelect(fields.status, statuses.map((status) => [status]));
     fillSelect(fields.run, data.runs.map((run, place) => [place, `${run.letter}  ${run.name}`]));
     byId("filters").onsubmit = (event) => event.preventDefault();
     byId("filters").oninput = (event) => {
-      if (event.target === fields.track) fillSelect(fields.level, data.levels[fields.track.value] ?? []);
+      if (event.target === fields.track) this.offerTrackFilters();
       this.filter();
       this.remember();
     };
@@ -60,39 +60,66 @@ class Browser {
     };
     addEventListener("keydown", (event) => this.press(event));
     addEventListener("hashchange", () => this.follow());
+    addEventListener("click", (event) => this.visit(event));
     if (!this.follow()) this.restore(new URLSearchParams());
   }
 
-  // An address such as #track=count&status=wrong, or #case=count-0007.
+  // An address such as #track=count&status=wrong, or #case=count-0007. With `at`, the page shows that section.
   follow() {
-    if (!location.hash.includes("=")) return false;
-    this.restore(new URLSearchParams(location.hash.slice(1)));
-    byId("cases").scrollIntoView();
-    return true;
+    const address = location.hash.slice(1), wanted = new URLSearchParams(address);
+    const choosesCases = address.includes("=");
+    if (choosesCases) this.restore(wanted);
+    if (address) reveal(byId(choosesCases ? (wanted.get("at") ?? "cases") : address));
+    return choosesCases;
+  }
+
+  // A browser does nothing for a link to the address that it has, and a section's own address has no filters.
+  visit(event) {
+    const target = event.target.closest("a[href^='#']")?.getAttribute("href").slice(1);
+    if (!target || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    const keepsFilters = !target.includes("=") && location.hash.includes("=");
+    history.pushState(null, "", `#${keepsFilters ? `${this.address()}&at=${target}` : target}`);
+    this.follow();
+  }
+
+  offerTrackFilters(level) {
+    const { fields, data } = this, track = fields.track.value, levels = data.levels[track] ?? [];
+    const isRange = level?.includes("..") && !levels.some(([name]) => name === level);
+    fillSelect(fields.level, isRange ? [[level, level.replace("..", " to ")], ...levels] : levels);
+    const series = new Set(data.cases.filter((item) => item.track === track && item.series).map((item) => item.series));
+    fillSelect(fields.series, [...series].sort().map((name) => [name]));
+    fields.series.parentElement.hidden = !series.size;
   }
 
   restore(wanted) {
-    for (const field of this.fields) {
-      if (field === this.fields.level) fillSelect(field, this.data.levels[this.fields.track.value] ?? []);
-      if (field.name) field.value = wanted.get(field.name) ?? "";
-    }
+    this.fields.track.value = wanted.get("track") ?? "";
+    this.offerTrackFilters(wanted.get("level"));
+    for (const field of this.fields) if (field.name) field.value = wanted.get(field.name) ?? "";
     this.filter(wanted.get("case"));
   }
 
-  remember() {
-    const state = [...new FormData(byId("filters")), ["case", this.shown[this.place]?.id]];
-    history.replaceState(null, "", `#${new URLSearchParams(state.filter(([, value]) => value))}`);
+  address() {
+    const state = [...new FormData(byId("filters")), ["case", this.shown[this.place]?.key]];
+    return new URLSearchParams(state.filter(([, value]) => value));
   }
 
-  matches(item, { track, level, status, run, images, search }) {
+  remember() {
+    history.replaceState(null, "", `#${this.address()}`);
+  }
+
+  matches(item, { track, series, level, status, run, images, search }) {
     const all = item.runs.filter(Boolean);
     const outcomes = run ? [item.runs[run]].filter(Boolean) : all;
-    if (!outcomes.length || (track && item.track !== track) || (level && item.level !== level)) return false;
+    if (!outcomes.length || (track && item.track !== track) || (series && item.series !== series)) return false;
+    if (level && !isAtLevel(item.level, level)) return false;
     const has = (outcome) =>
       outcome.status === status ||
       outcome.replies.some((reply) => reply.status === status) ||
+      (status === "read from prose" && outcome.replies.some((reply) => reply.fromProse)) ||
       (status === "not right" && outcome.status !== "right") ||
-      (status === "runs disagree" && all.some(({ score }) => score !== outcome.score && ![score, outcome.score].includes(null)));
+      (status === "runs disagree" && differ(all, gist)) ||
+      (status === "scores differ" && differ(all, ({ score }) => score));
     if (status && !outcomes.some(has)) return false;
     if (images && !isEmbedded(item)) return false;
     if (!search) return true;
@@ -101,13 +128,14 @@ class Browser {
     return texts.some((text) => text.toLowerCase().includes(search.toLowerCase()));
   }
 
-  filter(id) {
+  filter(key) {
     const wanted = Object.fromEntries(new FormData(byId("filters")));
     this.shown = this.data.cases.filter((item) => this.matches(item, wanted));
     byId("count").value = `${this.shown.length.toLocaleString("en")} of ${this.data.cases.length.toLocaleString("en")} cases`;
     this.list.replaceChildren();
     this.list.hidden = byId("case").hidden = !this.shown.length;
-    if (this.shown.length) this.choose(Math.max(this.shown.findIndex(id ? (item) => item.id === id : isEmbedded), 0));
+    const found = key ? this.shown.findIndex((item) => [item.key, item.id].includes(key)) : this.shown.findIndex(isEmbedded);
+    if (this.shown.length) this.choose(Math.max(found, 0));
   }
 
   levelOf(item) {
@@ -144,51 +172,21 @@ class Browser {
     byId("next").disabled = place === this.shown.length - 1;
     byId("case-title").replaceChildren(written(item.id), make("small", {}, `${this.levelOf(item)} · ${item.size.join("×")}`));
     this.viewer.show(item);
-    this.turns = item.runs.map(() => 0);
-    this.describe(item);
-  }
-
-  describe(item) {
-    const replies = item.runs.map((outcome, place) => outcome?.replies[this.turns[place]]);
-    const prompt = replies.find(Boolean).prompt;
-    const truth = make("div", {}, make("h4", {}, "Truth"), item.description && make("p", {}, written(item.description)));
-    truth.append(make("pre", {}, written(item.truth)), factsLine(item.facts), folded("Prompt", this.data.prompts[prompt], true));
-    byId("answers").replaceChildren(truth, ...replies.flatMap((reply, place) => (reply ? this.card(item, place, reply, prompt) : [])));
-    const said = replies.map((reply, place) => ({ boxes: reply?.boxes ?? [], colour: BOX_COLOURS[place], dashes: [5, 3] }));
-    this.viewer.update({ layers: [{ boxes: item.boxes, colour: TRUTH_COLOUR, dashes: [] }, ...said] });
-  }
-
-  card(item, place, reply, promptShown) {
-    const { status, score, replies } = item.runs[place], { letter, name } = this.data.runs[place];
-    const verdict = statusMark(status, status === "partly right" ? `${status}, ${score.toFixed(2)}` : status);
-    const title = make("span", {}, this.data.runs.length > 1 ? `${letter} · ${name}` : name);
-    const turns = make("div", { className: "switch" });
-    const label = (one) => ["repeat", "rotation"].filter((key) => replies.at(-1)[key]).map((key) => `${key} ${one[key] + 1}`).join(", ");
-    fillSwitch(turns, replies.map(label), this.turns[place], (turn) => {
-      this.turns[place] = turn;
-      this.describe(item);
-    });
-    const readAs = reply.rotation ? "Read as, in the first rotation's letters" : "Read as";
-    return make(
-      "div", { className: `run-${place}` }, make("h4", {}, title, verdict), turns,
-      ...(reply.answer === null ? [make("p", {}, UNREAD[reply.status])] : block(readAs, reply.answer)),
-      ...(reply.error ? block("Error", reply.error) : []),
-      ...(reply.text === null ? [] : block("Raw reply", reply.text)),
-      reply.reasoning && folded("Reasoning", reply.reasoning),
-      reply.prompt !== promptShown && folded("Its own prompt", this.data.prompts[reply.prompt]),
-      factsLine(reply.facts),
-    );
+    this.answers.show(item);
   }
 
   press(event) {
     const { top, bottom } = byId("case").getBoundingClientRect();
-    const typing = event.target.matches("input, select") || event.ctrlKey || event.metaKey || event.altKey;
+    const typing = event.target.matches("input") || event.ctrlKey || event.metaKey || event.altKey;
     if (typing || top > innerHeight || bottom <= 0) return;
     const actions = {
       j: () => this.step(1), k: () => this.step(-1), f: () => this.viewer.flip(), b: () => this.viewer.toggleBoxes(),
       "+": () => this.viewer.stepZoom(1), "=": () => this.viewer.stepZoom(1), "-": () => this.viewer.stepZoom(-1),
     };
-    actions[event.key.toLowerCase()]?.();
+    const action = actions[event.key.toLowerCase()];
+    // A dropdown that still has the focus would jump to an option with that letter.
+    if (action) event.preventDefault();
+    action?.();
   }
 }
 

@@ -61,8 +61,10 @@ class Viewer {
     const pixels = images.map(pixelsOf);
     const stated = [item.boxes[0], item.focus].find((box) => box?.length === 4 && [...box].every(Number.isFinite));
     const [x1, y1, x2, y2] = stated ?? (pixels.every(Boolean) && boxOfInterest(pixels) || [0, 0, ...item.size]);
-    const room = this.loupe.parentElement.clientWidth * 0.85;
-    const zoom = ZOOMS.findLast((times) => times <= 8 && times * Math.max(x2 - x1, y2 - y1) <= room) ?? 2;
+    const aspect = images[0].width / images[0].height;
+    byId("viewer").style.setProperty("--aspect", aspect);
+    const share = Math.max((x2 - x1) / this.loupe.parentElement.clientWidth, (y2 - y1) / Math.max(this.whole.clientWidth / aspect, 256));
+    const zoom = ZOOMS.findLast((times) => times <= 8 && times * share <= 0.85) ?? 2;
     this.update({ images, pixels, zoom, side: images.length - 1, centre: [(x1 + x2) / 2, (y1 + y2) / 2] });
     byId("viewer").dataset.case = item.id;
   }
