@@ -21,12 +21,13 @@ from spot_diff_bench import diff_images
 @click.option(
     "--work", default="build/diff_real_pages", type=click.Path(path_type=Path), help="Kept between runs."
 )
+@click.option("--seed", default=1, help="Chooses the elements to edit.")
 @click.option("--misses", is_flag=True, help="Print what was said of each edit that is not right.")
-def main(half: str, work: Path, misses: bool) -> None:
+def main(half: str, seed: int, work: Path, misses: bool) -> None:
     edits: dict[str, Counter[str]] = defaultdict(Counter)
     totals: dict[str, Counter[str]] = defaultdict(Counter)
     for site in SITES[half]:
-        for path in rendered(site, work):
+        for path in rendered(site, work, seed):
             truth = json.loads(path.read_text("utf-8"))
             difference = diff_images(path.with_name(truth["before"]), path.with_name(truth["after"]))
             verdict = judge(truth, difference.regions)

@@ -14,7 +14,7 @@ RIGHT = {
     "banner": {"appeared"},
     "remove": {"disappeared"},
     "hide": {"disappeared"},
-    "spacing": {"spacing", "position"},
+    "spacing": {"spacing"},
     "position": {"spacing", "position", "moved"},
     "longer_text": {"text", "appeared", "content_changed"},
     "text": {"text", "content_changed"},
@@ -45,7 +45,11 @@ def judge(truth: Mapping[str, Any], regions: Sequence[Region]) -> Verdict:
     causes = [region for region in regions if not region.consequence]
     for edit in truth["causes"]:
         here = [region for region in causes if _is_at(edit, region)]
-        if not here or claim(max(here, key=lambda region: region.changed_pixels)) not in RIGHT[edit["edit"]]:
+        right = RIGHT[edit["edit"]]
+        if edit["edit"] == "spacing" and all(region.kind != "image_size" for region in regions):
+            # On a page that kept its height, moving what is below gives the same pixels.
+            right = right | {"position"}
+        if not here or claim(max(here, key=lambda region: region.changed_pixels)) not in right:
             return "vague"
     placed = all(any(_is_at(edit, region) for edit in truth["causes"]) for region in causes)
     return "right" if placed else "vague"
@@ -67,10 +71,20 @@ def is_true(truth: Mapping[str, Any], region: Region) -> bool:
             for was, now in truth["moves"]
             if _near(was, region.box, 2) or _near(now, region.box, 2)
         )
+    if claim(region) == "resized" and any(_has_sizes(edit, region) for edit in truth["causes"]):
+        return True
     return any(
         claim(region) in RIGHT[edit["edit"]] | ALSO_TRUE.get(edit["edit"], set())
         for edit in truth["causes"]
         if _is_at(edit, region)
+    )
+
+
+def _has_sizes(edit: Mapping[str, Any], region: Region) -> bool:
+    """Whether the edited element had the sizes that are claimed, as a button has once its label is bold."""
+    return _is_at(edit, region) and all(
+        any(abs(x2 - x1 - size[0]) <= 2 and abs(y2 - y1 - size[1]) <= 2 for x1, y1, x2, y2 in boxes)
+        for size, boxes in ((region.details["from"], edit["before"]), (region.details["to"], edit["after"]))
     )
 
 

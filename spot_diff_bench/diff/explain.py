@@ -1,14 +1,17 @@
 """What happened to a thing that was not copied to another place."""
 
+import cv2
 import numpy as np
 
 from spot_diff_bench.diff.geometry import (
     Pixels,
     area,
     connected,
+    filled,
     grown,
     likeness,
     rms,
+    size_of,
     window,
 )
 from spot_diff_bench.diff.patch import Pair, Patch, commonest_colour, sample
@@ -17,6 +20,7 @@ from spot_diff_bench.diff.result import Explanation
 from spot_diff_bench.diff.warps import resized, slid
 
 _FEW_PIXELS = 100
+_SMALLEST_FILL = 14
 _LARGEST = 4_000_000
 
 
@@ -27,7 +31,7 @@ def explain(pair: Pair, piece: Piece) -> Explanation:
         bands = (_recoloured(patch) for patch in pair.patches(piece))
         found = first if (first := next(bands)) and all(bands) else None
     elif (patch := pair.patch(piece)).contrast:
-        tests = (_came_or_went, _recoloured, slid, _covered_or_uncovered, resized)
+        tests = (_came_or_went, _recoloured, slid, _covered_or_uncovered, resized, _refilled)
         found = next(filter(None, (test(patch) for test in tests)), None)
     return found or ("content_changed", {})
 
@@ -88,7 +92,30 @@ def _recoloured(patch: Patch) -> Explanation | None:
         and likeness(*(i[patch.mask] for i in patch.inks)) < 0.99
     ):
         return None
-    was, now = (image[window(patch.box)][patch.strongest] for image in (patch.pair.before, patch.pair.after))
+    return _colours(patch, patch.strongest)
+
+
+def _refilled(patch: Patch) -> Explanation | None:
+    """The ground of a box took another colour, behind things that stayed."""
+    width, height = size_of(patch.piece.box)
+    if min(width, height) < _SMALLEST_FILL or patch.piece.count < 0.5 * width * height:
+        return None
+    points = sample(patch.mask)
+    (old, share), (new, new_share) = (commonest_colour(crop[points]) for crop in (patch.before, patch.after))
+    if min(share, new_share) < 0.5 or not (filled(patch.mask) & (patch.change < patch.contrast / 2)).any():
+        return None
+    # What only partly covers the ground changes the same way, by less.
+    ends = np.sort(np.stack((np.zeros(len(old)), new.astype(int) - old)), axis=0)
+    slack = 3 + patch.pair.noise + np.ptp(ends, axis=0).max() // 8
+    steps = cv2.subtract(patch.after, patch.before, dtype=cv2.CV_16S)
+    fits = cv2.inRange(steps, ends[0] - slack, ends[1] + slack) > 0
+    if (patch.mask & ~fits).any() or (_runs_on(patch, patch.before) and _runs_on(patch, patch.after)):
+        return None
+    return _colours(patch, points)
+
+
+def _colours(patch: Patch, points: tuple[Pixels, Pixels]) -> Explanation:
+    was, now = (image[window(patch.box)][points] for image in (patch.pair.before, patch.pair.after))
     colour, _ = commonest_colour(was)
     return "recoloured", {
         "from": _hex(colour),

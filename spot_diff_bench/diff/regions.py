@@ -6,6 +6,7 @@ from functools import partial
 import cv2
 import numpy as np
 
+from spot_diff_bench.diff.consequences import with_consequences
 from spot_diff_bench.diff.explain import explain
 from spot_diff_bench.diff.geometry import Shift, area, bounds, distance, gaps, window
 from spot_diff_bench.diff.grouping import group
@@ -49,7 +50,7 @@ def local_regions(pair: Pair, gap: int | None) -> list[Region]:
             break
     regions = _named_regions(pair, pieces, gap)
     pair.drop_patches()
-    regions.sort(key=lambda region: (region.box[1], region.box[0]))
+    regions.sort(key=lambda region: (region.consequence, region.box[1], region.box[0]))
     if total > len(pieces):
         rest = Piece.tight(pair.changed & ~merged(pieces).placed_in(pair.box))
         regions.append(_unlisted(rest, total - len(pieces)))
@@ -75,7 +76,7 @@ def _named_regions(pair: Pair, pieces: Sequence[Piece], gap: int | None) -> list
     for piece in joined(others, partial(_one_thing_slid, pair)):
         blocks = _told_apart(pair, piece) if gap is None else []
         regions += blocks or [_explained(pair, piece, moves)]
-    return said_once(regions) if gap is None else regions
+    return with_consequences(said_once(regions) if gap is None else regions)
 
 
 def _one_thing_slid(pair: Pair, a: Piece, b: Piece) -> bool:

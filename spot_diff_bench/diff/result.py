@@ -101,7 +101,7 @@ class Region:
                 return f"the lines moved {apart}"
             case "spacing" if "pushed" in facts:
                 way = "grew" if grew else "shrank"
-                return f"the space at y={self.box[1]} {way} by {abs(facts['pushed'])} px"
+                return f"the space at y={self.box[1]} {way} by {abs(facts['to'][1] - facts['from'][1])} px"
             case "spacing" | "justify":
                 return f"the items moved {apart}"
         return None
@@ -109,8 +109,8 @@ class Region:
     def _by_kind(self) -> str:
         facts = self.details
         match self.kind:
-            case "appeared" | "disappeared" if "pushed" in facts:
-                return f"a {abs(facts['pushed'])} px row {self.kind} at y={self.box[1]}"
+            case "appeared" | "disappeared" if "row" in facts:
+                return f"a {facts['row']} px row {self.kind} at y={self.box[1]}"
             case "content_changed" | "image_size" if "turned" in facts:
                 return f"the whole image is {facts['turned']}"
             case "content_changed" if "font" in facts:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from spot_diff_bench.diff.geometry import intersection, padded, size_of, union, window
+from spot_diff_bench.diff.geometry import frame_of, intersection, padded, size_of, union, window
 from spot_diff_bench.diff.properties.lettering import rescaled
 from spot_diff_bench.diff.reflow.matching import Alignment
 from spot_diff_bench.diff.reflow.steps import Step
@@ -14,44 +14,35 @@ _TALLEST_LINE = 48
 _LEAST_LINE_STEPS = 3
 
 
-def explain_steps(found: Alignment, steps: Sequence[Step]) -> list[Region]:
-    """A region for each step that is a cause. Its pixels are not counted yet."""
-    filled = [step for step in steps if not step.empty]
-    empty = [step for step in steps if step.empty]
-    if lines := _line_height(empty):
-        return [lines, *(_content(found, step) for step in filled)]
-    # Things that are centred, or lie below two columns, move by a part of what the cause does.
-    reach = max((abs(step.block.dy) for step in filled), default=0)
-    empty = [step for step in empty if abs(step.block.dy) > reach + 1 or not filled]
-    spaces = [step for step in empty if step.growth * step.block.dy > 0]
-    if len(spaces) > 1:
-        spaces = [step for step in spaces if abs(step.growth) > 1] or spaces[:1]
-    return [*(_content(found, step) for step in filled), *map(_space, _distinct(spaces))]
+def causing_steps(steps: Sequence[Step]) -> list[Step]:
+    """Those with content, and as many empty ones as it takes to add up to the furthest shift."""
+    causes = [step for step in steps if not step.empty]
+    furthest = max((step.block.dy for step in steps), key=abs, default=0)
+    left = furthest - sum(step.growth for step in causes)
+    if any(abs(step.block.dy - furthest) <= 1 and abs(step.growth) >= abs(furthest) - 1 for step in causes):
+        return causes
+    for step in sorted((step for step in steps if step.empty), key=lambda step: -abs(step.growth)):
+        if abs(left - step.growth) < abs(left) and (abs(left) > 2 or not causes):
+            causes.append(step)
+            left -= step.growth
+    return causes
 
 
-def _distinct(spaces: Sequence[Step]) -> list[Step]:
-    """Without the steps that only pass on a shift that an earlier one began."""
-    return [
-        step
-        for index, step in enumerate(spaces)
-        if not any(abs(step.block.dy) <= abs(other.block.dy) + 1 for other in spaces[:index])
-    ]
-
-
-def _content(found: Alignment, step: Step) -> Region:
-    pushed = {"pushed": step.growth}
+def explain_step(found: Alignment, step: Step) -> Region:
+    """Its pixels are not counted yet."""
+    if step.empty:
+        return _space(step)
+    pushed = {"pushed": step.block.dy}
     was = found.old.tight(union(step.gone)) if step.gone else None
     now = found.new.tight(union(step.come)) if step.come else None
-    if now and not was and step.growth > 0:
-        return Region(now, "appeared", 0, pushed)
-    if was and not now and step.growth < 0:
-        return Region(was, "disappeared", 0, pushed)
-    changed = Region(
-        union(box for box in (now or was, was and _lowered(was, step)) if box), "content_changed", 0, pushed
-    )
+    box = union(box for box in (now or was, was and _lowered(was, step)) if box)
+    if step.is_a_row:
+        row = {"row": abs(step.growth), **pushed} if step.fits_in(abs(step.growth)) else pushed
+        return Region(now or was or box, "appeared" if now else "disappeared", 0, row)
+    changed = Region(box, "content_changed", 0, pushed)
     if was and now:
         crops = [
-            marks.image[window(intersection(padded(box, 1), (0, 0, marks.width, marks.height)))]
+            marks.image[window(intersection(padded(box, 1), frame_of(marks.image)))]
             for marks, box in ((found.old, was), (found.new, now))
         ]
         if scaled := rescaled(*crops):
@@ -69,20 +60,32 @@ def _lowered(box: PixelBox, step: Step) -> PixelBox:
 def _space(step: Step) -> Region:
     (width, height), box = size_of(step.before), step.after if step.growth > 0 else step.before
     height = max(0, height, -step.growth)
-    details = {"from": [width, height], "to": [width, height + step.growth], "pushed": step.growth}
+    details = {"from": [width, height], "to": [width, height + step.growth], "pushed": step.block.dy}
     return Region((box[0], box[1], box[2], max(box[3], box[1] + 1)), "resized", 0, details, "spacing")
 
 
-def _line_height(steps: Sequence[Step]) -> Region | None:
-    """Line after line that moved a little further than the one above it."""
-    if len(steps) < _LEAST_LINE_STEPS:
-        return None
-    growth = steps[-1].block.dy - (steps[0].block.dy - steps[0].growth)
-    lines = [a for a, b in pairwise(steps) if b.before[1] - a.before[3] <= _TALLEST_LINE]
-    if any(step.growth * growth < 0 for step in steps) or len(lines) < max(2, len(steps) / 2):
-        return None
-    was = union(step.block.box for step in steps[:-1])
-    was = (was[0], steps[0].before[3], was[2], max(steps[-1].before[1], steps[0].before[3] + 1))
-    now = (was[0], steps[0].after[3], was[2], max(steps[-1].after[1], steps[0].after[3] + 1))
-    details = {"from": list(size_of(was)), "to": list(size_of(now)), "pushed": growth}
+def line_steps(steps: Sequence[Step]) -> list[Step]:
+    """The steps of line after line that moved a little further than the one above it, or none."""
+    empty = [step for step in steps if step.empty]
+    way = sum(step.growth for step in empty)
+    same = [step for step in empty if step.growth * way > 0]
+    lines = [
+        (a, b)
+        for a, b in pairwise(same)
+        if 0 < b.before[1] - a.before[3] <= _TALLEST_LINE and abs(b.block.dy) > abs(a.block.dy)
+    ]
+    if len(same) < max(_LEAST_LINE_STEPS, 0.7 * len(empty)) or len(lines) < max(2, len(same) / 3):
+        return []
+    # Things that were only carried along, in another column, lie past the last line.
+    last = max(same, key=lambda step: abs(step.block.dy))
+    return same[: same.index(last) + 1] if same.index(last) + 1 >= _LEAST_LINE_STEPS else []
+
+
+def explain_lines(steps: Sequence[Step]) -> Region:
+    first, last = steps[0], steps[-1]
+    x1, _, x2, _ = union(step.block.box for step in steps[:-1])
+    height = max(1, last.before[1] - first.before[3]), max(1, last.after[1] - first.after[3])
+    was = (x1, first.before[3], x2, first.before[3] + height[0])
+    now = (x1, first.after[3], x2, first.after[3] + height[1])
+    details = {"from": list(size_of(was)), "to": list(size_of(now)), "pushed": last.block.dy}
     return Region(union((was, now)), "resized", 0, details, "line_height")

@@ -4,6 +4,8 @@ A mark is a patch in which the colour changes from one row to the next. Whatever
 grows (a card's sides, a sidebar, a gradient) has no such change, and so makes no mark.
 """
 
+from functools import cached_property
+
 import cv2
 import numpy as np
 
@@ -15,19 +17,25 @@ CELL = 4
 _SMOOTH = 3
 """The largest step, of 255, between two rows of a gradient or a shadow."""
 _GRADIENT_REACH = 24
+_BESIDE = np.ones((1, 3), np.uint8)
 
 
 class Marks:
     def __init__(self, image: Pixels) -> None:
         self.image = image
         self.height, self.width = image.shape[:2]
-        # Both rows of a step belong to the mark, and the cells beside it, which joins the words of a line.
-        kernel = np.ones((2, 3), np.uint8)
-        self.covered = cv2.dilate(_cells_with_steps(image, _SMOOTH), kernel, anchor=(1, 1))
+        # The cells beside a mark belong to it too, which joins the words of a line.
+        self.covered = cv2.dilate(_inked_cells(image), _BESIDE)
         _, self._labels, stats, _ = cv2.connectedComponentsWithStats(self.covered)
         x, y, width, height = stats[1:, :4].T
         right = np.minimum((x + width) * CELL, self.width)
         self.boxes: list[PixelBox] = list(map(tuple, np.stack((x * CELL, y, right, y + height), 1).tolist()))
+
+    @cached_property
+    def sampled(self) -> Pixels:
+        """One column of each cell."""
+        size = max(1, self.width // CELL)
+        return cv2.resize(self.image[:, : size * CELL], (size, self.height), interpolation=cv2.INTER_NEAREST)
 
     def own_pixels(self, index: int) -> Mask:
         """Within its box, which may hold other marks too."""
@@ -41,25 +49,35 @@ class Marks:
         drifting = _cells_with_steps(self.image[rows, box[0] : box[2]], 0)
         covered = self.covered[rows, box[0] // CELL : -(-box[2] // CELL)]
         return bool(
-            np.count_nonzero(drifting > cv2.dilate(covered, np.ones((5, 3)))) >= drifting.shape[1] / 2
+            np.count_nonzero(drifting > cv2.dilate(covered, np.ones((7, 3)))) >= drifting.shape[1] / 2
         )
 
     def tight(self, box: PixelBox) -> PixelBox:
-        """A box of marks, less the blank margin that each mark has."""
-        crop = self.image[window(box)]
+        """A box of marks, less any blank margin."""
+        around = box[0], max(0, box[1] - 1), box[2], box[3] + 1
+        crop = self.image[window(around)]
         if len(crop) < 3 or not (steps := distance(crop[1:], crop[:-1]) > _SMOOTH).any():
             return box
         x1, y1, x2, y2 = bounds(steps)
-        return shifted((x1, y1 + 1, x2, max(y2, y1 + 2)), *box[:2])
+        return shifted((x1, y1 + 1, x2, max(y2, y1 + 2)), *around[:2])
 
 
-def _cells_with_steps(image: Pixels, above: int) -> Pixels:
-    """1 where a cell differs from the cell below it."""
+def _inked_cells(image: Pixels) -> Pixels:
+    """Both rows of each step, but for a blank row beside a busy one, which keeps close lines of text apart."""
+    down = _cells_with_steps(image, _SMOOTH)[:-1]
+    busy = cv2.dilate(_cells_with_steps(image, _SMOOTH, across=True), _BESIDE)
+    inked = np.zeros_like(busy)
+    inked[:-1] = down & (busy[:-1] >= busy[1:])
+    inked[1:] |= down & (busy[1:] >= busy[:-1])
+    return inked
+
+
+def _cells_with_steps(image: Pixels, above: int, *, across: bool = False) -> Pixels:
+    """1 where a pixel of a cell differs from the one below it, or else from the one to its right."""
     height, width, channels = image.shape
     steps = np.zeros((height, -(-width // CELL) * CELL), np.uint8)
-    if height > 1:
-        calm = cv2.inRange(
-            cv2.absdiff(image[1:], image[:-1]), np.zeros(channels), np.full(channels, 1.0 * above)
-        )
-        np.invert(calm, out=steps[:-1, :width])
+    these, those = (image[:, :-1], image[:, 1:]) if across else (image[:-1], image[1:])
+    if these.size:
+        calm = cv2.inRange(cv2.absdiff(these, those), np.zeros(channels), np.full(channels, 1.0 * above))
+        np.invert(calm, out=steps[: len(calm), : calm.shape[1]])
     return np.asarray(steps.view(np.uint32) != 0).view(np.uint8)

@@ -1,6 +1,6 @@
 """Where each mark went: up, down or nowhere."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from spot_diff_bench.diff.geometry import Pixels, area, distance, shifted, window
+from spot_diff_bench.diff.geometry import Mask, Pixels, area, distance, shifted, window
 from spot_diff_bench.diff.reflow.marks import Marks
 from spot_diff_bench.diff.result import PixelBox
 
@@ -17,6 +17,10 @@ _GRADIENT_SLACK = 16
 _LEAST_ANCHORS = 3
 _LEAST_ANCHOR_AREA = 100
 _MOST_TWINS = 100
+_LARGEST_DOT = 16
+_LEAST_CARD = 12
+_LEAST_DOTS = 8
+_MOST_UNDERLINE_SPECKS = 24
 _MOST_LEFTOVERS = 1500
 _ROW_WEIGHT = 8
 """A neighbour on the same line says more of how a mark moved than one above or below it."""
@@ -55,8 +59,8 @@ class Neighbours:
         down = np.maximum(0, np.maximum(y1 - box[3], box[1] - y2) + 2)
         return np.asarray(across + _ROW_WEIGHT * down)
 
-    def nearest_shifts(self, box: PixelBox) -> list[int]:
-        return list(dict.fromkeys(self.shifts[self.distances(box).argsort(kind="stable")[:6]].tolist()))
+    def nearest_shifts(self, box: PixelBox, among: int = 6) -> list[int]:
+        return list(dict.fromkeys(self.shifts[self.distances(box).argsort(kind="stable")[:among]].tolist()))
 
 
 def align(before: Pixels, after: Pixels, noise: int) -> Alignment | None:
@@ -69,6 +73,7 @@ def align(before: Pixels, after: Pixels, noise: int) -> Alignment | None:
 
     matches: dict[int, Match] = {}
     taken: set[int] = set()
+    dots: set[int] = set()
 
     def try_match(first: int, second: int) -> None:
         match = Match(old.boxes[first], new.boxes[second][1] - old.boxes[first][1])
@@ -82,16 +87,37 @@ def align(before: Pixels, after: Pixels, noise: int) -> Alignment | None:
             try_match(firsts[0], seconds[0])
     if len(matches) < _LEAST_ANCHORS:
         return None
-    anchors = Neighbours(list(matches.values()), 0)
+    # The top edge of a page stays, and the bottom edge moves by as much as the page grew.
+    edges = (
+        Match((0, 0, old.width, 0), 0),
+        Match((0, old.height, old.width, old.height), new.height - old.height),
+    )
+    anchors = Neighbours([*matches.values(), *edges], 0)
     unsure = [twin for twin in twins.values() if twin[0] and twin[0][0] not in matches]
     for _, first, second in sorted(_candidates(old, new, unsure, anchors)):
         try_match(first, second)
+    # What is centred on the page, or sticks to its edge, moves as nothing else does.
+    for firsts, seconds in unsure:
+        firsts, seconds = [i for i in firsts if i not in matches], [i for i in seconds if i not in taken]
+        if len(firsts) == len(seconds) == 1:
+            try_match(firsts[0], seconds[0])
+    # The dots of a dotted line are spread anew when it stretches.
+    for (x1, x2, height), (firsts, seconds) in twins.items():
+        if max(x2 - x1, height) <= _LARGEST_DOT and _is_dotted(old, firsts) and _is_dotted(new, seconds):
+            dots.update(firsts)
+            taken.update(seconds)
 
-    gone = [box for index, box in enumerate(old.boxes) if index not in matches]
+    gone = [box for index, box in enumerate(old.boxes) if index not in matches and index not in dots]
     come = [box for index, box in enumerate(new.boxes) if index not in taken]
     if min(len(gone), len(come)) > 2 * len(matches) or len(gone) + len(come) > _MOST_LEFTOVERS:
         return None
-    return _with_redrawn(Alignment(old, new, list(matches.values()), gone, come), noise)
+    kept = [match for index, match in matches.items() if index not in dots]
+    return _with_redrawn(Alignment(old, new, kept, gone, come), noise)
+
+
+def _is_dotted(marks: Marks, indices: Sequence[int]) -> bool:
+    tops = [marks.boxes[index][1] for index in indices]
+    return len(tops) >= _LEAST_DOTS and bool(np.median(np.diff(np.sort(tops))) <= _LARGEST_DOT)
 
 
 def _candidates(
@@ -124,21 +150,21 @@ def _is_copy(old: Marks, new: Marks, index: int, match: Match, noise: int) -> bo
 
 def _with_redrawn(found: Alignment, noise: int) -> Alignment:
     """Also match the marks that were drawn a little differently in their new place, or left the image."""
-    matches = list(found.matches)
+    matches = _in_order(found, noise)
     left: tuple[list[PixelBox], list[PixelBox]] = ([], [])
     for side, (here, there, boxes) in enumerate(
         ((found.old, found.new, found.gone), (found.new, found.old, found.come))
     ):
-        neighbours = Neighbours(found.matches, side)
+        neighbours = Neighbours(matches, side)
         others = [found.come, found.gone][side]
         for box in boxes:
             for dy in neighbours.nearest_shifts(box):
                 place = shifted(box, 0, -dy if side else dy)
                 if place[3] > there.height or place[1] < 0:
                     # Only an image of fixed height has an edge that things can be pushed over.
-                    if here.height == there.height and _is_redrawn(here, there, box, place, noise):
+                    if here.height == there.height and is_redrawn(here, there, box, place, noise):
                         break
-                elif any(_overlap(place, other) for other in others) and _is_redrawn(
+                elif any(_overlap(place, other) for other in others) and is_redrawn(
                     here, there, box, place, noise
                 ):
                     matches += [] if side else [Match(box, dy)]
@@ -148,11 +174,30 @@ def _with_redrawn(found: Alignment, noise: int) -> Alignment:
     return Alignment(found.old, found.new, matches, *left)
 
 
+def _in_order(found: Alignment, noise: int) -> list[Match]:
+    """On a page of like cards, a mark may have matched its twin on another. Give it its own card's shift."""
+    votes = Counter(match.dy for match in found.matches)
+    neighbours = Neighbours(found.matches, 0)
+
+    def mended(match: Match) -> Match:
+        if votes[match.dy] > len(found.matches) / 5:
+            return match
+        for dy in neighbours.nearest_shifts(match.box, 24):
+            other = Match(match.box, dy)
+            likelier = abs(dy - match.dy) > _LEAST_CARD and votes[dy] > votes[match.dy]
+            inside = other.after[1] >= 0 and other.after[3] <= found.new.height
+            if likelier and inside and is_redrawn(found.old, found.new, other.box, other.after, noise):
+                return other
+        return match
+
+    return [mended(match) for match in found.matches]
+
+
 def _overlap(a: PixelBox, b: PixelBox) -> bool:
     return a[1] <= b[3] and b[1] <= a[3] and a[0] < b[2] and b[0] < a[2]
 
 
-def _is_redrawn(here: Marks, there: Marks, box: PixelBox, place: PixelBox, noise: int) -> bool:
+def is_redrawn(here: Marks, there: Marks, box: PixelBox, place: PixelBox, noise: int) -> bool:
     """Whether each pixel has a colour that the other image has within a row of it, or a blend of those."""
     dy = place[1] - box[1]
     top, bottom = max(box[1] - 2, 0, -dy), min(box[3] + 2, here.height, there.height - dy)
@@ -160,20 +205,33 @@ def _is_redrawn(here: Marks, there: Marks, box: PixelBox, place: PixelBox, noise
         return True
     crops = here.image[top:bottom, box[0] : box[2]], there.image[top + dy : bottom + dy, box[0] : box[2]]
     slack = noise + (_GRADIENT_SLACK if here.on_gradient(box) else 2)
-    column = np.ones((3, 1), np.uint8)
-    ranges = [(cv2.erode(crop, column), cv2.dilate(crop, column)) for crop in crops]
-    beyond = [
-        cv2.max(cv2.subtract(low, crop), cv2.subtract(crop, high))[1:-1]
-        for crop, (low, high) in zip(crops, ranges[::-1], strict=True)
-    ]
-    if max(miss.max() for miss in beyond) <= slack:
+    beyond = _beyond(*crops, (3, 1))
+    misses = beyond > slack
+    if 0 < np.count_nonzero(misses) <= _MOST_UNDERLINE_SPECKS:
+        # An underline skips the tails of letters, and its ends may shift by a pixel.
+        underlined = (_underlined_rows(crops[0]) | _underlined_rows(crops[1]))[1:-1, None]
+        misses &= ~underlined | (_beyond(*crops, (3, 3)) > slack)
+    if not misses.any():
         return True
     # Spread over two rows, a thin stroke is paler. Then each column still has to hold the same ink.
-    contrast = int(distance(*ranges[0]).max())
+    contrast = int(distance(crops[0][1:], crops[0][:-1]).max())
     inks = [cv2.reduce(crop, 0, cv2.REDUCE_SUM, dtype=cv2.CV_32S) for crop in crops]
     spare = noise * len(crops[0]) + 0.25 * contrast
     drift = (inks[0] - inks[1]).mean(axis=1, keepdims=True) if slack > noise + 2 else 0
-    return bool(
-        max(miss.max() for miss in beyond) <= slack + contrast / 2
-        and np.abs(inks[0] - inks[1] - drift).max() <= spare
-    )
+    return bool(beyond.max() <= slack + contrast / 2 and np.abs(inks[0] - inks[1] - drift).max() <= spare)
+
+
+def _beyond(a: Pixels, b: Pixels, reach: tuple[int, int]) -> Pixels:
+    """How far each pixel is outside the range of the other crop's near it, but for the first and last row."""
+    kernel = np.ones(reach, np.uint8)
+    lower = cv2.max(cv2.subtract(cv2.erode(a, kernel), b), cv2.subtract(cv2.erode(b, kernel), a))
+    higher = cv2.max(cv2.subtract(b, cv2.dilate(a, kernel)), cv2.subtract(a, cv2.dilate(b, kernel)))
+    return distance(cv2.max(lower, higher), np.zeros_like(a))[1:-1]
+
+
+def _underlined_rows(crop: Pixels) -> Mask:
+    """The rows with a run of one colour that is as long as a letter is wide, and unlike the rows at both ends."""
+    inked = (distance(crop, np.repeat(crop[:1], len(crop), axis=0)) > 0).view(np.uint8)
+    inked &= distance(crop, np.repeat(crop[-1:], len(crop), axis=0)) > 0
+    inked[:, 1:] &= (crop[:, 1:] == crop[:, :-1]).all(axis=2)
+    return np.asarray(cv2.erode(inked, np.ones((1, 6), np.uint8), borderValue=(0,)).any(axis=1))

@@ -1,0 +1,136 @@
+"""The changes on a reflowed page that pushed nothing, each compared with the place that it came from."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from spot_diff_bench.diff.geometry import (
+    Mask,
+    Pixels,
+    area,
+    distance,
+    gaps,
+    intersection,
+    padded,
+    shifted,
+    size_of,
+    union,
+    window,
+)
+from spot_diff_bench.diff.mask import changed_mask
+from spot_diff_bench.diff.patch import Pair
+from spot_diff_bench.diff.reflow.marks import CELL
+from spot_diff_bench.diff.reflow.matching import Alignment, Match, Neighbours
+from spot_diff_bench.diff.reflow.steps import Step
+from spot_diff_bench.diff.regions import local_regions
+from spot_diff_bench.diff.result import PixelBox, Region
+from spot_diff_bench.diff.tolerance import Tolerance
+
+_NEAR = 24
+_CONTEXT = 48
+_MOST_SHIFTS = 5
+_SMOOTH_SLACK = 5
+"""Of 255. A stretched gradient differs from the old one by less."""
+
+
+def leftover_regions(
+    found: Alignment, steps: Sequence[Step], causing: Sequence[Step], tolerance: Tolerance, ignored: Mask
+) -> Iterator[Region]:
+    spots: list[Match] = []
+    for side, boxes in enumerate((found.gone, found.come)):
+        explained = {box for step in causing for box in (step.come if side else step.gone)}
+        neighbours = Neighbours(found.matches, side)
+        for box in (*boxes, *_smooth_changes(found, steps, side, tolerance.noise)):
+            if box not in explained:
+                dy = neighbours.nearest_shifts(box)[0]
+                spots.append(Match(shifted(box, 0, -dy) if side else box, dy))
+    for spot in _gathered(spots):
+        yield from _compared(found, spot, tolerance, ignored)
+
+
+def _smooth_changes(found: Alignment, steps: Sequence[Step], side: int, noise: int) -> list[PixelBox]:
+    """Areas between the marks, such as a new shadow, whose colour no shift brings there."""
+    here, there = (found.new, found.old) if side else (found.old, found.new)
+    shifts = {0, *(-step.block.dy if side else step.block.dy for step in steps)}
+    if here.width < 3 * CELL or len(shifts) > _MOST_SHIFTS:
+        return []
+    # Areas are wide and tall, so a sample of the columns is enough.
+    mine, theirs = here.sampled, there.sampled
+    strays = here.covered[:, : mine.shape[1]] == 0
+    for dy in shifts:
+        top, bottom = max(0, -dy), min(here.height, there.height - dy)
+        if top < bottom:
+            misses = distance(mine[top:bottom], theirs[top + dy : bottom + dy])
+            strays[top:bottom] &= misses > _SMOOTH_SLACK + noise
+        if here.height == there.height:
+            strays[:top] = strays[max(0, bottom) :] = False
+    for step in steps:
+        space = union((step.after, *step.come) if side else (step.before, *step.gone))
+        strays[max(0, space[1] - _NEAR) : space[3] + _NEAR] = False
+    solid = cv2.morphologyEx(strays.view(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
+    if not solid.any():
+        return []
+    stats = cv2.connectedComponentsWithStats(solid)[2][1:, :4].tolist()
+    return [(x * CELL, y, (x + width) * CELL, y + height) for x, y, width, height in stats]
+
+
+def _gathered(spots: Sequence[Match]) -> list[Match]:
+    """One box for the spots that are near each other and moved alike."""
+
+    def belong(a: Match, b: Match) -> bool:
+        across, down = gaps(a.box, b.box)
+        return abs(a.dy - b.dy) <= 1 and across <= _NEAR and down <= 2
+
+    groups: list[Match] = []
+    for spot in spots:
+        near = [group for group in groups if belong(group, spot)]
+        groups = [group for group in groups if group not in near]
+        groups.append(Match(union(each.box for each in (spot, *near)), (*near, spot)[0].dy))
+    return groups
+
+
+def _compared(found: Alignment, spot: Match, tolerance: Tolerance, ignored: Mask) -> list[Region]:
+    def frame(dy: int) -> PixelBox:
+        """The part of the image after that the image before covers, once it is shifted."""
+        return 0, max(0, dy), found.new.width, min(found.new.height, found.old.height + dy)
+
+    def crops(box: PixelBox, dy: int) -> tuple[Pixels, Pixels]:
+        return found.old.image[window(shifted(box, 0, -dy))], found.new.image[window(box)]
+
+    fits = [
+        dy for dy in (spot.dy, spot.dy - 1, spot.dy + 1) if intersection(spot.after, frame(dy)) == spot.after
+    ]
+    if not fits:
+        box = intersection(spot.after, (0, 0, found.new.width, found.new.height))
+        return [Region(box if area(box) else spot.box, "content_changed", 0)]
+    dy = min(fits, key=lambda dy: cv2.norm(*crops(spot.after, dy), cv2.NORM_L1))
+    around = intersection(padded(spot.after, _CONTEXT), frame(dy))
+    was, now = crops(around, dy)
+    inside = window(spot.after, around)
+    changed = np.zeros(size_of(around)[::-1], np.bool_)
+    changed[inside] = changed_mask(was[inside], now[inside], replace(tolerance, ignore=()))
+    changed &= ~ignored[window(around)]
+    noise = tolerance.noise
+    if found.old.on_gradient(spot.box):
+        noise += _SMOOTH_SLACK
+        changed &= distance(was, now) > noise
+    if not changed.any():
+        return []
+    regions = local_regions(Pair(was, now, changed, noise), tolerance.gap)
+    return [_placed(region, around, dy) for region in regions]
+
+
+def _placed(region: Region, around: PixelBox, dy: int) -> Region:
+    """In the coordinates of the image after. A thing's own move adds to that of its surroundings."""
+    details = dict(region.details)
+    if dy and region.kind != "moved":
+        details["shifted"] = dy
+    if region.kind == "moved":
+        details["dy"] = round(details["dy"] + dy, 1)
+    if "places" in details:
+        details["places"] = [list(shifted(place, *around[:2])) for place in region.places]
+    kind = "content_changed" if region.kind == "noise" or details == {"dx": 0, "dy": 0} else region.kind
+    placed = replace(region, box=shifted(region.box, *around[:2]), details=details)
+    return placed if kind == region.kind else Region(placed.box, kind, 0)
