@@ -167,6 +167,7 @@
     if (reflows ? pushed < 20 : pushed && names[0] !== "position") return null;
     // A second edit has to lie well below the first, among what that pushed.
     if (causes[1] && causes[1].after[0][1] < causes[0].after[0][3] + 60) return null;
-    return { causes, moves };
+    // Playwright is slow to pass thousands of small arrays.
+    return JSON.stringify({ causes, moves });
   };
 })();

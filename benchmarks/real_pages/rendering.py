@@ -101,7 +101,7 @@ def _render_edit(pages: list[Page], edit: str, index: int, out: Path, seed: int)
         number = (index + attempt // 8) % len(pages)
         page, before, after = pages[number], out / f"page-{number}.png", out / f"{name}.png"
         choice = zlib.crc32(f"{seed} {out.name} {name} {attempt}".encode()) % 2**30 + 1
-        if truth := page.evaluate("attempt", [edit.split("+"), choice, reflows]):
+        if truth := json.loads(page.evaluate("attempt", [edit.split("+"), choice, reflows]) or "{}"):
             page.screenshot(path=after, full_page=True)
         page.evaluate("undo")
         if truth and _shows(before, after):

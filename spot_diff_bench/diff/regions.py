@@ -59,10 +59,7 @@ def local_regions(pair: Pair, gap: int | None) -> list[Region]:
 
 def _named_regions(pair: Pair, pieces: Sequence[Piece], gap: int | None) -> list[Region]:
     # Corners and shadows come first, since each looks like a moved copy of its neighbour.
-    corners, others = find_corners(pair, pieces)
-    regions = [
-        Region(p.box, "content_changed", p.count, {"rounder": rounder}, "rounded") for p, rounder in corners
-    ]
+    regions, others = find_corners(pair, pieces)
     shadows = {piece: way for piece in others if (way := shadow_change(pair, piece))}
     regions += [
         Region(p.box, "content_changed", p.count, {"darker": way > 0}, "shadow") for p, way in shadows.items()

@@ -36,7 +36,7 @@ def as_one(group: Sequence[Region]) -> Region:
     places = sorted((place for region in group for place in region.places), key=lambda box: (box[1], box[0]))
     return replace(
         group[0],
-        box=union(places),
+        box=union(region.box for region in group),
         changed_pixels=sum(region.changed_pixels for region in group),
         details={**group[0].details, "places": [list(place) for place in places]},
     )

@@ -14,6 +14,8 @@ from spot_diff_bench.diff.result import Kind
 
 _TILE = 32
 _TILES_A_SIDE = 10
+_FAINT = 4
+_SAME_FROM_AFAR = 24
 _BLURS = (0.3, 0.4, 0.5, 0.6, 0.8, 1.0, 1.25, 1.5, 2.0, 2.5, 3.0, 4.0, 6.0)
 
 
@@ -38,7 +40,8 @@ def whole_change(pair: Pair, changed_pixels: int) -> WholeChange | None:
     # Whatever touches the whole image touches nearly every part that has some detail.
     busy = _per_tile(_tile_centres(old, 1) & (np.maximum(edges(old), edges(new)) > 16)) > 8
     if changed.mean() < 0.5 and touched[busy].sum() < max(0.9 * busy.sum(), 4):
-        return None
+        # Saving a JPEG once more leaves some of its blocks as they were.
+        return _noise(old, new) if touched.mean() > 0.6 and _is_faint(old, new) else None
     return _tone(old, new) or _blur(old, new) or _noise(old, new)
 
 
@@ -144,11 +147,12 @@ def _noise(old: Pixels, new: Pixels) -> WholeChange | None:
     energy = _per_tile(np.square(step).sum(axis=2))
     usual = (energy <= np.sort(energy, axis=None)[int(0.9 * energy.size)]).repeat(_TILE, 0).repeat(_TILE, 1)
     sigma, offset = rms(step[usual]), step[usual].mean(axis=0)
-    if (
-        not sigma
-        or rms(offset) > 0.8 * sigma
-        or rms((cv2.blur(step, (9, 9)) - offset)[usual]) > 0.85 * rms(step[usual] - offset)
-    ):
+    if not sigma or rms(offset) > 0.8 * sigma:
+        return None
+    broad = cv2.blur(step, (9, 9))[usual]
+    cancels = rms(broad - offset) <= 0.85 * rms(step[usual] - offset)
+    # Seen from afar, a noisy picture is still the same picture.
+    if rms(broad) > _SAME_FROM_AFAR or not (cancels or (_is_faint(old, new) and rms(offset) < 0.3 * sigma)):
         return None
     change = distance(old, new)
     calm = _tile_centres(old, 1) & (min(edges(old), edges(new), key=np.sum) <= 8)
@@ -161,6 +165,11 @@ def _noise(old: Pixels, new: Pixels) -> WholeChange | None:
         return _with_soft_hues(before), _with_soft_hues(after)
 
     return WholeChange("noise", {"sigma": round(sigma, 2)}, cancel, 1.5 * sigma)
+
+
+def _is_faint(old: Pixels, new: Pixels) -> bool:
+    change = distance(old, new)
+    return bool(np.count_nonzero(change > _FAINT) < 0.1 * np.count_nonzero(change))
 
 
 def _with_soft_hues(pixels: Pixels) -> Pixels:

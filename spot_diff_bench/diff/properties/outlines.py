@@ -1,6 +1,7 @@
 """Changes around a box: to its corners, its border or its shadow."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import cv2
 import numpy as np
@@ -8,16 +9,19 @@ import numpy as np
 from spot_diff_bench.diff.geometry import Pixels, area, distance, filled, gaps, grown, size_of
 from spot_diff_bench.diff.patch import Pair, Patch
 from spot_diff_bench.diff.pieces import Piece, merged, split
+from spot_diff_bench.diff.result import Region
 
 _WIDEST_CORNER = 64
 _WIDEST_BORDER = 8
 _LARGEST = 4_000_000
+_LARGEST_WITH_CORNERS = 1_000_000
+_MOST_CORNERS = 40
 _FAINT = 6
 
 
-def find_corners(pair: Pair, pieces: Sequence[Piece]) -> tuple[list[tuple[Piece, bool]], list[Piece]]:
-    """The corners that changed, each with whether it is rounder now, and the pieces that are left."""
-    found = {piece: rounder for piece in pieces if (rounder := _rounder(pair, piece)) is not None}
+def find_corners(pair: Pair, pieces: Sequence[Piece]) -> tuple[list[Region], list[Piece]]:
+    """The corners that changed, and the pieces that are left."""
+    found = {piece: facts for piece in pieces if (facts := _corners_of(pair, piece))}
     if not found or (len(found) == 1 and max(size_of(next(iter(found)).box)) < 12):
         return [], list(pieces)
     # A corner's shadow changes with it, in faint specks of their own.
@@ -27,29 +31,25 @@ def find_corners(pair: Pair, pieces: Sequence[Piece]) -> tuple[list[tuple[Piece,
         nearest = min(found, key=lambda corner: max(gaps(corner.box, piece.box)))
         is_speck = max(size_of(piece.box)) <= _WIDEST_CORNER and pair.patch(piece).contrast <= _FAINT
         (families[nearest] if is_speck and max(gaps(nearest.box, piece.box)) <= 32 else left).append(piece)
-    return [(merged(families[piece]), rounder) for piece, rounder in found.items()], left
+    wholes = ((merged(families[piece]), facts) for piece, facts in found.items())
+    return [Region(p.box, "content_changed", p.count, facts, "rounded") for p, facts in wholes], left
 
 
-def _rounder(pair: Pair, piece: Piece) -> bool | None:
-    """None unless all of a piece is corners, which changed in one way."""
-    if (
-        min(size_of(piece.box)) < 2
-        or min(size_of(piece.box)) > 2 * _WIDEST_CORNER
-        or max(size_of(piece.box)) > 240
-    ):
+def _corners_of(pair: Pair, piece: Piece) -> dict[str, Any] | None:
+    """None unless all that is clear in a piece is corners, which changed in one way."""
+    if min(size_of(piece.box)) < 2 or area(piece.box) > _LARGEST_WITH_CORNERS:
         return None
     patch = pair.patch(piece)
-    strong = patch.change >= max(1, patch.contrast / 3)
-    parts, total = split(Piece.tight(strong, *patch.box[:2]), 1, 12) if strong.any() else ([], 0)
-    parts = [part for part in parts if part.count >= 0.1 * parts[0].count]
-    if not parts or total > 12:
+    clear = patch.change >= max(1, min(patch.contrast / 3, _FAINT + 1 + pair.noise))
+    if not 0 < np.count_nonzero(clear) <= max(_WIDEST_CORNER**2 / 4, area(piece.box) / 20):
         return None
-    ways = set()
-    for part in parts:
-        ways.add(_corner(pair, part))
-        if None in ways:
-            return None
-    return ways.pop() if len(ways) == 1 else None
+    parts, total = split(Piece.tight(clear, *patch.box[:2]), 1, _MOST_CORNERS)
+    parts = [part for part in parts if part.count >= 0.1 * parts[0].count]
+    if total > _MOST_CORNERS or (rounder := _corner(pair, parts[0])) is None:
+        return None
+    if any(_corner(pair, part) != rounder for part in parts[1:]):
+        return None
+    return {"rounder": rounder} | ({"places": sorted(list(p.box) for p in parts)} if parts[1:] else {})
 
 
 def _corner(pair: Pair, part: Piece) -> bool | None:
@@ -65,7 +65,8 @@ def _corner(pair: Pair, part: Piece) -> bool | None:
         mask = part.mask[::down, ::across]
         rows, columns = np.nonzero(mask)
         along = (rows + 0.5) / mask.shape[0] + (columns + 0.5) / mask.shape[1]
-        if along.max() > 1.05 + 1 / short:
+        # A thick border reaches past the diagonal.
+        if along.max() > 1.3 + 1 / short or along.mean() > 1:
             continue
         old, new = crops = [crop[::down, ::across].astype(np.int16) for crop in pair.crops(box)]
         if not all(map(_turns_a_corner, crops)):

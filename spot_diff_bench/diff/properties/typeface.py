@@ -1,5 +1,6 @@
 """Many lines of text whose words stayed, while their letters took other shapes."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,6 +14,7 @@ from spot_diff_bench.diff.properties.naming import lines_of
 _LEAST_LINES = 4
 _LARGEST_LINE = 100_000
 _SAMPLE = 24
+_SAME_LETTERS = 0.85
 
 
 def in_another_font(pair: Pair, pieces: Sequence[Piece]) -> list[Piece]:
@@ -28,7 +30,12 @@ def in_another_font(pair: Pair, pieces: Sequence[Piece]) -> list[Piece]:
     usual = float(np.median(widths))
     if not 0.02 < abs(usual - 1) < 0.5 or np.mean(np.abs(widths / usual - 1) < 0.06) < 0.7:
         return []
-    styled = [restyled(*line) in ("font_size", "font_weight", "letter_spacing") for line in lines]
-    if np.mean(styled) > 0.7 or np.median([likeness_of_words(*line) for line in lines]) < 0.5:
+    style, votes = Counter(restyled(*line) for line in lines).most_common(1)[0]
+    alike = np.median([likeness_of_words(*line) for line in lines])
+    # A narrower typeface passes for smaller text, but its letters fit less well.
+    one_style = votes >= 0.8 * len(lines) and (
+        style in ("font_weight", "letter_spacing") or (style == "font_size" and alike >= _SAME_LETTERS)
+    )
+    if one_style or alike < 0.5:
         return []
     return [piece for piece, (old, new) in read.items() if abs(new.size[0] / old.size[0] / usual - 1) < 0.15]
