@@ -88,8 +88,9 @@ def test_an_inserted_row_is_told_apart_from_the_rows_that_it_pushes_down():
         for n, word in enumerate(["pears", "kiwis", "oranges", "figs", "limes", "plums", "dates", "apples"])
     ]
     before, after = feed(rows), feed([*rows[:2], "A new notice, just in", *rows[2:]])
-    assert sorted(descriptions(before, after)) == ["appeared", "moved 36 px down"]
-    assert sorted(descriptions(after, before)) == ["disappeared", "moved 36 px up"]
+    row = "a 36 px row {} at y=87; what is below moved {} 36 px"
+    assert descriptions(before, after) == [row.format("appeared", "down"), "moved 36 px down"]
+    assert descriptions(after, before) == [row.format("disappeared", "up"), "moved 36 px up"]
 
 
 def test_a_gap_groups_by_distance_alone():
