@@ -16,13 +16,15 @@ ROWS = "".join(
 )
 # The sidebar's links stay still while its gradient stretches, and the lines are 22.4 px apart.
 PAGE = f"""<!doctype html><style>
-body {{ margin: 0; display: flex; font: 16px/1.4 Liberation Sans, DejaVu Sans, sans-serif; color: #222 }}
+body {{ margin: 0; display: flex; font: 16px/1.4 Liberation Sans, sans-serif; color: #222 }}
 nav {{ width: 130px; padding: 20px; color: white; background: linear-gradient(#4e73df, #224abe) }}
 main {{ flex: 1; padding: 20px 30px; background: linear-gradient(#fff, #eef2fa) }}
 .card {{ display: inline-block; width: 150px; padding: 20px; margin: 10px 40px 30px 0; border-radius: 4px;
-  background: white; border: 1px solid #ccd; border-left: 4px solid #1cc88a; box-shadow: 0 2px 14px #0003 }}
+  background: white; border: 1px solid #ccd; border-left: 4px solid #1cc88a;
+  box-shadow: 0 2px 14px #0003 }}
 table {{ width: 100%; border-collapse: collapse }} td {{ padding: 9px; border: 1px solid #ccd }}
-a {{ color: #2563eb }} button {{ font: inherit; padding: 8px 20px; border: 0; color: white; background: #2563eb }}
+a {{ color: #2563eb }}
+button {{ font: inherit; padding: 8px 20px; border: 0; color: white; background: #2563eb }}
 </style><nav><p>Overview<p>Customers<p>Deliveries<p>Invoices<p>Settings and help</nav>
 <main><h1>Weekly report</h1><div class=card>Revenue 1,204</div><div class=card>Returns 37</div>
 <p id=story>Orders rose in the north and fell in the south, while returns stayed level across every region.

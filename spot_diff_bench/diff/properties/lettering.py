@@ -17,6 +17,7 @@ _COMMON_HEIGHT = 16
 """Lines are compared at this height, which blurs away how each size is hinted."""
 _SAME_WORDS = 0.72
 _OTHER_WORDS = 0.55
+_SAME_WORD = 0.96
 
 
 @dataclass(frozen=True)
@@ -28,9 +29,7 @@ class Line:
     @classmethod
     def read(cls, crop: Pixels) -> "Line | None":
         """None unless the crop holds one line of separate shapes on a plain ground."""
-        ground, _ = commonest_colour(np.concatenate((crop[0], crop[-1], crop[:, 0], crop[:, -1])))
-        # Summed, since text drawn for an LCD puts each channel's edge in another place.
-        ink = cv2.absdiff(crop, flat(ground, frame_of(crop))).sum(axis=2, dtype=np.float32)
+        ink = _ink(crop)
         solid = ink > ink.max() / 4
         if solid.mean() > 0.6 or np.mean(np.concatenate((ink[0], ink[-1])) > ink.max() / 8) > 0.2:
             return None
@@ -73,6 +72,32 @@ def restyled(old: Line, new: Line) -> Property | None:
     if abs(taller - 1) < 0.07 and abs(bolder - 1) > 0.12 and (bolder - 1) * (wider - 1) > -0.005:
         return "font_weight"
     return None
+
+
+def without_shared_end(old: Pixels, new: Pixels) -> tuple[Pixels, Pixels] | None:
+    """Two crops of a line, less the words at its end that only slid along it. None if there are none."""
+    was, now = (cv2.GaussianBlur(_ink(crop), (5, 1), 1) for crop in (old, new))
+    columns = [np.flatnonzero(ink.max(axis=0) > ink.max() / 4) for ink in (was, now)]
+    if not all(map(len, columns)) or not (slide := int(columns[1][-1] - columns[0][-1])):
+        return None
+    cut = end = min(was.shape[1] - max(0, slide) - 1, int(columns[0][-1]) + 1)
+    # From the last word to the second, each taken from the middle of the space before it.
+    for space in np.flatnonzero(np.diff(columns[0]) > 1)[::-1]:
+        start = int(columns[0][space] + columns[0][space + 1] + 1) // 2
+        if start >= cut:
+            continue
+        word = was[:, start:cut]
+        tries = [now[:, start + dx : cut + dx] for dx in range(slide - 1, slide + 2) if start + dx > 0]
+        if not any(likeness(word, t) > _SAME_WORD and abs(t.sum() / word.sum() - 1) < 0.08 for t in tries):
+            break
+        cut = start
+    return (old[:, :cut], new[:, : cut + slide]) if end - cut >= len(old) and cut + slide > 1 else None
+
+
+def _ink(crop: Pixels) -> Pixels:
+    ground, _ = commonest_colour(np.concatenate((crop[0], crop[-1], crop[:, 0], crop[:, -1])))
+    # Summed, since text drawn for an LCD puts each channel's edge in another place.
+    return np.asarray(cv2.absdiff(crop, flat(ground, frame_of(crop))).sum(axis=2, dtype=np.float32))
 
 
 def rescaled(before: Pixels, after: Pixels) -> Literal["text", "picture"] | None:

@@ -8,7 +8,7 @@ from spot_diff_bench.diff.geometry import Pixels, area, bounds, distance, size_o
 from spot_diff_bench.diff.patch import Pair, Patch, commonest_colour, sample
 from spot_diff_bench.diff.pieces import Piece
 from spot_diff_bench.diff.properties.guessing import Surroundings, movement
-from spot_diff_bench.diff.properties.lettering import Line, restyled
+from spot_diff_bench.diff.properties.lettering import Line, restyled, without_shared_end
 from spot_diff_bench.diff.properties.outlines import is_border
 from spot_diff_bench.diff.result import Region
 
@@ -48,7 +48,15 @@ def lines_of(patch: Patch) -> tuple[Line, Line] | None:
 
 
 def _as_text(patch: Patch, region: Region) -> Region | None:
-    if not (lines := lines_of(patch)) or not (found := restyled(*lines)):
+    if not (lines := lines_of(patch)):
+        return None
+    found = restyled(*lines)
+    # One word that grows or shrinks pushes the rest of its line along.
+    if found in (None, "text") and (heads := without_shared_end(patch.before, patch.after)):
+        was, now = map(Line.read, heads)
+        if was and now and (in_head := restyled(was, now)):
+            lines, found = (was, now), in_head
+    if not found:
         return None
     old, new = lines
     if found in ("font_size", "letter_spacing"):

@@ -10,6 +10,7 @@ from spot_diff_bench.diff.geometry import (
     Mask,
     Pixels,
     area,
+    contains,
     distance,
     gaps,
     intersection,
@@ -31,6 +32,7 @@ from spot_diff_bench.diff.tolerance import Tolerance
 _NEAR = 24
 _CONTEXT = 48
 _MOST_SHIFTS = 5
+_FEWEST_PIXELS = 4
 _SMOOTH_SLACK = 5
 """Of 255. A stretched gradient differs from the old one by less."""
 
@@ -38,16 +40,45 @@ _SMOOTH_SLACK = 5
 def leftover_regions(
     found: Alignment, steps: Sequence[Step], causing: Sequence[Step], tolerance: Tolerance, ignored: Mask
 ) -> Iterator[Region]:
+    explained = {box for step in causing for box in step.gone}, {box for step in causing for box in step.come}
+    left = [
+        [b for b in boxes if b not in explained[side]] for side, boxes in enumerate((found.gone, found.come))
+    ]
     spots: list[Match] = []
-    for side, boxes in enumerate((found.gone, found.come)):
-        explained = {box for step in causing for box in (step.come if side else step.gone)}
-        neighbours = Neighbours(found.matches, side)
-        for box in (*boxes, *_smooth_changes(found, steps, side, tolerance.noise)):
-            if box not in explained:
-                dy = neighbours.nearest_shifts(box)[0]
-                spots.append(Match(shifted(box, 0, -dy) if side else box, dy))
+    for side, marks in enumerate((found.old, found.new)):
+        neighbours = Neighbours(found.matches, marks, side)
+        for box in (*left[side], *_smooth_changes(found, steps, side, tolerance.noise)):
+            dy = neighbours.nearest_shifts(box)[0]
+            spots.append(Match(shifted(box, 0, -dy) if side else box, dy))
     for spot in _gathered(spots):
-        yield from _compared(found, spot, tolerance, ignored)
+        regions = [
+            r for r in _compared(found, spot, tolerance, ignored) if not _stayed(found, r.box, spot.dy)
+        ]
+        # If a part fits no explanation, the spot may have been compared with the wrong place.
+        if any(_is_doubtful(region, *left) for region in regions):
+            regions = [Region(union(region.box for region in regions), "content_changed", 0)]
+        yield from regions
+
+
+def _stayed(found: Alignment, box: PixelBox, dy: int) -> bool:
+    """Whether it is fixed to the screen, or is a list's number, so that the page moved past it."""
+    shared = 0, 0, found.new.width, min(found.old.height, found.new.height)
+    return all(
+        contains(shared, place)
+        and np.array_equal(found.old.image[window(place)], found.new.image[window(place)])
+        for place in (box, shifted(box, 0, -dy))
+    )
+
+
+def _is_doubtful(region: Region, gone: Sequence[PixelBox], come: Sequence[PixelBox]) -> bool:
+    if region.kind not in ("appeared", "disappeared"):
+        return region.kind == "content_changed" and not region.property and "font" not in region.details
+    # A thing that wrapped to another line, or went far sideways, is neither new nor gone.
+    width, height = size_of(region.box)
+    return region.changed_pixels < _FEWEST_PIXELS or any(
+        0 <= size_of(box)[0] - width <= 4 * CELL and abs(size_of(box)[1] - height) <= 2
+        for box in (gone if region.kind == "appeared" else come)
+    )
 
 
 def _smooth_changes(found: Alignment, steps: Sequence[Step], side: int, noise: int) -> list[PixelBox]:

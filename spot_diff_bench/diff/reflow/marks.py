@@ -43,6 +43,10 @@ class Marks:
         cells = self._labels[y1:y2, x1 // CELL : -(-x2 // CELL)] == index + 1
         return np.asarray(cells.repeat(CELL, axis=1)[:, : x2 - x1])
 
+    def grounds(self, boxes: Pixels) -> Pixels:
+        """The colour just above each box."""
+        return np.asarray(self.image[(boxes[1] - 1).clip(0, self.height - 1), boxes[0]], np.int16)
+
     def on_gradient(self, box: PixelBox) -> bool:
         """Whether the ground's colour drifts here, so that a thing looks a little different once it moves."""
         rows = slice(max(0, box[1] - _GRADIENT_REACH), box[3] + _GRADIENT_REACH)
@@ -63,7 +67,7 @@ class Marks:
 
 
 def _inked_cells(image: Pixels) -> Pixels:
-    """Both rows of each step, but for a blank row beside a busy one, which keeps close lines of text apart."""
+    """Both rows of each step, but not a blank row beside a busy one. That keeps close lines apart."""
     down = _cells_with_steps(image, _SMOOTH)[:-1]
     busy = cv2.dilate(_cells_with_steps(image, _SMOOTH, across=True), _BESIDE)
     inked = np.zeros_like(busy)

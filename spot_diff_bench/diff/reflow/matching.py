@@ -24,6 +24,9 @@ _MOST_UNDERLINE_SPECKS = 24
 _MOST_LEFTOVERS = 1500
 _ROW_WEIGHT = 8
 """A neighbour on the same line says more of how a mark moved than one above or below it."""
+_OTHER_GROUND = 48
+_WALL = 200
+"""A neighbour on a ground of another colour, as across a sidebar's edge, counts as this much further away."""
 
 
 class Match(NamedTuple):
@@ -49,15 +52,17 @@ class Alignment:
 class Neighbours:
     """The matches, as they lie in the image before (side 0) or after (side 1)."""
 
-    def __init__(self, matches: Sequence[Match], side: int) -> None:
+    def __init__(self, matches: Sequence[Match], marks: Marks, side: int) -> None:
         self._boxes = np.array([match.after if side else match.box for match in matches]).T
+        self._marks, self._grounds = marks, marks.grounds(self._boxes)
         self.shifts = np.array([match.dy for match in matches])
 
     def distances(self, box: PixelBox) -> Pixels:
         x1, y1, x2, y2 = self._boxes
         across = np.maximum(0, np.maximum(x1 - box[2], box[0] - x2))
         down = np.maximum(0, np.maximum(y1 - box[3], box[1] - y2) + 2)
-        return np.asarray(across + _ROW_WEIGHT * down)
+        elsewhere = np.abs(self._grounds - self._marks.grounds(np.array(box))).max(axis=1) > _OTHER_GROUND
+        return np.asarray(across + _ROW_WEIGHT * down + _WALL * elsewhere)
 
     def nearest_shifts(self, box: PixelBox, among: int = 6) -> list[int]:
         return list(dict.fromkeys(self.shifts[self.distances(box).argsort(kind="stable")[:among]].tolist()))
@@ -92,7 +97,7 @@ def align(before: Pixels, after: Pixels, noise: int) -> Alignment | None:
         Match((0, 0, old.width, 0), 0),
         Match((0, old.height, old.width, old.height), new.height - old.height),
     )
-    anchors = Neighbours([*matches.values(), *edges], 0)
+    anchors = Neighbours([*matches.values(), *edges], old, 0)
     unsure = [twin for twin in twins.values() if twin[0] and twin[0][0] not in matches]
     for _, first, second in sorted(_candidates(old, new, unsure, anchors)):
         try_match(first, second)
@@ -155,7 +160,7 @@ def _with_redrawn(found: Alignment, noise: int) -> Alignment:
     for side, (here, there, boxes) in enumerate(
         ((found.old, found.new, found.gone), (found.new, found.old, found.come))
     ):
-        neighbours = Neighbours(matches, side)
+        neighbours = Neighbours(matches, here, side)
         others = [found.come, found.gone][side]
         for box in boxes:
             for dy in neighbours.nearest_shifts(box):
@@ -177,7 +182,7 @@ def _with_redrawn(found: Alignment, noise: int) -> Alignment:
 def _in_order(found: Alignment, noise: int) -> list[Match]:
     """On a page of like cards, a mark may have matched its twin on another. Give it its own card's shift."""
     votes = Counter(match.dy for match in found.matches)
-    neighbours = Neighbours(found.matches, 0)
+    neighbours = Neighbours(found.matches, found.old, 0)
 
     def mended(match: Match) -> Match:
         if votes[match.dy] > len(found.matches) / 5:
@@ -208,9 +213,9 @@ def is_redrawn(here: Marks, there: Marks, box: PixelBox, place: PixelBox, noise:
     beyond = _beyond(*crops, (3, 1))
     misses = beyond > slack
     if 0 < np.count_nonzero(misses) <= _MOST_UNDERLINE_SPECKS:
-        # An underline skips the tails of letters, and its ends may shift by a pixel.
+        # An underline skips the tails of letters, and the ends of its gaps may shift a little.
         underlined = (_underlined_rows(crops[0]) | _underlined_rows(crops[1]))[1:-1, None]
-        misses &= ~underlined | (_beyond(*crops, (3, 3)) > slack)
+        misses &= ~underlined | (cv2.erode(misses.view(np.uint8), np.ones((1, 4)), borderValue=(0,)) > 0)
     if not misses.any():
         return True
     # Spread over two rows, a thin stroke is paler. Then each column still has to hold the same ink.
@@ -230,7 +235,7 @@ def _beyond(a: Pixels, b: Pixels, reach: tuple[int, int]) -> Pixels:
 
 
 def _underlined_rows(crop: Pixels) -> Mask:
-    """The rows with a run of one colour that is as long as a letter is wide, and unlike the rows at both ends."""
+    """The rows with a run of one colour, as long as a letter is wide, that neither end of the crop has."""
     inked = (distance(crop, np.repeat(crop[:1], len(crop), axis=0)) > 0).view(np.uint8)
     inked &= distance(crop, np.repeat(crop[-1:], len(crop), axis=0)) > 0
     inked[:, 1:] &= (crop[:, 1:] == crop[:, :-1]).all(axis=2)

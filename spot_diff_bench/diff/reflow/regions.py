@@ -66,7 +66,14 @@ def reflow_regions(before: Pixels, after: Pixels, changed: Mask, tolerance: Tole
     causes = [cause for cause in causes if not ignored[window(cause.box)].all()]
     others = list(leftover_regions(found, steps, causing, tolerance, ignored))
     causes += said_once(others) if tolerance.gap is None else others
-    return _counted([*causes, *moves], changed)
+    # What is centred, such as a photograph behind a heading, may hold things that moved otherwise.
+    moves = [m for m in moves if not any(_is_behind(m, cause, blocks) for cause in causes)]
+    return _counted([*sorted(causes, key=lambda cause: area(cause.box)), *moves], changed)
+
+
+def _is_behind(move: Region, cause: Region, blocks: Sequence[Block]) -> bool:
+    centred = any(b.dy == move.details["dy"] and b.is_centred_on(other) for b in blocks for other in blocks)
+    return centred and move.consequence and contains(move.box, cause.box)
 
 
 def _has_a_long_run(changed: Mask) -> bool:
