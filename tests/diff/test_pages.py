@@ -32,7 +32,8 @@ The depot by the river shipped more than it has in any week since spring, althou
 were being mended. Prices held, but for soft fruit, which a late frost has made scarce. We expect the
 coming month to be quieter, and will use it to count the stock and to paint the cold room.</p>
 <h2>Stock in hand</h2><table>{ROWS}</table>
-<p id=total>Total of <span id=sum>196</span> orders<p><button>Export</button><p id=end>Printed on Monday</main>"""
+<p>Total of <span id=sum>196</span> orders
+<p><button>Export</button><p id=end>Printed on Monday</main>"""
 NEW_ROW = "figs.insertAdjacentHTML('beforebegin', '<tr><td>quinces<td>none yet<td>Ask the grower')"
 BANNER = "<div style='padding: 12.3px; background: #fff3cd'>Your trial ends in three days</div>"
 

@@ -101,7 +101,9 @@ def is_border(patch: Patch) -> bool:
     core = cv2.erode(whole.view(np.uint8), np.ones((size, size), np.uint8), borderValue=(0,)) > 0
     steps = patch.after[strong].astype(np.float32) - patch.before[strong]
     one_way = np.linalg.norm(steps.sum(axis=0)) > 0.9 * np.linalg.norm(steps, axis=1).sum()
-    return bool(one_way and not (core & patch.mask).any())
+    # With nothing in it, it is only a hollow shape.
+    holds = (patch.inks[0][core] > patch.background.tolerance).any() or not core.any()
+    return bool(one_way and holds and not (core & patch.mask).any())
 
 
 def shadow_change(pair: Pair, piece: Piece) -> int:
