@@ -21,6 +21,7 @@ from spot_diff_bench.diff.warps import resized, slid
 
 _FEW_PIXELS = 100
 _SMALLEST_FILL = 14
+_LABEL = 16
 _LARGEST = 4_000_000
 
 
@@ -31,7 +32,7 @@ def explain(pair: Pair, piece: Piece) -> Explanation:
         bands = (_recoloured(patch) for patch in pair.patches(piece))
         found = first if (first := next(bands)) and all(bands) else None
     elif (patch := pair.patch(piece)).contrast:
-        tests = (_came_or_went, _recoloured, slid, _covered_or_uncovered, resized, _refilled)
+        tests = (_came_or_went, _recoloured, slid, _refilled, _covered_or_uncovered, resized)
         found = next(filter(None, (test(patch) for test in tests)), None)
     return found or ("content_changed", {})
 
@@ -98,11 +99,12 @@ def _recoloured(patch: Patch) -> Explanation | None:
 def _refilled(patch: Patch) -> Explanation | None:
     """The ground of a box took another colour, behind things that stayed."""
     width, height = size_of(patch.piece.box)
-    if min(width, height) < _SMALLEST_FILL or patch.piece.count < 0.5 * width * height:
+    if min(width, height) < _SMALLEST_FILL or patch.piece.count < 0.8 * width * height:
         return None
     points = sample(patch.mask)
     (old, share), (new, new_share) = (commonest_colour(crop[points]) for crop in (patch.before, patch.after))
-    if min(share, new_share) < 0.5 or not (filled(patch.mask) & (patch.change < patch.contrast / 2)).any():
+    stayed = ~grown(~filled(patch.mask), 2) & (patch.change < patch.contrast / 2)
+    if min(share, new_share) < 0.5 or not (np.minimum(*patch.edges)[stayed] > _LABEL).any():
         return None
     # What only partly covers the ground changes the same way, by less.
     ends = np.sort(np.stack((np.zeros(len(old)), new.astype(int) - old)), axis=0)

@@ -58,6 +58,16 @@ def gaps(a: PixelBox, b: PixelBox) -> tuple[int, int]:
     return max(a[0], b[0]) - min(a[2], b[2]), max(a[1], b[1]) - min(a[3], b[3])
 
 
+def gathered(boxes: Iterable[PixelBox], reach: int) -> list[PixelBox]:
+    """One box around each chain of boxes that are within reach of each other."""
+    groups: list[PixelBox] = []
+    for box in boxes:
+        while near := [group for group in groups if max(gaps(group, box)) <= reach]:
+            groups, box = [group for group in groups if group not in near], union((box, *near))
+        groups.append(box)
+    return groups
+
+
 def bounds(mask: Mask) -> PixelBox:
     x, y, width, height = cv2.boundingRect(mask.view(np.uint8))
     return x, y, x + width, y + height

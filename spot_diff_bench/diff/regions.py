@@ -8,7 +8,7 @@ import numpy as np
 
 from spot_diff_bench.diff.consequences import with_consequences
 from spot_diff_bench.diff.explain import explain
-from spot_diff_bench.diff.geometry import Shift, area, bounds, distance, gaps, window
+from spot_diff_bench.diff.geometry import Shift, area, bounds, distance, filled, gaps, window
 from spot_diff_bench.diff.grouping import group
 from spot_diff_bench.diff.moves import find_moves, made_room
 from spot_diff_bench.diff.patch import Pair, Patch
@@ -98,11 +98,12 @@ def _told_apart(pair: Pair, piece: Piece) -> list[Region]:
     if piece.count < 0.5 * area(piece.box) or not 2 * _BLOCK**2 <= area(piece.box) <= _BAND_PIXELS:
         return []
     blocks, total = split(piece, 0, _MOST_LISTED)
-    solid = all(min(b.mask.shape) >= _BLOCK and b.count >= 0.7 * area(b.box) for b in blocks)
+    solid = all(min(b.mask.shape) >= _BLOCK and filled(b.mask).mean() >= 0.85 for b in blocks)
     if not solid or not 2 <= total <= _MOST_LISTED:
         return []
     regions = [_explained(pair, block) for block in blocks]
-    return regions if len({region.describe() for region in regions}) > 1 else []
+    explained = all(region.kind != "content_changed" for region in regions)
+    return regions if explained and len({region.describe() for region in regions}) > 1 else []
 
 
 def _specks(pair: Pair) -> Region | None:

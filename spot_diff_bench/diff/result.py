@@ -91,6 +91,8 @@ class Region:
                 return f"a border {'changed' if self.kind == 'content_changed' else self._by_kind()}"
             case "gradient":
                 return f"a gradient {self._by_kind()}"
+            case "text":
+                return "the text changed"
             case "font_weight":
                 return f"text is {'bolder' if facts['bolder'] else 'lighter'}"
             case "font_size":

@@ -60,7 +60,7 @@ def restyled(old: Line, new: Line) -> Property | None:
     heavier = float(new.rows.sum() / old.rows.sum())
     if old.size[1] == new.size[1] and np.abs(new.rows - old.rows).sum() < 0.04 * old.rows.sum():
         # Each row has the same ink, so the same letters only slid along the line.
-        spaced = abs(new.size[0] - old.size[0]) >= 3 and _gaps_grew_evenly(old, new)
+        spaced = abs(new.size[0] - old.size[0]) >= max(3, 0.3 * old.glyphs) and _gaps_grew_evenly(old, new)
         return "letter_spacing" if spaced else None
     alike = likeness_of_words(old, new)
     if alike < _SAME_WORDS:

@@ -9,7 +9,7 @@ from spot_diff_bench.diff.patch import Pair, Patch, commonest_colour, sample
 from spot_diff_bench.diff.pieces import Piece
 from spot_diff_bench.diff.properties.guessing import Surroundings, movement
 from spot_diff_bench.diff.properties.lettering import Line, restyled, without_shared_end
-from spot_diff_bench.diff.properties.outlines import is_border
+from spot_diff_bench.diff.properties.outlines import has_its_own_colour, is_border
 from spot_diff_bench.diff.result import Region
 
 _LARGEST = 1_000_000
@@ -22,8 +22,11 @@ def with_property(pair: Pair, piece: Piece, region: Region) -> Region:
         return replace(region, property="position")
     if area(piece.box) > _LARGEST or not (patch := pair.patch(piece)).contrast:
         return region
-    if region.kind != "resized" and is_border(patch):
-        return replace(region, property="border")
+    if is_border(patch):
+        if region.kind != "resized":
+            return replace(region, property="border")
+        if has_its_own_colour(patch):
+            return Region(region.box, "content_changed", region.changed_pixels, property="border")
     if region.kind == "recoloured":
         # A fade gives the same pixels as a paler colour.
         return replace(region, property="gradient" if _is_gradient(patch) else "color")
@@ -51,11 +54,14 @@ def _as_text(patch: Patch, region: Region) -> Region | None:
     if not (lines := lines_of(patch)):
         return None
     found = restyled(*lines)
-    # One word that grows or shrinks pushes the rest of its line along.
-    if found in (None, "text") and (heads := without_shared_end(patch.before, patch.after)):
-        was, now = map(Line.read, heads)
-        if was and now and (in_head := restyled(was, now)):
-            lines, found = (was, now), in_head
+    # One word that grows or shrinks pushes the rest of its line to the right, or else to the left.
+    for way in (1, -1):
+        if found in (None, "text") and (
+            rest := without_shared_end(patch.before[:, ::way], patch.after[:, ::way])
+        ):
+            was, now = map(Line.read, rest)
+            if was and now and (in_rest := restyled(was, now)):
+                lines, found = (was, now), in_rest
     if not found:
         return None
     old, new = lines
@@ -69,7 +75,7 @@ def _as_text(patch: Patch, region: Region) -> Region | None:
 
 def _as_layout(patch: Patch, region: Region) -> Region | None:
     """The same lines further apart, or the same items spread differently along their rows."""
-    if region.kind == "resized" or area(patch.box) > _LARGEST_LAYOUT:
+    if area(patch.box) > _LARGEST_LAYOUT:
         return None
     old, new = (distance(crop, patch.backdrop) for crop in (patch.before, patch.after))
     slid_down, slid_across = (_same_totals(old, new, axis) for axis in (0, 1))

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from spot_diff_bench.diff.geometry import Pixels, area, distance, filled, gaps, grown, size_of
-from spot_diff_bench.diff.patch import Pair, Patch
+from spot_diff_bench.diff.patch import Pair, Patch, commonest_colour, sample
 from spot_diff_bench.diff.pieces import Piece, merged, split
 from spot_diff_bench.diff.result import Region
 
@@ -102,8 +102,17 @@ def is_border(patch: Patch) -> bool:
     steps = patch.after[strong].astype(np.float32) - patch.before[strong]
     one_way = np.linalg.norm(steps.sum(axis=0)) > 0.9 * np.linalg.norm(steps, axis=1).sum()
     # With nothing in it, it is only a hollow shape.
-    holds = (patch.inks[0][core] > patch.background.tolerance).any() or not core.any()
+    holds = (patch.inks[0][core] > patch.background.tolerance).any()
     return bool(one_way and holds and not (core & patch.mask).any())
+
+
+def has_its_own_colour(frame: Patch) -> bool:
+    """Unlike the rim of a box that grew, which has the colour of the box or of what is around it."""
+    beside = frame.before[sample(frame.rim)].astype(np.int16)
+    return any(
+        np.abs(beside - commonest_colour(crop[frame.strongest])[0]).max(axis=1).min() > frame.contrast / 4
+        for crop in (frame.before, frame.after)
+    )
 
 
 def shadow_change(pair: Pair, piece: Piece) -> int:
@@ -122,7 +131,7 @@ def shadow_change(pair: Pair, piece: Piece) -> int:
     outline = patch.change[patch.mask & grown(patch.rim)]
     faded = np.mean(outline <= 2 + patch.pair.noise) if len(outline) else 0
     steps = cv2.morphologyEx(patch.change, cv2.MORPH_GRADIENT, kernel)[inner]
-    if faded < 0.35 or np.mean(steps > 0) < 0.5 or np.mean(steps <= 2 + patch.contrast / 2.5) < 0.9:
+    if faded < 0.2 or np.mean(steps > 0) < 0.5 or np.mean(steps <= 2 + patch.contrast / 2.5) < 0.9:
         return 0
     if patch.piece.count > 0.85 * area(patch.piece.box) and min(size_of(patch.piece.box)) > 24:
         return 0

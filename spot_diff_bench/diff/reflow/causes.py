@@ -4,13 +4,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from spot_diff_bench.diff.geometry import frame_of, intersection, padded, size_of, union, window
+import numpy as np
+
+from spot_diff_bench.diff.geometry import Pixels, frame_of, gaps, intersection, padded, size_of, union, window
 from spot_diff_bench.diff.properties.lettering import rescaled
+from spot_diff_bench.diff.reflow.marks import CELL
 from spot_diff_bench.diff.reflow.matching import Alignment
 from spot_diff_bench.diff.reflow.steps import Step
 from spot_diff_bench.diff.result import PixelBox, Property, Region
 
 _TALLEST_LINE = 48
+_MARGIN = 40
 _LEAST_LINE_STEPS = 3
 
 
@@ -21,7 +25,10 @@ def causing_steps(steps: Sequence[Step]) -> list[Step]:
     left = furthest - sum(step.growth for step in causes)
     if any(abs(step.block.dy - furthest) <= 1 and abs(step.growth) >= abs(furthest) - 1 for step in causes):
         return causes
-    for step in sorted((step for step in steps if step.empty), key=lambda step: -abs(step.growth)):
+    # A heading's margins grow with it.
+    margins = [s for s in steps if s.empty and any(max(gaps(s.before, c.before)) <= _MARGIN for c in causes)]
+    left -= sum(step.growth for step in margins)
+    for step in sorted((s for s in steps if s.empty and s not in margins), key=lambda s: -abs(s.growth)):
         if abs(left - step.growth) < abs(left) and (abs(left) > 2 or not causes):
             causes.append(step)
             left -= step.growth
@@ -37,6 +44,8 @@ def explain_step(found: Alignment, step: Step) -> Region:
     now = found.new.tight(union(step.come)) if step.come else None
     box = union(box for box in (now or was, was and _lowered(was, step)) if box)
     if step.is_a_row:
+        if _is_bare((found.new if now else found.old).image, now or was or box):
+            return _space(step)
         row = {"row": abs(step.growth), **pushed} if step.fits_in(abs(step.growth)) else pushed
         return Region(now or was or box, "appeared" if now else "disappeared", 0, row)
     changed = Region(box, "content_changed", 0, pushed)
@@ -50,6 +59,12 @@ def explain_step(found: Alignment, step: Step) -> Region:
             named: Property | None = "font_size" if scaled == "text" else None
             return replace(changed, kind="resized", details=sizes | pushed, property=named)
     return changed
+
+
+def _is_bare(image: Pixels, box: PixelBox) -> bool:
+    """Whether it is only the ground beside it, which shows once two boxes part."""
+    wider = image[box[1] : box[3], max(0, box[0] - CELL) : box[2] + CELL]
+    return box[0] >= CELL and bool(np.ptp(wider, axis=(0, 1)).max() <= 2)
 
 
 def _lowered(box: PixelBox, step: Step) -> PixelBox:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 
 import cv2
 import numpy as np
@@ -30,6 +31,7 @@ from spot_diff_bench.diff.result import PixelBox, Region
 from spot_diff_bench.diff.tolerance import Tolerance
 
 _NEAR = 24
+_LEADING = 16
 _CONTEXT = 48
 _MOST_SHIFTS = 5
 _FEWEST_PIXELS = 4
@@ -90,12 +92,16 @@ def _smooth_changes(found: Alignment, steps: Sequence[Step], side: int, noise: i
     # Areas are wide and tall, so a sample of the columns is enough.
     mine, theirs = here.sampled, there.sampled
     strays = here.covered[:, : mine.shape[1]] == 0
-    for dy in shifts:
+    # A little way off too, since bare ground may come to lie where each shift has a thing.
+    for slip, shift in product((0, -_CONTEXT, _CONTEXT), shifts):
+        if slip and not strays.any():
+            return []
+        dy = shift + slip
         top, bottom = max(0, -dy), min(here.height, there.height - dy)
         if top < bottom:
             misses = distance(mine[top:bottom], theirs[top + dy : bottom + dy])
             strays[top:bottom] &= misses > _SMOOTH_SLACK + noise
-        if here.height == there.height:
+        if here.height == there.height and not slip:
             strays[:top] = strays[max(0, bottom) :] = False
     for step in steps:
         space = union((step.after, *step.come) if side else (step.before, *step.gone))
@@ -112,7 +118,7 @@ def _gathered(spots: Sequence[Match]) -> list[Match]:
 
     def belong(a: Match, b: Match) -> bool:
         across, down = gaps(a.box, b.box)
-        return abs(a.dy - b.dy) <= 1 and across <= _NEAR and down <= 2
+        return abs(a.dy - b.dy) <= 1 and across <= _NEAR and down <= _LEADING
 
     groups: list[Match] = []
     for spot in spots:

@@ -88,7 +88,7 @@ def align(before: Pixels, after: Pixels, noise: int) -> Alignment | None:
 
     # A mark that is alone of its size in its columns can have gone to one place only. These anchor the rest.
     for firsts, seconds in twins.values():
-        if len(firsts) == len(seconds) == 1 and area(old.boxes[firsts[0]]) >= _LEAST_ANCHOR_AREA:
+        if len(firsts) == len(seconds) == 1 and _can_anchor(old.boxes[firsts[0]]):
             try_match(firsts[0], seconds[0])
     if len(matches) < _LEAST_ANCHORS:
         return None
@@ -97,15 +97,20 @@ def align(before: Pixels, after: Pixels, noise: int) -> Alignment | None:
         Match((0, 0, old.width, 0), 0),
         Match((0, old.height, old.width, old.height), new.height - old.height),
     )
-    anchors = Neighbours([*matches.values(), *edges], old, 0)
     unsure = [twin for twin in twins.values() if twin[0] and twin[0][0] not in matches]
-    for _, first, second in sorted(_candidates(old, new, unsure, anchors)):
-        try_match(first, second)
-    # What is centred on the page, or sticks to its edge, moves as nothing else does.
-    for firsts, seconds in unsure:
-        firsts, seconds = [i for i in firsts if i not in matches], [i for i in seconds if i not in taken]
-        if len(firsts) == len(seconds) == 1:
-            try_match(firsts[0], seconds[0])
+    for _ in range(2):
+        anchors = Neighbours([*matches.values(), *edges], old, 0)
+        for _, first, second in sorted(_candidates(old, new, unsure, anchors)):
+            try_match(first, second)
+        unsure = [
+            ([i for i in firsts if i not in matches], [i for i in seconds if i not in taken])
+            for firsts, seconds in unsure
+        ]
+        # What is centred on the page, or stands in a column of like cards, moves as no anchor does.
+        for firsts, seconds in unsure:
+            if len(firsts) == len(seconds) > 0 and (not firsts[1:] or _can_anchor(old.boxes[firsts[0]])):
+                for first, second in zip(firsts, seconds, strict=True):
+                    try_match(first, second)
     # The dots of a dotted line are spread anew when it stretches.
     for (x1, x2, height), (firsts, seconds) in twins.items():
         if max(x2 - x1, height) <= _LARGEST_DOT and _is_dotted(old, firsts) and _is_dotted(new, seconds):
@@ -118,6 +123,10 @@ def align(before: Pixels, after: Pixels, noise: int) -> Alignment | None:
         return None
     kept = [match for index, match in matches.items() if index not in dots]
     return _with_redrawn(Alignment(old, new, kept, gone, come), noise)
+
+
+def _can_anchor(box: PixelBox) -> bool:
+    return area(box) >= _LEAST_ANCHOR_AREA
 
 
 def _is_dotted(marks: Marks, indices: Sequence[int]) -> bool:
@@ -190,7 +199,7 @@ def _in_order(found: Alignment, noise: int) -> list[Match]:
         for dy in neighbours.nearest_shifts(match.box, 24):
             other = Match(match.box, dy)
             likelier = abs(dy - match.dy) > _LEAST_CARD and votes[dy] > votes[match.dy]
-            inside = other.after[1] >= 0 and other.after[3] <= found.new.height
+            inside = other.after[1] >= 2 and other.after[3] <= found.new.height - 2
             if likelier and inside and is_redrawn(found.old, found.new, other.box, other.after, noise):
                 return other
         return match

@@ -12,6 +12,7 @@ from spot_diff_bench.diff.geometry import (
     bounds,
     contains,
     frame_of,
+    gathered,
     intersection,
     padded,
     shifted,
@@ -31,6 +32,7 @@ _LEAST_ROWS = 100
 _MOST_BLOCKS = 200
 _MOST_LISTED_BLOCKS = 4
 _MARKS_OF_A_PAGE = 8
+_VAGUE_WHEN_LOST = 3
 _SHADOW = 24
 """A block's shadow makes no marks, and may reach this far past them."""
 
@@ -47,10 +49,11 @@ def reflow_regions(before: Pixels, after: Pixels, changed: Mask, tolerance: Tole
     if len(blocks) > _MOST_BLOCKS:
         return None
     steps = find_steps(found, blocks, blocks) or _step_at_the_end(found)
-    if not steps or (fixed_size and not any(map(_moves_a_page, steps))):
+    lines = line_steps(steps)
+    if not steps or (fixed_size and not lines and not any(map(_moves_a_page, steps))):
         return None
 
-    if lines := line_steps(steps):
+    if lines:
         causing = [step for step in steps if step.is_a_row]
     else:
         steps = leading_steps(found, steps, blocks) if blocks else steps
@@ -66,14 +69,27 @@ def reflow_regions(before: Pixels, after: Pixels, changed: Mask, tolerance: Tole
     causes = [cause for cause in causes if not ignored[window(cause.box)].all()]
     others = list(leftover_regions(found, steps, causing, tolerance, ignored))
     causes += said_once(others) if tolerance.gap is None else others
-    # What is centred, such as a photograph behind a heading, may hold things that moved otherwise.
-    moves = [m for m in moves if not any(_is_behind(m, cause, blocks) for cause in causes)]
+    if sum(map(_is_vague, causes)) >= _VAGUE_WHEN_LOST:
+        causes = _with_fewer_claims(causes, len(new) - len(old))
+        moves = [move for move in moves if any(move.details["dy"] == c.details.get("pushed") for c in causes)]
     return _counted([*sorted(causes, key=lambda cause: area(cause.box)), *moves], changed)
 
 
-def _is_behind(move: Region, cause: Region, blocks: Sequence[Block]) -> bool:
-    centred = any(b.dy == move.details["dy"] and b.is_centred_on(other) for b in blocks for other in blocks)
-    return centred and move.consequence and contains(move.box, cause.box)
+def _is_vague(region: Region) -> bool:
+    return region.kind == "content_changed" and not region.property and "font" not in region.details
+
+
+def _with_fewer_claims(causes: Sequence[Region], growth: int) -> list[Region]:
+    """Where much is unexplained the alignment may be wrong. Keep only what the page's height bears out."""
+    borne_out = [c for c in causes if "pushed" in c.details and abs(c.details["pushed"] - growth) <= 1]
+    rows = [cause for cause in (borne_out if growth else causes) if "row" in cause.details]
+    vague = []
+    for box in gathered((cause.box for cause in causes if cause not in rows), _SHADOW):
+        pushes = [
+            {"pushed": c.details["pushed"]} for c in borne_out if c not in rows and contains(box, c.box)
+        ]
+        vague.append(Region(box, "content_changed", 0, pushes[0] if pushes else {}))
+    return rows + vague
 
 
 def _has_a_long_run(changed: Mask) -> bool:
@@ -113,13 +129,15 @@ def _moves(
     start = min((cause.box[1] for cause in causes), default=0)
 
     def follows(block: Block) -> bool:
-        if block in pushed or lines or any(block.is_centred_on(other) for other in blocks):
+        if block in pushed or lines:
             return True
         enclosed = any(block.is_beside(other) and contains(other.box, block.box) for other in blocks)
         return bool(causes) and block.box[3] > start and not enclosed
 
     spaced = [step.block for step in lines[:-1]]
-    largest = sorted((b for b in blocks if b not in spaced), key=lambda block: -block.weight)
+    # What is centred, such as a photograph behind a heading, holds things that moved otherwise.
+    centred = [b for b in blocks if b not in pushed and any(b.is_centred_on(other) for other in blocks)]
+    largest = sorted((b for b in blocks if b not in (*spaced, *centred)), key=lambda block: -block.weight)
     # The smallest first, since it may lie within another.
     return [
         Region(

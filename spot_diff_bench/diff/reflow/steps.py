@@ -12,6 +12,7 @@ from spot_diff_bench.diff.result import PixelBox
 _HEAD = 200
 """The rows at the top of a block that decide which column of the page it is in."""
 _OVERHANG = 3
+_SPECK = 100
 _ROW = 64
 """How far above an empty step to look for its cause, which may have a taller neighbour in its row."""
 
@@ -78,6 +79,10 @@ def find_blocks(matches: Sequence[Match]) -> list[Block]:
             groups.append([match])
         else:
             group.append(match)
+    for group in groups:
+        # A speck, such as the dot of an i, may match another by chance.
+        while group[1:] and area(group[0].box) < _SPECK and group[1].box[1] - group[0].box[3] > _ROW:
+            group.pop(0)
     return [Block.of(group) for group in groups]
 
 
