@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from spot_diff_bench.diff.geometry import Pixels, area, likeness, union
+from spot_diff_bench.diff.geometry import area, likeness, union
 from spot_diff_bench.diff.result import Region
 
 _LEAST_PLACES = 3
@@ -45,18 +45,11 @@ def as_one(group: Sequence[Region]) -> Region:
 def _is_repeat(first: Region, other: Region) -> bool:
     if first.property not in _STYLES or (first.kind, first.property) != (other.kind, other.property):
         return False
-    if (
-        first.kind != "recoloured"
-        or len(first.details["from"] + other.details["from"] + first.details["to"] + other.details["to"])
-        != 28
-    ):
+    colours = [region.details.get(end, "") for region in (first, other) for end in ("from", "to")]
+    if first.kind != "recoloured" or any(len(colour) != len("#rrggbb") for colour in colours):
         return {**first.details, "places": None} == {**other.details, "places": None}
-    ends = [[_rgb(region.details[end]) for end in ("from", "to")] for region in (first, other)]
+    ours, theirs = np.array([list(bytes.fromhex(colour[1:])) for colour in colours]).reshape(2, 2, 3)
     # The strokes of small text never reach its full colour, so only the direction of its change is exact.
     if other.changed_pixels < 0.7 * area(other.box):
-        return likeness(*(to - was for was, to in ends)) > 0.97 and np.abs(np.subtract(*ends)).max() <= 64
-    return np.array_equal(*ends)
-
-
-def _rgb(colour: str) -> Pixels:
-    return np.array(list(bytes.fromhex(colour[1:])))
+        return likeness(ours[1] - ours[0], theirs[1] - theirs[0]) > 0.97 and np.abs(ours - theirs).max() <= 64
+    return np.array_equal(ours, theirs)

@@ -31,7 +31,7 @@ def descriptions(before, after, **options):
         ({"value_x": 60}, "moved 60 px right"),
         ({"value": ""}, "disappeared"),
         ({"title": "Annual review"}, "the text changed"),
-        ({"lines": ("Sales fell in the east and rose in the west, and", LINES[1])}, "content changed"),
+        ({"lines": ("Sales fell in the east and rose in the west, and", LINES[1])}, "the text changed"),
         ({"lines": LINES[::-1]}, "content changed"),
         ({"card": (4, 0)}, "moved 4 px right"),
         ({"card": (0, -1)}, "moved 1 px up"),

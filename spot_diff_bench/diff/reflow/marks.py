@@ -70,7 +70,7 @@ def _inked_cells(image: Pixels) -> Pixels:
     """Both rows of each step, but not a blank row beside a busy one. That keeps close lines apart."""
     down = _cells_with_steps(image, _SMOOTH)[:-1]
     busy = cv2.dilate(_cells_with_steps(image, _SMOOTH, across=True), _BESIDE)
-    inked = np.zeros_like(busy)
+    inked = np.zeros(busy.shape, np.uint8)
     inked[:-1] = down & (busy[:-1] >= busy[1:])
     inked[1:] |= down & (busy[1:] >= busy[:-1])
     return inked
