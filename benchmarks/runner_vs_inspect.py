@@ -158,23 +158,19 @@ def main() -> None:
             for tool in tools:
                 costs[tool, size, server.delay] = measure(tool, cases, size, server)
 
-    def row(label: str, target: str, ours: float, theirs: float) -> None:
-        print(f"| {label} | {ours:.1f} | {theirs:.1f} | {ours / theirs:.3f} | {target} |")
+    def row(label: str, ours: float, theirs: float) -> None:
+        print(f"| {label} | {ours:.1f} | {theirs:.1f} | {ours / theirs:.3f} |")
 
-    print("| measure | ours | Inspect | ratio | target |\n|---|---|---|---|---|")
+    print("| measure | ours | Inspect | ratio |\n|---|---|---|---|")
     slopes = (
         1000 * (costs[tool, large, 0].cpu - costs[tool, small, 0].cpu) / (large - small) for tool in tools
     )
-    row("CPU for each further case, ms", "at most 0.125", *slopes)
+    row("CPU for each further case, ms", *slopes)
     slow = [costs[tool, 500, SLOW_SECONDS] for tool in tools]
-    row(
-        "wall time, 500 cases with 500 ms replies, s (8 is ideal)",
-        "at most 0.5",
-        *(cost.wall for cost in slow),
-    )
-    row("peak memory at 500 cases, MB", "below 1", *(cost.megabytes for cost in slow))
+    row("wall time, 500 cases with 500 ms replies, s (8 is ideal)", *(cost.wall for cost in slow))
+    row("peak memory at 500 cases, MB", *(cost.megabytes for cost in slow))
     if not arguments.quick:
-        row("peak memory at 5,000 cases, MB", "below 1", *(costs[tool, large, 0].megabytes for tool in tools))
+        row("peak memory at 5,000 cases, MB", *(costs[tool, large, 0].megabytes for tool in tools))
 
 
 if __name__ == "__main__":

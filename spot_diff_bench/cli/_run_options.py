@@ -1,5 +1,7 @@
 """The flags that the commands that ask or export cases share, and how a scored run ends."""
 
+import atexit
+import gc
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -98,6 +100,8 @@ def show_run(ask: Callable[..., "Score"], settings: dict[str, Any]) -> None:
     from spot_diff_bench.reports.terminal.score import print_score
     from spot_diff_bench.runs.planning.options import with_config
 
+    # Python would search an SDK's thousands of classes for garbage on its way out, for half a second.
+    atexit.register(gc.freeze)
     settings = with_config(settings.pop("config", None), settings)
     try:
         score = ask(**settings)

@@ -17,7 +17,7 @@ from spot_diff_bench import CallFailed, InputError, Question, StopRun, give_up, 
 from spot_diff_bench.pictures import decode_png
 from tests.support.fault_server import FaultServer, Response, completion, error, in_turn, message
 from tests.support.killing import run_apart
-from tests.support.running import Knower, ask, lines, small_cases
+from tests.support.running import Knower, ask, lines, pages, small_cases
 
 KEY = "sk-0123-SECRET"
 
@@ -124,6 +124,14 @@ def test_a_case_that_always_fails_can_be_given_up(server, tmp_path, cli):
     result = run("openai", cases, tmp_path, model="m")
     assert (result.tracks["count"].score, len(server.requests)) == (0.75, 5)
     assert any("Given up" in warning and cases[1].id in warning for warning in result.warnings)
+
+
+def test_a_verdict_that_always_fails_can_be_given_up(server, tmp_path):
+    server.script = lambda request: error(400) if request.body["model"] == "j" else "It got bolder."
+    options = {"model": "m", "protocol": "open", "judge_model": "j"}
+    assert not run("openai", pages(1), tmp_path, **options).complete
+    assert statuses(give_up(tmp_path)) == {"unparsed": 1}
+    assert (run("openai", pages(1), tmp_path, **options).complete, len(server.requests)) == (True, 2)
 
 
 def test_calls_in_flight_leave_enough_open_files_to_store_their_replies(server, tmp_path):
