@@ -105,6 +105,8 @@ def score_run(run: StoredRun, identity: Identity, extra_profile: Profile | None 
 def _shortfalls(run: StoredRun) -> Iterator[str]:
     if stop := run.settings.stopped_at_cap:
         yield stop.describe()
+    if queued := sum(len(batch.questions) for batch in run.batches):
+        yield f"Still in open batches: {counted(queued, 'request')}. The same `run` command collects them."
     lines = (*run.responses.values(), *run.verdicts.values())
     if ids := sorted(line.case_id for line in lines if line.finish_reason == GIVEN_UP):
         yield f"Given up after failed calls, and scored 0: {counted(len(ids), 'question')}, such as {ids[0]}."

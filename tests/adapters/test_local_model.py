@@ -49,7 +49,8 @@ def test_a_repositorys_own_code_is_never_run(tmp_path, monkeypatch):
     monkeypatch.setattr("builtins.input", lambda prompt: "y")
     (tmp_path / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w').close()")
     classes = {"AutoConfig": "own.Config", "AutoProcessor": "own.Processor"}
-    (tmp_path / "config.json").write_text(json.dumps({"model_type": "own", "auto_map": classes}))
+    for name in ("config.json", "preprocessor_config.json"):
+        (tmp_path / name).write_text(json.dumps({"model_type": "own", "auto_map": classes}))
     with pytest.raises(InputError, match="never run"):
         run("local", small_cases(1), tmp_path / "out", model=str(tmp_path))
     assert not (tmp_path / "ran").exists()

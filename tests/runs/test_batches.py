@@ -8,6 +8,7 @@ import pytest
 
 from spot_diff_bench import BatchPending, InputError, StopRun, estimate, eyechart, generate, run
 from spot_diff_bench.adapters.hosted.batches import OpenAIBatches
+from spot_diff_bench.api import leaderboard
 from spot_diff_bench.runs.asking import batching
 from tests.support.batch_server import CANCELLED, EXPIRED, MISSING, Batch, BatchServer
 from tests.support.fault_server import Response, error, reset
@@ -127,6 +128,7 @@ def test_no_wait_submits_and_leaves_and_the_same_command_collects(server, tmp_pa
     for _ in range(2):
         result = cli(*command)
         assert (result.exit_code, "1 open batch: 2 requests" in result.output) == (3, True)
+    assert "Still in open batches: 2 requests" in cli("score", tmp_path / "out").output
     assert "2 more wait in open batches" in cli(*command, "--dry-run").output
     assert (cli(*command).exit_code, len(server.batches)) == (0, 1)
 
@@ -193,6 +195,14 @@ def test_the_judge_reads_a_batchs_replies(server, tmp_path):
     server.script = lambda request: verdict if request.body["model"] == "j" else "It got bolder."
     assert run("openai", pages(3), tmp_path, protocol="open", judge_model="j", **server.options).complete
     assert len(server.submitted) == 3
+
+
+def test_a_priced_run_from_a_batch_can_enter_the_leaderboard(server, tmp_path):
+    server.script = lambda request: "Answer: left"
+    result = run("openai", out=tmp_path / "run", tracks=["relative_size"], max_cost=9, **server.options)
+    leaderboard.add(tmp_path / "run", "m", root=tmp_path / "board")
+    (entry,) = leaderboard.check(tmp_path / "board").entries
+    assert (entry.score.cost, entry.score.cost.per_case.median) == (result.cost, 0.005)
 
 
 def test_what_cannot_go_in_a_batch_is_refused_with_the_reason(server, tmp_path):
