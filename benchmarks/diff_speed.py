@@ -1,26 +1,30 @@
-"""Time `spot_diff_bench diff` beside odiff, on a folder of screenshot pairs and on one 37 MP pair.
+"""Time `spot_diff_bench diff` beside odiff: on two folders of screenshots, and on two large pairs.
 
     python benchmarks/diff_speed.py [--pairs 100] [--runs 7] [--work build/diff_speed]
 
-It needs npm, which installs odiff into the work folder, and Chromium for the screenshots. Both tools are
-timed as whole commands, start-up included, comparing exactly and writing no image. odiff has no folder mode,
-so one process a core is kept running. Its server mode is not used, since that always writes an image.
+It needs npm, which installs odiff into the work folder, Chromium for the screenshots, and apt for the sites
+of diff_real_pages.py. Both tools are timed as whole commands, start-up included, with a threshold of 0 and
+writing no image. odiff has no folder mode, so one process a core is kept running. Its server mode is not
+used, since that always writes an image.
 """
 
 import json
 import operator
 import os
 import resource
+import shutil
 import statistics
 import subprocess
 import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import click
-from PIL import Image
+from PIL import Image, ImageChops
+from real_pages.rendering import SITES, rendered
 
 from spot_diff_bench.tracks import Draw
 from spot_diff_bench.tracks.making import make_case
@@ -71,33 +75,57 @@ def make_large_pair(folder: Path, names: list[str]) -> list[Path]:
     return paths
 
 
+def make_redrawn_pair(folder: Path, sheet: Path) -> list[Path]:
+    """25 of those screenshots, and the same a third of a pixel away, so that every edge differs."""
+    paths = [folder / f"redrawn-{side}.png" for side in SIDES]
+    if not paths[1].exists():
+        with Image.open(sheet) as whole:
+            part = whole.crop((0, 0, 5 * SCREEN[0], 5 * SCREEN[1]))
+        part.save(paths[0])
+        Image.blend(part, ImageChops.offset(part, 1, 0), 1 / 3).save(paths[1])
+    return paths
+
+
+def make_reflowed_folders(folder: Path, pages: Path) -> None:
+    """Full pages of real sites as Chromium saved them, each with an edit that pushes the rest."""
+    for site in SITES["development"]:
+        for path in rendered(site, pages, 1):
+            truth = json.loads(path.read_text("utf-8"))
+            for side in SIDES if truth["reflows"] else ():
+                (folder / side).mkdir(parents=True, exist_ok=True)
+                shutil.copy(path.with_name(truth[side]), folder / side / f"{site.name}-{path.stem}.png")
+
+
 def output_of(command: list[str | Path], env: dict[str, str] | None = None) -> str:
     return subprocess.run(command, stdout=subprocess.PIPE, text=True, env=env, check=False).stdout
 
 
-def ours(before: Path, after: Path, work: Path) -> Counts:
+def ours(sources: list[Path], antialiasing: bool, work: Path) -> Counts:
     # pip compiles a package as it installs it. A checkout gets the same from the first, untimed run.
     env = {
         **os.environ,
         "PYTHONDONTWRITEBYTECODE": "",
         "PYTHONPYCACHEPREFIX": str(work.resolve() / "bytecode"),
     }
-    command = [sys.executable, "-m", "spot_diff_bench", "diff", before, after, "--json"]
-    result = json.loads(output_of(command, env=env))
-    return {file.get("name", after.name): file["changed_pixels"] for file in result.get("files", [result])}
+    command = [sys.executable, "-m", "spot_diff_bench", "diff", *sources, "--json"]
+    result = json.loads(output_of(command + ["--ignore-antialiasing"] * antialiasing, env=env))
+    files = result.get("files", [result])
+    return {file.get("name", sources[1].name): file["changed_pixels"] for file in files}
 
 
-def theirs(odiff: Path, pairs: list[list[Path]]) -> Counts:
+def theirs(sources: list[Path], antialiasing: bool, odiff: Path) -> Counts:
+    flags = ["--threshold", "0", "--parsable-stdout"] + ["--antialiasing"] * antialiasing
+
     def compare(pair: list[Path]) -> int:
-        return int(
-            output_of([odiff, *pair, "--threshold", "0", "--parsable-stdout"]).split(";")[0].strip() or 0
-        )
+        return int(output_of([odiff, *pair, *flags]).split(";")[0].strip() or 0)
 
+    before, after = sources
+    pairs = [[before / path.name, path] for path in sorted(after.iterdir())] if after.is_dir() else [sources]
     with ThreadPoolExecutor(CORES) as pool:
         return dict(zip((after.name for _, after in pairs), pool.map(compare, pairs), strict=True))
 
 
-def race(title: str, target: float, runs: int, tools: dict[str, Callable[[], Counts]]) -> None:
+def race(title: str, runs: int, tools: dict[str, Callable[[], Counts]]) -> None:
     """The first tool is ours. The runs alternate, so that a busy moment slows both alike."""
     mine, peer = (run() for run in tools.values())
     if any(bool(count) != bool(peer[name]) for name, count in mine.items()):
@@ -116,7 +144,7 @@ def race(title: str, target: float, runs: int, tools: dict[str, Callable[[], Cou
         wall, cpu = statistics.median(times), statistics.median(cpus[name])
         click.echo(f"  {name:22}{wall:6.2f} s ({min(times):.2f} to {max(times):.2f}), CPU {cpu:.2f} s")
     ratio = operator.truediv(*map(statistics.median, walls.values()))
-    click.echo(f"  {ratio:.2f} x odiff's time; target {target} x: {'met' if ratio <= target else 'missed'}")
+    click.echo(f"  {ratio:.2f} x odiff's time")
 
 
 @click.command(help=__doc__)
@@ -125,24 +153,26 @@ def race(title: str, target: float, runs: int, tools: dict[str, Callable[[], Cou
 @click.option(
     "--work", default="build/diff_speed", type=click.Path(path_type=Path), help="Kept between runs."
 )
-def main(pairs: int, runs: int, work: Path) -> None:
-    odiff, folder = install_odiff(work), work / f"{pairs}-pairs"
-    names = make_folders(folder, pairs)
-    small, large = (
-        [[folder / side / name for side in SIDES] for name in names],
-        make_large_pair(folder, names),
+@click.option(
+    "--pages", default="build/diff_real_pages", type=click.Path(path_type=Path), help="Kept between runs."
+)
+def main(pairs: int, runs: int, work: Path, pages: Path) -> None:
+    odiff, folder, reflowed = install_odiff(work), work / f"{pairs}-pairs", work / "reflowed"
+    large = make_large_pair(folder, make_folders(folder, pairs))
+    make_reflowed_folders(reflowed, pages)
+    races = (
+        ("A folder of screenshots", [folder / side for side in SIDES], False),
+        ("A folder of reflowed full pages", [reflowed / side for side in SIDES], False),
+        ("One pair of 37 MP", large, False),
+        ("One redrawn pair of 26 MP, overlooking antialiasing", make_redrawn_pair(folder, large[0]), True),
     )
     click.echo(f"{ODIFF}, {CORES} cores, median of {runs} runs")
-    tools = {
-        "spot_diff_bench diff": lambda: ours(folder / "before", folder / "after", work),
-        "odiff": lambda: theirs(odiff, small),
-    }
-    race(f"{pairs} pairs of screenshots", 1.0, runs, tools)
-    tools = {
-        "spot_diff_bench diff": lambda: ours(large[0], large[1], work),
-        "odiff": lambda: theirs(odiff, [large]),
-    }
-    race("One pair of 7680x4800 (37 MP)", 1.5, runs, tools)
+    for title, sources, antialiasing in races:
+        tools: dict[str, Callable[[], Counts]] = {
+            "spot_diff_bench diff": partial(ours, sources, antialiasing, work),
+            "odiff": partial(theirs, sources, antialiasing, odiff),
+        }
+        race(title, runs, tools)
 
 
 if __name__ == "__main__":
