@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from spot_diff_bench.diff.geometry import Pixels, bounds
+from spot_diff_bench.diff.geometry import Pixels, area, bounds, frame_of, intersection
 from spot_diff_bench.diff.loading import ImageFile, Source, decode_both, open_source
 from spot_diff_bench.diff.mask import changed_mask, ignored_mask, shared_area
 from spot_diff_bench.diff.patch import Pair
@@ -58,7 +58,7 @@ def compare(before: "Source | ImageFile", after: "Source | ImageFile", tolerance
     old, new = decode_both(first, second)
     regions = _regions(old, new, tolerance)
     if tolerance.ignore_shifts:
-        regions = [region for region in regions if not region.is_displacement]
+        regions = [_counted_alone(region, old, new) for region in regions if not region.is_displacement]
     total = sum(region.changed_pixels for region in regions)
     return Difference(_size(old), _size(new), total, tuple(regions), tolerance)
 
@@ -89,6 +89,17 @@ def _regions(old: Pixels, new: Pixels, tolerance: Tolerance) -> list[Region]:
     return resized + find_regions(
         Pair(*shared_area(old, new), changed, tolerance.noise), count, tolerance.gap
     )
+
+
+def _counted_alone(region: Region, old: Pixels, new: Pixels) -> Region:
+    """Once shifts are overlooked, nothing else counts a new row, or a change past the shorter image's end."""
+    if region.kind == "image_size":
+        return region
+    if "pushed" in region.details:
+        return replace(region, changed_pixels=area(region.box))
+    shared = intersection(frame_of(old), frame_of(new))
+    beyond = sum(area(place) - area(intersection(place, shared)) for place in region.places)
+    return replace(region, changed_pixels=region.changed_pixels + beyond)
 
 
 def _size(pixels: Pixels) -> tuple[int, int]:

@@ -108,3 +108,10 @@ def distance(a: Pixels, b: Pixels) -> Pixels:
     for channel in others:
         np.maximum(first, channel, out=first)
     return first
+
+
+def in_any_channel(marked: Pixels) -> Pixels:
+    """Not 0 where a channel is 255. The others must be 0. Twice as quick as `cv2.inRange`."""
+    if marked.shape[2] == 3:
+        return cv2.cvtColor(marked, cv2.COLOR_RGB2GRAY)
+    return np.asarray(marked.view(np.uint32)[..., 0] != 0)

@@ -7,7 +7,7 @@ import numpy as np
 
 from spot_diff_bench.diff.antialiasing import REACH, ROW_REACH, is_antialiasing, is_lcd_fringe
 from spot_diff_bench.diff.colours import delta_e, yiq_distance
-from spot_diff_bench.diff.geometry import Mask, Pixels, bounds, intersection, shifted, window
+from spot_diff_bench.diff.geometry import Mask, Pixels, bounds, in_any_channel, intersection, shifted, window
 from spot_diff_bench.diff.tolerance import Tolerance
 
 _BAND_PIXELS = 1 << 18
@@ -25,7 +25,7 @@ def changed_mask(before: Pixels, after: Pixels, tolerance: Tolerance) -> Mask:
         old, new, band = before[top : top + step], after[top : top + step], mask[top : top + step]
         if not cv2.norm(old, new, cv2.NORM_INF):
             return
-        band[:] = _differs(old, new)
+        np.not_equal(in_any_channel(cv2.compare(old, new, cv2.CMP_NE)), 0, out=band)
         if old.shape[2] == 4:
             # Encoders rewrite the colour under full transparency as they please.
             band &= (old[..., 3] | new[..., 3]) != 0
@@ -50,14 +50,6 @@ def changed_mask(before: Pixels, after: Pixels, tolerance: Tolerance) -> Mask:
     for place in _ignored_places(tolerance):
         mask[place] = False
     return mask
-
-
-def _differs(old: Pixels, new: Pixels) -> Mask:
-    channels = cv2.compare(old, new, cv2.CMP_NE)
-    if old.shape[2] == 4:
-        return np.asarray(channels.view(np.uint32)[..., 0] != 0)
-    # Each channel is 0 or 255, so the grey is 0 only if all are. No other way to merge them is as quick.
-    return cv2.cvtColor(channels, cv2.COLOR_RGB2GRAY) > 0
 
 
 def ignored_mask(shape: tuple[int, int], tolerance: Tolerance) -> Mask:

@@ -18,6 +18,8 @@ from spot_diff_bench.diff.properties.outlines import find_corners, shadow_change
 from spot_diff_bench.diff.properties.typeface import in_another_font
 from spot_diff_bench.diff.repeats import as_one, said_once
 from spot_diff_bench.diff.result import Region
+from spot_diff_bench.diff.shift_check import follows
+from spot_diff_bench.diff.shift_search import likely_shifts
 from spot_diff_bench.diff.warps import slid
 from spot_diff_bench.diff.whole import WholeChange, whole_change
 
@@ -29,6 +31,7 @@ _BLOCK = 12
 _BAND_PIXELS = 1 << 18
 _CLEAR_CHANGE = 48
 _MOST_LISTED = 20
+_MOST_EXPLAINED_AREA = 12_000_000
 
 
 def find_regions(pair: Pair, changed_pixels: int, gap: int | None) -> list[Region]:
@@ -48,13 +51,23 @@ def local_regions(pair: Pair, gap: int | None) -> list[Region]:
             return [specks]
         if total <= MAX_PIECES:
             break
-    regions = _named_regions(pair, pieces, gap)
+    if reach != _GAPS[0] and gap is None and _is_too_much(pair, pieces):
+        regions = [Region(piece.box, "content_changed", piece.count) for piece in pieces]
+    else:
+        regions = _named_regions(pair, pieces, gap)
     pair.drop_patches()
     regions.sort(key=lambda region: (region.consequence, region.box[1], region.box[0]))
     if total > len(pieces):
         rest = Piece.tight(pair.changed & ~merged(pieces).placed_in(pair.box))
         regions.append(_unlisted(rest, total - len(pieces)))
     return regions
+
+
+def _is_too_much(pair: Pair, pieces: Sequence[Piece]) -> bool:
+    """Whether merged pieces cover so much that explaining them takes seconds, and are not simply a move."""
+    return sum(area(piece.box) for piece in pieces) > _MOST_EXPLAINED_AREA and not any(
+        follows(pair, piece, shift, False) for piece in pieces[:2] for shift in likely_shifts(pair, piece)
+    )
 
 
 def _named_regions(pair: Pair, pieces: Sequence[Piece], gap: int | None) -> list[Region]:

@@ -15,7 +15,7 @@ from PIL import Image
 
 from spot_diff_bench import InputError, assert_same_image
 from spot_diff_bench.diff.ci.patterns import matches
-from tests.diff.screens import dashboard
+from tests.diff.screens import dashboard, feed
 
 
 def shot(name, dots=0, colour="black"):
@@ -65,6 +65,16 @@ def statuses(cli):
 )
 def test_limits_decide_the_exit_code(cli, flags, code):
     assert cli("diff", "old/home.png", "new/home.png", *flags.split()).exit_code == code
+
+
+def test_a_row_added_at_the_end_counts_against_the_limit_when_shifts_are_overlooked(cli):
+    rows = [f"Order {n * 7919} holds {'item ' * (n % 5 + 1)}" for n in range(9)]
+    feed(rows[:8]).crop((0, 0, 400, 294)).save("old/home.png")
+    after = feed(rows).crop((0, 0, 400, 330))
+    after.paste("black", (380, 20, 383, 23))
+    after.save("new/home.png")
+    result = cli("diff", "old/home.png", "new/home.png", "--ignore-shifts", "--max-pixels", "20")
+    assert (result.exit_code, "row appeared" in result.stdout) == (1, True)
 
 
 def test_shifts_and_faint_colours_can_be_overlooked(cli):

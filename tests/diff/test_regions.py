@@ -256,3 +256,10 @@ def test_no_altered_digit_passes_as_a_move_or_a_new_colour(size, step):
     for old, new in combinations(range(10), 2):
         kinds = {region.kind for region in diff_images(line(10, old), line(10 + step, new)).regions}
         assert kinds == {"content_changed"}, (old, new)
+
+
+def test_a_move_is_found_in_an_image_with_too_many_changes_to_explain():
+    cells = np.full((200, 18, 200, 18), 255, np.uint8)
+    cells[2:-2, :4, 2:-2, :4] = np.random.RandomState(0).randint(0, 200, (196, 4, 196, 4))
+    before = cells.reshape(3600, 3600)
+    assert [r.describe() for r in diff_images(before, np.roll(before, 3, 1)).regions] == ["moved 3 px right"]

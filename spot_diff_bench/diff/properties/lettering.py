@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from statistics import median
 from typing import Literal
 
 import cv2
@@ -139,4 +140,4 @@ def _gaps_grew_evenly(old: Line, new: Line) -> bool:
     shares = np.linspace(0.05, 0.95, 19)
     moves = np.searchsorted(now, shares) - np.searchsorted(was, shares)
     growth = new.size[0] - old.size[0]
-    return bool(np.median(np.abs(moves - shares * growth)) <= 0.12 * abs(growth) + 1)
+    return bool(median(np.abs(moves - shares * growth)) <= 0.12 * abs(growth) + 1)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from statistics import median
 
 import numpy as np
 
@@ -27,11 +28,11 @@ def in_another_font(pair: Pair, pieces: Sequence[Piece]) -> list[Piece]:
         return []
     # Other words make some lines longer and some shorter. Another font makes them all one or the other.
     widths = np.array([new.size[0] / old.size[0] for old, new in lines])
-    usual = float(np.median(widths))
+    usual = float(median(widths))
     if not 0.02 < abs(usual - 1) < 0.5 or np.mean(np.abs(widths / usual - 1) < 0.06) < 0.7:
         return []
     style, votes = Counter(restyled(*line) for line in lines).most_common(1)[0]
-    alike = np.median([likeness_of_words(*line) for line in lines])
+    alike = median([likeness_of_words(*line) for line in lines])
     # A narrower typeface passes for smaller text, but its letters fit less well.
     one_style = votes >= 0.8 * len(lines) and (
         style in ("font_weight", "letter_spacing") or (style == "font_size" and alike >= _SAME_LETTERS)

@@ -9,7 +9,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from spot_diff_bench.diff.geometry import Mask, Pixels, bounds, distance, shifted, window
+from spot_diff_bench.diff.geometry import Mask, Pixels, bounds, distance, in_any_channel, shifted, window
 from spot_diff_bench.diff.result import PixelBox
 
 CELL = 4
@@ -17,6 +17,7 @@ CELL = 4
 _SMOOTH = 3
 """The largest step, of 255, between two rows of a gradient or a shadow."""
 _GRADIENT_REACH = 24
+_BAND_ROWS = 64
 _BESIDE = np.ones((1, 3), np.uint8)
 
 
@@ -78,10 +79,12 @@ def _inked_cells(image: Pixels) -> Pixels:
 
 def _cells_with_steps(image: Pixels, above: int, *, across: bool = False) -> Pixels:
     """1 where a pixel of a cell differs from the one below it, or else from the one to its right."""
-    height, width, channels = image.shape
+    height, width = image.shape[:2]
     steps = np.zeros((height, -(-width // CELL) * CELL), np.uint8)
     these, those = (image[:, :-1], image[:, 1:]) if across else (image[:-1], image[1:])
-    if these.size:
-        calm = cv2.inRange(cv2.absdiff(these, those), np.zeros(channels), np.full(channels, 1.0 * above))
-        np.invert(calm, out=steps[: len(calm), : calm.shape[1]])
+    # In bands, which stay in the processor's cache.
+    for top in range(0, len(these) if these.size else 0, _BAND_ROWS):
+        change = cv2.absdiff(these[top : top + _BAND_ROWS], those[top : top + _BAND_ROWS])
+        cv2.threshold(change, above, 255, cv2.THRESH_BINARY, change)
+        steps[top : top + len(change), : change.shape[1]] = in_any_channel(change)
     return np.asarray(steps.view(np.uint32) != 0).view(np.uint8)

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from statistics import median
 from typing import NamedTuple
 
 import cv2
@@ -53,15 +54,16 @@ class Neighbours:
     """The matches, as they lie in the image before (side 0) or after (side 1)."""
 
     def __init__(self, matches: Sequence[Match], marks: Marks, side: int) -> None:
-        self._boxes = np.array([match.after if side else match.box for match in matches]).T
-        self._marks, self._grounds = marks, marks.grounds(self._boxes)
+        self._boxes = np.array([match.after if side else match.box for match in matches]).T.copy()
+        self._marks, self._grounds = marks, marks.grounds(self._boxes).T.copy()
         self.shifts = np.array([match.dy for match in matches])
 
     def distances(self, box: PixelBox) -> Pixels:
         x1, y1, x2, y2 = self._boxes
         across = np.maximum(0, np.maximum(x1 - box[2], box[0] - x2))
         down = np.maximum(0, np.maximum(y1 - box[3], box[1] - y2) + 2)
-        elsewhere = np.abs(self._grounds - self._marks.grounds(np.array(box))).max(axis=1) > _OTHER_GROUND
+        ground = self._marks.image[min(max(box[1] - 1, 0), self._marks.height - 1), box[0], :, None]
+        elsewhere = np.abs(self._grounds - ground).max(axis=0) > _OTHER_GROUND
         return np.asarray(across + _ROW_WEIGHT * down + _WALL * elsewhere)
 
     def nearest_shifts(self, box: PixelBox, among: int = 6) -> list[int]:
@@ -131,7 +133,7 @@ def _can_anchor(box: PixelBox) -> bool:
 
 def _is_dotted(marks: Marks, indices: Sequence[int]) -> bool:
     tops = [marks.boxes[index][1] for index in indices]
-    return len(tops) >= _LEAST_DOTS and bool(np.median(np.diff(np.sort(tops))) <= _LARGEST_DOT)
+    return len(tops) >= _LEAST_DOTS and bool(median(np.diff(np.sort(tops))) <= _LARGEST_DOT)
 
 
 def _candidates(

@@ -29,6 +29,8 @@ from spot_diff_bench.diff.result import PixelBox, Region
 from spot_diff_bench.diff.tolerance import Tolerance
 
 _LEAST_ROWS = 100
+_LARGEST_SCREEN = 16_000_000
+"""In pixels. A larger image is a full page, whose height a reflow would have changed."""
 _MOST_BLOCKS = 200
 _MOST_LISTED_BLOCKS = 4
 _MARKS_OF_A_PAGE = 8
@@ -40,7 +42,7 @@ _SHADOW = 24
 def reflow_regions(before: Pixels, after: Pixels, changed: Mask, tolerance: Tolerance) -> list[Region] | None:
     """None if nothing pushed anything. `changed` is over the area that both images have."""
     fixed_size = len(before) == len(after)
-    if fixed_size and not _has_a_long_run(changed):
+    if fixed_size and (changed.size > _LARGEST_SCREEN or not _has_a_long_run(changed)):
         return None
     old, new = (for_analysis(image[:, : changed.shape[1]]) for image in (before, after))
     if not (found := align(old, new, tolerance.noise)):
