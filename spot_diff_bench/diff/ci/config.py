@@ -44,7 +44,7 @@ def read_config(path: Path) -> tuple[dict[str, Any], dict[str, dict[str, Any]]]:
     try:
         top = fold_keys(read_yaml(path), str(path))
     except InputError as error:
-        if "alias" in str(error):
+        if "not valid YAML" in str(error):
             raise InputError(f'{error}\nPut a pattern that starts with * in quotes: "*.png"') from None
         raise
     files = top.pop("files", None) or {}
