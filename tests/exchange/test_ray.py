@@ -117,6 +117,26 @@ def test_an_address_where_nothing_listens_is_refused(tmp_path, proxy):
         generate(tmp_path, n=1, executor="ray", address=f"127.0.0.1:{closed.getsockname()[1]}")
 
 
+@pytest.mark.parametrize(
+    ("name", "changed"),
+    [
+        ("ray_constants.ENABLE_RAY_CLUSTER", None),
+        ("ray_constants.ENABLE_RAY_CLUSTERS_ENV_VAR", "RAY_ANOTHER_NAME"),
+        ("services.get_node_ip_address", lambda: "no longer asks the constant"),
+        ("node.Node.start_api_server", None),
+        ("node.Node.start_head_processes", lambda self: self.start_another_server()),
+    ],
+)
+def test_a_ray_that_changed_what_keeps_it_on_loopback_is_never_started(tmp_path, monkeypatch, name, changed):
+    monkeypatch.setattr("ray.init", lambda *_, **__: pytest.fail("Ray was started."))
+    if changed is None:
+        monkeypatch.delattr(f"ray._private.{name}")
+    else:
+        monkeypatch.setattr(f"ray._private.{name}", changed)
+    with pytest.raises(BenchError, match=r"Ray [\d.]+ has changed .* Nothing was started"):
+        generate(tmp_path, tracks=[TRACK], n=1, executor="ray")
+
+
 def test_one_folder_holds_one_form(tmp_path):
     generate(tmp_path / "files", tracks=[TRACK], n=1)
     with pytest.raises(BenchError, match="holds a dataset of image files"):

@@ -2,9 +2,10 @@
 
 import logging
 import os
+import pkgutil
 import socket
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import Any, TypeVar
 
 from spot_diff_bench.errors import BenchError, InputError, require_extra
@@ -12,6 +13,7 @@ from spot_diff_bench.errors import BenchError, InputError, require_extra
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
+_TESTED_RAY = "2.61"
 _QUEUED_PER_CPU = 2
 _RETRIES = 3
 _START_TRIES = 3
@@ -19,10 +21,11 @@ _QUIET = {"logging_level": logging.ERROR, "log_to_driver": False}
 _CONNECT_SECONDS = 10
 _STORE_BYTES_PER_CPU = 128 << 20
 _LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "[::1]")
+_LOOPBACK_VARIABLE = "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"
 _LOCAL_ENVIRONMENT = {
     # Despite its name this holds on Linux too: Ray binds to loopback, and does not find its
     # own address by opening a socket towards a public DNS server.
-    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+    _LOOPBACK_VARIABLE: "0",
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_worker_niceness": "0",
     "OPENBLAS_NUM_THREADS": "1",
@@ -93,7 +96,11 @@ def _session(address: str | None, workers: int | None) -> Iterator[Any]:
             return
         if on_loopback:
             # Ray reads the variable only once, and the caller may have imported it before us.
-            stack.enter_context(patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False))
+            stack.enter_context(
+                _patched(ray, "ray_constants.ENABLE_RAY_CLUSTER", "services.get_node_ip_address", False)
+            )
+            if _private("ray_constants.ENABLE_RAY_CLUSTERS_ENV_VAR") != _LOOPBACK_VARIABLE:
+                raise _unknown_ray(ray, "ray_constants.ENABLE_RAY_CLUSTERS_ENV_VAR")
         stack.callback(ray.shutdown)
         if address is None:
             _start(ray, workers)
@@ -102,9 +109,32 @@ def _session(address: str | None, workers: int | None) -> Iterator[Any]:
         yield ray
 
 
-def _start(ray: Any, workers: int | None) -> None:
+def _patched(ray: Any, name: str, used_by: str, value: Any) -> AbstractContextManager[Any]:
+    """Replace a private part of Ray. One that is still there but no longer used would protect nothing."""
     from unittest.mock import patch
 
+    code = getattr(_private(used_by), "__code__", None)
+    if _private(name) is None or code is None or name.rpartition(".")[2] not in code.co_names:
+        raise _unknown_ray(ray, name)
+    return patch(f"ray._private.{name}", value)
+
+
+def _private(name: str) -> Any:
+    try:
+        return pkgutil.resolve_name(f"ray._private.{name}")
+    except (ImportError, AttributeError):
+        return None
+
+
+def _unknown_ray(ray: Any, name: str) -> BenchError:
+    return BenchError(
+        f"Ray {ray.__version__} has changed {name}, which we rely on to keep it from contacting other machines. "
+        f'Nothing was started. Install "ray=={_TESTED_RAY}.*", or leave out --executor ray. '
+        "In Python you can also call ray.init() yourself first."
+    )
+
+
+def _start(ray: Any, workers: int | None) -> None:
     import loky
 
     cpus = workers or loky.cpu_count()
@@ -117,7 +147,7 @@ def _start(ray: Any, workers: int | None) -> None:
     }
     # With no dashboard and no usage statistics, Ray's API server still asks the clouds' metadata
     # services where it runs. No setting stops that, and tasks do not need the server.
-    with patch("ray._private.node.Node.start_api_server"):
+    with _patched(ray, "node.Node.start_api_server", "node.Node.start_head_processes", lambda *_, **__: None):
         for tries_left in reversed(range(_START_TRIES)):
             try:
                 ray.init(address="local", **settings, **_QUIET)
