@@ -17,12 +17,19 @@ if TYPE_CHECKING:
     from spot_diff_bench.api.cases import load_dataset as load_dataset
     from spot_diff_bench.api.cases import verify as verify
     from spot_diff_bench.api.charting import eyechart as eyechart
+    from spot_diff_bench.api.curriculum import Curriculum as Curriculum
     from spot_diff_bench.api.exchange import export as export
     from spot_diff_bench.api.exchange import import_replies as import_replies
     from spot_diff_bench.api.generating import generate as generate
     from spot_diff_bench.api.importing import import_cases as import_cases
     from spot_diff_bench.api.reporting import report as report
     from spot_diff_bench.api.reviewing import review_pairs as review_pairs
+    from spot_diff_bench.api.rewards import gold_reply as gold_reply
+    from spot_diff_bench.api.rewards import score_reply as score_reply
+    from spot_diff_bench.api.rewards import sft_row as sft_row
+    from spot_diff_bench.api.rewards import trl_reward as trl_reward
+    from spot_diff_bench.api.rewards import trl_row as trl_row
+    from spot_diff_bench.api.rewards import verl_reward as verl_reward
     from spot_diff_bench.api.running import estimate as estimate
     from spot_diff_bench.api.running import give_up as give_up
     from spot_diff_bench.api.running import run as run
@@ -39,13 +46,13 @@ if TYPE_CHECKING:
     from spot_diff_bench.errors import BenchError as BenchError
     from spot_diff_bench.errors import InputError as InputError
     from spot_diff_bench.scoring.model import Score as Score
-    from spot_diff_bench.tracks.grading import score_reply as score_reply
 
 _HOMES = {
     "BatchPending": "adapters.base",
     "BenchError": "errors",
     "CallFailed": "adapters.base",
     "Case": "case",
+    "Curriculum": "api.curriculum",
     "InputError": "errors",
     "Question": "case",
     "Reply": "case",
@@ -63,6 +70,7 @@ _HOMES = {
     "eyechart": "api.charting",
     "generate": "api.generating",
     "give_up": "api.running",
+    "gold_reply": "api.rewards",
     "import_cases": "api.importing",
     "import_replies": "api.exchange",
     "load_dataset": "api.cases",
@@ -72,9 +80,13 @@ _HOMES = {
     "review_pairs": "api.reviewing",
     "run": "api.running",
     "score": "api.scoring",
-    "score_reply": "tracks.grading",
+    "score_reply": "api.rewards",
+    "sft_row": "api.rewards",
     "stream": "api.training",
+    "trl_reward": "api.rewards",
+    "trl_row": "api.rewards",
     "verify": "api.cases",
+    "verl_reward": "api.rewards",
 }
 __all__ = list(_HOMES)
 

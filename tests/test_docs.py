@@ -35,10 +35,10 @@ def test_each_command_in_the_readme_runs(cli, tmp_path, monkeypatch):
     assert len(server.requests) >= 807
 
 
-@pytest.mark.parametrize("page", ["docs/api.md", "docs/extending.md"])
+@pytest.mark.parametrize("page", ["docs/api.md", "docs/training.md"])
 def test_the_python_example_runs(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (example,) = code_blocks(page, "python")
+    example = code_blocks(page, "python")[0]
     exec(example, names := {})
     assert names["case"].images
 

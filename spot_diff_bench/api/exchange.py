@@ -7,10 +7,12 @@ from typing import Any
 
 from spot_diff_bench.api.cases import load_dataset, named_tracks
 from spot_diff_bench.api.freeze import load_freeze
+from spot_diff_bench.api.lmms_export import write_task
 from spot_diff_bench.api.scoring import score
+from spot_diff_bench.api.training_export import export_for_training
 from spot_diff_bench.case import Case, Question
 from spot_diff_bench.datasets.images import check_images
-from spot_diff_bench.datasets.parquet import published
+from spot_diff_bench.datasets.parquet import published, trainers
 from spot_diff_bench.datasets.parquet.export import export_published, export_shards
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.files.reading import validate
@@ -26,9 +28,18 @@ from spot_diff_bench.runs.storage.records import IMPORTED
 from spot_diff_bench.scoring.model import Score
 from spot_diff_bench.tracks import Variant
 
-FORMATS = ("prompts", "hf", "parquet")
 _SELECTION = ("dataset", "split", "tracks", "limit")
 _WORDING = ("coords", "circular", "repeats", "protocol", "prompt_file")
+_FRESH = ("seed", "n", "levels")
+_OPTIONS = {
+    "prompts": _WORDING,
+    "hf": (),
+    "parquet": (),
+    **dict.fromkeys(trainers.SCHEMAS, ("coords", *_FRESH)),
+    "lmms-eval": ("coords",),
+}
+"""What each format takes besides the selection."""
+FORMATS = tuple(_OPTIONS)
 _RECORDED = ("model", "temperature", "reasoning_effort", "max_tokens")
 
 
@@ -38,6 +49,8 @@ class Exported:
     cases: int
     questions: int | None = None
     """For the format "prompts". Rotations and repeats make more of them than cases."""
+    task: str | None = None
+    """For the format "lmms-eval": the name to give its --tasks."""
 
 
 def export(out: str | PathLike[str], format: str = "prompts", **options: Any) -> Exported:
@@ -45,22 +58,31 @@ def export(out: str | PathLike[str], format: str = "prompts", **options: Any) ->
 
     "prompts" is a folder of questions that gives no answer away; `import_replies` takes the replies.
     "hf" is Hugging Face parquet with a card, and "parquet" is diffspot in the published schema.
-    `dataset`, `split`, `tracks` and `limit` choose the cases. For "prompts", so do `coords`, `circular`,
-    `repeats`, `protocol` and `prompt_file`, as in `run`.
+    "lmms-eval" is a task for that harness. `dataset`, `split`, `tracks` and `limit` choose the cases.
+    "prompts" also takes `coords`, `circular`, `repeats`, `protocol` and `prompt_file`, as in `run`.
+
+    "trl", "sft" and "verl" are files for those trainers: a `dataset` of your own, or else the first `n` (100)
+    cases of each track of `stream`, with its `tracks`, `seed` (0) and `levels`. These and "lmms-eval" take
+    `coords`. "hf" keeps the stored prompts, so that its cases stay frozen.
     """
     if format not in FORMATS:
         raise InputError(f"There is no format {format!r}. The formats are: {', '.join(FORMATS)}.")
-    refuse_others(options, _SELECTION + _WORDING * (format == "prompts"), f"--format {format}")
+    refuse_others(options, _SELECTION + _OPTIONS[format], f"--format {format}")
+    seed, n, levels = (options.pop(name, None) for name in _FRESH)
     given = {name: value for name, value in options.items() if value is not None}
     settings, path = validate(RunOptions, given, "The export's settings"), Path(out).expanduser()
     if format == "prompts":
         return _export_prompts(settings, path)
+    if format in trainers.SCHEMAS:
+        return Exported(*export_for_training(format, path, settings, seed, n, levels))
     if format == "parquet":
         if any(track.name != published.TRACK_NAME for track in named_tracks(settings.tracks)):
             raise InputError(f"The published schema holds only {published.TRACK_NAME}. Use --format hf.")
         settings = settings.model_copy(update={"tracks": (published.TRACK_NAME,)})
     cases = _cases(settings)
     check_images(cases)
+    if format == "lmms-eval":
+        return Exported(path, len(cases), task=write_task(cases, settings.coords, path))
     (export_shards if format == "hf" else export_published)(cases, path, load_freeze())
     return Exported(path, len(cases))
 

@@ -8,29 +8,45 @@ import click
 from spot_diff_bench.cli import echo
 from spot_diff_bench.cli._model_options import given
 from spot_diff_bench.cli._run_options import case_options
+from spot_diff_bench.cli.generate import _levels as parse_levels
 
 
 @click.command()
 @click.option(
     "--format",
-    type=click.Choice(["prompts", "hf", "parquet"]),
+    type=click.Choice(["prompts", "hf", "parquet", "trl", "sft", "verl", "lmms-eval"]),
     required=True,
     help="prompts: questions to answer elsewhere. hf: every track as Hugging Face parquet, with a card. "
-    "parquet: diffspot in the published DiffSpot schema.",
+    "parquet: diffspot in the published DiffSpot schema. trl, sft, verl: training data for TRL's GRPO, "
+    "TRL's SFT and verl. lmms-eval: a task for that harness.",
 )
-@click.option("--out", required=True, metavar="PATH", help="A new folder; for parquet, or a FILE.parquet.")
+@click.option(
+    "--out",
+    required=True,
+    metavar="PATH",
+    help="A new folder. For parquet and training data, or a FILE.parquet.",
+)
 @case_options
+@click.option("--seed", type=int, help="Of training data: any but a frozen one.  [default: 0]")
+@click.option("--n", type=int, help="Training cases of each track.  [default: 100]")
+@click.option(
+    "--level", "levels", multiple=True, callback=parse_levels, help="Train only on these levels. Repeatable."
+)
 def command(format: str, out: str, **flags: Any) -> None:
     """Write cases for other tools.
 
-    The options that word a question are for --format prompts alone.
+    Training data is made fresh from --seed, or taken from a --dataset of your own. --coords is for all
+    formats but hf and parquet, and the other options that word a question are for prompts alone.
     """
     from spot_diff_bench.api.exchange import export
 
-    options = given(flags)
+    options = given(flags | {"levels": tuple(flags["levels"])})
     result = export(out, format, **options)
     if result.questions is None:
         echo(f"{result.cases:,} cases written to {result.path}")
+        if result.task:
+            task = shlex.join(["--include_path", str(result.path), "--tasks", result.task])
+            echo(f"To run them:\n  lmms-eval {task} --model openai --model_args model=ID")
         return
     echo(f"{result.questions:,} questions written to {result.path}. Its README.md says how to ask them.")
     judge = ["--judge-model", "JUDGE"] * (options.get("protocol") == "open")

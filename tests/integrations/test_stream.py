@@ -2,7 +2,7 @@ from itertools import islice
 
 import pytest
 
-from spot_diff_bench import BenchError, generate, load_dataset, score_reply, stream
+from spot_diff_bench import BenchError, generate, gold_reply, load_dataset, run, score_reply, stream
 
 
 def test_the_stream_is_seeded_lazy_and_rewards_the_truth():
@@ -40,6 +40,7 @@ def test_it_makes_the_cases_that_generate_makes(tmp_path):
     [
         ({"seed": 42}, "own test cases"),
         ({"seed": "42"}, "whole number"),
+        ({"seed": 1, "coords": "percent"}, "no box convention"),
         ({"seed": 1, "tracks": ["count"], "levels": [1000]}, "from 1 to 600"),
         ({"seed": 1, "tracks": ["count"], "levels": {"color": [4]}}, "does not hold"),
     ],
@@ -47,3 +48,22 @@ def test_it_makes_the_cases_that_generate_makes(tmp_path):
 def test_bad_arguments_are_refused_before_the_first_case(arguments, words):
     with pytest.raises(BenchError, match=words):
         stream(**arguments)
+
+
+def test_a_case_remembers_the_convention_that_its_prompt_asks_for(tmp_path):
+    options = {"seed": 4, "levels": {"change_spot": [64], "point": [8], "count": [3]}}
+    plain, cases = (list(islice(stream(**options, coords=coords), 3)) for coords in ("pixel", "norm1000_yx"))
+    for before, case in zip(plain, cases, strict=True):
+        if case.track == "count":
+            assert case == before
+            continue
+        assert case.prompt.count("0 to 1000") == 1 and "] in pixels" not in case.prompt
+        assert gold_reply(case) == gold_reply(before, coords="norm1000_yx")
+        assert (score_reply(case, gold_reply(case)), score_reply(case, gold_reply(before))) == (1, 0)
+        with pytest.raises(BenchError, match="asks for norm1000_yx, not pixel"):
+            score_reply(case, "", coords="pixel")
+
+    # A run words such cases anew, so that what it asks and what it reads agree.
+    asked = []
+    run(lambda question: asked.append(question.prompt) or "No idea.", cases, tmp_path, probe=False)
+    assert sorted(asked) == sorted(case.prompt for case in plain)

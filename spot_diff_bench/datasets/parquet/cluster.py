@@ -128,7 +128,7 @@ def _private(name: str) -> Any:
 
 def _unknown_ray(ray: Any, name: str) -> BenchError:
     return BenchError(
-        f"Ray {ray.__version__} has changed {name}, which we rely on to keep it from contacting other machines. "
+        f"Ray {ray.__version__} has changed {name}, which we use to keep it from contacting other machines. "
         f'Nothing was started. Install "ray=={_TESTED_RAY}.*", or leave out --executor ray. '
         "In Python you can also call ray.init() yourself first."
     )

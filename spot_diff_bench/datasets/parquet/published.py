@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field, FiniteFloat, Json
 
 from spot_diff_bench.case import Case, Level, Size
-from spot_diff_bench.datasets.parquet.table import Row
+from spot_diff_bench.datasets.parquet.table import Row, image_cell
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.files.reading import validate
 from spot_diff_bench.files.writing import to_json
@@ -108,10 +108,7 @@ def row_of(case: Case) -> Row:
         "id": case.id,
         "domain": str(case.attributes.get("domain", "other")),
         "user_query": _open_prompt(case),
-        **{
-            name: {"bytes": image.png(), "path": f"{image.digest}.png"}
-            for name, image in zip(IMAGE_COLUMNS, case.images, strict=True)
-        },
+        **dict(zip(IMAGE_COLUMNS, map(image_cell, case.images), strict=True)),
         "task_type": "visual_diff" if truth else "no_diff",
         "difficulty": str(case.level) if truth else _identical_level(case.level),
         "ground_truth_diff": record["description"],

@@ -10,7 +10,7 @@ from typing import Any, BinaryIO
 from pydantic import BaseModel, Json
 
 from spot_diff_bench.case import Case, Level, Size
-from spot_diff_bench.datasets.parquet.table import SUFFIX, Row, write_rows
+from spot_diff_bench.datasets.parquet.table import SUFFIX, Row, image_cell, write_rows
 from spot_diff_bench.datasets.records import CANARY, case_from_record
 from spot_diff_bench.files import FORMAT
 from spot_diff_bench.files.reading import validate
@@ -68,7 +68,7 @@ def _row(case: Case, frozen: bool) -> Row:
         "id": case.id,
         "track": case.track,
         "prompt": case.prompt,
-        "images": [{"bytes": image.png(), "path": f"{image.digest}.png"} for image in case.images],
+        "images": list(map(image_cell, case.images)),
         "truth": to_json(case.truth),
         "level": str(case.level),
         "attributes": to_json(case.attributes),

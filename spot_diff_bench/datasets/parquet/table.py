@@ -8,10 +8,12 @@ from pathlib import Path
 from typing import Any, BinaryIO, TypeAlias
 
 from spot_diff_bench.errors import InputError, require_extra
+from spot_diff_bench.pictures import Picture
 
 Row: TypeAlias = dict[str, Any]
-Columns: TypeAlias = Mapping[str, str]
-"""Each column's type: "image" or an Arrow type's name, with "[]" after it for a list."""
+Kind: TypeAlias = "str | Columns | list[Columns]"
+"""The name of an Arrow type or "image", with "[]" after it for a list; a struct; or [a struct] for a list."""
+Columns: TypeAlias = Mapping[str, Kind]
 
 SUFFIX = ".parquet"
 _NOTE_KEY = b"spot_diff_bench"
@@ -22,10 +24,9 @@ _ROWS_A_READ = 8
 def write_rows(sink: BinaryIO, columns: Columns, rows: Iterable[Row], note: Mapping[str, Any]) -> None:
     """`note` goes in the file's footer, for `Table.note`."""
     parquet, arrow = require_extra("pyarrow.parquet", "hf"), require_extra("pyarrow", "hf")
-    features = {name: _feature(kind) for name, kind in columns.items()}
     schema = arrow.schema(
-        [(name, _arrow_type(arrow, kind)) for name, kind in columns.items()],
-        {b"huggingface": json.dumps({"info": {"features": features}}), _NOTE_KEY: json.dumps(note)},
+        _arrow_type(arrow, columns),
+        {b"huggingface": json.dumps({"info": {"features": _feature(columns)}}), _NOTE_KEY: json.dumps(note)},
     )
     waiting = iter(rows)
     with parquet.ParquetWriter(sink, schema, use_dictionary=False, write_statistics=False) as writer:
@@ -92,13 +93,25 @@ def parquet_files(path: Path) -> list[Path]:
     )
 
 
-def _feature(kind: str) -> dict[str, Any]:
+def image_cell(picture: Picture) -> Row:
+    return {"bytes": picture.png(), "path": f"{picture.digest}.png"}
+
+
+def _feature(kind: Kind) -> Any:
+    if isinstance(kind, list):
+        return [_feature(kind[0])]
+    if isinstance(kind, Mapping):
+        return {name: _feature(inner) for name, inner in kind.items()}
     if kind.endswith("[]"):
         return {"_type": "Sequence", "feature": _feature(kind[:-2])}
     return {"_type": "Image"} if kind == "image" else {"_type": "Value", "dtype": kind}
 
 
-def _arrow_type(arrow: Any, kind: str) -> Any:
+def _arrow_type(arrow: Any, kind: Kind) -> Any:
+    if isinstance(kind, list):
+        return arrow.list_(_arrow_type(arrow, kind[0]))
+    if isinstance(kind, Mapping):
+        return arrow.struct([(name, _arrow_type(arrow, inner)) for name, inner in kind.items()])
     if kind.endswith("[]"):
         return arrow.list_(_arrow_type(arrow, kind[:-2]))
     if kind == "image":

@@ -11,7 +11,14 @@ from spot_diff_bench.case import Box, Case, Coords, Size
 from spot_diff_bench.tracks.base import Track
 from spot_diff_bench.tracks.change_spot.matching import f1, found_radius, is_found, matched
 from spot_diff_bench.tracks.draw import Draw
-from spot_diff_bench.tracks.kit.boxes import box_instruction, holds_centre, iou, longer_side, to_convention
+from spot_diff_bench.tracks.kit.boxes import (
+    box_instruction,
+    holds_centre,
+    iou,
+    longer_side,
+    reworded,
+    to_convention,
+)
 from spot_diff_bench.tracks.kit.tallies import mean_by, share
 from spot_diff_bench.tracks.values import CANVAS, Axis, Draft, Grade, Outcome, Trial, Variant, Wording
 
@@ -92,10 +99,8 @@ class ChangeSpot(Track):
         def write(boxes: Sequence[Box]) -> str:
             return "Answer: " + json.dumps([to_convention(box, coords, case.size) for box in boxes])
 
-        prompt, asked = case.prompt, box_instruction(coords, case.size)
-        if (stored := box_instruction("pixel", case.size)) in prompt:
-            prompt = prompt.replace(stored, asked)
-        elif coords != "pixel":
+        prompt, asked = reworded(case.prompt, coords, case.size), box_instruction(coords, case.size)
+        if asked not in prompt and coords != "pixel":
             prompt += f"\n{asked}"
         return [
             Wording(prompt, partial(parse_reply, self.kind, size=case.size, coords=coords), write, write([]))

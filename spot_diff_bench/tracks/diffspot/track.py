@@ -16,7 +16,7 @@ from spot_diff_bench.tracks.diffspot.operators import (
     TIERS,
 )
 from spot_diff_bench.tracks.draw import Draw
-from spot_diff_bench.tracks.kit.boxes import area
+from spot_diff_bench.tracks.kit.boxes import area, coords_in_prompt
 from spot_diff_bench.tracks.values import Draft, Grade, Outcome, Sources, Variant, Verdict, Wording
 
 
@@ -54,7 +54,7 @@ class DiffSpot(Track):
         structured = asking.UNCHANGED in case.prompt
         if variant.protocol == "open":
             return [asking.open_wording(variant.prompt or (None if structured else case.prompt))]
-        stored = variant.coords == "pixel" and structured
+        stored = variant.coords == coords_in_prompt(case.prompt) and structured
         fine = case.level in FINE_LEVELS
         prompt = case.prompt if stored else asking.structured_prompt(variant.coords, case.size, fine=fine)
         return [asking.structured_wording(prompt, variant.coords, case.size)]

@@ -17,6 +17,13 @@ def box_instruction(coords: Coords, size: Size) -> str:
     )
 
 
+def reworded(prompt: str, coords: Coords, size: Size) -> str:
+    """The prompt with its box instruction, in whichever convention it has one, in this convention."""
+    for other in COORDS:
+        prompt = prompt.replace(box_instruction(other, size), box_instruction(coords, size))
+    return prompt
+
+
 def point_instruction(coords: Coords, size: Size) -> str:
     return (
         f"The image is {size[0]} pixels wide and {size[1]} pixels high. "
