@@ -49,7 +49,7 @@ def test_which_layer_reads_a_reply(kind, reply, answer, from_prose):
 
 
 @pytest.mark.parametrize(("in_prose", "warned"), [(0, False), (1, False), (6, True)])
-def test_a_score_counts_its_answers_from_prose_and_warns_of_many(tmp_path, in_prose, warned):
+def test_a_score_counts_its_answers_from_prose_and_warns_of_many(cli, tmp_path, in_prose, warned):
     chosen = {"tracks": ["relative_size"], "limit": 12}
     wordy = {case.images[0].png() for case in load_dataset(**chosen)[:in_prose]}
 
@@ -60,3 +60,4 @@ def test_a_score_counts_its_answers_from_prose_and_warns_of_many(tmp_path, in_pr
     assert score.tracks["relative_size"].from_prose == in_prose
     assert any("from prose (relative_size 50%)" in warning for warning in score.warnings) == warned
     assert len(score.warnings) == warned
+    assert (f"Read from prose: {in_prose} of 12" in cli("score", tmp_path).output) == bool(in_prose)

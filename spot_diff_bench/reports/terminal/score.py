@@ -58,6 +58,9 @@ def _print_scores(page: Page, score: Score, column: int, details: bool) -> None:
             _print_metrics(page, captions, track)
     if not score.complete:
         page.line(("* partial: only the cases that got a reply", "yellow"))
+    if from_prose := sum(track.from_prose or 0 for track in score.tracks.values()):
+        answers = sum(track.status["answered"] for track in score.tracks.values())
+        page.line((f"Read from prose: {from_prose:,} of {counted(answers, 'answer')}.", "dim"))
     if not details:
         page.line(("`score --details` adds each track's metrics and levels.", "dim"))
 
