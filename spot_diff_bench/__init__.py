@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from spot_diff_bench.api.exchange import import_replies as import_replies
     from spot_diff_bench.api.generating import generate as generate
     from spot_diff_bench.api.importing import import_cases as import_cases
+    from spot_diff_bench.api.ranking import rank as rank
+    from spot_diff_bench.api.ranking import tables as tables
     from spot_diff_bench.api.reporting import report as report
     from spot_diff_bench.api.reviewing import review_pairs as review_pairs
     from spot_diff_bench.api.rewards import gold_reply as gold_reply
@@ -36,6 +38,8 @@ if TYPE_CHECKING:
     from spot_diff_bench.api.scoring import compare as compare
     from spot_diff_bench.api.scoring import composite_index as composite_index
     from spot_diff_bench.api.scoring import score as score
+    from spot_diff_bench.api.sweeping.sweep import estimate_sweep as estimate_sweep
+    from spot_diff_bench.api.sweeping.sweep import sweep as sweep
     from spot_diff_bench.api.training import stream as stream
     from spot_diff_bench.case import Case as Case
     from spot_diff_bench.case import Question as Question
@@ -66,6 +70,7 @@ _HOMES = {
     "composite_index": "api.scoring",
     "diff_images": "diff",
     "estimate": "api.running",
+    "estimate_sweep": "api.sweeping.sweep",
     "export": "api.exchange",
     "eyechart": "api.charting",
     "generate": "api.generating",
@@ -76,6 +81,7 @@ _HOMES = {
     "load_dataset": "api.cases",
     "open_model": "adapters.retrying",
     "parse_reply": "answers",
+    "rank": "api.ranking",
     "report": "api.reporting",
     "review_pairs": "api.reviewing",
     "run": "api.running",
@@ -85,6 +91,8 @@ _HOMES = {
     "stream": "api.training",
     "trl_reward": "api.rewards",
     "trl_row": "api.rewards",
+    "sweep": "api.sweeping.sweep",
+    "tables": "api.ranking",
     "verify": "api.cases",
     "verl_reward": "api.rewards",
 }

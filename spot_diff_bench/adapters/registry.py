@@ -47,7 +47,7 @@ _MODEL_ADAPTERS = {
 }
 THINKING: dict[str, Any] = {"thinking": {"type": "adaptive"}}
 _BEFORE_ADAPTIVE = re.compile(r"claude-(3|\w+-4([-.][0-5]\b|[-@]\d{8}|$))")
-_BASELINES = {"pixel_oracle": "oracle", "blind": "blind"}
+BASELINES = {"pixel_oracle": "oracle", "blind": "blind"}
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ class Choice:
     @property
     def free(self) -> bool:
         """Nobody bills its calls."""
-        return self.name in ("local", HUMAN, *_BASELINES)
+        return self.name in ("local", HUMAN, *BASELINES)
 
     @property
     def model(self) -> str:
@@ -95,17 +95,17 @@ def choose_adapter(adapter: str | Answerer, options: ModelOptions) -> Choice:
         _refuse_others(adapter, options, frozenset({"model"}))
         return Choice(adapter, options, lambda _: import_module(f"{__package__}.human").Person())
     if not isinstance(adapter, str) or not (
-        ":" in adapter or adapter in _MODEL_ADAPTERS or adapter in _BASELINES
+        ":" in adapter or adapter in _MODEL_ADAPTERS or adapter in BASELINES
     ):
         raise InputError(
-            f"There is no adapter {adapter!r}. Choose {', '.join([*_MODEL_ADAPTERS, *_BASELINES, HUMAN])}, "
+            f"There is no adapter {adapter!r}. Choose {', '.join([*_MODEL_ADAPTERS, *BASELINES, HUMAN])}, "
             "or a function of your own as package.module:name."
         )
     if adapter in _MODEL_ADAPTERS:
         return _model_choice(adapter, options)
-    if adapter in _BASELINES:
+    if adapter in BASELINES:
         _refuse_others(adapter, options, frozenset({"model"}))
-        baseline = f"{__package__}.{_BASELINES[adapter]}:{adapter}"
+        baseline = f"{__package__}.{BASELINES[adapter]}:{adapter}"
         return Choice(adapter, options, lambda _: CallableAdapter(import_callable(baseline), _cores()))
     return _user_choice(adapter, lambda: import_callable(adapter), options)
 

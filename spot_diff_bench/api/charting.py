@@ -74,6 +74,10 @@ def estimate_eyechart(
     return estimate_chart(_with_chart(plan, limits, seed, found))
 
 
+def random_seed() -> int:
+    return secrets.randbits(_SEED_BITS)
+
+
 def _prepare(
     adapter: str | Answerer | None,
     out: str | Path | None,
@@ -142,7 +146,7 @@ def _with_chart(plan: Plan, limits: Sequence[Limit], seed: int | None, found: St
     for limit in limits:
         held = merged.setdefault((limit.track, limit.series), limit)
         merged[limit.track, limit.series] = held.model_copy(update={"calls": max(held.calls, limit.calls)})
-    seed = earlier.seed if earlier else secrets.randbits(_SEED_BITS) if seed is None else seed
+    seed = earlier.seed if earlier else random_seed() if seed is None else seed
     settings = plan.settings
     settings.eyechart = EyeChart(seed=seed, method=METHOD, limits=list(merged.values()))
     placed = any(get_track(limit.track).kind in ("boxes", "point") for limit in limits)

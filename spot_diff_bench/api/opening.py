@@ -10,6 +10,7 @@ from spot_diff_bench.errors import InputError
 from spot_diff_bench.reports.leaderboard.entries import is_entry, shipped_entries
 from spot_diff_bench.reports.leaderboard.reading import read_entry
 from spot_diff_bench.runs.storage.stored import StoredRun, read_run
+from spot_diff_bench.runs.sweeping.folder import listed_runs
 
 BOARD_PREFIX = "board:"
 
@@ -22,6 +23,18 @@ def run_folder(name: str | PathLike[str]) -> Path:
     if slug not in entries:
         raise InputError(f"The leaderboard has no entry '{slug}'. Its entries are: {', '.join(entries)}.")
     return entries[slug]
+
+
+def run_folders(names: str | PathLike[str] | Sequence[str | PathLike[str]]) -> list[Path]:
+    """Each once. A sweep's folder stands for its runs."""
+    folders: dict[Path, Path] = {}
+    for folder in map(run_folder, [names] if isinstance(names, str | PathLike) else names):
+        listed = listed_runs(folder)
+        for each in [folder] if listed is None else listed:
+            folders.setdefault(each.resolve(), each)
+    if not folders:
+        raise InputError("There is no run here. Give the --out of a run, or of a sweep that has begun.")
+    return list(folders.values())
 
 
 def open_run(

@@ -11,7 +11,7 @@ from typing import TypeAlias
 
 from spot_diff_bench.api.cases import load_dataset
 from spot_diff_bench.api.grading import score_stored
-from spot_diff_bench.api.opening import open_run, run_folder
+from spot_diff_bench.api.opening import open_run, run_folders
 from spot_diff_bench.case import Case
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.files.writing import write_whole
@@ -20,6 +20,10 @@ from spot_diff_bench.reports.html.finding import find_pictures
 from spot_diff_bench.reports.html.page import write_report
 from spot_diff_bench.reports.html.runs import MOST_RUNS, show_runs
 from spot_diff_bench.reports.leaderboard.entries import is_entry
+from spot_diff_bench.reports.steps.drawing import draw_course
+from spot_diff_bench.reports.steps.page import write_course
+from spot_diff_bench.reports.steps.reading import read_steps
+from spot_diff_bench.reports.steps.series import trace_course
 from spot_diff_bench.runs.storage.stored import CHART_FILES, REPORT_FILE
 from spot_diff_bench.scoring.index import DEFAULT_PROFILE, Profile, ProfileSource
 from spot_diff_bench.scoring.scorer import ScoredRun
@@ -50,6 +54,7 @@ def report(
     images: float | str = IMAGE_MEGABYTES,
     public: bool = False,
     profile: ProfileSource = DEFAULT_PROFILE,
+    steps: str | Sequence[float] | None = None,
 ) -> Report:
     """Write one run, or several side by side, as a single HTML file. Nothing else is written.
 
@@ -58,11 +63,20 @@ def report(
     A name that ends in .svg or .png gets the picture of the runs' limits alone.
     `dataset` holds the pixels of cases that are in no split. `images` is how many megabytes of them to
     embed, or "all" or "none". A `public` report holds no local path and no endpoint.
+
+    With `steps`, a training step for each of any number of runs, it draws their scores and limits against
+    the step instead. "names" reads each step from its folder's name.
     """
-    paths = [run_folder(f) for f in ([folders] if isinstance(folders, str | PathLike) else folders)]
+    named = [folders] if isinstance(folders, str | PathLike) else folders
+    paths = [path for folder in named for path in run_folders(folder)]
+    if steps is not None and paths:
+        path = _destination(out, ())
+        _report_steps(path, list(zip(read_steps(steps, paths), paths, strict=True)), profile, public)
+        return Report(path, embedded=0, linked=0, left_out=0, missing=0)
     if not 1 <= len(paths) <= MOST_RUNS:
         raise InputError(
-            f"A report holds 1 to {MOST_RUNS} runs, not {len(paths)}. The leaderboard holds more."
+            f"A report holds 1 to {MOST_RUNS} runs, not {len(paths)}. `compare` ranks any number, "
+            "and --steps draws any number of checkpoints."
         )
     path = _destination(out, paths)
     budget = _image_bytes(images)
@@ -94,6 +108,21 @@ def report_beside_score(run: ScoredRun, profile: Profile, cases: Iterable[Case])
         # An earlier one would pass for a report of this score.
         with suppress(OSError):
             path.unlink()
+
+
+def _report_steps(
+    path: Path, folders: Sequence[tuple[float, Path]], profile: ProfileSource, public: bool
+) -> None:
+    scored = [(step, *score_stored(open_run(folder), profile)) for step, folder in folders]
+    # An eye chart's profile is of no use, and may be another split's.
+    weights = min(scored, key=lambda each: bool(each[1].score.eyechart))[2]
+    course = trace_course([(step, run) for step, run, _ in scored], weights)
+    for note in course.notes:
+        _log.warning("Warning: %s", note)
+    if path.suffix.lower() in PICTURE_SUFFIXES:
+        write_whole(path, draw_course(course).encoded(path.suffix))
+    else:
+        write_course(path, course, public)
 
 
 def _destination(out: _Place | None, folders: Sequence[Path]) -> Path:

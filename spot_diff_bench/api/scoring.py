@@ -37,7 +37,7 @@ def score(
     nor for a leaderboard entry, given by its folder or as "board:NAME".
     The report takes its images from `cases` where they are in no split.
     """
-    scored, weights = score_stored(_read_part(folder, tracks, limit), profile)
+    scored, weights = score_stored(read_part(folder, tracks, limit), profile)
     if tracks or limit or is_entry(scored.stored.folder):
         return scored.score
     write_json(scored.stored.folder / SCORE_FILE, scored.score.model_dump())
@@ -58,7 +58,7 @@ def compare(
 
     Runs on different cases, such as two eye charts, are compared by their limits alone.
     """
-    (first, weights), (second, _) = (score_stored(_read_part(f, tracks, limit), profile) for f in (a, b))
+    (first, weights), (second, _) = (score_stored(read_part(f, tracks, limit), profile) for f in (a, b))
     return compare_runs(first, second, weights)
 
 
@@ -72,7 +72,7 @@ def composite_index(
     return weighted_index(scores, load_profile(profile, load_freeze().split(split)).weights)
 
 
-def _read_part(folder: Path | str, tracks: Sequence[str], limit: int | None) -> StoredRun:
+def read_part(folder: Path | str, tracks: Sequence[str], limit: int | None) -> StoredRun:
     def choose(cases: list[Case]) -> list[Case]:
         held, names = by_track(cases), [track.name for track in named_tracks(tracks)]
         if missing := [name for name in names if name not in held]:

@@ -1,6 +1,7 @@
-"""`compare A B`"""
+"""`compare RUN...`"""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -9,8 +10,7 @@ from spot_diff_bench.cli._run_options import NO_REPLY
 
 
 @click.command()
-@click.argument("a", type=click.Path(path_type=Path))
-@click.argument("b", type=click.Path(path_type=Path))
+@click.argument("folders", metavar="RUN...", nargs=-1, required=True, type=click.Path(path_type=Path))
 @click.option(
     "--profile", metavar="NAME|FILE.yaml", default="balanced", show_default=True, help="The index's weights."
 )
@@ -18,24 +18,47 @@ from spot_diff_bench.cli._run_options import NO_REPLY
     "--track", "tracks", metavar="NAME", multiple=True, help="Compare only this track. Repeat for more."
 )
 @click.option("--limit", type=int, help="Compare only the first N cases of each track.")
-@click.option("--all", "all_cases", is_flag=True, help="List every case that the runs scored differently.")
+@click.option("--rank", "as_table", is_flag=True, help="Print the ranking for two runs too.")
+@click.option("--out", metavar="FILE.html", help="Write the ranking as a page that prints on one sheet.")
+@click.option(
+    "--all",
+    "details",
+    is_flag=True,
+    help="Of two runs, list every case that they scored differently. In a ranking, each track and limit.",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print the whole comparison as JSON.")
 def command(
-    a: Path, b: Path, profile: str, tracks: tuple[str, ...], limit: int | None, all_cases: bool, as_json: bool
+    folders: tuple[Path, ...], as_table: bool, out: str | None, details: bool, as_json: bool, **choice: Any
 ) -> None:
-    """Say whether run A is better than run B.
+    """Say which of two runs is better, or rank any number.
 
-    Scores are compared on the same cases, and limits between any two runs that have them.
-    It exits 0 whatever the verdict, and 3 if some cases got no reply.
+    Scores are compared on the same cases, and limits between any runs that have them. A sweep's folder
+    stands for its runs. It exits 0 whatever the verdict, and 3 if missing replies leave a track without one,
+    or a run out of the ranking.
     """
+    from spot_diff_bench.api.opening import run_folders
+    from spot_diff_bench.api.ranking import rank
     from spot_diff_bench.api.scoring import compare
     from spot_diff_bench.files.writing import to_json
     from spot_diff_bench.reports.terminal.comparison import print_comparison
+    from spot_diff_bench.reports.terminal.ranking import print_ranking
 
-    comparison = compare(a, b, profile=profile, tracks=tracks, limit=limit)
-    if as_json:
-        echo(to_json(comparison.model_dump(), indent=2))
+    runs = [run for folder in folders for run in run_folders(folder)]
+    if len(folders) == len(runs) == 2 and not (as_table or out):
+        comparison = compare(*runs, **choice)
+        if as_json:
+            echo(to_json(comparison.model_dump(), indent=2))
+        else:
+            print_comparison(comparison, all_cases=details)
+        lacking = any(row.gap is None for row in comparison.tracks.values())
     else:
-        print_comparison(comparison, all_cases=all_cases)
-    if any(row.gap is None for row in comparison.tracks.values()):
+        ranking = rank(runs, out, **choice)
+        if as_json:
+            echo(to_json(ranking.model_dump(), indent=2))
+        else:
+            print_ranking(ranking, details=details)
+        if out:
+            echo(f"Page  {out}", err=as_json)
+        lacking = bool(ranking.left_out)
+    if lacking:
         raise click.exceptions.Exit(NO_REPLY)

@@ -25,6 +25,11 @@ from spot_diff_bench.phrasing import counted
 )
 @click.option("--public", is_flag=True, help="Leave out local paths, links to files, and endpoints.")
 @click.option("--profile", metavar="NAME|FILE.yaml", help="The index to lead with.  [default: balanced]")
+@click.option(
+    "--steps",
+    metavar="N,N,...|names",
+    help="Draw scores and limits against each run's training step. 'names' reads it from the folder's name.",
+)
 def command(folders: tuple[Path, ...], **options: Any) -> None:
     """Write a run, or several side by side, as one HTML file.
 

@@ -1,8 +1,9 @@
 """Two runs compared: their scores case by case, and their limits."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from statistics import NormalDist
+from typing import TypeVar
 
 from pydantic import BaseModel
 
@@ -18,6 +19,7 @@ from spot_diff_bench.scoring.summary import interval
 from spot_diff_bench.tracks import track_of
 
 POWER = 0.8
+_Rival = TypeVar("_Rival")
 _REMEDY = (
     "Run both on the same dataset, tracks and limit, "
     "or compare the cases that they share with --track and --limit."
@@ -150,6 +152,15 @@ def find_gaps(
     alpha = ALPHA / max(len(samples) + bool(weights), 1)
     gaps = {name: _gap([sample], [1], alpha) for name, sample in samples.items()}
     return gaps, _gap([samples[name] for name in weights], list(weights.values()), alpha) if weights else None
+
+
+def shared_ranks(best_first: Sequence[_Rival], is_ahead: Callable[[_Rival, _Rival], bool]) -> list[int]:
+    """A rank is shared down the table until a rival is clearly behind the first that holds it."""
+    ranks: list[int] = []
+    for place, rival in enumerate(best_first):
+        tied = ranks and not is_ahead(best_first[ranks[-1] - 1], rival)
+        ranks.append(ranks[-1] if tied else place + 1)
+    return ranks
 
 
 def _gap(samples: Sequence[Sample], weights: Sequence[float], alpha: float) -> Gap:

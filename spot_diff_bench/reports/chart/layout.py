@@ -13,7 +13,7 @@ from spot_diff_bench.scoring.scorer import ScoredRun
 
 # The report's colours for its runs, in order.
 COLORS = ("#2457c5", "#c2530a", "#8a3ecb", "#077c8c", "#c12b7d", "#7a6c00", "#566175", "#85492f")
-_INK, _MUTED, _LINE, _WASH = "#1a1f29", "#5d6675", "#d9dee6", "#f5f7fa"
+INK, MUTED, LINE, WASH = "#1a1f29", "#5d6675", "#d9dee6", "#f5f7fa"
 _MARGIN, _GUTTER, _COLUMN, _LANE = 36, 48, 580, 15
 _MOST_ROWS_IN_ONE_COLUMN = 4
 _MOST_TICKS = 7
@@ -47,7 +47,7 @@ def draw_chart(
             _draw_sample(canvas, row, sample, left + _COLUMN - samples.WIDTH, y + 24 + lanes - samples.HEIGHT)
     bottom = top + in_column * row_height
     notes = _NOTES + (_LEVELS_NOTE,) * any(row.axis.unit == "levels of 255" for row in rows)
-    canvas.shapes += [Text((_MARGIN, bottom + 14 + 17 * line), n, 11, _MUTED) for line, n in enumerate(notes)]
+    canvas.shapes += [Text((_MARGIN, bottom + 14 + 17 * line), n, 11, MUTED) for line, n in enumerate(notes)]
     canvas.height = bottom + 39 + 17 * len(notes[1:])
     return canvas
 
@@ -57,13 +57,13 @@ def _draw_heading(canvas: Canvas, names: Sequence[str]) -> int:
     right = canvas.width - _MARGIN
     title = "Where this model stops seeing" if len(names) == 1 else "Where each model stops seeing"
     canvas.shapes += [
-        Text((_MARGIN, 50), title, 26, _INK, bold=True),
-        Text((right, 34), "Spot-Diff Bench", 13, _INK, bold=True, anchor="end"),
-        Text((right, 51), "Further right is sharper sight", 13, _MUTED, anchor="end"),
+        Text((_MARGIN, 50), title, 26, INK, bold=True),
+        Text((right, 34), "Spot-Diff Bench", 13, INK, bold=True, anchor="end"),
+        Text((right, 51), "Further right is sharper sight", 13, MUTED, anchor="end"),
     ]
     x, y = float(_MARGIN), 80
     for name, color in zip(names, COLORS, strict=False):
-        label = _shortened(Text((0, 0), name, 15, color, bold=True), right - _MARGIN - 18)
+        label = shortened(Text((0, 0), name, 15, color, bold=True), right - _MARGIN - 18)
         if x + 18 + label.width > right:
             x, y = _MARGIN, y + 22
         canvas.shapes += [Dot((x + 6, y - 5), 6, color), replace(label, at=(x + 18, y))]
@@ -78,15 +78,15 @@ def _draw_row(canvas: Canvas, row: Row, left: int, top: int, lanes: int) -> None
         along = min(max(1 - row.scale.position(level), 0), 1)
         return left + 14 + along * (right - left - 28)
 
-    title = _shortened(Text((left, top + 16), row.title, 14, _INK, bold=True), right - left)
-    canvas.shapes += [title, rectangle(left, start, right, end, _WASH)]
-    for place, level in enumerate(_ticks(row)):
+    title = shortened(Text((left, top + 16), row.title, 14, INK, bold=True), right - left)
+    canvas.shapes += [title, rectangle(left, start, right, end, WASH)]
+    for place, level in enumerate(ticks_of(row)):
         x = x_of(level)
-        label = Text((x, end + 14), row.axis.show(level), 11, _MUTED, anchor="middle")
+        label = Text((x, end + 14), row.axis.show(level), 11, MUTED, anchor="middle")
         if place == 0:
             label = replace(label, words=row.axis.in_words(level))
             label = replace(label, at=(max(x, left + label.width / 2), end + 14))
-        canvas.shapes += [rectangle(x - 0.5, start, x + 0.5, end, _LINE), label]
+        canvas.shapes += [rectangle(x - 0.5, start, x + 0.5, end, LINE), label]
     for place, (limit, color) in enumerate(zip(row.limits, COLORS, strict=False)):
         y = (start + end) / 2 + (place - (len(row.limits) - 1) / 2) * _LANE
         if limit is None:
@@ -94,9 +94,9 @@ def _draw_row(canvas: Canvas, row: Row, left: int, top: int, lanes: int) -> None
         label = Text((left + 8, y + 4), limit_label(row.axis, limit), 12, color, bold=limit.value is not None)
         if (stated := stated_level(limit)) is not None:
             x = x_of(stated)
-            low, high = sorted(map(x_of, _interval(row, limit, stated)))
+            low, high = sorted(map(x_of, limit_interval(row, limit, stated)))
             canvas.shapes += [
-                rectangle(low, y - 2.5, high, y + 2.5, _paler(color)),
+                rectangle(low, y - 2.5, high, y + 2.5, paler(color)),
                 _mark(limit, x, y, color),
             ]
             after, before = max(high, x + 6) + 5, min(low, x - 6) - 5 - label.width
@@ -106,7 +106,7 @@ def _draw_row(canvas: Canvas, row: Row, left: int, top: int, lanes: int) -> None
         canvas.shapes.append(label)
 
 
-def _interval(row: Row, limit: Threshold, stated: float) -> tuple[float, float]:
+def limit_interval(row: Row, limit: Threshold, stated: float) -> tuple[float, float]:
     """An open end runs to the end of the axis. A bound's own arrow stands for it."""
     ends = (stated, stated) if limit.value is None else sorted((row.scale.hardest, row.scale.easiest))
     low, high = limit.ci95 or (None, None)
@@ -124,13 +124,13 @@ def _draw_sample(canvas: Canvas, row: Row, sample: samples.Sample, left: int, to
     right, bottom = left + samples.WIDTH, top + samples.HEIGHT
     caption = f"sample: {row.axis.in_words(sample.level)}"
     canvas.shapes += [
-        rectangle(left - 1, top - 1, right + 1, bottom + 1, _LINE),
+        rectangle(left - 1, top - 1, right + 1, bottom + 1, LINE),
         Text(((left + right) / 2, bottom + 14), caption, 11, COLORS[sample.run], anchor="middle"),
     ]
     canvas.images.append(((left, top), sample.image))
 
 
-def _ticks(row: Row) -> list[float]:
+def ticks_of(row: Row) -> list[float]:
     """Round levels, easiest first, as many as there is room to label."""
     origin = row.axis.origin
     low, high = sorted((row.scale.hardest - origin, row.scale.easiest - origin))
@@ -146,7 +146,7 @@ def _ticks(row: Row) -> list[float]:
     return sorted(ticks if len(ticks) > 1 else [low + origin, high + origin], key=row.scale.position)[::-1]
 
 
-def _shortened(text: Text, width: float) -> Text:
+def shortened(text: Text, width: float) -> Text:
     words = text.words[:200]
     while text.width > width:
         words = words[:-2]
@@ -154,5 +154,5 @@ def _shortened(text: Text, width: float) -> Text:
     return text
 
 
-def _paler(color: str) -> str:
+def paler(color: str) -> str:
     return "#" + "".join(f"{round(0.4 * value + 0.6 * 255):02x}" for value in bytes.fromhex(color[1:]))

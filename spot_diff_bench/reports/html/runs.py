@@ -56,7 +56,7 @@ class ShownRun:
 
 
 def show_runs(runs: Sequence[ScoredRun], profile: Profile, public: bool) -> list[ShownRun]:
-    scores = [_public_score(run) if public else run.score for run in runs]
+    scores = [public_score(run) if public else run.score for run in runs]
     namesakes = Counter((score.model, *score.tools) for score in scores)
     shown = []
     for place, (run, score) in enumerate(zip(runs, scores, strict=True)):
@@ -104,7 +104,7 @@ def _digests(run: ShownRun, track: str) -> frozenset[str]:
     return frozenset(result.case.digest() for result in run.scored.cases.get(track, ()))
 
 
-def _public_score(run: ScoredRun) -> Score:
+def public_score(run: ScoredRun) -> Score:
     secrets = own_secrets(run.stored.settings)
     settings = public_settings(run.stored.settings, secrets)
     cleaned = {name: public_value(getattr(run.score, name), secrets) for name in ("warnings", "signature")}

@@ -8,7 +8,7 @@ from statistics import fmean
 from spot_diff_bench.reports.chart.rows import Row, limit_rows
 from spot_diff_bench.reports.leaderboard.checking import Entry
 from spot_diff_bench.reports.verdict import GATE_NOTE
-from spot_diff_bench.scoring.comparison import find_gaps, paired_samples
+from spot_diff_bench.scoring.comparison import find_gaps, paired_samples, shared_ranks
 from spot_diff_bench.scoring.model import TrackScore
 
 BASELINE_ADAPTERS = ("pixel_oracle", "blind", "human")
@@ -116,11 +116,7 @@ def _standings(entries: Sequence[Entry], profile: str, ranked: bool) -> list[Sta
 
     ordered = sorted(entries, key=best_first)
     rivals = [entry for entry in ordered if ranked and entry.score.vpi[profile] is not None]
-    # A rank is shared down the table until an entry is clearly behind the first that holds it.
-    ranks: list[int] = []
-    for place, entry in enumerate(rivals):
-        tied = ranks and not _is_ahead(rivals[ranks[-1] - 1], entry, profile)
-        ranks.append(ranks[-1] if tied else place + 1)
+    ranks = shared_ranks(rivals, lambda a, b: _is_ahead(a, b, profile))
     labels = [f"={rank}" if ranks.count(rank) > 1 else str(rank) for rank in ranks]
     return [
         Standing(entry, labels[place] if place < len(labels) else "") for place, entry in enumerate(ordered)

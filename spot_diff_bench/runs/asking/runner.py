@@ -25,8 +25,9 @@ JUDGED_AT_A_TIME = 32
 log = logging.getLogger(__name__)
 
 
-def run_plan(plan: Plan, folder: RunFolder, budget: Budget | None = None) -> None:
-    for note in _notes(plan, folder):
+def run_plan(plan: Plan, folder: RunFolder, budget: Budget | None = None, *, quiet: bool = False) -> None:
+    """`quiet` is for a plan that asks a part of the run, of which the notes on resuming would be wrong."""
+    for note in () if quiet else _notes(plan, folder):
         log.warning("Note: %s", note)
     if not (plan.to_ask or plan.to_judge or plan.open_batches):
         if plan.earlier and any(

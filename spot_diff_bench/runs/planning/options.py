@@ -15,7 +15,7 @@ from spot_diff_bench.files.reading import fold_keys, read_yaml, validate
 from spot_diff_bench.tracks import split_names
 
 JUDGE_KEY_VARIABLE = "JUDGE_API_KEY"
-_FLAG_SPELLINGS = {"track": "tracks", "header": "headers", "processor_option": "processor_options"}
+FLAG_SPELLINGS = {"track": "tracks", "header": "headers", "processor_option": "processor_options"}
 
 
 class RunOptions(ModelOptions):
@@ -128,7 +128,7 @@ def _lower(value: Any) -> Any:
 def _known(settings: Mapping[str, Any], where: str) -> dict[str, Any]:
     known: dict[str, Any] = {}
     for spelt, value in fold_keys(settings, where).items():
-        name = _FLAG_SPELLINGS.get(spelt, spelt)
+        name = FLAG_SPELLINGS.get(spelt, spelt)
         if name.endswith("api_key"):
             raise InputError(f"{where}: keys come from the environment. Name the variable with api_key_env.")
         if name == "dry_run":

@@ -1,0 +1,102 @@
+"""Rank any number of runs, and write their results as tables."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+
+from spot_diff_bench.api.grading import score_stored
+from spot_diff_bench.api.opening import run_folders
+from spot_diff_bench.api.scoring import read_part
+from spot_diff_bench.errors import InputError
+from spot_diff_bench.phrasing import counted
+from spot_diff_bench.reports.ranking.model import LeftOut, Ranking
+from spot_diff_bench.reports.ranking.page import write_page
+from spot_diff_bench.reports.ranking.standings import rank_limits, rank_scores, run_names
+from spot_diff_bench.reports.spreadsheets import write_tables
+from spot_diff_bench.runs.storage.stored import StoredRun
+from spot_diff_bench.scoring.index import DEFAULT_PROFILE, ProfileSource
+from spot_diff_bench.scoring.sharing import answered_cases, only_cases
+
+LEAST_SHARE = 0.25
+"""A run that failed with less of the fullest run's cases is left out, or it would cut them all that short."""
+
+
+class NothingToRank(InputError):
+    """No run has a reply."""
+
+
+def rank(
+    folders: str | PathLike[str] | Sequence[str | PathLike[str]],
+    out: str | PathLike[str] | None = None,
+    *,
+    profile: ProfileSource = DEFAULT_PROFILE,
+    tracks: Sequence[str] = (),
+    limit: int | None = None,
+) -> Ranking:
+    """Rank runs on the cases that all have answered, within `tracks` and `limit`, with ties as in `compare`.
+
+    Runs that share no case, such as eye charts, are compared by their limits. A sweep's folder stands for
+    its runs. `out`, a name that ends in .html, gets the ranking as a page that prints on one sheet.
+    """
+    path = None if out is None else Path(out).expanduser()
+    if path and path.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"The page's name must end in .html, and {path} does not.")
+    runs = [read_part(folder, tracks, limit) for folder in run_folders(folders)]
+    ranking = rank_stored(dict(zip(run_names(runs), runs, strict=True)), profile)
+    if path:
+        write_page(path, ranking)
+    return ranking
+
+
+def tables(
+    folders: str | PathLike[str] | Sequence[str | PathLike[str]], out: str | PathLike[str]
+) -> list[Path]:
+    """Write the runs as cases.csv, tracks.csv and limits.csv in the folder `out`, and return those paths."""
+    runs = [run for folder in run_folders(folders) if (run := read_part(folder, (), None)).cases]
+    named = ((name, score_stored(run)[0]) for name, run in zip(run_names(runs), runs, strict=True))
+    return write_tables(Path(out).expanduser(), named)
+
+
+def rank_stored(runs: Mapping[str, StoredRun], profile: ProfileSource) -> Ranking:
+    answered = {name: answered_cases(run) for name, run in runs.items()}
+    left_out = list(_too_few(runs, answered))
+    for run in left_out:
+        del answered[run.name]
+    if not answered:
+        raise NothingToRank("No run has a reply, so there is nothing to rank.")
+    charts = any(runs[name].settings.eyechart for name in answered)
+    shared = set() if charts else set.intersection(*answered.values())
+    scored = {
+        name: score_stored(only_cases(runs[name], shared) if shared else runs[name], profile)
+        for name in answered
+    }
+    weights = next(iter(scored.values()))[1]
+    ranking = (rank_scores if shared else rank_limits)({n: run for n, (run, _) in scored.items()}, weights)
+    if not (shared or charts):
+        if not ranking.limits:
+            raise InputError(
+                "These runs have no case in common and no limit, so nothing can be compared. "
+                "Run them on the same dataset and tracks."
+            )
+        ranking.notes.insert(0, "No case is common to all of these runs, so only their limits are compared.")
+    most = max(map(len, answered.values()))
+    if shared and len(shared) < most / 2:
+        fewest = min(answered, key=lambda name: len(answered[name]))
+        ranking.notes.append(
+            f"The fullest run has answered {most:,} cases, and {fewest} only {len(answered[fewest]):,}. "
+            "Without it, the others may be ranked on more."
+        )
+    ranking.left_out = left_out
+    return ranking
+
+
+def _too_few(runs: Mapping[str, StoredRun], answered: Mapping[str, set[str]]) -> Iterator[LeftOut]:
+    for name, run in runs.items():
+        own, held = len(answered[name]), {case.digest() for case in run.cases}
+        most = max(len(held & cases) for cases in answered.values())
+        stop = run.settings.stopped_at_cap
+        if not own:
+            yield LeftOut(name=name, why="it has answered no case.")
+        elif own < LEAST_SHARE * most and not run.settings.eyechart and not (stop and stop.to_finish):
+            why = f"it has answered only {own:,} of its {counted(len(held), 'case')}."
+            yield LeftOut(name=name, why=why)

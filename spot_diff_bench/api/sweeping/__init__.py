@@ -1,0 +1,1 @@
+"""Run several models from one file, on one budget, and rank them."""

@@ -1,0 +1,137 @@
+"""A ranking in the words and columns that the terminal and the page share."""
+
+from collections.abc import Iterator
+
+from spot_diff_bench.phrasing import counted
+from spot_diff_bench.reports.ranking.model import Ranking, Standing
+from spot_diff_bench.reports.spending import duration, price
+from spot_diff_bench.scoring.floors import could_be_guessing
+from spot_diff_bench.scoring.index import DEFAULT_PROFILE
+from spot_diff_bench.scoring.model import Score
+from spot_diff_bench.scoring.sharing import INDEX
+
+CASES_PRICED = 1000
+COLUMNS_NOTE = (
+    'Median and p95 are the time that a case took. "No answer" is the share of replies that were cut off '
+    "or unreadable, and scored 0."
+)
+_MOST_NAMED = 3
+
+
+def figure_name(ranking: Ranking) -> str:
+    if ranking.figure is None:
+        return "limits led"
+    return ranking.figure + ("" if ranking.profile == DEFAULT_PROFILE else f" ({ranking.profile})")
+
+
+def basis(ranking: Ranking) -> str:
+    if ranking.figure is None:
+        return (
+            "Limits have no common unit, so there is no overall rank. "
+            "A model leads a limit if it is the best there, or too close to the best to call."
+        )
+    shared = f"{counted(ranking.cases, 'case')} that all have answered"
+    return (
+        f"Ranked on the {shared}, in {counted(len(ranking.tracks), 'track')}. "
+        + ("" if ranking.figure == INDEX else "A sample's mean is not the index. ")
+        + f'Guessing earns {ranking.floor:.3f}. "=" is too close to call.'
+    )
+
+
+def verdict(ranking: Ranking) -> Iterator[str]:
+    """Who is first, and the cheapest model that the evidence does not put behind it."""
+    first = ranking.standings[0]
+    models = [standing for standing in ranking.standings if not standing.baseline]
+    if len(models) < 2:
+        return
+    if ranking.figure is None:
+        most = ranking.limits_led(0)
+        best = [model for place, model in enumerate(models) if ranking.limits_led(place) == most]
+        if most:
+            verb = "leads" if len(best) == 1 else "each lead"
+            yield f"{_listed(best)} {verb} {most} of {counted(len(ranking.limits), 'limit')}."
+        return
+    if could_be_guessing(first.ci95, ranking.floor):
+        yield "No model can be told from guessing on these cases."
+        return
+    best = [model for model in models if model.rank == 1]
+    if len(best) == 1:
+        yield f"{first.name} is the best, by {_first_lead(models[1])} over {models[1].name}."
+        return
+    yield f"{_listed(best)} are tied for first."
+    priced = [model for model in best if model.cost is not None]
+    if len({model.cost for model in priced}) > 1:
+        cheapest = min(priced, key=lambda model: model.cost or 0)
+        among = "them" if len(priced) == len(best) else "those with a known price"
+        words = (
+            f"Of {among}, {cheapest.name} costs least: {cost_of_many(cheapest)} for {CASES_PRICED:,} cases"
+        )
+        if cheapest.behind is None:
+            yield f"{words}. It has the highest score too."
+        else:
+            yield (
+                f"{words}, against {cost_of_many(first)} for {first.name}. "
+                f"It could be up to {cheapest.behind.ci[1]:.2f} behind."
+            )
+
+
+def _first_lead(over: Standing) -> str:
+    assert over.behind is not None
+    return f"{over.behind.difference:.2f} ({over.behind.ci[0]:.2f} to {over.behind.ci[1]:.2f})"
+
+
+def cost_of_many(standing: Standing) -> str:
+    return price(None if standing.cost is None else standing.cost * CASES_PRICED)
+
+
+def headings(ranking: Ranking) -> list[str]:
+    scores = [figure_name(ranking), *["95% interval"] * bool(ranking.figure)]
+    return ["rank", "model", *scores, f"{CASES_PRICED:,} cases", "median", "p95", "no answer"]
+
+
+def cells(ranking: Ranking, place: int) -> list[str]:
+    standing = ranking.standings[place]
+    score, latency = standing.score, standing.score.latency
+    if standing.ci95:
+        scores = [f"{standing.mean:.3f}", f"{standing.ci95[0]:.2f} to {standing.ci95[1]:.2f}"]
+    else:
+        scores = ["-" if standing.baseline else f"{ranking.limits_led(place)} of {len(ranking.limits)}"]
+    return [
+        "" if standing.rank is None else "=" * standing.tied + str(standing.rank),
+        standing.name + " (baseline)" * standing.baseline + " (tool-assisted)" * bool(score.tools),
+        *scores,
+        "-" if standing.baseline and standing.cost is None else cost_of_many(standing),
+        *((duration(latency.median), duration(latency.p95)) if latency else ("-", "-")),
+        no_answer(score),
+    ]
+
+
+def no_answer(score: Score) -> str:
+    counts = [track.status for track in score.tracks.values()]
+    unread = sum(status["unparsed"] + status["truncated"] for status in counts)
+    replied = unread + sum(status["answered"] for status in counts)
+    return "<1%" if 0 < unread < replied / 100 else f"{unread / max(replied, 1):.0%}"
+
+
+def letter(place: int) -> str:
+    """A to Z, then AA, as a spreadsheet counts."""
+    rounds, last = divmod(place, 26)
+    return (letter(rounds - 1) if rounds else "") + chr(ord("A") + last)
+
+
+def cautions(ranking: Ranking) -> Iterator[str]:
+    """The ranking's own, then each run's. One that several runs have is said once."""
+    yield from ranking.notes
+    yield from (f"{run.name} is left out: {run.why}" for run in ranking.left_out)
+    holders: dict[str, list[Standing]] = {}
+    for standing in ranking.standings:
+        for warning in standing.score.warnings:
+            holders.setdefault(warning, []).append(standing)
+    yield from (f"{_listed(standings)}: {warning}" for warning, standings in holders.items())
+
+
+def _listed(standings: list[Standing]) -> str:
+    *names, last = (standing.name for standing in standings)
+    if len(names) > _MOST_NAMED:
+        names, last = names[:_MOST_NAMED], f"{len(standings) - _MOST_NAMED} more"
+    return f"{', '.join(names)} and {last}" if names else last

@@ -1,0 +1,1 @@
+"""Checkpoints of one model: its scores and limits against the training step."""

@@ -1,0 +1,109 @@
+"""What is drawn against the step, and what a reader must know of it."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from spot_diff_bench.errors import InputError
+from spot_diff_bench.reports.chart.rows import Row, limit_rows
+from spot_diff_bench.scoring.comparison import find_gaps, paired_samples
+from spot_diff_bench.scoring.index import Profile, weighted_mean
+from spot_diff_bench.scoring.model import Interval, Threshold
+from spot_diff_bench.scoring.scorer import ScoredRun
+from spot_diff_bench.scoring.sharing import overall, overall_weights
+from spot_diff_bench.scoring.summary import interval
+
+
+@dataclass(frozen=True)
+class Scores:
+    title: str
+    floor: float
+    points: dict[float, tuple[float, Interval]]
+    """By step, the earliest first."""
+
+
+@dataclass(frozen=True)
+class Limits:
+    row: Row
+    points: dict[float, Threshold]
+
+
+@dataclass(frozen=True)
+class Course:
+    runs: list[tuple[float, ScoredRun]]
+    """Each with its step, the earliest first."""
+    overall: Scores | None
+    tracks: list[Scores]
+    limits: list[Limits]
+    verdict: str
+    notes: list[str]
+
+
+def step_in_words(step: float) -> str:
+    return f"{step:,.15g}"
+
+
+def trace_course(stepped: Sequence[tuple[float, ScoredRun]], profile: Profile) -> Course:
+    """A step may have a run on fixed cases and an eye chart, whose limits are then the ones drawn."""
+    runs = sorted(stepped, key=lambda pair: (pair[0], bool(pair[1].score.eyechart)))
+    for (step, _), n in Counter((step, bool(run.score.eyechart)) for step, run in runs).items():
+        if n > 1:
+            raise InputError(f"Several runs have the step {step_in_words(step)}. Give each its own.")
+    fixed = {step: run for step, run in runs if not run.score.eyechart}
+    whole = {step: run for step, run in fixed.items() if run.score.complete}
+    names = list(dict.fromkeys(name for run in fixed.values() for name in run.cases))
+    tracks = [scores for name in names if (scores := _track(name, fixed)).points]
+    limits = [
+        Limits(row, {step: limit for (step, _), limit in zip(runs, row.limits, strict=True) if limit})
+        for row in limit_rows([run for _, run in runs])
+    ]
+    if not (tracks or limits):
+        raise InputError("None of these runs has a score or a limit to draw. Finish them first.")
+    mean, verdict = None, ""
+    if whole and set.intersection(*(set(run.cases) for run in whole.values())):
+        mean, verdict = _overall(whole, profile)
+    return Course(runs, mean, tracks, limits, verdict, list(_notes(runs)))
+
+
+def _track(name: str, runs: dict[float, ScoredRun]) -> Scores:
+    held = {step: run.score.tracks[name] for step, run in runs.items() if name in run.cases}
+    points = {step: (t.score, t.ci95) for step, t in held.items() if t.score is not None and t.ci95}
+    return Scores(name, max(track.floor for track in held.values()), points)
+
+
+def _overall(runs: dict[float, ScoredRun], profile: Profile) -> tuple[Scores, str]:
+    figure, weights = overall_weights(list(runs.values()), profile)
+    means = {step: overall(run, weights) for step, run in runs.items()}
+    start, end = min(runs), max(runs)
+    floor = weighted_mean({name: track.floor for name, track in runs[start].score.tracks.items()}, weights)
+    scores = Scores(figure.capitalize(), floor, {step: (m.mean, interval(m)) for step, m in means.items()})
+    if start == end:
+        return scores, ""
+    words = (
+        f"From step {step_in_words(start)} to step {step_in_words(end)} the {figure} went from "
+        f"{means[start].mean:.3f} to {means[end].mean:.3f}"
+    )
+    if _digests(runs[start]) != _digests(runs[end]):
+        return scores, f"{words}, on different cases."
+    gaps, gap = find_gaps(paired_samples(runs[end], runs[start]), weights)
+    assert gap is not None
+    words += f": {gap.verdict} ({gap.ci[0]:+.2f} to {gap.ci[1]:+.2f})."
+    if worse := [name for name in gaps if gaps[name].verdict == "worse"]:
+        words += f" It got worse on {', '.join(worse)}."
+    return scores, words
+
+
+def _digests(run: ScoredRun) -> frozenset[str]:
+    return frozenset(case.digest() for case in run.stored.cases)
+
+
+def _notes(runs: Sequence[tuple[float, ScoredRun]]) -> Iterator[str]:
+    if len({_digests(run) for _, run in runs if not run.score.eyechart}) > 1:
+        yield "These runs were not asked the same cases, so their scores do not compare like for like."
+    if (
+        len({(run.score.variant.model_dump_json(exclude={"coords"}), *run.score.tools) for _, run in runs})
+        > 1
+    ):
+        yield "These runs were asked or judged differently, so their tasks differ too."
+    if partial := [step_in_words(step) for step, run in runs if not run.score.complete]:
+        yield f"Some cases got no reply at step {', '.join(partial)}. Their tracks have no point there."
