@@ -68,7 +68,8 @@ def sweep(
             max_cost=record.max_cost,
             stopped_at_cap=rounds.out_of_money,
             to_finish=total_cost([rest for each, rest in left.items() if rest.cost or not each.problem]),
-            complete=not rounds.out_of_money and not any(each.problem or left[each].requests for each in estimates),
+            complete=not rounds.out_of_money
+            and not any(each.problem or left[each].requests for each in estimates),
             problems={each.name: each.problem for each in estimates if each.problem},
         )
         _rank(result, path, profile)
@@ -141,6 +142,8 @@ def _rank(result: Sweep, out: Path, profile: ProfileSource) -> None:
         named = dict(zip(run_names(runs), runs, strict=True))
         ranking = result.ranking = rank_stored(named, profile)
         # A problem already says why its model is left out.
-        ranking.left_out = [run for run in ranking.left_out if named[run.name].folder.name not in result.problems]
+        ranking.left_out = [
+            run for run in ranking.left_out if named[run.name].folder.name not in result.problems
+        ]
         result.page = out / layout.PAGE_FILE
         write_page(result.page, result.ranking, result)

@@ -11,6 +11,7 @@ from spot_diff_bench.phrasing import counted, one_line
 FROM_NAMES = "names"
 _NUMBER = r"([0-9]+(?:_[0-9]{3})+(?![0-9])|[0-9]+(?:\.[0-9]+)?)(k(?![a-z]))?"
 _LABELLED = re.compile(rf"(?:step|checkpoint|ckpt|iter|epoch)[a-z]*[-_=. ]?{_NUMBER}")
+_LAST = re.compile(rf"(?:^|[-_= ]){_NUMBER}$")
 
 
 def read_steps(steps: str | Sequence[float], folders: Sequence[Path]) -> list[float]:
@@ -38,7 +39,7 @@ def _number(step: str | float) -> float:
 
 def _step_in_name(folder: Path) -> float:
     name = folder.resolve().name.lower()
-    found = _LABELLED.findall(name) or re.findall(_NUMBER, name)
+    found = _LABELLED.findall(name) or _LAST.findall(name)
     if len(found) != 1:
         raise InputError(
             f"The name {folder.resolve().name} does not hold one clear step, as step-200 does. "

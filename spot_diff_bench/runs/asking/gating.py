@@ -1,6 +1,5 @@
 """`--tools diff`: the model answers from behind the diff gate, and each of its calls is stored."""
 
-import asyncio
 import hashlib
 from collections import Counter
 from collections.abc import Mapping

@@ -1,0 +1,111 @@
+"""`compare` of any number of runs, and its page."""
+
+import json
+import re
+from dataclasses import replace
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from spot_diff_bench import InputError, compare, load_dataset, rank
+from spot_diff_bench.reports.ranking.page import write_page
+from spot_diff_bench.reports.ranking.words import verdict
+from spot_diff_bench.tracks.diffspot import find_chromium
+from tests.scoring.simulated import counting_cases, skilled, write_run
+
+
+def right_on(first, cost=None, fails=()):
+    def observer(case, wording, repeat):
+        index = int(case.id[-4:])
+        if index in fails:
+            return {"error": "HTTP 500"}
+        return {"reply": f"Answer: {5 if index < first else 4}", "usage": {"cost": cost}, "seconds": 2}
+
+    return observer
+
+
+def counter(folder, observer, n=100, **settings):
+    return write_run(folder, counting_cases(n), observer, **{"model": folder.name} | settings)
+
+
+def test_ranks_and_ties_are_the_verdicts_of_compare(tmp_path):
+    skills = {"c": (60, 0.001), "a": (90, 0.02), "d": (58, None), "b": (88, 0.004)}
+    runs = {name: counter(tmp_path / name, right_on(*skill)) for name, skill in skills.items()}
+    oracle = counter(tmp_path / "oracle", right_on(100), adapter="pixel_oracle")
+    ranking = rank([oracle, *runs.values()])
+    assert [(s.name, s.rank, s.tied, s.mean) for s in ranking.standings] == [
+        *(("a", 1, True, 0.9), ("b", 1, True, 0.88), ("c", 3, True, 0.6), ("d", 3, True, 0.58)),
+        ("oracle", None, False, 1),
+    ]
+    for standing in ranking.standings[1:4]:
+        pair = compare(runs["a"], runs[standing.name]).tracks["count"].gap
+        assert (standing.behind.difference, standing.behind.verdict) == (pair.difference, pair.verdict)
+    assert [cell.leads for cell in ranking.tracks[0].cells] == [True, True, False, False, False]
+    assert (ranking.figure, ranking.standings[3].cost) == ("sample's mean", None)
+    assert "b costs least: $4.00 for 1,000 cases, against $20.00 for a" in " ".join(verdict(ranking))
+
+
+def test_whole_runs_are_ranked_by_the_index_as_on_the_board():
+    entries = "board:smolvlm-256m", "board:smolvlm-500m"
+    ranking = rank(entries)
+    assert (ranking.figure, ranking.cases, [s.rank for s in ranking.standings]) == ("index", 807, [1, 1])
+    assert [s.mean for s in ranking.standings] == [s.score.vpi["balanced"] for s in ranking.standings]
+
+
+def test_only_the_cases_that_all_have_answered_count(tmp_path, cli):
+    runs = [
+        counter(tmp_path / "whole", right_on(20)),
+        counter(tmp_path / "short", right_on(20), n=40),
+        counter(tmp_path / "holed", right_on(10, fails=range(10, 20))),
+        counter(tmp_path / "broken", right_on(100, fails=range(3, 100))),
+    ]
+    result = cli("compare", *runs, "--json")
+    ranking = json.loads(result.stdout)
+    assert (result.exit_code, ranking["cases"]) == (3, 30)
+    assert [standing["mean"] for standing in ranking["standings"]] == [0.333333] * 3
+    assert ranking["left_out"] == [{"name": "broken", "why": "it has answered only 3 of its 100 cases."}]
+    assert "short only 40" in ranking["notes"][0]
+    assert "Ranked on the 40 cases" in cli("compare", *runs[:2], "--rank").stdout
+
+
+def test_cases_are_shared_by_content_and_not_by_id(tmp_path):
+    others = [replace(case, truth=4) for case in counting_cases(5)]
+    runs = counter(tmp_path / "a", right_on(5), n=5), write_run(tmp_path / "b", others, right_on(5))
+    with pytest.raises(InputError, match="no case in common"):
+        rank(runs)
+
+
+def test_a_profile_weights_a_sample(tmp_path):
+    cases = load_dataset(tracks=["count", "relative_size"], limit=6)
+
+    def only(track):
+        return lambda case, wording, repeat: wording.write(case.truth) if case.track == track else "?"
+
+    runs = [write_run(tmp_path / track, cases, only(track)) for track in ("count", "relative_size")]
+    ranking = rank(runs, profile={"count": 1, "relative_size": 3, "vdiff": 9})
+    assert [(s.name, s.mean) for s in ranking.standings] == [("relative_size", 0.75), ("count", 0.25)]
+    with pytest.raises(InputError, match="weights none"):
+        rank(runs, profile={"vdiff": 1})
+
+
+def test_the_page_keeps_names_as_text_and_prints_on_one_sheet(tmp_path):
+    name, cases = "<img src=x onerror=alert(1)>\u202e" + "W" * 200, load_dataset(limit=2)
+
+    def observer(skill):
+        return lambda *asked: {"reply": skilled(skill)(*asked), "usage": {"cost": skill / 50}, "seconds": 1}
+
+    runs = [write_run(tmp_path / f"{n}", cases, observer(n / 6), model=f"{n}{name}") for n in range(1, 6)]
+    ranking = rank(runs, tmp_path / "five.html")
+    ranking.standings *= 8
+    ranking.limits, ranking.notes = ranking.tracks * 3, ["A long warning. " * 40] * 9
+    write_page(tmp_path / "forty.html", ranking)
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=find_chromium()).new_page()
+        for file, paper in (("five", "A4"), ("five", "Letter"), ("forty", "Letter")):
+            page.goto((tmp_path / f"{file}.html").as_uri())
+            assert len(re.findall(rb"/Type\s*/Page\b", page.pdf(format=paper))) == 1, (file, paper)
+        assert page.locator("img").count() == 0
+        assert "5<img src=x onerror=alert(1)>\\u202eWWW" in page.locator(".standings").text_content()
+        page.set_viewport_size({"width": 390, "height": 800})
+        assert page.evaluate("document.documentElement.scrollWidth") == 390
+    assert str(tmp_path) not in (tmp_path / "five.html").read_text("utf-8")

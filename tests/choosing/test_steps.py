@@ -1,0 +1,71 @@
+"""`report --steps`."""
+
+import re
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+from spot_diff_bench import InputError, load_dataset, report
+from spot_diff_bench.reports.steps.reading import read_steps
+from tests.scoring.simulated import counting_cases, write_run
+
+
+def learner(most):
+    return lambda case, wording, repeat: f"Answer: {case.truth if case.level <= most else case.truth + 1}"
+
+
+def test_scores_and_limits_rise_with_the_step_in_any_order(tmp_path, cli):
+    cases = load_dataset(tracks=["count"])
+    levels = sorted({case.level for case in cases})
+    steps = [0, 50, 100, 200, 400, 1000, 1100, 1500, 2000]
+    for place, step in enumerate(steps):
+        write_run(tmp_path / f"step-{step}", cases, learner(levels[place * (len(levels) - 1) // 8]))
+    runs = sorted(tmp_path.iterdir())
+    assert cli("report", *runs, "--steps", "names", "--out", tmp_path / "page.html").exit_code == 0
+    assert re.search(
+        r"From step 0 to step 2,000 .* to 1.000: better", (tmp_path / "page.html").read_text("utf-8")
+    )
+
+    drawn = report(runs, tmp_path / "plot.svg", steps=[int(run.name[5:]) for run in runs]).path
+    dots = [
+        (float(dot.get("cx")), float(dot.get("cy"))) for dot in ElementTree.parse(drawn).findall("{*}circle")
+    ]
+    scores, limits = dots[:9], dots[9:]
+    along = [(x - scores[0][0]) / (scores[-1][0] - scores[0][0]) * 2000 for x, _ in scores]
+    assert along == pytest.approx(steps, abs=1)
+    for points in (scores, limits):
+        heights = [-y for _, y in points]
+        assert heights == sorted(heights)
+        assert heights[0] < heights[-1]
+
+
+def test_unlike_and_unfinished_runs_are_named(tmp_path):
+    runs = [
+        write_run(tmp_path / "a", counting_cases(4), learner(0)),
+        write_run(tmp_path / "b", counting_cases(4), lambda *_: {"error": "HTTP 500"}),
+        write_run(tmp_path / "c", counting_cases(6), learner(9), model="/home/ann/ckpt"),
+    ]
+    page = report(runs, tmp_path, steps="0, 0.5, 1", public=True).path.read_text("utf-8")
+    assert "went from 0.000 to 1.000, on different cases" in page
+    assert "no reply at step 0.5" in page
+    assert "/home/ann" not in page
+    with pytest.raises(InputError, match="Several runs have the step 1"):
+        report(runs, tmp_path, steps=[0, 1, 1])
+
+
+@pytest.mark.parametrize(
+    ("name", "step"),
+    [("200", 200), ("qwen2.5-7b-checkpoint-0300", 300), ("global_step_12_000", 12_000), ("Step5k-v2", 5000)],
+)
+def test_a_step_is_read_from_a_name(name, step):
+    assert read_steps("names", [Path(name)]) == [step]
+
+
+@pytest.mark.parametrize(
+    ("steps", "name"),
+    [("names", "base"), ("names", "smolvlm-256m"), ("names", "epoch1-step5"), ("1,000", "a"), ("nan", "a")],
+)
+def test_an_unclear_step_is_refused(steps, name):
+    with pytest.raises(InputError, match="step"):
+        read_steps(steps, [Path(name)])

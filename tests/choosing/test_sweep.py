@@ -1,0 +1,257 @@
+"""`sweep`, against servers on loopback."""
+
+import json
+import os
+import signal
+import threading
+from collections import Counter
+
+import pytest
+import yaml
+from filelock import FileLock
+from hypothesis import given
+from hypothesis import strategies as st
+
+from spot_diff_bench import InputError, Reply, Usage, estimate_sweep, score, sweep
+from spot_diff_bench.datasets.images import store_images
+from spot_diff_bench.datasets.records import write_cases
+from spot_diff_bench.runs.asking import batching
+from spot_diff_bench.runs.asking.estimate import Estimate
+from spot_diff_bench.runs.sweeping.pacing import next_share
+from tests.support.batch_server import BatchServer
+from tests.support.docs import code_blocks
+from tests.support.fault_server import FaultServer, error
+from tests.support.observer import Observer
+from tests.support.running import Knower, lines, small_cases
+
+CASES = small_cases(30, "count") + small_cases(30, "relative_size")
+CENT, FIVE_CENTS = {"price": "0,1000"}, {"price": "0,5000"}
+"""For the server's 10 output tokens."""
+
+
+@pytest.fixture(scope="module")
+def shared(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("cases")
+    write_cases(folder / "cases.jsonl", [store_images(case, folder) for case in CASES])
+    return {"adapter": "openai", "dataset": str(folder), "max_tokens": 10}
+
+
+@pytest.fixture(autouse=True)
+def _no_reports(monkeypatch):
+    """Drawing each run's report would take most of the time."""
+    monkeypatch.setattr("spot_diff_bench.api.scoring.report_beside_score", lambda *_: None)
+
+
+def asked(server):
+    return Counter(request.body["model"] for request in server.requests)
+
+
+def names(config):
+    return list(estimate_sweep(config).runs)
+
+
+def test_the_file_runs_each_model_and_ends_in_the_table_of_compare(server, shared, tmp_path, cli):
+    knower = Knower(CASES)
+    server.script = lambda r: "Answer: 0" if r.body["model"] == "acme/poor" else knower(r.question)
+    models = ["good", "acme/poor", {"model": "claude", "adapter": "anthropic"} | FIVE_CENTS]
+    (tmp_path / "s.yaml").write_text(yaml.safe_dump(shared | CENT | {"models": models, "limit": 10}))
+    command = "sweep", tmp_path / "s.yaml", "--out", tmp_path / "out"
+
+    dry = cli(*command, "--dry-run").stdout
+    assert "all 60 $1.40 to $1.40" in " ".join(dry.split())
+    assert not server.requests
+    assert not (tmp_path / "out").exists()
+
+    result = cli(*command)
+    said = " ".join(result.stdout.split())
+    assert result.exit_code == 0
+    assert "=1 claude 1.000" in said
+    assert "3 acme/poor 0.000" in said
+    assert "good costs least: $10.00 for 1,000 cases, against $50.00 for claude" in said
+    assert "Spent $1.40." in said
+    assert result.stdout.startswith(cli("compare", tmp_path / "out").stdout)
+    assert score(tmp_path / "out/runs/acme-poor").tracks["count"].n == 10
+
+    assert cli(*command).stdout == result.stdout
+    assert asked(server) == {"good": 20, "acme/poor": 20, "claude": 20}
+
+
+def test_the_budget_is_spent_on_shared_cases_and_holds_across_resumes(server, shared, tmp_path):
+    config = shared | {"models": [{"model": "cheap"} | CENT, {"model": "dear"} | FIVE_CENTS]}
+    first = sweep(config, tmp_path, max_cost=1.5)
+    paid = asked(server)
+    assert 1.44 <= paid["cheap"] * 0.01 + paid["dear"] * 0.05 == pytest.approx(first.spent)
+    assert first.spent <= 1.5 + 1e-9
+    assert (first.stopped_at_cap, first.complete, first.problems) == (True, False, {})
+    assert first.ranking.cases >= 24
+    assert first.to_finish[0] < 3.6 - first.spent < first.to_finish[1]
+    assert all(score(tmp_path / "runs" / name).stopped_at_cap for name in ("cheap", "dear"))
+
+    # Neither forgetting the flag nor dropping a model from the file frees any money.
+    assert sweep(config | {"models": config["models"][1:]}, tmp_path).spent <= 1.5 + 1e-9
+    assert asked(server)["dear"] == paid["dear"]
+
+    last = sweep(config, tmp_path, max_cost=10)
+    assert (last.complete, last.ranking.cases, last.spent) == (True, 60, pytest.approx(3.6))
+    assert asked(server) == {"cheap": 60, "dear": 60}
+    assert score(tmp_path / "runs/dear").stopped_at_cap is None
+
+
+def test_providers_run_together_and_one_providers_models_in_turn(server, shared, tmp_path):
+    meeting = threading.Barrier(2, timeout=60)
+
+    def meet(request):
+        if request.body["model"] != "second":
+            meeting.wait()
+        return "Answer: 1"
+
+    server.script = meet
+    with FaultServer(meet) as other:
+        models = ["first", "second", {"model": "far", "base_url": other.url}]
+        result = sweep(shared | {"models": models, "concurrency": 1, "retries": 0}, tmp_path, limit=2)
+    assert result.complete
+    assert [request.body["model"] for request in server.requests] == ["first"] * 4 + ["second"] * 4
+    assert next(result.money()) == "The cost is unknown: these calls have no price."
+
+
+def test_failing_models_leave_the_others_to_finish(server, shared, tmp_path, cli):
+    faults = {"no-key": error(401, "Bad key."), "down": error(500)}
+    server.script = lambda request: faults.get(request.body["model"], "Answer: 1")
+    models = ["no-key", "down", {"model": "unpriced", "price": None}, "fine"]
+    config = shared | CENT | {"models": models, "retries": 0, "max_cost": 5, "limit": 10}
+    (tmp_path / "s.yaml").write_text(yaml.safe_dump(config))
+    result = cli("sweep", tmp_path / "s.yaml", "--out", tmp_path / "out")
+    said = " ".join(result.stdout.split())
+    assert (result.exit_code, asked(server)["fine"], asked(server)["unpriced"]) == (3, 20, 1)
+    assert "Ranked on the 20 cases" in said
+    assert all(words in said for words in ("Bad key.", "down: ", "No price is known for unpriced"))
+    assert "no-key: " in result.stderr
+    assert "Bad key." in (tmp_path / "out/ranking.html").read_text("utf-8")
+
+    faults.clear()
+    mended = sweep(config | {"models": [*models[:2], "unpriced", "fine"]}, tmp_path / "out")
+    assert (mended.complete, len(mended.ranking.standings), asked(server)["fine"]) == (True, 4, 20)
+
+
+def test_an_interrupt_keeps_the_replies_and_starts_no_other_model(server, shared, tmp_path):
+    def interrupt(request):
+        if len(server.requests) == 3:
+            os.kill(os.getpid(), signal.SIGINT)
+        return "Answer: 1"
+
+    server.script = interrupt
+    config = shared | {"models": ["a", "b"], "concurrency": 1}
+    with pytest.raises(KeyboardInterrupt):
+        sweep(config, tmp_path)
+    assert asked(server) == {"a": len(lines(tmp_path / "runs/a/responses.jsonl"))}
+    assert sweep(config, tmp_path).complete
+    assert asked(server) == {"a": 60, "b": 60}
+
+
+def test_batches_are_submitted_together_and_collected_later(shared, tmp_path, monkeypatch):
+    monkeypatch.setattr(batching, "FIRST_POLL", 0.001)
+    with BatchServer() as server:
+        server.polls = 1000
+        config = shared | CENT | {"models": ["a", "b"], "base_url": server.url, "batch": True, "max_cost": 5}
+        waiting = sweep(config | {"wait": False}, tmp_path, limit=3)
+        assert (waiting.complete, len(server.batches), len(waiting.problems)) == (False, 2, 2)
+        for batch in server.batches:
+            batch.polls_left = 0
+        done = sweep(config, tmp_path, limit=3)
+    assert (done.complete, done.ranking.cases, len(server.batches)) == (True, 6, 2)
+
+
+def test_eye_charts_share_a_seed_and_a_budget(tmp_path):
+    def model(name, limit):
+        observer = Observer(tmp_path / "runs" / name, lambda level: level >= limit)
+        return {"model": name, "adapter": lambda question: Reply(observer(question), usage=Usage(cost=0.01))}
+
+    config = {
+        "command": "eyechart",
+        "track": "shift",
+        "calls": 24,
+        "models": [model("dull", 4), model("keen", 0.3)],
+    }
+    result = sweep(config, tmp_path, max_cost=0.33)
+    charts = [standing.score for standing in result.ranking.standings]
+    assert [(chart.model, chart.tracks["shift"].n // 2) for chart in charts] == [("keen", 8), ("dull", 8)]
+    assert charts[0].eyechart.seed == charts[1].eyechart.seed
+    assert (result.stopped_at_cap, result.ranking.figure) == (True, None)
+    assert [cell.leads for cell in result.ranking.limits[0].cells] == [True, False]
+
+
+def test_grids_and_names(shared):
+    shared = shared | {"limit": 1}
+    grid = {"grid": {"Reasoning-Effort": ["low", "high"]}}
+    models = [
+        "acme/a",
+        {"model": "b", "reasoning_effort": None, "grid": {"max_tokens": [5, 50]}},
+        {"model": "c", "name": "../prod"},
+        {"adapter": "blind", "reasoning_effort": None},
+    ]
+    assert names(shared | grid | {"models": models}) == [
+        *("acme-a-low", "acme-a-high", "b-max_tokens-5", "b-max_tokens-50", "prod-low", "prod-high", "blind")
+    ]
+    assert names(shared | {"grid": {"model": ["a", "b"], "temperature": [0]}}) == names(
+        shared | {"models": ["a", "b"], "temperature": 0}
+    )
+
+
+def test_the_file_in_the_docs_is_read(shared):
+    config = yaml.safe_load(code_blocks("docs/choosing.md", "yaml")[0])
+    estimate = estimate_sweep(config | {"split": None, "dataset": shared["dataset"]})
+    assert (len(estimate.runs), estimate.max_cost, estimate.cost is None) == (5, 50, False)
+
+
+@pytest.mark.parametrize(
+    ("config", "message"),
+    [
+        ({}, "lists no models"),
+        ({"models": "a"}, "must be a list"),
+        ({"models": ["a", "A"]}, "several runs would be called a"),
+        ({"models": ["a", {"model": "b", "temprature": 1}]}, "model 2: .*Did you mean 'temperature'"),
+        ({"models": [{"model": "a", "limit": 3}]}, "limit holds for the whole sweep"),
+        ({"models": [{"model": "a", "api_key": "SECRET"}]}, "keys come from the environment"),
+        ({"models": ["a"], "calls": 20}, "is for an eye chart"),
+        ({"models": ["a"], "max_cost": -1}, "max_cost"),
+        ({"models": ["a"], "grid": {"temperature": 1}}, "must be a setting with a list"),
+        ({"models": ["a"], "grid": {name: [1] * 9 for name in "abcdefghijkl"}}, "more than 100 runs"),
+        ({"models": [{"model": "a", "adapter": "anthropic"}], "detail": "low"}, "set it to null"),
+        ({"models": [{"model": "a", "base_url": "http://127.0.0.1:1"}], "api_key_env": "K"}, "wrong host"),
+        ({"models": ["a", {"model": "b", "base_url": "http://b.invalid"}]}, "would send it OPENAI_API_KEY"),
+    ],
+)
+def test_a_faulty_file_is_refused_before_anything_is_asked(shared, config, message):
+    with pytest.raises(InputError, match=message) as refusal:
+        estimate_sweep(shared | config)
+    assert "SECRET" not in str(refusal.value)
+
+
+def test_a_folder_is_held_by_one_sweep_of_one_kind(shared, tmp_path):
+    config = shared | {"models": [{"adapter": "blind"}], "limit": 1}
+    with pytest.raises(InputError, match="no profile"):
+        sweep(config, tmp_path, profile="blanced")
+    with FileLock(tmp_path / ".lock"), pytest.raises(InputError, match="Another sweep"):
+        sweep(config, tmp_path)
+    assert sweep(config, tmp_path).complete
+    assert json.loads((tmp_path / "sweep.json").read_bytes())["runs"] == ["blind"]
+    with pytest.raises(InputError, match="holds a sweep of `run`"):
+        sweep({"command": "eyechart", "models": [{"adapter": "blind"}]}, tmp_path)
+    with pytest.raises(InputError, match="holds one run"):
+        sweep(config, tmp_path / "runs/blind")
+
+
+@given(
+    st.lists(st.floats(1e-4, 1), min_size=1, max_size=5), st.floats(0.01, 1.5), st.sampled_from([10, None])
+)
+def test_few_rounds_reach_the_end_of_the_budget(prices, afforded, max_tokens):
+    def rest(price, done):
+        todo = 1000 - done
+        return Estimate(todo, done, 0, 0, max_tokens, 0, False, [], (todo * price * 0.9, todo * price * 1.1))
+
+    budget, share, rounds = afforded * 1000 * sum(prices), 0.0, 0
+    while share < 1 and (left := budget - int(share * 1000) * sum(prices)) > 0:
+        share = next_share([rest(price, int(share * 1000)) for price in prices], left, share, 0.001)
+        rounds += 1
+    assert rounds <= 10
+    assert share <= afforded * 1.02 + 0.003
