@@ -5,6 +5,7 @@ import os
 import signal
 import threading
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 import yaml
@@ -24,7 +25,9 @@ from tests.support.fault_server import FaultServer, error
 from tests.support.observer import Observer
 from tests.support.running import Knower, lines, small_cases
 
-CASES = small_cases(30, "count") + small_cases(30, "relative_size")
+CASES = [
+    replace(case, size=(8, 8)) for track in ("count", "relative_size") for case in small_cases(30, track)
+]
 CENT, FIVE_CENTS = {"price": "0,1000"}, {"price": "0,5000"}
 """For the server's 10 output tokens."""
 
@@ -32,7 +35,7 @@ CENT, FIVE_CENTS = {"price": "0,1000"}, {"price": "0,5000"}
 @pytest.fixture(scope="module")
 def shared(tmp_path_factory):
     folder = tmp_path_factory.mktemp("cases")
-    write_cases(folder / "cases.jsonl", [store_images(case, folder) for case in CASES])
+    write_cases(folder / "cases.jsonl", [store_images(case, folder) for case in CASES], with_images=True)
     return {"adapter": "openai", "dataset": str(folder), "max_tokens": 10}
 
 
@@ -161,7 +164,12 @@ def test_batches_are_submitted_together_and_collected_later(shared, tmp_path, mo
     assert (done.complete, done.ranking.cases, len(server.batches)) == (True, 6, 2)
 
 
-def test_eye_charts_share_a_seed_and_a_budget(tmp_path):
+def test_eye_charts_share_a_seed_and_a_budget(tmp_path, monkeypatch):
+    async def without_workers(pool, work, item):
+        return work(item)
+
+    monkeypatch.setattr("spot_diff_bench.parallel.Pool.run", without_workers)
+
     def model(name, limit):
         observer = Observer(tmp_path / "runs" / name, lambda level: level >= limit)
         return {"model": name, "adapter": lambda question: Reply(observer(question), usage=Usage(cost=0.01))}
@@ -172,9 +180,9 @@ def test_eye_charts_share_a_seed_and_a_budget(tmp_path):
         "calls": 24,
         "models": [model("dull", 4), model("keen", 0.3)],
     }
-    result = sweep(config, tmp_path, max_cost=0.33)
+    result = sweep(config, tmp_path, max_cost=0.245)
     charts = [standing.score for standing in result.ranking.standings]
-    assert [(chart.model, chart.tracks["shift"].n // 2) for chart in charts] == [("keen", 8), ("dull", 8)]
+    assert [(chart.model, chart.tracks["shift"].n) for chart in charts] == [("keen", 12), ("dull", 12)]
     assert charts[0].eyechart.seed == charts[1].eyechart.seed
     assert (result.stopped_at_cap, result.ranking.figure) == (True, None)
     assert [cell.leads for cell in result.ranking.limits[0].cells] == [True, False]

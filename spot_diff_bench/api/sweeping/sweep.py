@@ -13,6 +13,7 @@ from spot_diff_bench.api.freeze import load_freeze
 from spot_diff_bench.api.ranking import NothingToRank, rank_stored
 from spot_diff_bench.api.sweeping.entrants import ChartEntrant, Entrant, RunEntrant
 from spot_diff_bench.api.sweeping.rounds import Rounds, failures, isolated
+from spot_diff_bench.datasets.images import check_images
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.files.writing import write_json
 from spot_diff_bench.phrasing import dollars
@@ -110,6 +111,7 @@ def _prepare(
     else:
         chosen = listed[0].settings
         cases = load_dataset(chosen.dataset, split=chosen.split, tracks=chosen.tracks, limit=chosen.limit)
+        check_images(cases)
         entrants = [RunEntrant(each, runs / each.name, cases) for each in listed]
     # A mistyped profile must show before the replies are paid for.
     load_profile(profile, load_freeze().identify(cases).split)

@@ -18,7 +18,7 @@ from spot_diff_bench.runs.storage.stored import REPORT_FILE
 MOST_COLUMNS, MOST_CAUTIONS = 8, 5
 _LONGEST_CAUTION = 260
 # In CSS pixels. Letter is the shorter sheet, less its margins. The rest are the heights in sheet.css.
-_SHEET, _FIXED, _ROW, _LINE, _SENTENCE, _NOTE = 960, 150, 30, 16, 20, 14
+_SHEET, _FIXED, _ROW, _LINE, _SENTENCE, _NOTE = 960, 130, 32, 16, 20, 14
 
 
 def write_page(path: Path, ranking: Ranking, sweep: Sweep | None = None) -> None:

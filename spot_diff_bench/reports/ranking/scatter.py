@@ -98,7 +98,8 @@ def _frontier(marks: Sequence[_Mark]) -> Iterator[_Mark]:
 
 
 def _beside(spot: Point, width: float, frame: Frame) -> Iterator[_Box]:
-    for rise in (0, -13, 13):
+    # Lower first, as the line leaves each dot upwards.
+    for rise in (6, 0, -13, 19):
         for left in (spot[0] + _RADIUS + 3, spot[0] - _RADIUS - 3 - width):
             top = spot[1] + rise - 6
             if frame.left < left < frame.right - width and frame.top <= top <= frame.bottom - 12:

@@ -11,7 +11,7 @@ from spot_diff_bench.runs.storage.stored import StoredRun
 from spot_diff_bench.scoring.comparison import Gap, find_gaps, paired_samples, shared_ranks
 from spot_diff_bench.scoring.index import Profile, weighted_mean
 from spot_diff_bench.scoring.limits import MEASURED, ratio_of
-from spot_diff_bench.scoring.model import rounded
+from spot_diff_bench.scoring.model import Threshold, rounded
 from spot_diff_bench.scoring.scorer import ScoredRun
 from spot_diff_bench.scoring.sharing import overall, overall_weights
 from spot_diff_bench.scoring.summary import interval
@@ -114,15 +114,17 @@ def _limit_lines(runs: Sequence[ScoredRun]) -> list[Line]:
     for row in limit_rows(runs):
         measured = [p for p in _rivals(runs) if (limit := row.limits[p]) and limit.crossing in MEASURED]
         leaders = _leaders(measured, partial(_sight, row), partial(_sees_further, row))
-        cells = [
-            # Failing even the easiest level leads nothing, whatever the others did.
-            Cell(text=limit_label(row.axis, limit), leads=place in leaders and limit.crossing != "worse_than")
-            if limit
-            else Cell(text="-")
-            for place, limit in enumerate(row.limits)
-        ]
+        cells = [_limit_cell(row, limit, place in leaders) for place, limit in enumerate(row.limits)]
         lines.append(Line(title=row.title, cells=cells))
     return lines
+
+
+def _limit_cell(row: Row, limit: Threshold | None, leads: bool) -> Cell:
+    if limit is None:
+        return Cell(text="-")
+    # Failing even the easiest level leads nothing, whatever the others did.
+    leads = leads and limit.crossing != "worse_than"
+    return Cell(text=limit_label(row.axis, limit).replace(" even at", ""), leads=leads)
 
 
 def _sight(row: Row, place: int) -> float:

@@ -34,7 +34,8 @@ def basis(ranking: Ranking) -> str:
     return (
         f"Ranked on the {shared}, in {counted(len(ranking.tracks), 'track')}. "
         + ("" if ranking.figure == INDEX else "A sample's mean is not the index. ")
-        + f'Guessing earns {ranking.floor:.3f}. "=" is too close to call.'
+        + f"Guessing earns {ranking.floor:.3f}."
+        + ' "=" is too close to call.' * any(standing.tied for standing in ranking.standings)
     )
 
 
@@ -57,6 +58,8 @@ def verdict(ranking: Ranking) -> Iterator[str]:
     best = [model for model in models if model.rank == 1]
     if len(best) == 1:
         yield f"{first.name} is the best, by {_first_lead(models[1])} over {models[1].name}."
+        if first.cost is not None and models[1].cost is not None:
+            yield f"They cost {cost_of_many(first)} and {cost_of_many(models[1])} for {CASES_PRICED:,} cases."
         return
     yield f"{_listed(best)} are tied for first."
     priced = [model for model in best if model.cost is not None]
@@ -77,11 +80,12 @@ def verdict(ranking: Ranking) -> Iterator[str]:
 
 def _first_lead(over: Standing) -> str:
     assert over.behind is not None
-    return f"{over.behind.difference:.2f} ({over.behind.ci[0]:.2f} to {over.behind.ci[1]:.2f})"
+    return f"{over.behind.difference:.3f} ({over.behind.ci[0]:.3f} to {over.behind.ci[1]:.3f})"
 
 
 def cost_of_many(standing: Standing) -> str:
-    return price(None if standing.cost is None else standing.cost * CASES_PRICED)
+    cost = None if standing.cost is None else standing.cost * CASES_PRICED
+    return f"${cost:,.2f}" if cost is not None and cost >= 0.1 else price(cost)
 
 
 def headings(ranking: Ranking) -> list[str]:

@@ -13,7 +13,7 @@ from spot_diff_bench.reports.chart.layout import (
     shortened,
     ticks_of,
 )
-from spot_diff_bench.reports.chart.rows import limit_label, stated_level
+from spot_diff_bench.reports.chart.rows import stated_level
 from spot_diff_bench.reports.plot import Frame, Span, round_ticks, segments
 from spot_diff_bench.reports.steps.series import Course, Limits, Scores, step_in_words
 
@@ -56,8 +56,8 @@ def draw_course(course: Course) -> Canvas:
 
 
 def _draw_scores(canvas: Canvas, frame: Frame, scores: Scores) -> None:
-    last, _ = scores.points[max(scores.points)]
-    _draw_frame(canvas, frame, scores.title, f"{last:.2f}", COLORS[0])
+    last = scores.points.get(frame.x.high)
+    _draw_frame(canvas, frame, scores.title, f"{last[0]:.2f}" if last else "", COLORS[0])
     canvas.shapes += frame.dashes(scores.floor)
     for step, (_, ends) in scores.points.items():
         canvas.shapes.append(_bar(frame, step, ends, COLORS[0]))
@@ -67,10 +67,10 @@ def _draw_scores(canvas: Canvas, frame: Frame, scores: Scores) -> None:
 
 def _draw_limits(canvas: Canvas, frame: Frame, limits: Limits) -> None:
     row, color = limits.row, COLORS[1]
-    last = limits.points[max(limits.points)]
-    _draw_frame(
-        canvas, frame, row.title, limit_label(row.axis, last) if last.value is not None else "", color
-    )
+    last = limits.points.get(frame.x.high)
+    # With no figure to show, the unit of the ticks stands there.
+    figure = row.axis.in_words(last.value) if last and last.value else row.axis.shown_unit.strip()
+    _draw_frame(canvas, frame, row.title, figure, color)
     spots, marks = [], list[Dot | Polygon]()
     for step, limit in limits.points.items():
         if (level := stated_level(limit)) is None:
