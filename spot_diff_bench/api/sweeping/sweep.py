@@ -106,7 +106,8 @@ def _prepare(
     runs, seed, cases = out / layout.RUNS_FOLDER, None, []
     entrants: list[Entrant]
     if terms.command == "eyechart":
-        seed = next(s for s in (terms.seed, earlier and earlier.seed, random_seed()) if s is not None)
+        seeds = terms.seed, earlier.seed if earlier else None, random_seed()
+        seed = next(each for each in seeds if each is not None)
         entrants = [ChartEntrant(each, runs / each.name, terms.calls, seed) for each in listed]
     else:
         chosen = listed[0].settings

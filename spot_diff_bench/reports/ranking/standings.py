@@ -129,7 +129,7 @@ def _limit_cell(row: Row, limit: Threshold | None, leads: bool) -> Cell:
 
 def _sight(row: Row, place: int) -> float:
     limit = row.limits[place]
-    level = limit and stated_level(limit)
+    level = stated_level(limit) if limit else None
     assert limit is not None and level is not None
     # A bound lies beyond its level.
     beyond = {"better_than": 1e-6, "worse_than": -1e-6}.get(limit.crossing, 0)

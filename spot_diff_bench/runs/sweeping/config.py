@@ -5,7 +5,7 @@ import json
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
@@ -72,7 +72,8 @@ def read_sweep(
     if not isinstance(models, list | tuple | None):
         raise InputError(f"{where}: models must be a list, each on a line that starts with '- '.")
     runs: list[Listed] = []
-    for number, model in enumerate(models or [{}], 1):
+    entries: Sequence[Any] = models or [{}]
+    for number, model in enumerate(entries, 1):
         place = f"{where}, model {number}" if models else where
         entry = _entry(model, place)
         # A model's own setting takes the place of the shared grid's values.
