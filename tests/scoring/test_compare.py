@@ -68,7 +68,7 @@ def test_runs_on_different_cases_are_refused(tmp_path, other, message):
 def test_the_tracks_that_two_runs_share_can_be_compared(tmp_path):
     a = write_run(tmp_path / "a", load_dataset(tracks=["count", "color"]), truthful)
     b = write_run(tmp_path / "b", load_dataset(tracks=["count"]), truthful)
-    assert "--track" in printed(a, b, exit_code=2)
+    assert "--track" in printed(a, b)
     assert list(compare(a, b, tracks=["count"]).tracks) == ["count"]
     assert "has no track 'color'" in printed(a, b, "--track", "color", exit_code=2)
 
