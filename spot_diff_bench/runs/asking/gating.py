@@ -1,5 +1,6 @@
 """`--tools diff`: the model answers from behind the diff gate, and each of its calls is stored."""
 
+import asyncio
 import hashlib
 from collections import Counter
 from collections.abc import Mapping
