@@ -53,7 +53,7 @@ async def in_thread(work: Callable[[], _Result]) -> _Result:
         try:
             future.set_result(work())
         except StopIteration:
-            # asyncio cannot pass this one on, and would wait for ever.
+            # asyncio cannot pass this exception on, and would wait for ever.
             future.set_exception(RuntimeError("the function raised StopIteration"))
         except BaseException as error:
             future.set_exception(error)

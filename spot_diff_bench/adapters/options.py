@@ -7,7 +7,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, f
 
 
 def _not_a_flag(value: Any) -> Any:
-    # YAML reads "yes" and "no" as booleans, which would pass for 1 and 0.
+    # A config's true and false would pass for 1 and 0.
     if isinstance(value, bool):
         raise ValueError("give a number")
     return value

@@ -30,7 +30,7 @@ class FrozenTrack(BaseModel, frozen=True):
     digest: str
     primary_metric: str
     levels: tuple[Level, ...]
-    """Easiest first. One that is listed twice is dealt twice as often."""
+    """Easiest first. One that is listed twice gets twice as many cases."""
     series: str | None = None
     shipped: str | None = None
     """The folder of data/ that holds these cases. None if they are made on first use."""

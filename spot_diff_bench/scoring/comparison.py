@@ -175,7 +175,7 @@ def _cases_needed(found: Estimate, n: int, alpha: float) -> int | None:
     if not rounded(found.mean):
         return None
     reach = NormalDist().inv_cdf(1 - alpha / 2) + NormalDist().inv_cdf(POWER)
-    # With k times the cases, the observed variance shrinks by k and what the imaginary clusters add by k².
+    # With k times the cases, the observed variance shrinks by k and the pseudo-observations' part by k².
     goal, observed = (found.mean / reach) ** 2, found.observed_variance
     added = max(found.variance - observed, 0)
     needed = max(n * (observed + math.sqrt(observed**2 + 4 * goal * added)) / (2 * goal), n + 1)

@@ -184,6 +184,6 @@ def _design_effect(residuals: Floats, clusters: NDArray[np.intp]) -> float:
     """How many trials carry the information of one independent trial, given that those of a cluster agree."""
     sizes = np.bincount(clusters)
     worst = (sizes**2).sum() / sizes.sum()
-    # One imaginary cluster that misses as a whole: with little evidence, a cluster counts as one trial.
+    # The prior is one cluster whose trials agree, so with little evidence a cluster counts as one trial.
     together = (np.bincount(clusters, residuals) ** 2).sum() + worst**2
     return float(np.clip(together / ((residuals**2).sum() + worst), 1, worst))

@@ -87,7 +87,7 @@ def _checked(name: str, record: Mapping[str, Any], where: str) -> Profile:
 
 
 def _number(value: Any) -> float:
-    # YAML reads 1e-3 as text, and "yes" as True.
+    # A number may be quoted, and true must not pass for 1.
     try:
         return math.nan if isinstance(value, bool) else float(value)
     except (TypeError, ValueError, OverflowError):

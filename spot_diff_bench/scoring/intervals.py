@@ -1,8 +1,8 @@
 """Intervals for a mean of bounded scores, for a weighted sum of such means, and for paired differences.
 
-One method serves all three. A few imaginary clusters are added at each end of the scale, and the interval is
+One method serves all three. A few pseudo-observations are added at each end of the scale, and the interval is
 the mean plus and minus a multiple of its cluster-robust standard error. On independent right-or-wrong cases
-this is the Agresti-Coull interval. The imaginary clusters are what give a perfect score an honest width.
+this is the Agresti-Coull interval. The pseudo-observations are what give a perfect score an honest width.
 """
 
 import math
@@ -49,7 +49,7 @@ class Estimate:
     variance: float
     """Of the mean, as the interval takes it."""
     observed_variance: float
-    """The same without the imaginary clusters."""
+    """The same without the pseudo-observations."""
 
 
 def number_clusters(clusters: Sequence[Hashable]) -> NDArray[np.intp]:
@@ -70,14 +70,14 @@ def estimate(
     weights = weights or [1.0] * len(samples)
     shares = [weight / math.fsum(weights) for weight in weights]
     bottom, top = scale
-    # Half of z² at each end for a proportion (Agresti and Coull), a quarter for a paired difference, which
-    # is Bonett and Price's one. The samples share them by how much each can sway the sum.
-    imaginary = NormalDist().inv_cdf(alpha / 2) ** 2 / (2 * (top - bottom))
+    # Half of z² at each end for a proportion (Agresti and Coull), a quarter for a paired difference
+    # (Bonett and Price). The samples share them by how much each can sway the sum.
+    pseudo_count = NormalDist().inv_cdf(alpha / 2) ** 2 / (2 * (top - bottom))
     counts = [sample.effective_clusters for sample in samples]
     sways = [share**2 / count for share, count in zip(shares, counts, strict=True)]
     mean = centre = variance = observed = spread_of_variance = 0.0
     for sample, share, count, sway in zip(samples, shares, counts, sways, strict=True):
-        added = imaginary * sway / sum(sways)
+        added = pseudo_count * sway / sum(sways)
         own_centre, own_variance = _padded(sample, added, added * sample.sizes.sum() / count, scale)
         mean += share * sample.mean
         centre += share * own_centre

@@ -68,7 +68,7 @@ class Color(Track):
         from spot_diff_bench.drawing.shapes import shape_mask
 
         rng = draw.rng()
-        # Where levels follow the replies, a deck would tie the colours that are left to the level.
+        # An eye chart draws colours freely: in balanced blocks, those left would depend on the level.
         name = draw.deal("color", list(COLORS)) if draw.series is None else rng.choice(list(COLORS))
         turn = draw.index // len(COLORS)
         if isinstance(draw.level, int | float):

@@ -40,9 +40,9 @@ class Draw:
         return Random(int.from_bytes(hashlib.sha256(text.encode()).digest()))
 
     def deal(self, purpose: str, deck: Sequence[_Item], turn: int | None = None) -> _Item:
-        """This case's card from a deck that is shuffled anew for each block of `len(deck)` cases.
+        """A balanced random choice: `deck` is shuffled anew for each block of `len(deck)` cases.
 
-        Every card comes once in each block, and the index says nothing about which. `turn` replaces
+        Every item comes once in each block, and the index says nothing about which. `turn` replaces
         the index, to balance one choice among only those cases that share another.
         """
         block, place = divmod(self.index if turn is None else turn, len(deck))
@@ -51,7 +51,7 @@ class Draw:
         return deck[order[place]]
 
     def level_and_turn(self, levels: Sequence[float]) -> tuple[float, int]:
-        """The caller's level or one dealt from `levels`, and the `turn` that balances within that level."""
+        """The caller's level or one of `levels`, and the `turn` that balances within that level."""
         if isinstance(self.level, int | float):
             return self.level, self.index
         return self.deal("level", levels), self.index // len(levels)

@@ -86,7 +86,7 @@ class TextRead(Transcription):
     }
 
     def make(self, draw: Draw) -> Draft:
-        # Each factor is dealt among the cases that share those before it, so 126 cases hold each
+        # Each factor is balanced among the cases that share those before it, so 126 cases hold each
         # combination once.
         dealt_size = draw.deal("size", SIZES)
         turn = draw.index // len(SIZES)

@@ -91,7 +91,7 @@ class Axis:
     name: str
     unit: str
     levels: tuple[float, ...]
-    """The levels that are dealt unless the caller chooses, easiest first."""
+    """The levels used unless the caller chooses others, easiest first."""
     bounds: tuple[float, float]
     """The least and the greatest level that the generator can draw."""
     phrase: str
@@ -126,7 +126,7 @@ class Axis:
         return min(max(round(level / self.step) * self.step if self.step else level, low), high)
 
     def level_for(self, draw: Draw) -> float:
-        """The level to draw: the caller's, or one dealt from `levels`."""
+        """The level to draw: the caller's, or the next of `levels` in shuffled order."""
         return self.nearest(draw.level_and_turn(self.levels)[0])
 
 

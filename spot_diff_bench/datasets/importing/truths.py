@@ -145,7 +145,7 @@ class Truths:
     def _tolerance(self, row: Row) -> float | None:
         if (cell := row.cells.get("tolerance", self._settings.tolerance)) is None:
             return None
-        # A flag is not spelt as the sheet is.
+        # --tolerance need not use the sheet's decimal separator.
         numbers = self.numbers if "tolerance" in row.cells else Numbers(".", False)
         tolerance = numbers.read(
             re.sub(r"^\s*(?:±|\+/?-)", "", cell) if isinstance(cell, str) else cell, any_unit=True

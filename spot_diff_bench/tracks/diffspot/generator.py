@@ -55,7 +55,7 @@ def _from_composed(draw: Draw, card: Card, browser: Browser) -> Draft:
         try:
             draft = _from_page(draw, card, source, rejected)
         except PageFailed as failure:
-            # Moving on to another page would make the case depend on this accident.
+            # Moving on to another page would make the case depend on a chance failure.
             raise BenchError(f"Chromium {failure} on case {draw.index}. Run the command again.") from failure
         if draft:
             return replace(draft, attributes={**draft.attributes, "pages_tried": attempt + 1})

@@ -39,7 +39,7 @@ def grade_structured(case: Case, answer: Mapping[str, Any]) -> Grade:
 
 def summarise(outcomes: Sequence[Outcome]) -> dict[str, Any]:
     changed = [outcome for outcome in outcomes if outcome.case.truth is not None]
-    # Only where they were asked, since stored scores are compared whole.
+    # Listed only if they were asked, so that the stored scores of other splits stay the same.
     fine = FINE_TIERS if any(outcome.case.level in FINE_LEVELS for outcome in outcomes) else ()
     figures: dict[str, Any] = {
         **{tier: share(o.grade.score for o in changed if o.case.level == tier) for tier in (*TIERS, *fine)},

@@ -17,7 +17,7 @@ LOW_LEVEL = ("global_color", "noise_resolution", "texture", "illumination")
 STRENGTHS = ("strong", "medium", "faint")
 FAINT = STRENGTHS.index("faint")
 FINE_STRENGTHS = ("faint-1", "faint-2", "faint-3", "faint-4", "faint-5")
-"""The steps below faint. They are dealt only to a caller who asks for one."""
+"""The steps below faint. They are made only on request."""
 ALL_STRENGTHS = STRENGTHS + FINE_STRENGTHS
 IDENTICAL = "identical"
 """The level and the category of a pair with no change. It has no strength, so it counts under none."""
@@ -42,7 +42,7 @@ class Quartet:
 
 
 def plan_case(draw: Draw) -> tuple[Quartet, str]:
-    """This case's quartet and its right letter. With a user's photos, only low-level categories are dealt."""
+    """This case's quartet and its right letter. With a user's photos, only low-level categories are used."""
     categories: tuple[str, ...] = LOW_LEVEL if draw.sources else SEMANTIC + LOW_LEVEL
     if draw.level in (*FINE_STRENGTHS, FINE_IDENTICAL):
         categories = tuple(category for category in categories if category not in _ALL_OR_NOTHING)

@@ -46,7 +46,7 @@ def color(element: Element, order: Order) -> Iterator[Edit]:
 def opacity(element: Element, order: Order) -> Iterator[Edit]:
     filled = contrast(element.surface, element.backdrop) >= _DISTINCT
     solid = filled or element.picture or element.painted_parts > 0
-    # A faded gradient is another gradient.
+    # Fading a gradient would look like a change of the gradient.
     if element.holds_gradient or not (solid or _has_thick_text(element, order)):
         return
     old = float(element.style["opacity"])
