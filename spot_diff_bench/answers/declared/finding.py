@@ -65,7 +65,7 @@ def last_declared(text: str, fields: Sequence[str] = ()) -> tuple[str, Declared 
     """
     if fields:
         text = re.sub(rf"""(?i)["'](?:{"|".join(fields)})["'] ?:""", '"answer":', text)
-    # A small model may open with the prompt's <placeholder>, filled in. A single word may be a real tag.
+    # A small model may copy the prompt's <placeholder> before its answer. A single word may be a real tag.
     if (
         (slot := _FILLED_SLOT.match(text))
         and " " in slot[0].strip()
