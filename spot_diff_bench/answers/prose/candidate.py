@@ -34,7 +34,7 @@ _OUTER = cue(
 )
 _MIDDLE = cue(r"middle|cent(?:er|re)|中间")
 _MEASURE = cue(r" ?(?:px|pixels?|%|confidence|idea|stroke|line|bar|of \d)")
-# What a candidate is like says nothing of which one is shown. @ stands for the candidate.
+# Describing a candidate does not choose it. @ stands for the candidate.
 _DESCRIBED = cue(
     r""""?(?:的| (?:would|has|have|usually|typically|is (?:usually|typically|normally|often
     |an?(?! match| better| good)))\b)"""
