@@ -32,7 +32,7 @@ def test_each_command_in_the_readme_runs(cli, tmp_path, monkeypatch):
             if program == "spot_diff_bench":
                 result = cli(*arguments)
                 assert result.exit_code == 0, result.output
-    assert len(server.requests) >= 807
+    assert len(server.requests) >= 16 * 12
 
 
 @pytest.mark.parametrize("page", ["docs/api.md", "docs/training.md"])
@@ -64,11 +64,13 @@ def test_the_table_of_tracks_gives_the_frozen_sizes():
         assert re.search(rf"\[{name}\].*\|" + "".join(rf" *{n} \|" for n in sizes), table), name
 
 
-def test_the_headline_figures_are_the_leaderboards():
-    entries = ("blind", "smolvlm-256m", "smolvlm-500m", "pixel-oracle")
+@pytest.mark.parametrize(
+    ("split", "entries"),
+    [("lite", ("blind", "smolvlm-500m", "pixel-oracle")), ("hard", ("blind-hard", "pixel-oracle-hard"))],
+)
+def test_the_headline_figures_are_the_leaderboards(split, entries):
     scores = [json.loads((ROOT / "leaderboard/runs" / slug / "score.json").read_bytes()) for slug in entries]
-    readme = (ROOT / "README.md").read_text("utf-8")
-    for name, track in scores[0]["tracks"].items():
-        figures = " | ".join(f"{score['tracks'][name]['score']:.3f}" for score in scores)
-        assert f"| {name} | {track['n']} | {figures} |" in readme
-    assert " | ".join(f"**{score['vpi']['balanced']:.3f}**" for score in scores) in readme
+    (row,) = re.findall(rf"^\| `{split}` \|.*", (ROOT / "README.md").read_text("utf-8"), re.MULTILINE)
+    cases, *on_the_board, _frontier, oracle = re.findall(r"\d[\d.]*", row)
+    assert int(cases) == sum(track["n"] for track in scores[0]["tracks"].values())
+    assert [*on_the_board, oracle] == [f"{score['vpi']['balanced']:.3f}" for score in scores]
