@@ -4,6 +4,7 @@ import base64
 import io
 import shutil
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -324,3 +325,12 @@ def test_a_gated_case_shows_what_was_sent_and_who_answered(visit, lite, tmp_path
 def test_answers_that_were_read_from_prose_can_be_picked_out(visit, tmp_path):
     write_run(tmp_path, counting_cases(2), in_turn("Answer: 5", "I looked, and there are 5 stars in all."))
     assert listed(visit(report(tmp_path).path, "#status=read+from+prose")) == ["count-0001"]
+
+
+def test_a_dot_that_pools_an_eye_charts_levels_leads_to_all_of_their_cases(visit, tmp_path):
+    cases = [replace(case, level=n, truth=n) for n, case in enumerate(counting_cases(40), 5)]
+    chart = {"seed": 1, "method": 1, "limits": [{"track": "count", "calls": 40}]}
+    page = visit(report(write_run(tmp_path, cases, truthful, eyechart=chart)).path)
+    dot = page.locator("svg a").last
+    dot.click()
+    assert 1 < len(listed(page)) < 40 and dot.text_content().endswith(f"n = {len(listed(page))}")

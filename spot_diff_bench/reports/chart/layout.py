@@ -57,7 +57,7 @@ def _draw_heading(canvas: Canvas, names: Sequence[str]) -> int:
     right = canvas.width - _MARGIN
     title = "Where this model stops seeing" if len(names) == 1 else "Where each model stops seeing"
     canvas.shapes += [
-        Text((_MARGIN, 50), title, 26, INK, bold=True),
+        Text((_MARGIN, 50), title, 26 if right > 2 * _COLUMN else 23, INK, bold=True),
         Text((right, 34), "Spot-Diff Bench", 13, INK, bold=True, anchor="end"),
         Text((right, 51), "Further right is sharper sight", 13, MUTED, anchor="end"),
     ]

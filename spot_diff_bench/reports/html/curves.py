@@ -18,6 +18,8 @@ from spot_diff_bench.tracks import Axis, Track, Trial
 
 _CURVE_STEPS = 48
 _MOST_TICKS = 10
+_CHARACTER_WIDTH = 0.024
+"""Of a tick's label, as a share of the axis."""
 _Trials = list[tuple[Trial, Case]]
 
 
@@ -190,6 +192,7 @@ def _x_name(axis: Axis) -> str:
 def _thinned(ticks: Sequence[tuple[float, str]]) -> list[tuple[float, str]]:
     kept = list(ticks[:1])
     for tick in ticks[1:]:
-        if tick[0] - kept[-1][0] > 0.55 / _MOST_TICKS:
+        labels = (len(tick[1]) + len(kept[-1][1])) / 2 * _CHARACTER_WIDTH
+        if tick[0] - kept[-1][0] > max(0.55 / _MOST_TICKS, min(labels, 1.25 / _MOST_TICKS)):
             kept.append(tick)
     return kept

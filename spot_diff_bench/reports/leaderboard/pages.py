@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -53,7 +54,11 @@ def write_pages(root: Path, entries: Sequence[Entry]) -> list[Path]:
 def _write_chart(path: Path, limits: LimitsBoard) -> None:
     runs = [entry.scored for entry in limits.entries[: len(COLORS)] if entry.scored]
     pictures = {image.digest: image for run in runs for case in run.stored.cases for image in case.images}
-    if chart := draw_chart(runs, [run.score.model for run in runs], pictures):
+    namesakes = Counter(run.score.model for run in runs)
+    names = [
+        run.score.model + f" ({run.stored.folder.name})" * (namesakes[run.score.model] > 1) for run in runs
+    ]
+    if chart := draw_chart(runs, names, pictures):
         write_whole(path, chart.svg())
 
 

@@ -71,7 +71,7 @@ class Answers {
     const { status, score, replies } = item.runs[place], { letter, name } = this.data.runs[place];
     const reply = replies[turns[place]];
     const verdict = statusMark(status, status === "partly right" ? `${status}, ${score.toFixed(2)}` : status);
-    const title = make("span", { title: name }, this.data.runs.length > 1 ? `${letter} · ${name}` : name);
+    const title = make("span", { title: name }, this.data.runs.length > 1 ? `${letter} · ${name.split("/").at(-1)}` : name);
     const choices = make("div", { className: "switch" });
     const label = (one) => ["repeat", "rotation"].filter((key) => replies.at(-1)[key]).map((key) => `${key} ${one[key] + 1}`).join(", ");
     fillSwitch(choices, replies.map(label), turns[place], (turn) => this.show(item, turns.with(place, turn)));
