@@ -21,10 +21,6 @@ LEAST_SHARE = 0.25
 """A run that failed with less of the fullest run's cases is left out, or it would cut them all that short."""
 
 
-class NothingToRank(InputError):
-    """No run has a reply."""
-
-
 def rank(
     folders: str | PathLike[str] | Sequence[str | PathLike[str]],
     out: str | PathLike[str] | None = None,
@@ -63,7 +59,7 @@ def rank_stored(runs: Mapping[str, StoredRun], profile: ProfileSource) -> Rankin
     for run in left_out:
         del answered[run.name]
     if not answered:
-        raise NothingToRank("No run has a reply, so there is nothing to rank.")
+        raise InputError("No run has a reply, so there is nothing to rank.")
     charts = any(runs[name].settings.eyechart for name in answered)
     shared = set() if charts else set.intersection(*answered.values())
     scored = {
@@ -86,6 +82,12 @@ def rank_stored(runs: Mapping[str, StoredRun], profile: ProfileSource) -> Rankin
             f"The fullest run has answered {most:,} cases, and {fewest} only {len(answered[fewest]):,}. "
             "Without it, the others may be ranked on more."
         )
+    for name in answered if shared else ():
+        # They may be the cases that it finds hard, so the reader must know.
+        if failed := {line.case_id for line in runs[name].responses.values() if line.failed}:
+            ranking.notes.append(
+                f"Calls to {name} failed on {counted(len(failed), 'case')}, left out for all."
+            )
     ranking.left_out = left_out
     return ranking
 

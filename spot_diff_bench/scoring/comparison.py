@@ -22,7 +22,7 @@ POWER = 0.8
 _Rival = TypeVar("_Rival")
 _REMEDY = (
     "Run both on the same dataset, tracks and limit, "
-    "or compare the cases that they share with --track and --limit."
+    "or compare the cases that they share with --rank, or with --track and --limit."
 )
 _NO_SHARED_LIMIT = "An eye chart has only limits to compare, and these two runs have measured none in common."
 

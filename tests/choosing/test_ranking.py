@@ -65,6 +65,7 @@ def test_only_the_cases_that_all_have_answered_count(tmp_path, cli):
     assert [standing["mean"] for standing in ranking["standings"]] == [0.333333] * 3
     assert ranking["left_out"] == [{"name": "broken", "why": "it has answered only 3 of its 100 cases."}]
     assert "short only 40" in ranking["notes"][0]
+    assert "holed failed on 10 cases" in ranking["notes"][1]
     assert "Ranked on the 40 cases" in cli("compare", *runs[:2], "--rank").stdout
 
 

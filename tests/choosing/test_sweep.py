@@ -136,6 +136,13 @@ def test_failing_models_leave_the_others_to_finish(server, shared, tmp_path, cli
     assert (mended.complete, len(mended.ranking.standings), asked(server)["fine"]) == (True, 4, 20)
 
 
+def test_a_sweep_with_no_reply_says_why(server, shared, tmp_path):
+    server.script = lambda request: error(401, "Bad key.")
+    result = sweep(shared | {"models": ["a"]}, tmp_path, limit=1)
+    assert (result.ranking, result.page, result.complete) == (None, None, False)
+    assert "Bad key." in result.problems["a"]
+
+
 def test_an_interrupt_keeps_the_replies_and_starts_no_other_model(server, shared, tmp_path):
     def interrupt(request):
         if len(server.requests) == 3:

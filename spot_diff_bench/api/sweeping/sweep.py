@@ -1,8 +1,8 @@
 """`sweep`, and what it would cost."""
 
+import logging
 import math
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -10,7 +10,7 @@ from spot_diff_bench.adapters.money.budget import Budget
 from spot_diff_bench.api.cases import load_dataset
 from spot_diff_bench.api.charting import random_seed
 from spot_diff_bench.api.freeze import load_freeze
-from spot_diff_bench.api.ranking import NothingToRank, rank_stored
+from spot_diff_bench.api.ranking import rank_stored
 from spot_diff_bench.api.sweeping.entrants import ChartEntrant, Entrant, RunEntrant
 from spot_diff_bench.api.sweeping.rounds import Rounds, failures, isolated
 from spot_diff_bench.datasets.images import check_images
@@ -30,6 +30,7 @@ from spot_diff_bench.runs.sweeping.config import Listed, Terms, read_sweep
 from spot_diff_bench.scoring.index import DEFAULT_PROFILE, ProfileSource, load_profile
 
 Config: TypeAlias = str | Path | Mapping[str, Any]
+_log = logging.getLogger(__name__)
 
 
 def sweep(
@@ -141,12 +142,17 @@ def _rank(result: Sweep, out: Path, profile: ProfileSource) -> None:
     result.unpriced = any(
         line.unpriced for run in runs for line in run.model_calls if run.settings.endpoint is not None
     )
-    with suppress(NothingToRank):
-        named = dict(zip(run_names(runs), runs, strict=True))
+    named = dict(zip(run_names(runs), runs, strict=True))
+    try:
         ranking = result.ranking = rank_stored(named, profile)
-        # A problem already says why its model is left out.
-        ranking.left_out = [
-            run for run in ranking.left_out if named[run.name].folder.name not in result.problems
-        ]
-        result.page = out / layout.PAGE_FILE
-        write_page(result.page, result.ranking, result)
+    except InputError as error:
+        # What was spent, and what went wrong, must still be told.
+        _log.warning(str(error))
+        return
+    # The sweep's own lines already say why a model is left out, and that the budget is gone.
+    ranking.left_out = [run for run in ranking.left_out if named[run.name].folder.name not in result.problems]
+    stops = {stop.describe() for run in runs if (stop := run.settings.stopped_at_cap)}
+    for standing in ranking.standings:
+        standing.score.warnings = [warning for warning in standing.score.warnings if warning not in stops]
+    result.page = out / layout.PAGE_FILE
+    write_page(result.page, ranking, result)

@@ -67,7 +67,7 @@ class Sweep:
     unpriced: bool = False
     """Some calls to an API have no known cost, and are not in `spent`."""
     ranking: Ranking | None = None
-    """None if no model has replied."""
+    """None if there is nothing to rank, as when no model has replied."""
     page: Path | None = None
 
     def money(self) -> Iterator[str]:

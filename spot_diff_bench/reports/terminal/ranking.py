@@ -37,8 +37,6 @@ def print_sweep(sweep: Sweep, console: Console | None = None) -> None:
     page = Page(console)
     if sweep.ranking:
         print_ranking(sweep.ranking, console=console)
-    else:
-        page.line("No model has replied, so there is nothing to rank.")
     page.warnings([f"{name}: {problem}" for name, problem in sweep.problems.items()])
     page.line()
     page.flow(" ".join(sweep.money()).split())
