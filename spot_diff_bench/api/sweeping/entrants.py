@@ -85,6 +85,7 @@ class ChartEntrant(Entrant):
         super().__init__(listed, folder)
         self._calls, self._seed = calls or DEFAULT_CALLS, seed
         self.least_step = ROUND / self._calls
+        self._passed = 0
 
     def estimate(self) -> Estimate:
         adapter, options = self._listed.adapter, self._listed.options
@@ -92,5 +93,6 @@ class ChartEntrant(Entrant):
 
     def ask(self, share: float, budget: Budget | None) -> None:
         calls = min(max(math.ceil(round(share / self.least_step, 6)) * ROUND, LEAST_CLUSTERS), self._calls)
-        adapter, options = self._listed.adapter, self._listed.options
-        eyechart(adapter, self.folder, calls=calls, seed=self._seed, budget=budget, **options)
+        if calls > self._passed:
+            self._passed, adapter, options = calls, self._listed.adapter, self._listed.options
+            eyechart(adapter, self.folder, calls=calls, seed=self._seed, budget=budget, **options)

@@ -29,7 +29,9 @@ def write_page(path: Path, ranking: Ranking, sweep: Sweep | None = None) -> None
     if hidden := len(cautions[MOST_CAUTIONS:]):
         cautions[MOST_CAUTIONS:] = [f"{hidden} more warnings are in the terminal and in the runs' reports."]
     scatter = draw_scatter(ranking)
-    signatures = list(dict.fromkeys(standing.score.signature for standing in ranking.standings))[:3]
+    signatures = list(
+        dict.fromkeys(standing.score.signature for standing in ranking.standings[:MOST_COLUMNS])
+    )
     height = (
         _FIXED
         + _ROW * len(ranking.standings)
