@@ -24,9 +24,7 @@ HARD = load_freeze().split("hard")
 def levels_of(name: str) -> list[float | str]:
     axis, frozen = get_track(name).axis, HARD.tracks.get(name)
     own = list(frozen.levels if frozen else ())
-    if axis is None:
-        return own
-    return sorted({*own, *axis.bounds, *(axis.levels if name in YIELDING else ())})
+    return sorted({*own, *axis.bounds, *axis.levels}) if axis and name in YIELDING else own
 
 
 def check(name: str, n: int, seed: int) -> bool:

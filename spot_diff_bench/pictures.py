@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 DIGEST_LENGTH = 24
 PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
+# An image is flat art when this share of its values equal their left neighbours.
+_FLAT_SHARE = 0.75
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,8 +65,20 @@ def byte_checksum(png: bytes) -> str:
 
 
 def encode_png(image: Image.Image) -> bytes:
-    buffer = io.BytesIO()
-    image.save(buffer, "PNG", compress_level=4)
+    """Flat art gets no row filters, which Pillow cannot turn off. Photos are too large without them.
+
+    Filters favour some directions, so a file's size would tell a rising line from a falling one.
+    """
+    import numpy as np
+    import png
+
+    buffer, pixels = io.BytesIO(), np.asarray(image)
+    sample = pixels[::16]
+    if image.mode == "RGB" and (sample[:, 1:] == sample[:, :-1]).sum() > _FLAT_SHARE * sample.size:
+        rows = (row.tobytes() for row in pixels)
+        png.Writer(*image.size, greyscale=False, compression=6).write_packed(buffer, rows)
+    else:
+        image.save(buffer, "PNG", compress_level=4)
     return buffer.getvalue()
 
 
