@@ -1,0 +1,4 @@
+dataset: datasets/own
+max_cost: 1
+models:
+  - adapter: blind
