@@ -32,7 +32,7 @@ def explain(pair: Pair, piece: Piece) -> Explanation:
         bands = (_recoloured(patch) for patch in pair.patches(piece))
         found = first if (first := next(bands)) and all(bands) else None
     elif (patch := pair.patch(piece)).contrast:
-        tests = (_came_or_went, _recoloured, slid, _refilled, _covered_or_uncovered, resized)
+        tests = (_refilled, _came_or_went, _recoloured, slid, _covered_or_uncovered, resized)
         found = next(filter(None, (test(patch) for test in tests)), None)
     return found or ("content_changed", {})
 
