@@ -54,7 +54,8 @@ def _labels(cause: Cause, count: int) -> list[str]:
     """From the longest to the shortest."""
     region = cause.region
     in_full = count <= _MOST_SENTENCES or region.kind == "moved"
-    words = [region.describe()] * in_full + [region.kind.replace("_", " ")]
+    name = (region.kind == "content_changed" and region.property) or region.kind
+    words = [region.describe()] * in_full + [name.replace("_", " ")]
     return [*(f"{cause.number} {text}" for text in words), str(cause.number)]
 
 

@@ -101,9 +101,10 @@ def is_border(patch: Patch) -> bool:
     core = cv2.erode(whole.view(np.uint8), np.ones((size, size), np.uint8), borderValue=(0,)) > 0
     steps = patch.after[strong].astype(np.float32) - patch.before[strong]
     one_way = np.linalg.norm(steps.sum(axis=0)) > 0.9 * np.linalg.norm(steps, axis=1).sum()
+    one_colour = max(commonest_colour(crop[patch.strongest])[1] for crop in (patch.before, patch.after)) > 0.9
     # With nothing in it, it is only a hollow shape.
     holds = (patch.inks[0][core] > patch.background.tolerance).any()
-    return bool(one_way and holds and not (core & patch.mask).any())
+    return bool((one_way or (one_colour and has_its_own_colour(patch))) and holds and not (core & patch.mask).any())
 
 
 def has_its_own_colour(frame: Patch) -> bool:

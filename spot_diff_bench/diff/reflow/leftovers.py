@@ -24,7 +24,7 @@ from spot_diff_bench.diff.geometry import (
 from spot_diff_bench.diff.mask import changed_mask
 from spot_diff_bench.diff.patch import Pair
 from spot_diff_bench.diff.reflow.marks import CELL
-from spot_diff_bench.diff.reflow.matching import Alignment, Match, Neighbours
+from spot_diff_bench.diff.reflow.matching import Alignment, Match, Neighbours, can_anchor
 from spot_diff_bench.diff.reflow.steps import Step
 from spot_diff_bench.diff.regions import local_regions
 from spot_diff_bench.diff.result import PixelBox, Region
@@ -46,9 +46,11 @@ def leftover_regions(
     left = [
         [b for b in boxes if b not in explained[side]] for side, boxes in enumerate((found.gone, found.come))
     ]
+    # A bullet is like all other bullets, so it is a poor witness of how its line moved.
+    large = [match for match in found.matches if can_anchor(match.box)]
     spots: list[Match] = []
     for side, marks in enumerate((found.old, found.new)):
-        neighbours = Neighbours(found.matches, marks, side)
+        neighbours = Neighbours(large, marks, side)
         for box in (*left[side], *_smooth_changes(found, steps, side, tolerance.noise)):
             dy = neighbours.nearest_shifts(box)[0]
             spots.append(Match(shifted(box, 0, -dy) if side else box, dy))
@@ -156,7 +158,15 @@ def _compared(found: Alignment, spot: Match, tolerance: Tolerance, ignored: Mask
     if not changed.any():
         return []
     regions = local_regions(Pair(was, now, changed, noise), tolerance.gap)
-    return [_placed(region, around, dy) for region in regions]
+    return [_placed(region, around, dy) for region in regions if not (dy and _is_rounding(region))]
+
+
+def _is_rounding(region: Region) -> bool:
+    """Pushed by a fraction of a pixel, each edge of a box is drawn on the nearest row."""
+    facts = region.details
+    if region.kind == "resized" and not region.property:
+        return bool(facts["from"][0] == facts["to"][0] and abs(facts["from"][1] - facts["to"][1]) <= 1)
+    return region.kind == "moved" and not facts["dx"] and abs(facts["dy"]) <= 1
 
 
 def _placed(region: Region, around: PixelBox, dy: int) -> Region:

@@ -90,7 +90,7 @@ def align(before: Pixels, after: Pixels, noise: int) -> Alignment | None:
 
     # A mark that is alone of its size in its columns can have gone to one place only. These anchor the rest.
     for firsts, seconds in twins.values():
-        if len(firsts) == len(seconds) == 1 and _can_anchor(old.boxes[firsts[0]]):
+        if len(firsts) == len(seconds) == 1 and can_anchor(old.boxes[firsts[0]]):
             try_match(firsts[0], seconds[0])
     if len(matches) < _LEAST_ANCHORS:
         return None
@@ -110,7 +110,7 @@ def align(before: Pixels, after: Pixels, noise: int) -> Alignment | None:
         ]
         # What is centred on the page, or stands in a column of like cards, moves as no anchor does.
         for firsts, seconds in unsure:
-            if len(firsts) == len(seconds) > 0 and (not firsts[1:] or _can_anchor(old.boxes[firsts[0]])):
+            if len(firsts) == len(seconds) > 0 and (not firsts[1:] or can_anchor(old.boxes[firsts[0]])):
                 for first, second in zip(firsts, seconds, strict=True):
                     try_match(first, second)
     # The dots of a dotted line are spread anew when it stretches.
@@ -127,7 +127,7 @@ def align(before: Pixels, after: Pixels, noise: int) -> Alignment | None:
     return _with_redrawn(Alignment(old, new, kept, gone, come), noise)
 
 
-def _can_anchor(box: PixelBox) -> bool:
+def can_anchor(box: PixelBox) -> bool:
     return area(box) >= _LEAST_ANCHOR_AREA
 
 
