@@ -99,7 +99,7 @@ def _recoloured(patch: Patch) -> Explanation | None:
 def _refilled(patch: Patch) -> Explanation | None:
     """The ground of a box took another colour, behind things that stayed."""
     width, height = size_of(patch.piece.box)
-    if min(width, height) < _SMALLEST_FILL or patch.piece.count < 0.8 * width * height:
+    if min(width, height) < _SMALLEST_FILL or patch.piece.count < 0.5 * width * height:
         return None
     points = sample(patch.mask)
     (old, share), (new, new_share) = (commonest_colour(crop[points]) for crop in (patch.before, patch.after))

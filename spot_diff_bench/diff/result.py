@@ -69,6 +69,11 @@ class Region:
         spaced = self.property in ("spacing", "line_height") and "pushed" in self.details
         return self.kind == "moved" or self.consequence or spaced
 
+    @builtins.property
+    def is_vague(self) -> bool:
+        """Whether it says only that something changed."""
+        return self.kind == "content_changed" and not self.property and "font" not in self.details
+
     def describe(self) -> str:
         """The change in a few words, such as "moved 4 px right"."""
         words = self._by_property() or self._by_kind()

@@ -79,7 +79,8 @@ def _as_layout(patch: Patch, region: Region) -> Region | None:
         return None
     old, new = (distance(crop, patch.backdrop) for crop in (patch.before, patch.after))
     slid_down, slid_across = (_same_totals(old, new, axis) for axis in (0, 1))
-    if slid_down == slid_across:
+    # A box that got wider keeps its rows' ink nearly as well as items that moved apart.
+    if slid_down == slid_across or (slid_across and region.kind == "resized"):
         return None
     sizes = [list(size_of(bounds(ink > ink.max() / 4))) for ink in (old, new)]
     found = movement(_surroundings(patch.pair, patch.piece)) if sizes[0] != sizes[1] else None

@@ -59,8 +59,10 @@ def leftover_regions(
             r for r in _compared(found, spot, tolerance, ignored) if not _stayed(found, r.box, spot.dy)
         ]
         # If a part fits no explanation, the spot may have been compared with the wrong place.
-        if any(_is_doubtful(region, *left) for region in regions):
-            regions = [Region(union(region.box for region in regions), "content_changed", 0)]
+        unexplained = len(regions) > 1 and any(region.is_vague or region.property == "text" for region in regions)
+        if unexplained or any(_is_doubtful(region, *left) for region in regions):
+            box = union(region.box for region in regions)
+            regions = [Region(box, "content_changed", 0, {"shifted": spot.dy} if spot.dy else {})]
         yield from regions
 
 
@@ -76,7 +78,7 @@ def _stayed(found: Alignment, box: PixelBox, dy: int) -> bool:
 
 def _is_doubtful(region: Region, gone: Sequence[PixelBox], come: Sequence[PixelBox]) -> bool:
     if region.kind not in ("appeared", "disappeared"):
-        return region.kind == "content_changed" and not region.property and "font" not in region.details
+        return False
     # A thing that wrapped to another line, or went far sideways, is neither new nor gone.
     width, height = size_of(region.box)
     return region.changed_pixels < _FEWEST_PIXELS or any(

@@ -71,14 +71,10 @@ def reflow_regions(before: Pixels, after: Pixels, changed: Mask, tolerance: Tole
     causes = [cause for cause in causes if not ignored[window(cause.box)].all()]
     others = list(leftover_regions(found, steps, causing, tolerance, ignored))
     causes += said_once(others) if tolerance.gap is None else others
-    if sum(map(_is_vague, causes)) >= _VAGUE_WHEN_LOST:
+    if sum(cause.is_vague for cause in causes) >= _VAGUE_WHEN_LOST:
         causes = _with_fewer_claims(causes, len(new) - len(old))
         moves = [move for move in moves if any(move.details["dy"] == c.details.get("pushed") for c in causes)]
     return _counted([*sorted(causes, key=lambda cause: area(cause.box)), *moves], changed)
-
-
-def _is_vague(region: Region) -> bool:
-    return region.kind == "content_changed" and not region.property and "font" not in region.details
 
 
 def _with_fewer_claims(causes: Sequence[Region], growth: int) -> list[Region]:
