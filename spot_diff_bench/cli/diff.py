@@ -100,7 +100,7 @@ def command(
     """
     _start_quickly()
     from spot_diff_bench.diff.ci.rules import Rules
-    from spot_diff_bench.diff.output import Outputs
+    from spot_diff_bench.diff.reports.output import Outputs
     from spot_diff_bench.diff.tolerance import Tolerance
 
     rules, outputs = Rules.load(config, _take(flags, Tolerance)), Outputs(**_take(flags, Outputs))
@@ -175,8 +175,8 @@ def _check_sources(before: Path, after: Path | None, update: bool) -> None:
 def _compare_pair(sources: Sequence[Path], rules: Rules) -> FileDifference:
     from spot_diff_bench.diff.ci.patterns import short_name
     from spot_diff_bench.diff.compare import compare
+    from spot_diff_bench.diff.decoding.forking import open_pair
     from spot_diff_bench.diff.folders import FileDifference
-    from spot_diff_bench.diff.forking import open_pair
 
     before, after = sources
     if not before.exists():

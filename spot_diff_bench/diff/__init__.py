@@ -1,7 +1,12 @@
-"""Two images in; the changed regions out, each explained where the pixels allow it."""
+"""Two images in; the changed regions out, each explained where the pixels allow it.
+
+`compare` takes a pair through the steps: `decoding` reads it, `pixels` marks what changed, `reflow` aligns a
+page that was pushed down, `grouping` gathers the rest into pieces, `explaining` gives each a kind, and
+`properties` a CSS property. `reports` shows the `result`, and `ci` acts on it.
+"""
 
 from spot_diff_bench.diff.compare import diff_images
-from spot_diff_bench.diff.loading import load_image
+from spot_diff_bench.diff.decoding.images import load_image
 from spot_diff_bench.diff.result import WHOLE_IMAGE_KINDS, Difference, Kind, Region
 
 __all__ = ["WHOLE_IMAGE_KINDS", "Difference", "Kind", "Region", "diff_images", "load_image"]

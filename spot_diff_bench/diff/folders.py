@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from spot_diff_bench.diff.compare import compare
-from spot_diff_bench.diff.loading import SUFFIXES
+from spot_diff_bench.diff.decoding.images import SUFFIXES
 from spot_diff_bench.diff.result import Difference
 from spot_diff_bench.diff.tolerance import Tolerance
 from spot_diff_bench.errors import BenchError, InputError

@@ -31,7 +31,9 @@ def test_new_rows_are_one_cause_and_hide_no_blot_below_them(seed):
     if seed % 3 == 1:
         before, after, blotted = (image.astype(np.uint16) * 257 for image in (before, after, blotted))
     if seed % 3 == 2:
-        before, after, blotted = (np.dstack((i, np.full_like(i[..., 0], 128))) for i in (before, after, blotted))
+        before, after, blotted = (
+            np.dstack((i, np.full_like(i[..., 0], 128))) for i in (before, after, blotted)
+        )
 
     for first, second, kind in ((before, after, "appeared"), (after, before, "disappeared")):
         (cause,) = diff_images(first, second).causes

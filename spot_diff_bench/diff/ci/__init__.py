@@ -1,1 +1,1 @@
-"""What a screenshot check in CI needs: settings by file, baselines, and reports that other tools read."""
+"""What a screenshot check in CI needs: settings by file, baselines, and an assertion for tests."""

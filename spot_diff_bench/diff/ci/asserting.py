@@ -9,8 +9,8 @@ from spot_diff_bench.diff.ci.baselines import save_image
 from spot_diff_bench.diff.ci.patterns import short_name
 from spot_diff_bench.diff.ci.rules import Rules
 from spot_diff_bench.diff.compare import compare
-from spot_diff_bench.diff.loading import Source
-from spot_diff_bench.diff.overlay import draw_overlay
+from spot_diff_bench.diff.decoding.images import Source
+from spot_diff_bench.diff.reports.overlay import draw_overlay
 from spot_diff_bench.diff.result import Difference
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.files.writing import write_whole

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import cv2
 
+from spot_diff_bench.diff.decoding.images import ImageFile, Source, decode, open_source
 from spot_diff_bench.diff.folders import FileDifference
-from spot_diff_bench.diff.loading import ImageFile, Source, decode, open_source
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.files.writing import write_whole
 

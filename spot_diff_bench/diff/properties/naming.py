@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from spot_diff_bench.diff.geometry import Pixels, area, bounds, distance, size_of
-from spot_diff_bench.diff.patch import Pair, Patch, commonest_colour, sample
-from spot_diff_bench.diff.pieces import Piece
+from spot_diff_bench.diff.grouping.patch import Pair, Patch, commonest_colour, sample
+from spot_diff_bench.diff.grouping.pieces import Piece
 from spot_diff_bench.diff.properties.guessing import Surroundings, movement
 from spot_diff_bench.diff.properties.lettering import Line, restyled, without_shared_end
 from spot_diff_bench.diff.properties.outlines import has_its_own_colour, is_border

@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 
 from spot_diff_bench.diff.geometry import Pixels, area, distance, filled, gaps, grown, size_of
-from spot_diff_bench.diff.patch import Pair, Patch, commonest_colour, sample
-from spot_diff_bench.diff.pieces import Piece, merged, split
+from spot_diff_bench.diff.grouping.patch import Pair, Patch, commonest_colour, sample
+from spot_diff_bench.diff.grouping.pieces import Piece, merged, split
 from spot_diff_bench.diff.result import Region
 
 _WIDEST_CORNER = 64
@@ -104,7 +104,9 @@ def is_border(patch: Patch) -> bool:
     one_colour = max(commonest_colour(crop[patch.strongest])[1] for crop in (patch.before, patch.after)) > 0.9
     # With nothing in it, it is only a hollow shape.
     holds = (patch.inks[0][core] > patch.background.tolerance).any()
-    return bool((one_way or (one_colour and has_its_own_colour(patch))) and holds and not (core & patch.mask).any())
+    return bool(
+        (one_way or (one_colour and has_its_own_colour(patch))) and holds and not (core & patch.mask).any()
+    )
 
 
 def has_its_own_colour(frame: Patch) -> bool:

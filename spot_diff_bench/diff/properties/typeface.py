@@ -7,8 +7,8 @@ from statistics import median
 import numpy as np
 
 from spot_diff_bench.diff.geometry import area
-from spot_diff_bench.diff.patch import Pair
-from spot_diff_bench.diff.pieces import Piece
+from spot_diff_bench.diff.grouping.patch import Pair
+from spot_diff_bench.diff.grouping.pieces import Piece
 from spot_diff_bench.diff.properties.lettering import likeness_of_words, restyled
 from spot_diff_bench.diff.properties.naming import lines_of
 

@@ -7,6 +7,7 @@ from itertools import product
 import cv2
 import numpy as np
 
+from spot_diff_bench.diff.explaining.regions import local_regions
 from spot_diff_bench.diff.geometry import (
     Mask,
     Pixels,
@@ -21,12 +22,11 @@ from spot_diff_bench.diff.geometry import (
     union,
     window,
 )
-from spot_diff_bench.diff.mask import changed_mask
-from spot_diff_bench.diff.patch import Pair
+from spot_diff_bench.diff.grouping.patch import Pair
+from spot_diff_bench.diff.pixels.mask import changed_mask
 from spot_diff_bench.diff.reflow.marks import CELL
 from spot_diff_bench.diff.reflow.matching import Alignment, Match, Neighbours, can_anchor
 from spot_diff_bench.diff.reflow.steps import Step
-from spot_diff_bench.diff.regions import local_regions
 from spot_diff_bench.diff.result import PixelBox, Region
 from spot_diff_bench.diff.tolerance import Tolerance
 
@@ -59,7 +59,9 @@ def leftover_regions(
             r for r in _compared(found, spot, tolerance, ignored) if not _stayed(found, r.box, spot.dy)
         ]
         # If a part fits no explanation, the spot may have been compared with the wrong place.
-        unexplained = len(regions) > 1 and any(region.is_vague or region.property == "text" for region in regions)
+        unexplained = len(regions) > 1 and any(
+            region.is_vague or region.property == "text" for region in regions
+        )
         if unexplained or any(_is_doubtful(region, *left) for region in regions):
             box = union(region.box for region in regions)
             regions = [Region(box, "content_changed", 0, {"shifted": spot.dy} if spot.dy else {})]

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from spot_diff_bench.diff.explaining.repeats import said_once
 from spot_diff_bench.diff.geometry import (
     Mask,
     Pixels,
@@ -18,13 +19,12 @@ from spot_diff_bench.diff.geometry import (
     shifted,
     window,
 )
-from spot_diff_bench.diff.mask import ignored_mask
-from spot_diff_bench.diff.patch import for_analysis
+from spot_diff_bench.diff.grouping.patch import for_analysis
+from spot_diff_bench.diff.pixels.mask import ignored_mask
 from spot_diff_bench.diff.reflow.causes import causing_steps, explain_lines, explain_step, line_steps
 from spot_diff_bench.diff.reflow.leftovers import leftover_regions
 from spot_diff_bench.diff.reflow.matching import Alignment, Match, align
 from spot_diff_bench.diff.reflow.steps import Block, Step, find_blocks, find_steps, leading_steps
-from spot_diff_bench.diff.repeats import said_once
 from spot_diff_bench.diff.result import PixelBox, Region
 from spot_diff_bench.diff.tolerance import Tolerance
 

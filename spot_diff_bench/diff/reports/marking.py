@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image
 
 from spot_diff_bench.diff.geometry import Mask, Pixels, area, padded, shifted, window
-from spot_diff_bench.diff.mask import changed_mask, ignored_mask
+from spot_diff_bench.diff.pixels.mask import changed_mask, ignored_mask
 from spot_diff_bench.diff.result import Difference, PixelBox, Region
 
 BOX_COLOUR = "#1d4ed8"

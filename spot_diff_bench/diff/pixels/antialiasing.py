@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
+from spot_diff_bench.diff.decoding.images import to_8_bits
 from spot_diff_bench.diff.geometry import Mask, Pixels
-from spot_diff_bench.diff.loading import to_8_bits
 
 REACH, ROW_REACH = 12, 2
 """How far away a pixel can bear on the verdict: across, and up or down."""

@@ -8,6 +8,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from spot_diff_bench.diff.explaining.shift_check import follows, matches, stray_pixels
+from spot_diff_bench.diff.explaining.shift_search import likely_shifts, shifts_to_twins
 from spot_diff_bench.diff.geometry import (
     Shift,
     area,
@@ -20,10 +22,8 @@ from spot_diff_bench.diff.geometry import (
     union,
     window,
 )
-from spot_diff_bench.diff.patch import Pair
-from spot_diff_bench.diff.pieces import Piece, joined, merged
-from spot_diff_bench.diff.shift_check import follows, matches, stray_pixels
-from spot_diff_bench.diff.shift_search import likely_shifts, shifts_to_twins
+from spot_diff_bench.diff.grouping.patch import Pair
+from spot_diff_bench.diff.grouping.pieces import Piece, joined, merged
 
 _RECENT_SHIFTS = 4
 _NEAR = 40

@@ -10,6 +10,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+from spot_diff_bench.diff.decoding.images import to_8_bits
 from spot_diff_bench.diff.geometry import (
     Mask,
     Pixels,
@@ -22,8 +23,7 @@ from spot_diff_bench.diff.geometry import (
     size_of,
     window,
 )
-from spot_diff_bench.diff.loading import to_8_bits
-from spot_diff_bench.diff.pieces import Piece
+from spot_diff_bench.diff.grouping.pieces import Piece
 from spot_diff_bench.diff.result import PixelBox
 
 _MARGIN = 2

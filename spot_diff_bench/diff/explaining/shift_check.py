@@ -15,8 +15,8 @@ from spot_diff_bench.diff.geometry import (
     size_of,
     window,
 )
-from spot_diff_bench.diff.patch import Pair, Patch
-from spot_diff_bench.diff.pieces import Piece
+from spot_diff_bench.diff.grouping.patch import Pair, Patch
+from spot_diff_bench.diff.grouping.pieces import Piece
 from spot_diff_bench.diff.result import PixelBox
 
 _LARGEST_OVER_CLUTTER = 160 * 160

@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from spot_diff_bench.diff.explaining.stretching import resized, slid
 from spot_diff_bench.diff.geometry import (
     Pixels,
     area,
@@ -14,10 +15,9 @@ from spot_diff_bench.diff.geometry import (
     size_of,
     window,
 )
-from spot_diff_bench.diff.patch import Pair, Patch, commonest_colour, sample
-from spot_diff_bench.diff.pieces import Piece
+from spot_diff_bench.diff.grouping.patch import Pair, Patch, commonest_colour, sample
+from spot_diff_bench.diff.grouping.pieces import Piece
 from spot_diff_bench.diff.result import Explanation
-from spot_diff_bench.diff.warps import resized, slid
 
 _FEW_PIXELS = 100
 _SMALLEST_FILL = 14

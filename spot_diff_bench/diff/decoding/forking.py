@@ -10,8 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
+from spot_diff_bench.diff.decoding.images import ImageFile, decode, open_source
 from spot_diff_bench.diff.geometry import Pixels
-from spot_diff_bench.diff.loading import ImageFile, decode, open_source
 
 _FORKED_FROM_PIXELS = 4_000_000
 

@@ -5,9 +5,9 @@ import math
 import cv2
 import numpy as np
 
-from spot_diff_bench.diff.antialiasing import REACH, ROW_REACH, is_antialiasing, is_lcd_fringe
-from spot_diff_bench.diff.colours import delta_e, yiq_distance
 from spot_diff_bench.diff.geometry import Mask, Pixels, bounds, in_any_channel, intersection, shifted, window
+from spot_diff_bench.diff.pixels.antialiasing import REACH, ROW_REACH, is_antialiasing, is_lcd_fringe
+from spot_diff_bench.diff.pixels.colours import delta_e, yiq_distance
 from spot_diff_bench.diff.tolerance import Tolerance
 
 _BAND_PIXELS = 1 << 18

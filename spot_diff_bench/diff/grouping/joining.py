@@ -6,8 +6,8 @@ from functools import cache, partial
 import numpy as np
 
 from spot_diff_bench.diff.geometry import area, distance, gaps, intersection, padded, size_of, union, window
-from spot_diff_bench.diff.patch import Pair, Thing
-from spot_diff_bench.diff.pieces import Piece, joined
+from spot_diff_bench.diff.grouping.patch import Pair, Thing
+from spot_diff_bench.diff.grouping.pieces import Piece, joined
 
 _WIDEST_SPACE = 24
 _SHAPE_REACH = 48

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from spot_diff_bench.diff.decoding.images import SUFFIXES
 from spot_diff_bench.diff.folders import FileDifference, map_files
-from spot_diff_bench.diff.loading import SUFFIXES
 from spot_diff_bench.errors import InputError
 
 _PAGES = (".html", ".htm")
@@ -58,8 +58,8 @@ class Outputs:
         """Yields each file or folder once it is written."""
         if self == Outputs():
             return
-        from spot_diff_bench.diff.ci.junit import render_junit
-        from spot_diff_bench.diff.ci.markdown import render_markdown
+        from spot_diff_bench.diff.reports.junit import render_junit
+        from spot_diff_bench.diff.reports.markdown import render_markdown
         from spot_diff_bench.files.writing import write_whole
 
         overlays = _write_overlays(self.overlays, files, jobs) if self.overlays else {}
@@ -72,7 +72,7 @@ class Outputs:
             write_whole(self.markdown.resolve(), render_markdown(files))
             yield self.markdown
         if self.out and self.out.suffix.lower() in _PAGES:
-            from spot_diff_bench.diff.page import render_page
+            from spot_diff_bench.diff.reports.page import render_page
 
             write_whole(self.out, render_page(sources, files))
             yield self.out
@@ -98,7 +98,7 @@ def _write_overlay_in(folder: Path, file: FileDifference) -> None:
 
 
 def _write_overlay(path: Path, file: FileDifference) -> bool:
-    from spot_diff_bench.diff.overlay import draw_overlay
+    from spot_diff_bench.diff.reports.overlay import draw_overlay
     from spot_diff_bench.files.writing import write_whole
     from spot_diff_bench.pictures import encode_png
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from PIL import Image, ImageDraw, ImageFont
 
+from spot_diff_bench.diff.decoding.images import Source, decode_both, open_source, viewable
 from spot_diff_bench.diff.geometry import area, intersection, padded
-from spot_diff_bench.diff.loading import Source, decode_both, open_source, viewable
-from spot_diff_bench.diff.marking import (
+from spot_diff_bench.diff.reports.marking import (
     BOX_COLOUR,
     Cause,
     canvas_size,

@@ -13,8 +13,8 @@ from spot_diff_bench.diff.geometry import (
     size_of,
     window,
 )
-from spot_diff_bench.diff.patch import Pair
-from spot_diff_bench.diff.pieces import Piece
+from spot_diff_bench.diff.grouping.patch import Pair
+from spot_diff_bench.diff.grouping.pieces import Piece
 
 _TEMPLATE = (96, 48)
 _SEARCH = (160, 240)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from spot_diff_bench.diff.geometry import Pixels, area, intersection, size_of, window
-from spot_diff_bench.diff.marking import Cause
+from spot_diff_bench.diff.reports.marking import Cause
 from spot_diff_bench.diff.result import PixelBox
 
 _NARROWEST, _WIDEST = 300, 640

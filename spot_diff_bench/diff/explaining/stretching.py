@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from spot_diff_bench.diff.geometry import Mask, Pixels, area, bounds, filled, rms, size_of
-from spot_diff_bench.diff.patch import Patch, commonest_colour
+from spot_diff_bench.diff.grouping.patch import Patch, commonest_colour
 from spot_diff_bench.diff.result import Explanation
 
 _LARGEST = 1_000_000

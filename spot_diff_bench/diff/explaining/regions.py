@@ -6,22 +6,22 @@ from functools import partial
 import cv2
 import numpy as np
 
-from spot_diff_bench.diff.consequences import with_consequences
-from spot_diff_bench.diff.explain import explain
+from spot_diff_bench.diff.explaining.consequences import with_consequences
+from spot_diff_bench.diff.explaining.kinds import explain
+from spot_diff_bench.diff.explaining.moves import find_moves, made_room
+from spot_diff_bench.diff.explaining.repeats import as_one, said_once
+from spot_diff_bench.diff.explaining.shift_check import follows
+from spot_diff_bench.diff.explaining.shift_search import likely_shifts
+from spot_diff_bench.diff.explaining.stretching import slid
+from spot_diff_bench.diff.explaining.whole_image import WholeChange, whole_change
 from spot_diff_bench.diff.geometry import Shift, area, bounds, distance, filled, gaps, window
-from spot_diff_bench.diff.grouping import group
-from spot_diff_bench.diff.moves import find_moves, made_room
-from spot_diff_bench.diff.patch import Pair, Patch
-from spot_diff_bench.diff.pieces import Piece, joined, merged, split
+from spot_diff_bench.diff.grouping.joining import group
+from spot_diff_bench.diff.grouping.patch import Pair, Patch
+from spot_diff_bench.diff.grouping.pieces import Piece, joined, merged, split
 from spot_diff_bench.diff.properties.naming import with_property
 from spot_diff_bench.diff.properties.outlines import find_corners, shadow_change
 from spot_diff_bench.diff.properties.typeface import in_another_font
-from spot_diff_bench.diff.repeats import as_one, said_once
 from spot_diff_bench.diff.result import Region
-from spot_diff_bench.diff.shift_check import follows
-from spot_diff_bench.diff.shift_search import likely_shifts
-from spot_diff_bench.diff.warps import slid
-from spot_diff_bench.diff.whole import WholeChange, whole_change
 
 MAX_PIECES = 200
 

@@ -1,0 +1,1 @@
+"""From files, bytes and arrays to pixels."""
