@@ -94,6 +94,8 @@ class Region:
                 return "a shadow appeared or deepened" if facts["darker"] else "a shadow went or faded"
             case "border":
                 return f"a border {'changed' if self.kind == 'content_changed' else self._by_kind()}"
+            case "color" if "fill" in facts:
+                return f"a {facts['fill']} fill {self.kind}"
             case "gradient":
                 return f"a gradient {self._by_kind()}"
             case "text":

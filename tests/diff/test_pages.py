@@ -150,6 +150,12 @@ def test_one_rule_is_one_cause_with_its_property(shot, rules, property, words):
     assert cause.describe().startswith(words)
 
 
+def test_a_fill_behind_a_heading_is_a_colour(shot):
+    plain = css("main { background: white }")
+    (cause,) = diff_images(shot(plain), shot(plain, css("h2 { background: #86b7a0 }"))).regions
+    assert (cause.kind, cause.property, cause.details) == ("appeared", "color", {"fill": "#86b7a0"})
+
+
 def test_a_shadow_that_the_threshold_overlooks_is_seen_by_delta_e(shot):
     pair = shot(), shot(css(".card { box-shadow: none }"))
     assert [region.property for region in diff_images(*pair, delta_e=2).regions] == ["shadow"]

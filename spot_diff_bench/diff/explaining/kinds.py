@@ -8,6 +8,7 @@ from spot_diff_bench.diff.geometry import (
     Pixels,
     area,
     connected,
+    distance,
     filled,
     grown,
     likeness,
@@ -15,7 +16,7 @@ from spot_diff_bench.diff.geometry import (
     size_of,
     window,
 )
-from spot_diff_bench.diff.grouping.patch import Pair, Patch, commonest_colour, sample
+from spot_diff_bench.diff.grouping.patch import Pair, Patch, commonest_colour, flat, sample
 from spot_diff_bench.diff.grouping.pieces import Piece
 from spot_diff_bench.diff.result import Explanation
 
@@ -32,7 +33,15 @@ def explain(pair: Pair, piece: Piece) -> Explanation:
         bands = (_recoloured(patch) for patch in pair.patches(piece))
         found = first if (first := next(bands)) and all(bands) else None
     elif (patch := pair.patch(piece)).contrast:
-        tests = (_refilled, _came_or_went, _recoloured, slid, _covered_or_uncovered, resized)
+        tests = (
+            _wholly_refilled,
+            _came_or_went,
+            _recoloured,
+            slid,
+            _covered_or_uncovered,
+            resized,
+            _refilled,
+        )
         found = next(filter(None, (test(patch) for test in tests)), None)
     return found or ("content_changed", {})
 
@@ -96,16 +105,27 @@ def _recoloured(patch: Patch) -> Explanation | None:
     return _colours(patch, patch.strongest)
 
 
-def _refilled(patch: Patch) -> Explanation | None:
+def _wholly_refilled(patch: Patch) -> Explanation | None:
+    """A new ring around something also leaves it as it was, but covers less of its box."""
+    return _refilled(patch, 0.85)
+
+
+def _refilled(patch: Patch, least_share: float = 0.5) -> Explanation | None:
     """The ground of a box took another colour, behind things that stayed."""
     width, height = size_of(patch.piece.box)
-    if min(width, height) < _SMALLEST_FILL or patch.piece.count < 0.5 * width * height:
+    if min(width, height) < _SMALLEST_FILL or patch.piece.count < least_share * width * height:
         return None
     points = sample(patch.mask)
     (old, share), (new, new_share) = (commonest_colour(crop[points]) for crop in (patch.before, patch.after))
-    stayed = ~grown(~filled(patch.mask), 2) & (patch.change < patch.contrast / 2)
-    if min(share, new_share) < 0.5 or not (np.minimum(*patch.edges)[stayed] > _LABEL).any():
+    inside = ~grown(~filled(patch.mask), 2)
+    stayed = inside & (patch.change < patch.contrast / 2)
+    if min(share, new_share) < 0.5 or not stayed.any():
         return None
+    # A label lies within its box. A thing that a new shape covers in part runs on past it.
+    for crop, ground in ((patch.before, old), (patch.after, new)):
+        ink = distance(crop, flat(ground, patch.box)) > _LABEL
+        if not (stayed & ink & ~connected(ink, ~inside)).any():
+            return None
     # What only partly covers the ground changes the same way, by less.
     ends = np.sort(np.stack((np.zeros(len(old)), new.astype(int) - old)), axis=0)
     slack = 3 + patch.pair.noise + np.ptp(ends, axis=0).max() // 8
@@ -113,6 +133,11 @@ def _refilled(patch: Patch) -> Explanation | None:
     fits = cv2.inRange(steps, ends[0] - slack, ends[1] + slack) > 0
     if (patch.mask & ~fits).any() or (_runs_on(patch, patch.before) and _runs_on(patch, patch.after)):
         return None
+    around = patch.background.at(*patch.piece.box[:2]).astype(int)
+    if np.abs(around - old).max() <= patch.background.tolerance:
+        return "appeared", {"fill": _hex(new)}
+    if np.abs(around - new).max() <= patch.background.tolerance:
+        return "disappeared", {"fill": _hex(old)}
     return _colours(patch, points)
 
 

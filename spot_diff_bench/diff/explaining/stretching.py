@@ -103,7 +103,8 @@ def _stretches(inks: list[Pixels], sizes: list[tuple[int, int]]) -> bool:
     if np.abs(scale * sizes[0] - sizes[1]).max() > 0.75 + 0.3 * growth:
         return False
     miss = rms(_softened(new - _warped(old, scale, new_centre - scale * old_centre)))
-    if miss > 0.35 * rms(_softened(new)):
+    # With both axes free, much can be stretched to look a little like something else.
+    if np.abs(scale - 1).min() > 0.1 and miss > 0.5 * rms(_softened(new)):
         return False
     # Stretching has to do better than leaving it alone, and better than only moving it.
     moved = _warped(old, np.ones(2), new_centre - old_centre)

@@ -20,6 +20,8 @@ _SMOOTH = 12
 def with_property(pair: Pair, piece: Piece, region: Region) -> Region:
     if region.kind == "moved":
         return replace(region, property="position")
+    if "fill" in region.details:
+        return replace(region, property="color")
     if area(piece.box) > _LARGEST or not (patch := pair.patch(piece)).contrast:
         return region
     if is_border(patch):
