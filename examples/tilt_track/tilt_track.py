@@ -21,9 +21,10 @@ class Tilt(Track):
         rise, turn = draw.level_and_turn(LEVELS)
         truth = draw.deal(f"direction {rise}", "AB", turn)  # Balanced at each level.
         x, y = draw.rng("x").randint(20, 270), draw.rng("y").randint(120, 550)
+        length = draw.rng("length").randint(400, 600)  # So that the file's size says nothing.
         half = rise / 2 if truth == "A" else -rise / 2
         image = Image.new("RGB", (896, 672), "white")
-        ImageDraw.Draw(image).line((x, y + half, x + 600, y - half), "black", 3)
+        ImageDraw.Draw(image).line((x, y + half, x + length, y - half), "black", 3)
         prompt = f"{self.marker} from left to right?\nA. It rises\nB. It falls\nEnd with: Answer: <letter>"
         return Draft([image], prompt, truth, rise)
 
