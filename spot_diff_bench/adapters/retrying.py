@@ -18,7 +18,7 @@ from spot_diff_bench.adapters.registry import Choice, choose_adapter
 from spot_diff_bench.adapters.response import Key, Response
 from spot_diff_bench.adapters.sockets import claim_sockets, release_sockets
 from spot_diff_bench.adapters.throttle import Throttle
-from spot_diff_bench.case import Question, Reply, Usage, total_usage
+from spot_diff_bench.case import NOT_SERVED, Question, Reply, Usage, total_usage
 from spot_diff_bench.files.reading import validate
 
 FIRST_WAIT = 0.25
@@ -83,6 +83,7 @@ class Caller:
         except Exception as error:
             if not billed:
                 raise
+            self.billing.account.unstored -= _cost_of(billed)
             # This question is recorded as failed, so that its bill is stored. The next one raises the stop.
             failure = error if isinstance(error, CallFailed) else billed[-1]
             if failure is not error:
@@ -91,6 +92,9 @@ class Caller:
             failure.cost_source = billed[-1].cost_source
             raise failure from None
         if billed:
+            self.billing.account.unstored -= _cost_of(billed)
+            if response.usage == NOT_SERVED:
+                response.cost_source = billed[-1].cost_source
             usage = total_usage([response.usage, *(each.usage for each in billed if each.usage)])
             response.usage = usage if response.cost_source else replace(usage, cost=None)
         return response
@@ -137,6 +141,7 @@ class Caller:
             failure.attempts = attempts
             if failure.usage not in (None, Usage()):
                 billed.append(failure)
+                self.billing.account.unstored += _cost_of([failure])
             last = attempts > self._retries or timeouts == MOST_TIMEOUTS
             if isinstance(failure, Unreachable) and not self._reached:
                 if last or attempts == FIRST_CONTACT_ATTEMPTS:
@@ -226,6 +231,10 @@ async def open_model(adapter: str | Answerer, **options: Any) -> AsyncIterator[A
         yield caller.ask
     finally:
         await caller.aclose()
+
+
+def _cost_of(failures: list[CallFailed]) -> float:
+    return total_usage(failure.usage for failure in failures if failure.usage).cost or 0.0
 
 
 def wait_after(failure: TryAgain) -> float:

@@ -36,6 +36,8 @@ def ask_chart(plan: Plan, folder: RunFolder, budget: Budget | None = None) -> No
                 chart.ask(session.model(), pool),
                 lambda stored: estimate_chart(replace(plan, earlier=stored, cases=stored.cases)),
             )
+    elif plan.earlier and plan.earlier.settings.max_cost != plan.settings.max_cost:
+        folder.save_settings(plan.earlier.settings.model_copy(update={"max_cost": plan.settings.max_cost}))
 
 
 def estimate_chart(plan: Plan) -> Estimate:

@@ -16,7 +16,7 @@ from spot_diff_bench.api.running import NO_FOLDER, answerable, run_options
 from spot_diff_bench.api.scoring import score
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.runs.asking.estimate import Estimate
-from spot_diff_bench.runs.planning.options import refuse_others
+from spot_diff_bench.runs.planning.options import refuse_others, with_config
 from spot_diff_bench.runs.planning.plan import Plan, new_plan, with_cases
 from spot_diff_bench.runs.storage.folder import earlier_run, open_folder
 from spot_diff_bench.runs.storage.records import EyeChart, Limit
@@ -28,6 +28,7 @@ from spot_diff_bench.tracks.making import check_series
 
 DEFAULT_CALLS = 40
 MOST_CALLS = 2000
+CHART_SETTINGS = ("calls", "seed")
 # Small enough for any program to read from JSON without rounding it.
 _SEED_BITS = 48
 _TAKES = (*ModelOptions.model_fields, "adapter", "out", "tracks", "coords", "probe", "max_cost")
@@ -50,7 +51,7 @@ def eyechart(
     named as in "text_read:Chinese". `seed` is random by default, and recorded. The adapter and the options
     are as in `run`. The same call resumes, and more `calls` or further `tracks` extend the chart.
     """
-    plan, limits = _prepare(adapter, out, tracks, calls, seed, config, options)
+    plan, limits, seed = _prepare(adapter, out, tracks, calls, seed, config, options)
     if plan.options.out is None:
         raise InputError(NO_FOLDER)
     with open_folder(plan.options.out) as folder:
@@ -69,7 +70,7 @@ def estimate_eyechart(
     **options: Any,
 ) -> Estimate:
     """What `eyechart` would ask if no limit were found early. It asks nothing and writes nothing."""
-    plan, limits = _prepare(adapter, out, tracks, calls, seed, config, options)
+    plan, limits, seed = _prepare(adapter, out, tracks, calls, seed, config, options)
     found = earlier_run(plan.options.out) if plan.options.out else None
     return estimate_chart(_with_chart(plan, limits, seed, found))
 
@@ -86,8 +87,14 @@ def _prepare(
     seed: int | None,
     config: str | Path | None,
     options: dict[str, Any],
-) -> tuple[Plan, list[Limit]]:
-    settings = run_options(adapter, config, {"out": out, "tracks": tracks or None, **options})
+) -> tuple[Plan, list[Limit], int | None]:
+    given = {"out": out, "tracks": tracks or None, "calls": calls, "seed": seed, **options}
+    given = with_config(
+        config, {name: each for name, each in given.items() if each is not None}, CHART_SETTINGS
+    )
+    calls, seed = (given.pop(name, None) for name in CHART_SETTINGS)
+    from_file = given.pop("adapter", None)
+    settings = run_options(adapter or from_file, None, given)
     if settings.batch:
         raise InputError(
             "An eye chart cannot use --batch: each round's levels depend on the last round's replies, and a "
@@ -97,7 +104,7 @@ def _prepare(
     refuse_others(settings.model_dump(exclude_defaults=True), _TAKES, "An eye chart")
     limits = _limits(plan, settings.tracks, calls)
     _check_seed(seed)
-    return plan, limits
+    return plan, limits, seed
 
 
 def _limits(plan: Plan, names: Sequence[str], calls: int | None) -> list[Limit]:

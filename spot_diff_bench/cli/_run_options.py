@@ -2,7 +2,7 @@
 
 import atexit
 import gc
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -94,15 +94,15 @@ judge_options = stacked(
 )
 
 
-def show_run(ask: Callable[..., "Score"], settings: dict[str, Any]) -> None:
-    """Ask with these settings, and print the summary."""
+def show_run(ask: Callable[..., "Score"], settings: dict[str, Any], also: Sequence[str] = ()) -> None:
+    """Ask with these settings, and print the summary. `also` is as in `with_config`."""
     from spot_diff_bench.adapters.base import BatchPending
     from spot_diff_bench.reports.terminal.score import print_score
     from spot_diff_bench.runs.planning.options import with_config
 
     # Python would search an SDK's thousands of classes for garbage on its way out, for half a second.
     atexit.register(gc.freeze)
-    settings = with_config(settings.pop("config", None), settings)
+    settings = with_config(settings.pop("config", None), settings, also)
     try:
         score = ask(**settings)
     except BatchPending as pending:

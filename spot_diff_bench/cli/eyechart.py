@@ -30,9 +30,9 @@ def command(dry_run: bool, **flags: Any) -> None:
     Each case is made fresh, at the level that the replies so far make most telling. The same command
     resumes, and a larger --calls extends the chart.
     """
-    from spot_diff_bench.api.charting import estimate_eyechart, eyechart
+    from spot_diff_bench.api.charting import CHART_SETTINGS, estimate_eyechart, eyechart
 
     if dry_run:
         echo(estimate_eyechart(**given(flags)).describe())
     else:
-        show_run(eyechart, given(flags))
+        show_run(eyechart, given(flags), CHART_SETTINGS)

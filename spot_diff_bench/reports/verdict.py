@@ -1,7 +1,7 @@
 """What a score comes to, in the few sentences that lead every report."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from spot_diff_bench.phrasing import counted
 from spot_diff_bench.scoring.floors import could_be_guessing, index_floor
@@ -13,6 +13,11 @@ GATE_NOTE = (
     "tells the model where the change is, so a score above the floor is no proof of the model's own sight."
 )
 _NAMED_TRACKS = 3
+
+
+def are_own_cases(tracks: Iterable[str]) -> bool:
+    """Nobody looks for an index in a run of the user's own cases, so its absence needs no reason."""
+    return all(name.startswith("own_") for name in tracks)
 
 
 def index_is_guessing(score: Score, profile: str) -> bool:

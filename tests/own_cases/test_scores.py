@@ -56,7 +56,7 @@ def test_an_options_number_is_read_only_where_the_file_shows_how_it_counts(bring
             bring(sheet)
 
 
-def test_runs_get_intervals_groups_a_threshold_a_comparison_and_a_report(bring, photos):
+def test_runs_get_intervals_groups_a_threshold_a_comparison_and_a_report(bring, photos, cli):
     rows = [
         f"p{n}.png,Code at blur {blur}?,k{blur},{'indoor' if n < 6 else '<b>out</b>'},{blur}"
         for n in range(12)
@@ -81,6 +81,9 @@ def test_runs_get_intervals_groups_a_threshold_a_comparison_and_a_report(bring, 
     page = (photos / "report.html").read_text("utf-8")
     assert "Score by group" in page
     assert "<b>out</b>" not in page
+    printed = cli("score", photos / "run4"), cli("compare", photos / "run4", photos / "run1")
+    assert [("own_text" in each.output, "VPI" in each.output) for each in printed] == [(True, False)] * 2
+    assert "not run" not in page
 
 
 def test_rotated_options_expose_a_favourite_letter(bring, photos):

@@ -174,6 +174,38 @@ def test_the_cap_reserves_for_open_batches(server, tmp_path):
     assert (len(server.submitted), result.cost.total, result.stopped_at_cap.spent) == (3, 0.025, 0.025)
 
 
+def test_a_cap_that_is_given_later_reserves_for_the_batches_that_are_open(server, tmp_path):
+    server.polls, options = 3, server.options | {"max_tokens": 10}
+    with pytest.raises(BatchPending):
+        run("openai", CASES[:4], tmp_path, wait=False, **options)
+    assert run("openai", CASES, tmp_path, max_cost=0.031, **options).cost.total == 0.03
+
+
+def test_open_batches_are_collected_though_they_hold_all_the_money(server, tmp_path):
+    pairs, server.script = small_cases(2, "change_spot"), lambda request: "Answer: 1"
+    options = server.options | {"max_cost": 0.041}
+    with pytest.raises(BatchPending):
+        run("openai", CASES, tmp_path, wait=False, **options)
+    result = run("openai", CASES + pairs, tmp_path, **options)
+    assert (result.tracks["count"].status["answered"], result.cost.total) == (7, 0.04)
+
+
+@APIS
+def test_a_proxys_page_in_place_of_the_results_loses_no_reply(server, tmp_path, api):
+    pages_left = [Response(b"<html>Please sign in</html>")]
+    server.on_step = lambda step, act: pages_left.pop() if step == "download" and pages_left else act()
+    assert run(api, CASES, tmp_path, **server.options).complete
+    assert asked_once_each(server)
+
+
+def test_under_a_cap_batches_leave_the_judge_its_share(server, tmp_path):
+    verdict = '{"mutations": [], "hallucinations": []}'
+    server.script = lambda request: verdict if request.body["model"] == "j" else "It got bolder."
+    judge = {"protocol": "open", "judge_model": "j", "judge_price": "0,500", "probe": False}
+    result = run("openai", pages(20), tmp_path, max_cost=0.066, **judge, **server.options)
+    assert (result.tracks["diffspot"].status["answered"], result.cost.total) == (6, 0.065)
+
+
 def test_a_bad_setting_shows_before_any_batch(server, tmp_path):
     server.script = lambda request: error(400, "Temperature is not allowed.")
     assert not run("anthropic", CASES, tmp_path, **server.options).complete

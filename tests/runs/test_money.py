@@ -16,6 +16,7 @@ from spot_diff_bench.api.charting import estimate_eyechart
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.runs.asking.accounts import shared_budget
 from tests.support.fault_server import USAGE, completion, error, hang, in_turn, message
+from tests.support.killing import run_apart
 from tests.support.running import lines, pages, real_cases, small_cases
 
 CENT = {"model": "m", "price": "0,1000"}
@@ -185,6 +186,60 @@ def test_under_a_cap_the_judge_is_left_its_share(server, tmp_path):
     assert result.cost.total == 0.7
 
 
+def test_what_the_model_cannot_spend_still_pays_the_judge(server, tmp_path):
+    server.script = lambda request: VERDICT if request.body["model"] == "j" else "It got bolder."
+    judge = {"protocol": "open", "judge_model": "j", "judge_price": "0,100", "probe": False}
+    result = run("openai", pages(9), tmp_path, max_cost=0.135, max_tokens=100, **judge, **CENT)
+    assert Counter(request.body["model"] for request in server.requests) == {"m": 4, "j": 4}
+    assert (result.tracks["diffspot"].status["answered"], result.stopped_at_cap.spent) == (4, 0.044)
+
+
+def test_a_verdict_that_cannot_be_read_is_paid_for_once_in_a_run(server, tmp_path, monkeypatch):
+    monkeypatch.setattr("spot_diff_bench.runs.asking.runner.JUDGED_AT_A_TIME", 2)
+    server.script = lambda request: "It got bolder."
+    judge = {"protocol": "open", "judge_model": "j", "judge_price": "0,100", "probe": False}
+    run("openai", pages(6), tmp_path, max_cost=1, **judge, **CENT)
+    assert Counter(request.body["model"] for request in server.requests) == {"m": 6, "j": 6}
+
+
+def test_with_no_price_a_billed_failure_is_the_last_call_too(server, tmp_path):
+    server.script = lambda request: completion("", "aborted")
+    with pytest.raises(CapReached, match="No price is known"):
+        run("openai", small_cases(9), tmp_path, model="m", max_cost=50)
+    assert len(server.requests) == 1
+
+
+def test_a_call_that_a_gateway_gave_up_on_counts_as_its_worst_case(server, tmp_path):
+    server.script = lambda request: error(504, "Gateway timeout.")
+    with pytest.raises(CapReached, match="bill never came"):
+        run("openai", small_cases(1), tmp_path, max_cost=0.025, max_tokens=10, **CENT)
+    assert len(server.requests) == 2
+
+
+def test_a_kill_during_a_retry_leaves_the_billed_attempts_counted(server, tmp_path):
+    def script(request):
+        if request.attempt < 3:
+            return completion("", "aborted")
+        child.kill()
+        return hang
+
+    server.script = script
+    options = {"base_url": server.url, "max_cost": 1, "max_tokens": 10, **CENT}
+    (child := run_apart("openai", small_cases(1), tmp_path, **options)).start()
+    child.join(60)
+    assert estimate("openai", small_cases(1), tmp_path, **options).spent == pytest.approx(0.03)
+
+
+def test_a_resumed_run_reserves_for_as_many_input_tokens_as_were_billed(tmp_path):
+    outputs, options = iter([1, 100]), {"price": "1,1000", "max_tokens": 100, "max_cost": 0.18}
+
+    def adapter(question):
+        return Reply("1", usage=Usage(50_000, next(outputs)))
+
+    run(adapter, small_cases(1), tmp_path, **options)
+    assert run(adapter, small_cases(2), tmp_path, **options).cost.total == 0.051
+
+
 def test_runs_in_threads_share_a_budget_that_counts_what_their_folders_spent(tmp_path):
     folders = [tmp_path / name for name in "abc"]
     run(costs(1), small_cases(3), folders[2])
@@ -236,6 +291,16 @@ def test_an_eye_chart_has_a_dry_run_and_a_cap(server, tmp_path, cli):
     options = {"tracks": ["relative_size"], "calls": 12, "max_tokens": 10, **CENT}
     assert estimate_eyechart("openai", tmp_path, **options).requests == 6
     assert eyechart("openai", tmp_path, max_cost=1, **options).stopped_at_cap is None
+
+
+def test_an_eye_chart_takes_its_calls_and_seed_from_a_file_and_a_cap_once_finished(server, tmp_path, cli):
+    config, out = tmp_path / "chart.yaml", tmp_path / "chart"
+    config.write_text(f"adapter: openai\nmodel: m\nout: {out}\ntrack: count\nCalls: 12\nseed: 5\n")
+    assert [estimate_eyechart(config=config, calls=calls).requests for calls in (None, 20)] == [12, 20]
+    assert "no setting 'calls'" in cli("run", "--config", config).output
+    assert cli("eyechart", "--config", config).exit_code == 0
+    chart = eyechart(config=config, max_cost=3).eyechart
+    assert (chart.seed, chart.limits[0].calls, estimate_eyechart(config=config).max_cost) == (5, 12, 3)
 
 
 @pytest.mark.parametrize(

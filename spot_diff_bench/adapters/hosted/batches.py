@@ -91,6 +91,9 @@ class BatchApi(ABC):
     async def results(self, state: State) -> list[str]:
         """The lines, in any order."""
         texts = [await self._get(file) for file in state.result_files]
+        # Taken for results, a proxy's page would close the batch, and its replies would be paid for again.
+        if any(text.strip() and '"custom_id"' not in text for text in texts):
+            raise TryAgain("What came in place of its results cannot be read.")
         # Not splitlines, which also splits at characters that a reply may hold.
         return [line for text in texts for line in text.split("\n") if line.strip()]
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from spot_diff_bench.adapters.base import CallFailed, Filtered, StopRun, TryAgain, amount
 from spot_diff_bench.adapters.hosted.endpoint import Endpoint
+from spot_diff_bench.case import Usage
 
 _NO_CREDIT = re.compile(
     r"insufficient_quota|credit balance|insufficient[ _](credits|balance|funds)|credits are depleted", re.I
@@ -34,6 +35,8 @@ _FILTERED = re.compile(
     r"|(was|been|is) flagged|content management policy|blocked by (the )?content filter",
     re.I,
 )
+_GATEWAY_TIMEOUTS = (504, 524)
+"""The model behind the gateway may still finish the call, and bill it."""
 _STATUS_OF_TYPE = {
     "authentication_error": 401,
     "invalid_request_error": 400,
@@ -75,9 +78,12 @@ def failure_of(
     if stop := _stop_for(status, signs, message, after, endpoint):
         return stop
     passing = status in (402, 408, 409, 429) or status >= 500
+    failure = CallFailed(message)
     if {"true": True, "false": False}.get(headers.get("x-should-retry", ""), passing):
-        return TryAgain(message, after=after, throttled=status in (402, 429, 529))
-    return CallFailed(message)
+        failure = TryAgain(message, after=after, throttled=status in (402, 429, 529))
+    if status in _GATEWAY_TIMEOUTS:
+        failure.usage = Usage()
+    return failure
 
 
 def _stop_for(

@@ -21,14 +21,15 @@ class Billing:
         self.account = account
         self.capped = bool(account.budgets) and (self.price is not None or not choice.free)
         self._choice = choice
-        costs = (
-            [cost_of(usage, self.price) for usage in earlier if usage != NOT_SERVED] if self.capped else []
-        )
+        served = [usage for usage in earlier if usage != NOT_SERVED] if self.capped else []
+        costs = [cost_of(usage, self.price) for usage in served]
         known = [cost for cost in costs if cost is not None]
         self._dearest, self._bills = max(known, default=0.0), len(known)
         self._unpriced = bool(costs) and not known
         self._excess = 1.0
         """By how much the provider's count of input tokens has passed the most that we expected."""
+        self._most_sent = max((usage.input_tokens or 0 for usage in served), default=0)
+        """It stands in for the excess of an earlier command's calls, whose questions are not at hand."""
         self._in_flight = 0
         self._queue = asyncio.Lock()
         self._settled = asyncio.Event()
@@ -46,7 +47,7 @@ class Billing:
         options, tokens = self._choice.options, self._tokens(question)
         if options.max_tokens is None:
             return max(self._dearest, self.price.of(Usage(tokens.likely, 0)))
-        sent, choices = round(tokens.most * self._excess), options.extra_body.get("n")
+        sent, choices = max(round(tokens.most * self._excess), self._most_sent), options.extra_body.get("n")
         received = options.max_tokens * (choices if isinstance(choices, int) and choices > 1 else 1)
         # Tokens that are written to a cache cost more than others.
         worst = (self.price.of(Usage(sent, received, cache_write_tokens=written)) for written in (0, sent))
@@ -82,7 +83,7 @@ class Billing:
         self._dearest = max(self._dearest, usage.cost or 0.0)
         if replied and (usage.cost is not None or self.knows_worst_case):
             self._bills += 1
-        elif replied and not self._bills:
+        elif (replied or (usage.cost is None and usage != Usage())) and not self._bills:
             self._unpriced = True
 
     def priced(self, usage: Usage) -> tuple[Usage, str | None]:

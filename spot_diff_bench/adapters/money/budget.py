@@ -53,6 +53,8 @@ class Account:
         self.pledged = pledged
         """Reserved for open batches."""
         self.reserved = 0.0
+        self.unstored = 0.0
+        """The part of `billed` that is for failed attempts, whose question is still being asked."""
         self.budgets: Sequence[Budget] = ()
         self.save: Callable[[float], None] = lambda unbilled: None
         """Stores the dollars that may be billed with no record, should the process die now."""
@@ -60,6 +62,10 @@ class Account:
     @property
     def spent(self) -> float:
         return self.billed + self.lost + self.pledged
+
+    @property
+    def unrecorded(self) -> float:
+        return self.lost + self.reserved + self.unstored
 
     async def reserve(self, needed: Callable[[], float]) -> float:
         """Wait while calls in flight hold the money. `CapReached` if it is gone whatever they cost."""
@@ -70,7 +76,7 @@ class Account:
                     if budget.spent + amount > budget.cap + _ROUNDING:
                         raise self.refusal(amount)
                 if self._fits(amount):
-                    self.save(self.lost + self.reserved + amount)
+                    self.save(self.unrecorded + amount)
                     self.reserved += amount
                     return amount
                 _WAITING.append(settled := Future[None]())

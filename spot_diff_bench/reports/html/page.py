@@ -27,7 +27,7 @@ from spot_diff_bench.reports.html.sizes import SizeChart, size_charts_of
 from spot_diff_bench.reports.html.tables import Bars, breakdowns_of, figures_of
 from spot_diff_bench.reports.settings import run_settings
 from spot_diff_bench.reports.spending import cost_in_words, cost_per_case, duration, latency_in_words, price
-from spot_diff_bench.reports.verdict import GUESSING, findings, index_is_guessing
+from spot_diff_bench.reports.verdict import GUESSING, are_own_cases, findings, index_is_guessing
 from spot_diff_bench.runs.storage.records import total_usage
 from spot_diff_bench.scoring.floors import index_floor
 from spot_diff_bench.scoring.index import Profile
@@ -156,6 +156,7 @@ def _template() -> jinja2.Template:
         cost_in_words,
         cost_per_case,
         duration,
+        are_own_cases,
         findings,
         index_floor,
         index_is_guessing,

@@ -6,6 +6,7 @@ from rich.cells import cell_len
 from rich.console import Console
 
 from spot_diff_bench.reports.terminal.page import Page, figure
+from spot_diff_bench.reports.verdict import are_own_cases
 from spot_diff_bench.scoring.comparison import Comparison, Disagreement, Gap, Row
 from spot_diff_bench.scoring.limits import Ratio
 from spot_diff_bench.tracks import all_track_names
@@ -40,7 +41,7 @@ def _print_verdict(page: Page, comparison: Comparison) -> None:
     if gap := index.gap:
         figures = f"A {index.a:.3f}  B {index.b:.3f}  ({gap.ci[0]:+.2f} to {gap.ci[1]:+.2f})  "
         page.line((lead, "bold"), figures, _verdict(gap))
-    else:
+    elif not are_own_cases(comparison.tracks):
         page.flow(f"none ({index.why_none})".split(), lead=lead)
     verdicts = {name: row.gap.verdict for name, row in comparison.tracks.items() if row.gap}
     for side, verdict in (("A", "better"), ("B", "worse")):

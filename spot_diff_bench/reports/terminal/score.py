@@ -13,7 +13,7 @@ from spot_diff_bench.reports.advice import too_easy
 from spot_diff_bench.reports.settings import run_settings
 from spot_diff_bench.reports.spending import cost_in_words, latency_in_words
 from spot_diff_bench.reports.terminal.page import Page, figure
-from spot_diff_bench.reports.verdict import GATE_NOTE, GUESSING, findings, index_is_guessing
+from spot_diff_bench.reports.verdict import GATE_NOTE, GUESSING, are_own_cases, findings, index_is_guessing
 from spot_diff_bench.scoring.floors import index_floor
 from spot_diff_bench.scoring.index import DEFAULT_PROFILE
 from spot_diff_bench.scoring.model import Interval, Score, TrackScore
@@ -31,7 +31,7 @@ def print_score(
     page.line((score.model, "bold"))
     page.flow(run_settings(score), lead="  ", gap="   ", style="dim")
     page.line()
-    if not score.eyechart:
+    if not score.eyechart and (profile or not are_own_cases(score.tracks)):
         _print_index(page, score, profile or DEFAULT_PROFILE, details)
     for finding in findings(score):
         page.flow(finding.split())

@@ -9,16 +9,20 @@ import secrets
 import time
 from collections import Counter, deque
 from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from statistics import fmean
 from typing import TypeVar
 
 from spot_diff_bench.adapters.base import BatchPending, CallFailed, StopRun, TryAgain
 from spot_diff_bench.adapters.hosted.batches import State, Undecided, batch_api
 from spot_diff_bench.adapters.hosted.http_api import MOST_KEPT_CHARS, json_object
 from spot_diff_bench.adapters.money.billing import Billing
+from spot_diff_bench.adapters.money.budget import CapReached
 from spot_diff_bench.adapters.money.prices import REPORTED
 from spot_diff_bench.adapters.retrying import Caller, wait_after
 from spot_diff_bench.phrasing import counted
+from spot_diff_bench.runs.asking.judging import Judge
 from spot_diff_bench.runs.asking.stage import log_errors, work_through
 from spot_diff_bench.runs.planning.jobs import Job
 from spot_diff_bench.runs.planning.plan import Plan
@@ -38,12 +42,17 @@ _Result = TypeVar("_Result")
 log = logging.getLogger(__name__)
 
 
-async def ask_in_batches(plan: Plan, jobs: Sequence[Job], folder: RunFolder, caller: Caller) -> None:
+async def ask_in_batches(
+    plan: Plan, jobs: Sequence[Job], folder: RunFolder, caller: Caller, judge: Judge | None
+) -> None:
     """It collects the folder's open batches too."""
     waiting = deque(jobs)
-    if not await _try_directly(waiting, folder, caller):
-        waiting.clear()
-    await _Batches(plan, waiting, folder, caller).run()
+    if not plan.open_batches:
+        if not await _try_directly(waiting, folder, caller):
+            waiting.clear()
+        if judge and judge.capped:
+            await judge.catch_up()
+    await _Batches(plan, waiting, folder, caller, judge).run()
 
 
 async def _try_directly(waiting: deque[Job], folder: RunFolder, caller: Caller) -> bool:
@@ -64,7 +73,7 @@ async def _try_directly(waiting: deque[Job], folder: RunFolder, caller: Caller) 
         await try_these(list(firsts.values()))
     for trial in range(TRIAL_CALLS + 1):
         stored = read_run(folder.path)
-        if not waiting or stored.batches or any(line.reply is not None for line in stored.model_calls):
+        if not waiting or any(line.reply is not None for line in stored.model_calls):
             return True
         if trial < TRIAL_CALLS:
             await try_these([waiting[0]])
@@ -73,7 +82,9 @@ async def _try_directly(waiting: deque[Job], folder: RunFolder, caller: Caller) 
 
 
 class _Batches:
-    def __init__(self, plan: Plan, waiting: deque[Job], folder: RunFolder, caller: Caller) -> None:
+    def __init__(
+        self, plan: Plan, waiting: deque[Job], folder: RunFolder, caller: Caller, judge: Judge | None
+    ) -> None:
         self._plan, self._waiting, self._folder, self._caller = plan, waiting, folder, caller
         self._api = batch_api(plan.model.api, caller.adapter)
         self._account = caller.billing.account
@@ -87,6 +98,7 @@ class _Batches:
         self._open = list(plan.open_batches)
         self._jobs = {job.key: job for job in plan.to_ask}
         self._first_missed: dict[str, float] = {}
+        self._judge, self._kept_for_judge = judge, 0.0
         self._creations_lost = 0
         self._short_of: float | None = None
         self._errors: Counter[str] = Counter()
@@ -94,6 +106,9 @@ class _Batches:
     async def run(self) -> None:
         pause = FIRST_POLL
         try:
+            # With no price, nothing more is submitted, and what is open must still be collected.
+            with suppress(CapReached):
+                self._reserve_for_earlier()
             while True:
                 for batch in list(self._open):
                     await self._check(batch)
@@ -107,9 +122,25 @@ class _Batches:
                     await asyncio.sleep(pause)
                 pause = min(LONGEST_POLL, pause * 1.5)
         finally:
+            self._account.settle(pledged=self._kept_for_judge)
             log_errors("In batches", self._errors)
         if self._short_of is not None:
             raise self._account.refusal(self._short_of)
+
+    def _reserve_for_earlier(self) -> None:
+        """For batches that were submitted under no cap, and for the verdicts on what was asked before."""
+        for batch in self._open if self._billing.capped and self._waiting else ():
+            if not batch.pledged:
+                like = [self._jobs[key] for key in batch.questions if key in self._jobs] or [self._waiting[0]]
+                each = fmean(self._billing.needed(job.wording.question(job.case)) for job in like)
+                batch.pledged = each * len(batch.questions)
+                self._account.settle(pledged=-batch.pledged)
+                self._folder.save_batch(batch)
+        if self._judge:
+            others = self._judge.tried | {job.key for job in self._waiting}
+            due = (job for job in self._plan.to_judge if job.key not in others)
+            self._kept_for_judge = sum(map(self._judge.needed, due))
+            self._account.settle(pledged=-self._kept_for_judge)
 
     async def _submit(self) -> bool:
         """One more batch, if there are questions, room in the queue and money."""
@@ -165,9 +196,11 @@ class _Batches:
             if room < 0 and requests:
                 break
             needed = self._billing.needed(question) if self._billing.capped else 0.0
-            if not self._account.pledge(needed):
-                self._short_of = needed
+            verdict = self._judge.needed(job) if self._judge else 0.0
+            if not self._account.pledge(needed + verdict):
+                self._short_of = needed + verdict
                 break
+            self._kept_for_judge += verdict
             pledged += needed
             requests.append(request)
             keys.append(self._waiting.popleft().key)

@@ -4,13 +4,13 @@ import logging
 from collections.abc import Iterator
 from functools import partial
 
-from spot_diff_bench.adapters.base import StopRun
 from spot_diff_bench.adapters.money.budget import Budget, CapReached
 from spot_diff_bench.adapters.registry import SAMPLING
 from spot_diff_bench.adapters.retrying import Caller
 from spot_diff_bench.datasets.images import check_images
 from spot_diff_bench.phrasing import counted
 from spot_diff_bench.runs.asking.estimate import Estimate, estimate_plan
+from spot_diff_bench.runs.asking.judging import Judge, question_for_judge
 from spot_diff_bench.runs.asking.probe import probe_and_record
 from spot_diff_bench.runs.asking.session import Session
 from spot_diff_bench.runs.asking.stage import work_through
@@ -44,12 +44,11 @@ def run_plan(plan: Plan, folder: RunFolder, budget: Budget | None = None, *, qui
     ):
         log.warning("Note: sampling settings are recorded, but your adapter does not receive them.")
     if plan.to_judge:
-        from spot_diff_bench.runs.asking.judging import question_for_judge
-
         # A faulty template must show before the replies are paid for.
         question_for_judge(plan.to_judge[0], "", plan.judge_template)
     session = Session(plan, folder, budget)
-    judge = session.judge() if plan.judge and plan.to_judge else None
+    judged = plan.judge and plan.to_judge
+    judge = Judge(session.judge(), plan.jobs, plan.judge_template, folder) if judged else None
     model = session.model() if plan.to_ask or plan.open_batches else None
     session.run(_stages(plan, folder, model, judge), partial(_what_is_left, plan))
 
@@ -58,7 +57,8 @@ def judge_stored_replies(plan: Plan, jobs: list[Job], folder: RunFolder) -> None
     """For replies that were imported: no model is asked."""
     if plan.judge and unjudged(jobs, read_run(folder.path)):
         session = Session(plan, folder, None)
-        session.run(_judge(plan, jobs, folder, session.judge()), partial(_what_is_left, plan))
+        judge = Judge(session.judge(), jobs, plan.judge_template, folder)
+        session.run(judge.catch_up(), partial(_what_is_left, plan))
 
 
 def _what_is_left(plan: Plan, stored: StoredRun) -> Estimate:
@@ -81,38 +81,42 @@ def _notes(plan: Plan, folder: RunFolder) -> Iterator[str]:
         )
 
 
-async def _stages(plan: Plan, folder: RunFolder, model: Caller | None, judge: Caller | None) -> None:
+async def _stages(plan: Plan, folder: RunFolder, model: Caller | None, judge: Judge | None) -> None:
     if plan.replaced:
         folder.forget(plan.replaced)
     folder.begin(plan.settings, plan.cases)
-    if model and plan.needs_probe:
+    try:
+        if model:
+            await _ask_all(plan, folder, model, judge)
+    except CapReached:
+        # What is too little for the model's next call may still pay for the verdicts on its last ones.
+        if judge:
+            await judge.catch_up()
+        raise
+    if judge:
+        await judge.catch_up()
+
+
+async def _ask_all(plan: Plan, folder: RunFolder, model: Caller, judge: Judge | None) -> None:
+    # Open batches may hold all the money, and a call that meets the cap would keep them from being collected.
+    probe_waits = bool(plan.open_batches) and model.billing.capped
+    if plan.needs_probe and not probe_waits:
         await probe_and_record(model.ask, plan.settings, folder)
     waiting = plan.unsent
-    if model and (plan.options.batch or plan.open_batches):
+    if plan.options.batch or plan.open_batches:
         from spot_diff_bench.runs.asking.batching import ask_in_batches
 
         # Without --batch, those that are open are still collected: their requests are paid for.
         batched, waiting = (waiting, []) if plan.options.batch else ([], waiting)
-        await ask_in_batches(plan, batched, folder, model)
+        await ask_in_batches(plan, batched, folder, model, judge)
+    if plan.needs_probe and probe_waits:
+        await probe_and_record(model.ask, plan.settings, folder)
     # Under a cap the two take turns, or the model would leave the judge no money.
-    turn = JUDGED_AT_A_TIME if judge and judge.billing.capped else len(waiting)
-    while model and waiting and await _ask(plan, waiting[:turn], folder, model):
-        waiting = waiting[turn:]
-        if judge and waiting:
-            await _judge(plan, plan.jobs, folder, judge)
-    if judge:
-        await _judge(plan, plan.jobs, folder, judge)
-
-
-async def _judge(plan: Plan, jobs: list[Job], folder: RunFolder, judge: Caller) -> None:
-    from spot_diff_bench.runs.asking.judging import judge_replies
-
-    try:
-        await judge_replies(judge, jobs, read_run(folder.path), plan.judge_template, folder.verdicts)
-    except CapReached:
-        raise
-    except StopRun as stop:
-        raise StopRun(f"The judge cannot be asked. {stop}") from None
+    turn = JUDGED_AT_A_TIME if judge and judge.capped else len(waiting)
+    while waiting:
+        if judge and judge.capped:
+            await judge.catch_up()
+        waiting = waiting[turn:] if await _ask(plan, waiting[:turn], folder, model) else []
 
 
 async def _ask(plan: Plan, jobs: list[Job], folder: RunFolder, model: Caller) -> bool:

@@ -78,7 +78,7 @@ class Session:
             if self._interrupt is None:
                 raise
         finally:
-            self._account.save(self._account.lost + self._account.reserved)
+            self._account.save(self._account.unrecorded)
         if self._interrupt:
             raise self._interrupt
 

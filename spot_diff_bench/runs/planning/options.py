@@ -105,11 +105,13 @@ def gather_options(config: Path | str | None, given: Mapping[str, Any]) -> RunOp
     return options
 
 
-def with_config(config: Path | str | None, given: dict[str, Any]) -> dict[str, Any]:
-    """What is given, and the file's settings for the rest."""
+def with_config(config: Path | str | None, given: dict[str, Any], also: Sequence[str] = ()) -> dict[str, Any]:
+    """What is given, and the file's settings for the rest. `also` names a command's own settings."""
     if config is None:
         return given
-    from_file = _known(read_yaml(Path(config).expanduser()), str(config))
+    written = fold_keys(read_yaml(Path(config).expanduser()), str(config))
+    given = {name: written.pop(name) for name in also if name in written} | given
+    from_file = _known(written, str(config))
     validate(RunOptions, from_file, str(config))
     # Either one chooses the cases, so a flag for one replaces both.
     replaced = ("dataset", "split") if given.keys() & {"dataset", "split"} else ()
