@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spot_diff_bench.runs.storage.records import Response
+from spot_diff_bench.runs.storage.records import GIVEN_UP, Response
 from spot_diff_bench.runs.storage.stored import StoredRun
 from spot_diff_bench.scoring.model import Cost, PerCase, rounded
 
@@ -27,7 +27,7 @@ def spent_by_case(run: StoredRun) -> dict[tuple[str, int], Spent]:
     """By case id and repeat, for those that have a reply."""
     groups: dict[tuple[str, int], list[Response]] = {}
     for key, line in sorted(run.responses.items()):
-        if not line.failed:
+        if not line.failed and line.finish_reason != GIVEN_UP:
             groups.setdefault((key.case_id, key.repeat), []).append(line)
     spent = {}
     for name, lines in groups.items():

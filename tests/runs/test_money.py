@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spot_diff_bench import Reply, Usage, estimate, eyechart, run, score
+from spot_diff_bench import Reply, Usage, estimate, eyechart, give_up, run, score
 from spot_diff_bench.adapters.base import TryAgain
 from spot_diff_bench.adapters.money.budget import CapReached
 from spot_diff_bench.api.charting import estimate_eyechart
@@ -104,6 +104,13 @@ def test_cost_and_latency_of_a_case_have_a_median_and_a_95th_percentile(tmp_path
     assert (result.cost.total, result.cost.per_case.median, result.cost.per_case.p95) == (231, 11, 20)
     assert 0 < result.latency.median < 0.3 <= result.latency.p95
     assert score(tmp_path) == result
+
+
+def test_cases_that_were_given_up_do_not_make_a_case_look_cheap(server, tmp_path):
+    server.script = lambda request: "1" if len(server.requests) == 1 else error(400)
+    run("openai", small_cases(3), tmp_path, concurrency=1, **CENT)
+    per_case = give_up(tmp_path).cost.per_case
+    assert (per_case.median, per_case.n) == (0.01, 1)
 
 
 def test_the_cap_holds_across_resumes_and_stops_evenly(server, tmp_path):
