@@ -107,7 +107,9 @@ def _recoloured(patch: Patch) -> Explanation | None:
 
 def _wholly_refilled(patch: Patch) -> Explanation | None:
     """A new ring around something also leaves it as it was, but covers less of its box."""
-    return _refilled(patch, 0.85)
+    found = _refilled(patch, 0.85)
+    # A white button on a white page was there before it took a colour.
+    return found and ((None if any(patch.empty) else _recoloured(patch)) or found)
 
 
 def _refilled(patch: Patch, least_share: float = 0.5) -> Explanation | None:
