@@ -12,7 +12,7 @@ import click
 
 from spot_diff_bench import Case, diff_images
 from spot_diff_bench.diff import Region
-from spot_diff_bench.progress import with_progress
+from spot_diff_bench.messages.progress import with_progress
 from spot_diff_bench.tracks import Draw
 from spot_diff_bench.tracks.kit.boxes import iou
 from spot_diff_bench.tracks.making import make_case

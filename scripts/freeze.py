@@ -11,8 +11,8 @@ from spot_diff_bench.datasets.recipes import Recipe
 from spot_diff_bench.datasets.records import CASES_FILE, read_cases
 from spot_diff_bench.files.reading import read_json
 from spot_diff_bench.files.writing import write_json
+from spot_diff_bench.messages.progress import with_progress
 from spot_diff_bench.parallel import Pool
-from spot_diff_bench.progress import with_progress
 
 
 @click.command(help=__doc__)

@@ -18,7 +18,7 @@ from spot_diff_bench.adapters.base import Adapter, Answerer, CallFailed, TryAgai
 from spot_diff_bench.adapters.endings import ended_badly, ending_of
 from spot_diff_bench.case import Question, Reply, Usage
 from spot_diff_bench.errors import BenchError, InputError
-from spot_diff_bench.phrasing import one_line
+from spot_diff_bench.messages.phrasing import one_line
 
 _Result = TypeVar("_Result")
 

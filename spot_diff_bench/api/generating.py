@@ -19,8 +19,8 @@ from spot_diff_bench.datasets.parquet.generate import generate_shards
 from spot_diff_bench.datasets.parquet.shards import shard_path
 from spot_diff_bench.datasets.recipes import Recipe
 from spot_diff_bench.errors import InputError
+from spot_diff_bench.messages.phrasing import listing
 from spot_diff_bench.parallel import Pool
-from spot_diff_bench.phrasing import listing
 from spot_diff_bench.tracks import Track, get_track, is_built_in, track_names
 from spot_diff_bench.tracks.making import check_level, check_series
 

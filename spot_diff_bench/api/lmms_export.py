@@ -14,7 +14,7 @@ from spot_diff_bench.datasets.parquet.trainers import SCHEMAS, trl_row
 from spot_diff_bench.datasets.records import CANARY
 from spot_diff_bench.files import FORMAT
 from spot_diff_bench.files.writing import atomic_output
-from spot_diff_bench.progress import with_progress
+from spot_diff_bench.messages.progress import with_progress
 from spot_diff_bench.scoring.signing import dataset_record, signature, variant_record
 from spot_diff_bench.tracks import Variant
 from spot_diff_bench.tracks.grading import with_coords
@@ -40,7 +40,8 @@ class _Dumper(yaml.SafeDumper):
 
 
 _Dumper.add_representer(
-    _Function, lambda dumper, name: dumper.represent_scalar("!function", f"spot_diff_bench.lmms_task.{name}")
+    _Function,
+    lambda dumper, name: dumper.represent_scalar("!function", f"spot_diff_bench.harnesses.lmms_task.{name}"),
 )
 
 

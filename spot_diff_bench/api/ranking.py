@@ -8,7 +8,7 @@ from spot_diff_bench.api.grading import score_stored
 from spot_diff_bench.api.opening import run_folders
 from spot_diff_bench.api.scoring import read_part
 from spot_diff_bench.errors import InputError
-from spot_diff_bench.phrasing import counted
+from spot_diff_bench.messages.phrasing import counted
 from spot_diff_bench.reports.ranking.model import LeftOut, Ranking
 from spot_diff_bench.reports.ranking.page import write_page
 from spot_diff_bench.reports.ranking.standings import rank_limits, rank_scores, run_names

@@ -14,8 +14,8 @@ from spot_diff_bench.datasets.recipes import Recipe
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.files import FORMAT
 from spot_diff_bench.files.writing import atomic_output
+from spot_diff_bench.messages.progress import with_progress
 from spot_diff_bench.parallel import FEW_ITEMS, Pool
-from spot_diff_bench.progress import with_progress
 from spot_diff_bench.runs.planning.options import RunOptions, refuse_others
 from spot_diff_bench.tracks.grading import with_coords
 from spot_diff_bench.tracks.making import make_case

@@ -7,8 +7,8 @@ from spot_diff_bench.auditing.inspection import Inspection, inspect_case
 from spot_diff_bench.auditing.shortcuts import shortcut_scores
 from spot_diff_bench.case import Case
 from spot_diff_bench.datasets.freeze import by_track
+from spot_diff_bench.messages.progress import with_progress
 from spot_diff_bench.parallel import FEW_ITEMS, Pool
-from spot_diff_bench.progress import with_progress
 from spot_diff_bench.tracks import track_of
 
 MARGIN = 0.05

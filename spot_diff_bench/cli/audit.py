@@ -15,7 +15,7 @@ def command(dataset: str | None, split: str | None, tracks: tuple[str, ...]) -> 
     """
     from spot_diff_bench.api.auditing import audit
     from spot_diff_bench.errors import CheckFailed
-    from spot_diff_bench.phrasing import listing
+    from spot_diff_bench.messages.phrasing import listing
 
     audits = audit(dataset, split=split, tracks=tracks)
     for result in audits:

@@ -16,7 +16,7 @@ import click
 from spot_diff_bench.cli import echo
 from spot_diff_bench.cli._review import review_files, review_options, review_settings
 from spot_diff_bench.errors import InputError
-from spot_diff_bench.phrasing import counted, visible
+from spot_diff_bench.messages.phrasing import counted, visible
 
 if TYPE_CHECKING:
     from spot_diff_bench.diff.ci.rules import Rules

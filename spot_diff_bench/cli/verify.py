@@ -1,7 +1,7 @@
 import click
 
 from spot_diff_bench.cli import echo
-from spot_diff_bench.phrasing import counted
+from spot_diff_bench.messages.phrasing import counted
 
 
 @click.command()

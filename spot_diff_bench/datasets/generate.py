@@ -23,8 +23,8 @@ from spot_diff_bench.datasets.records import (
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.files.reading import read_json
 from spot_diff_bench.files.writing import to_json, write_json, write_whole
+from spot_diff_bench.messages.progress import with_progress
 from spot_diff_bench.parallel import FEW_ITEMS, Pool
-from spot_diff_bench.progress import with_progress
 from spot_diff_bench.tracks.making import case_id, make_case
 
 RECIPE_FILE = "recipe.json"

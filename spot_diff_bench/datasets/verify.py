@@ -7,7 +7,7 @@ from spot_diff_bench.case import Case
 from spot_diff_bench.datasets.freeze import DATA_FOLDER, Freeze, Split, by_track, digest_of
 from spot_diff_bench.datasets.images import image_faults
 from spot_diff_bench.datasets.records import CASES_FILE, read_cases
-from spot_diff_bench.progress import with_progress
+from spot_diff_bench.messages.progress import with_progress
 from spot_diff_bench.tracks.making import case_id
 
 

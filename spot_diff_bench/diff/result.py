@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
 from spot_diff_bench.diff.tolerance import Tolerance
-from spot_diff_bench.phrasing import counted
+from spot_diff_bench.messages.phrasing import counted
 
 PixelBox: TypeAlias = tuple[int, int, int, int]
 """x1, y1, x2, y2; origin top left; x2 and y2 are exclusive."""

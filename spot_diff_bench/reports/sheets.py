@@ -8,7 +8,7 @@ import jinja2
 from markupsafe import Markup
 
 from spot_diff_bench.files.writing import write_whole
-from spot_diff_bench.phrasing import visible
+from spot_diff_bench.messages.phrasing import visible
 
 
 def write_sheet(path: Path, template: str, **values: Any) -> None:

@@ -12,7 +12,7 @@ from spot_diff_bench.adapters.base import Ask, CallFailed
 from spot_diff_bench.answers import denies_change, json_values, parse_reply, refuses, strip_thinking
 from spot_diff_bench.case import Question
 from spot_diff_bench.diff import Difference, Region
-from spot_diff_bench.phrasing import one_line
+from spot_diff_bench.messages.phrasing import one_line
 from spot_diff_bench.review.evidence import LEGEND, Evidence
 from spot_diff_bench.review.quoting import quoted
 

@@ -9,7 +9,7 @@ from spot_diff_bench.case import Coords
 from spot_diff_bench.diff import WHOLE_IMAGE_KINDS, Region
 from spot_diff_bench.diff.result import PixelBox
 from spot_diff_bench.drawing.text import draw_text
-from spot_diff_bench.phrasing import counted
+from spot_diff_bench.messages.phrasing import counted
 from spot_diff_bench.pictures import channel_gap, encode_png
 from spot_diff_bench.tracks.kit.boxes import to_convention
 

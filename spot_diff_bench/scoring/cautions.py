@@ -6,7 +6,7 @@ from dataclasses import replace
 from statistics import fmean
 
 from spot_diff_bench.case import COORDS, Coords, Status
-from spot_diff_bench.phrasing import counted
+from spot_diff_bench.messages.phrasing import counted
 from spot_diff_bench.runs.storage.records import IMPORTED, Key
 from spot_diff_bench.runs.storage.stored import VERDICTS_FILE, StoredRun
 from spot_diff_bench.scoring.model import TrackScore

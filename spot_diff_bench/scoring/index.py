@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 from spot_diff_bench.datasets.freeze import Split
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.files.reading import fold_keys, read_yaml
-from spot_diff_bench.phrasing import one_line
+from spot_diff_bench.messages.phrasing import one_line
 from spot_diff_bench.tracks import track_names
 
 DEFAULT_PROFILE = "balanced"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from spot_diff_bench.case import Usage
 from spot_diff_bench.datasets.freeze import Identity
 from spot_diff_bench.errors import InputError
-from spot_diff_bench.phrasing import counted
+from spot_diff_bench.messages.phrasing import counted
 from spot_diff_bench.runs.storage.records import GIVEN_UP
 from spot_diff_bench.runs.storage.stored import StoredRun
 from spot_diff_bench.scoring.cautions import find_warnings

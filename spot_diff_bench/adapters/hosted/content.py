@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from spot_diff_bench.phrasing import one_line
+from spot_diff_bench.messages.phrasing import one_line
 
 _KINDS: dict[str | None, str] = {
     **dict.fromkeys((None, "text", "output_text"), "text"),

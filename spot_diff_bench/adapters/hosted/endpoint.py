@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from spot_diff_bench.adapters.options import ModelOptions
 from spot_diff_bench.errors import InputError
-from spot_diff_bench.phrasing import one_line
+from spot_diff_bench.messages.phrasing import one_line
 
 _DEFAULT_URLS = {"openai": "https://api.openai.com/v1", "anthropic": "https://api.anthropic.com"}
 _HIDDEN = "[hidden]"

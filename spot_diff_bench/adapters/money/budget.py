@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import Future
 
 from spot_diff_bench.adapters.base import StopRun
-from spot_diff_bench.phrasing import dollars
+from spot_diff_bench.messages.phrasing import dollars
 
 _ROUNDING = 1e-9
 # One lock for all budgets, since a folder may be under its own cap and a shared one.

@@ -16,8 +16,8 @@ from spot_diff_bench.api.sweeping.rounds import Rounds, failures, isolated
 from spot_diff_bench.datasets.images import check_images
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.files.writing import write_json
-from spot_diff_bench.phrasing import dollars
-from spot_diff_bench.progress import with_progress
+from spot_diff_bench.messages.phrasing import dollars
+from spot_diff_bench.messages.progress import with_progress
 from spot_diff_bench.reports.ranking.outcome import Sweep, SweepEstimate, total_cost
 from spot_diff_bench.reports.ranking.page import write_page
 from spot_diff_bench.reports.ranking.standings import run_names

@@ -17,10 +17,10 @@ from spot_diff_bench.datasets.importing.values import Faults, Row, Settings, quo
 from spot_diff_bench.datasets.records import CASES_FILE, write_cases
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.files.writing import atomic_output
+from spot_diff_bench.messages.phrasing import counted
+from spot_diff_bench.messages.progress import with_progress
 from spot_diff_bench.parallel import FEW_ITEMS, Pool
-from spot_diff_bench.phrasing import counted
 from spot_diff_bench.pictures import Picture
-from spot_diff_bench.progress import with_progress
 from spot_diff_bench.tracks import OUR_MARK, get_track
 from spot_diff_bench.tracks.own.base import OwnTrack
 from spot_diff_bench.tracks.own.words import folded

@@ -8,7 +8,7 @@ from pydantic import BaseModel, FiniteFloat
 from spot_diff_bench.datasets.importing.values import Faults, Row, Settings, Table, quoted
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.files.reading import validate
-from spot_diff_bench.phrasing import counted
+from spot_diff_bench.messages.phrasing import counted
 
 QUESTION = 'Find every "{group}" in the image.'
 

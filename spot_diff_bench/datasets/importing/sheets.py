@@ -30,7 +30,7 @@ from spot_diff_bench.datasets.importing.values import (
 )
 from spot_diff_bench.errors import InputError, require_extra
 from spot_diff_bench.files.reading import bare_line, json_object, read_text
-from spot_diff_bench.phrasing import one_line
+from spot_diff_bench.messages.phrasing import one_line
 
 MAX_TITLE_ROWS = 50
 MAX_CELLS = 5_000_000

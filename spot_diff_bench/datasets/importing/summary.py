@@ -10,7 +10,7 @@ from spot_diff_bench.datasets.freeze import by_track
 from spot_diff_bench.datasets.importing.photos import Photo
 from spot_diff_bench.datasets.importing.truths import Truths
 from spot_diff_bench.datasets.importing.values import quoted
-from spot_diff_bench.phrasing import counted
+from spot_diff_bench.messages.phrasing import counted
 from spot_diff_bench.pictures import Picture
 from spot_diff_bench.tracks import OWN, track_of
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from spot_diff_bench.case import Size
 from spot_diff_bench.errors import InputError
-from spot_diff_bench.phrasing import counted, listing, one_line
+from spot_diff_bench.messages.phrasing import counted, listing, one_line
 
 MAX_ROWS = 200_000
 MAX_CHARS = 64 << 20

@@ -11,7 +11,7 @@ from spot_diff_bench.datasets.parquet.card import card_note, write_card
 from spot_diff_bench.datasets.parquet.shards import CASES_A_SHARD, shard_path, write_shard
 from spot_diff_bench.datasets.parquet.table import SUFFIX, write_rows
 from spot_diff_bench.files.writing import atomic_output
-from spot_diff_bench.progress import with_progress
+from spot_diff_bench.messages.progress import with_progress
 
 
 def export_shards(cases: Sequence[Case], out: Path, freeze: Freeze) -> None:

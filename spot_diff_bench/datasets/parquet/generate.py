@@ -14,7 +14,7 @@ from spot_diff_bench.datasets.parquet.table import Table, parquet_files
 from spot_diff_bench.datasets.recipes import Recipe
 from spot_diff_bench.errors import InputError, require_extra
 from spot_diff_bench.files.writing import write_whole
-from spot_diff_bench.progress import with_progress
+from spot_diff_bench.messages.progress import with_progress
 from spot_diff_bench.tracks.making import make_case
 
 

@@ -14,7 +14,7 @@ from spot_diff_bench.datasets.parquet.table import Table
 from spot_diff_bench.datasets.parquet.unpacking import unpack_image
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.files import FORMAT
-from spot_diff_bench.progress import with_progress
+from spot_diff_bench.messages.progress import with_progress
 from spot_diff_bench.tracks import Draw
 
 _NUMBERED = re.compile(r"(.*)-\d+-of-(\d+)")

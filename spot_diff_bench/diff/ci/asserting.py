@@ -14,7 +14,7 @@ from spot_diff_bench.diff.reports.overlay import draw_overlay
 from spot_diff_bench.diff.result import Difference
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.files.writing import write_whole
-from spot_diff_bench.phrasing import visible
+from spot_diff_bench.messages.phrasing import visible
 from spot_diff_bench.pictures import encode_png
 
 UPDATE_VARIABLE = "SPOT_DIFF_BENCH_UPDATE"

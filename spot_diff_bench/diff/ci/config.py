@@ -8,7 +8,7 @@ from pydantic import BaseModel, BeforeValidator
 from spot_diff_bench.diff.tolerance import Tolerance
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.files.reading import fold_keys, read_yaml, validate
-from spot_diff_bench.phrasing import visible
+from spot_diff_bench.messages.phrasing import visible
 
 
 def _no_switch(value: Any) -> Any:

@@ -15,7 +15,7 @@ import numpy as np
 from spot_diff_bench.diff.decoding.png import Png, decode_with_opencv
 from spot_diff_bench.diff.geometry import Pixels
 from spot_diff_bench.errors import InputError
-from spot_diff_bench.phrasing import visible
+from spot_diff_bench.messages.phrasing import visible
 from spot_diff_bench.pictures import PNG_SIGNATURE, Picture
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from spot_diff_bench.diff.folders import FileDifference
-from spot_diff_bench.phrasing import visible
+from spot_diff_bench.messages.phrasing import visible
 
 _SUITE = "screenshots"
 

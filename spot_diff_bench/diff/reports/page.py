@@ -16,7 +16,7 @@ from spot_diff_bench.diff.reports.close_ups import close_up
 from spot_diff_bench.diff.reports.marking import BOX_COLOUR, canvas_size, highlight, locate_causes
 from spot_diff_bench.diff.result import WHOLE_IMAGE_KINDS, Difference
 from spot_diff_bench.errors import InputError
-from spot_diff_bench.phrasing import visible
+from spot_diff_bench.messages.phrasing import visible
 from spot_diff_bench.pictures import encode_png
 
 _MOST_CLOSE_UPS = 24

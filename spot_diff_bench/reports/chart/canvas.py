@@ -11,7 +11,7 @@ from html import escape
 from importlib.resources import files
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
-from spot_diff_bench.phrasing import visible
+from spot_diff_bench.messages.phrasing import visible
 from spot_diff_bench.pictures import encode_png
 
 if TYPE_CHECKING:

@@ -14,7 +14,7 @@ from markupsafe import Markup
 
 from spot_diff_bench.case import STATUSES, Case, Usage
 from spot_diff_bench.files.writing import to_json, write_whole
-from spot_diff_bench.phrasing import visible
+from spot_diff_bench.messages.phrasing import visible
 from spot_diff_bench.reports.advice import too_easy
 from spot_diff_bench.reports.chart.layout import draw_chart
 from spot_diff_bench.reports.html.cases import browser_data, share_cases

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from spot_diff_bench.errors import InputError
-from spot_diff_bench.phrasing import visible
+from spot_diff_bench.messages.phrasing import visible
 from spot_diff_bench.reports.privacy import (
     own_secrets,
     public_reply,

@@ -17,7 +17,7 @@ from spot_diff_bench.datasets.splits import load_split
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.files.reading import read_json, read_jsonl, validate
 from spot_diff_bench.files.writing import write_json
-from spot_diff_bench.phrasing import one_line
+from spot_diff_bench.messages.phrasing import one_line
 from spot_diff_bench.reports.leaderboard.entries import (
     ARCHIVE_FOLDER,
     CHART_ENTRY_FILES,

@@ -10,7 +10,7 @@ from typing import Any
 import jinja2
 
 from spot_diff_bench.files.writing import write_whole
-from spot_diff_bench.phrasing import visible
+from spot_diff_bench.messages.phrasing import visible
 from spot_diff_bench.reports.chart.layout import COLORS, draw_chart
 from spot_diff_bench.reports.chart.rows import limit_label, stated_level
 from spot_diff_bench.reports.leaderboard.boards import (

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import quote
 
-from spot_diff_bench.phrasing import one_line
+from spot_diff_bench.messages.phrasing import one_line
 from spot_diff_bench.reports.ranking import words
 from spot_diff_bench.reports.ranking.model import Ranking, Standing
 from spot_diff_bench.reports.ranking.outcome import Sweep

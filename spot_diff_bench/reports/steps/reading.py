@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from spot_diff_bench.errors import InputError
-from spot_diff_bench.phrasing import counted, one_line
+from spot_diff_bench.messages.phrasing import counted, one_line
 
 FROM_NAMES = "names"
 _NUMBER = r"([0-9]+(?:_[0-9]{3})+(?![0-9])|[0-9]+(?:\.[0-9]+)?)(k(?![a-z]))?"

@@ -8,7 +8,7 @@ from rich.console import Console
 
 from spot_diff_bench.case import STATUSES, Usage
 from spot_diff_bench.datasets.freeze import FIRST_VERSION
-from spot_diff_bench.phrasing import counted
+from spot_diff_bench.messages.phrasing import counted
 from spot_diff_bench.reports.advice import too_easy
 from spot_diff_bench.reports.settings import run_settings
 from spot_diff_bench.reports.spending import cost_in_words, latency_in_words

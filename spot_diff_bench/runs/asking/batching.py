@@ -21,7 +21,7 @@ from spot_diff_bench.adapters.money.billing import Billing
 from spot_diff_bench.adapters.money.budget import CapReached
 from spot_diff_bench.adapters.money.prices import REPORTED
 from spot_diff_bench.adapters.retrying import Caller, wait_after
-from spot_diff_bench.phrasing import counted
+from spot_diff_bench.messages.phrasing import counted
 from spot_diff_bench.runs.asking.judging import Judge
 from spot_diff_bench.runs.asking.stage import log_errors, work_through
 from spot_diff_bench.runs.planning.jobs import Job

@@ -11,7 +11,7 @@ from spot_diff_bench.adapters.money.prices import REPORTED, Price, cost_of, find
 from spot_diff_bench.adapters.money.tokens import PATCH, Tokens, input_tokens
 from spot_diff_bench.adapters.registry import Choice
 from spot_diff_bench.case import Usage
-from spot_diff_bench.phrasing import counted, dollars
+from spot_diff_bench.messages.phrasing import counted, dollars
 from spot_diff_bench.runs.asking import probe
 from spot_diff_bench.runs.asking.accounts import account_of
 from spot_diff_bench.runs.planning.jobs import Job

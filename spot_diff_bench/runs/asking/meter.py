@@ -10,7 +10,7 @@ from rich import progress
 from rich.console import Console
 
 from spot_diff_bench.case import Usage
-from spot_diff_bench.phrasing import counted, dollars, visible
+from spot_diff_bench.messages.phrasing import counted, dollars, visible
 from spot_diff_bench.runs.storage.records import Response, total_usage
 
 LOG_SECONDS = 60

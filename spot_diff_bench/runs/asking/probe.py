@@ -7,7 +7,7 @@ from PIL import Image
 from spot_diff_bench.adapters.base import Ask, CallFailed
 from spot_diff_bench.answers import strip_thinking
 from spot_diff_bench.case import Question, Usage
-from spot_diff_bench.phrasing import one_line
+from spot_diff_bench.messages.phrasing import one_line
 from spot_diff_bench.pictures import encode_png
 from spot_diff_bench.runs.storage.folder import RunFolder
 from spot_diff_bench.runs.storage.records import Probe, RunSettings, total_usage

@@ -8,7 +8,7 @@ from spot_diff_bench.adapters.money.budget import Budget, CapReached
 from spot_diff_bench.adapters.registry import SAMPLING
 from spot_diff_bench.adapters.retrying import Caller
 from spot_diff_bench.datasets.images import check_images
-from spot_diff_bench.phrasing import counted
+from spot_diff_bench.messages.phrasing import counted
 from spot_diff_bench.runs.asking.estimate import Estimate, estimate_plan
 from spot_diff_bench.runs.asking.judging import Judge, question_for_judge
 from spot_diff_bench.runs.asking.probe import probe_and_record

@@ -13,7 +13,7 @@ from spot_diff_bench.adapters.money.budget import Budget, CapReached
 from spot_diff_bench.adapters.registry import Choice
 from spot_diff_bench.adapters.retrying import Caller
 from spot_diff_bench.adapters.signals import Interrupted, graceful_stop, listening
-from spot_diff_bench.phrasing import counted, dollars
+from spot_diff_bench.messages.phrasing import counted, dollars
 from spot_diff_bench.runs.asking.accounts import open_account
 from spot_diff_bench.runs.asking.estimate import Estimate
 from spot_diff_bench.runs.planning.plan import Plan

@@ -8,7 +8,7 @@ from pathlib import Path
 from spot_diff_bench.case import COORDS, Case
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.files.writing import write_whole
-from spot_diff_bench.phrasing import listing, one_line
+from spot_diff_bench.messages.phrasing import listing, one_line
 from spot_diff_bench.runs.asking.runner import judge_stored_replies
 from spot_diff_bench.runs.exchange.questions import by_opaque_id
 from spot_diff_bench.runs.exchange.reply_file import ReplyLine

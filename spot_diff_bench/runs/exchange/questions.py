@@ -9,7 +9,7 @@ from pathlib import Path
 from spot_diff_bench.datasets.records import CANARY
 from spot_diff_bench.files import FORMAT
 from spot_diff_bench.files.writing import atomic_output, to_json
-from spot_diff_bench.progress import with_progress
+from spot_diff_bench.messages.progress import with_progress
 from spot_diff_bench.runs.planning.jobs import Job
 from spot_diff_bench.tracks import Variant
 

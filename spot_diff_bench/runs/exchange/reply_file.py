@@ -10,7 +10,7 @@ from pydantic import BaseModel, JsonValue, StringConstraints
 from spot_diff_bench.adapters.endings import ENDINGS, ending_of
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.files.reading import fold_keys, read_jsonl, validate
-from spot_diff_bench.phrasing import one_line
+from spot_diff_bench.messages.phrasing import one_line
 from spot_diff_bench.runs.storage.records import Key, Response
 
 _FORM = 'Write each reply on a line of its own, as {"id": "...", "reply": "..."}.'

@@ -6,7 +6,7 @@ from spot_diff_bench.adapters.hosted.endpoint import without_secrets
 from spot_diff_bench.adapters.options import flag
 from spot_diff_bench.case import Case
 from spot_diff_bench.errors import InputError
-from spot_diff_bench.phrasing import one_line
+from spot_diff_bench.messages.phrasing import one_line
 from spot_diff_bench.runs.storage.records import GENERATION_SETTINGS, ModelRecord, Response, RunSettings
 from spot_diff_bench.runs.storage.stored import VERDICTS_FILE, StoredRun
 

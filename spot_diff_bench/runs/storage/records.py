@@ -11,7 +11,7 @@ from spot_diff_bench.adapters.response import Response as Response
 from spot_diff_bench.case import Coords, Usage
 from spot_diff_bench.case import total_usage as total_usage
 from spot_diff_bench.files import FORMAT
-from spot_diff_bench.phrasing import dollars
+from spot_diff_bench.messages.phrasing import dollars
 from spot_diff_bench.tracks import Variant
 
 IMPORTED = "imported"

@@ -6,7 +6,7 @@ from pathlib import Path
 from random import Random
 
 from spot_diff_bench.errors import InputError
-from spot_diff_bench.progress import with_progress
+from spot_diff_bench.messages.progress import with_progress
 from spot_diff_bench.tracks.diffspot.browser import PageFailed, shared_browser
 from spot_diff_bench.tracks.diffspot.grounding import pixel_change
 from spot_diff_bench.tracks.diffspot.operators import OPERATORS, TIERS

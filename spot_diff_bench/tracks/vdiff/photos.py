@@ -8,7 +8,7 @@ from PIL import Image, ImageOps
 
 from spot_diff_bench.diff import load_image
 from spot_diff_bench.errors import InputError
-from spot_diff_bench.progress import with_progress
+from spot_diff_bench.messages.progress import with_progress
 from spot_diff_bench.tracks.values import Sources
 from spot_diff_bench.tracks.vdiff.assets import FOLDER, SIDE
 from spot_diff_bench.tracks.vdiff.low_level import coarsened

@@ -1,0 +1,1 @@
+"""Our tracks as tasks of other evaluation harnesses. Exported lmms-eval tasks name `lmms_task` by path."""

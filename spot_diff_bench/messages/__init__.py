@@ -1,0 +1,1 @@
+"""What the user reads while a command works: wording, and the progress bar."""
