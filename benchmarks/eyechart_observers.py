@@ -13,7 +13,7 @@ from pathlib import Path
 
 from spot_diff_bench import Question, compare, eyechart, generate, run
 from spot_diff_bench.datasets.records import CASES_FILE, read_cases
-from spot_diff_bench.pictures import byte_checksum
+from spot_diff_bench.pictures import decode_png, pixel_digest
 from spot_diff_bench.scoring.thresholds import Scale
 from spot_diff_bench.tracks import Variant, get_track
 
@@ -36,8 +36,8 @@ def against_fixed_cases(folder: Path) -> None:
 def speed(folder: Path) -> None:
     def halfway_along(question: Question) -> str:
         """Right on the easier half of each axis, so that no limit stops early."""
-        checksum = byte_checksum(question.images[-1])
-        line = next(line for line in (folder / CASES_FILE).open(encoding="utf-8") if checksum in line)
+        digest = pixel_digest(decode_png(question.images[-1]))
+        line = next(line for line in (folder / CASES_FILE).open(encoding="utf-8") if digest in line)
         (folder.parent / CASES_FILE).write_text(line, "utf-8")
         (case,) = read_cases(folder.parent / CASES_FILE)
         track = get_track(case.track)

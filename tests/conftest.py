@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 from click.testing import CliRunner
@@ -8,6 +9,9 @@ from spot_diff_bench.cli import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+# A shell's background job ignores Ctrl-C, and so would the commands that the tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

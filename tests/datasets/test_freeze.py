@@ -155,7 +155,7 @@ def test_all_of_hard_is_made_as_frozen_and_signs_as_its_own_version(tmp_path):
 def test_the_freeze_states_the_levels_and_metric_of_each_track(split):
     for name, frozen in split.tracks.items():
         levels = {case.level for case in load_dataset(split=split.name, tracks=[name])}
-        assert set(frozen.levels) == levels - ({"identical"} if name == "change_spot" else set())
+        assert set(frozen.levels) == levels
         assert frozen.primary_metric == get_track(name).primary_metric
 
 

@@ -16,9 +16,10 @@ from spot_diff_bench.drawing.text import text_mask
 from spot_diff_bench.pictures import Picture, encode_png
 from spot_diff_bench.tracks import Draw, Variant
 from spot_diff_bench.tracks.grading import grade_reply
+from spot_diff_bench.tracks.kit.transcription import character_accuracy
 from spot_diff_bench.tracks.making import make_case
 from spot_diff_bench.tracks.text_confusable.lookalikes import FAMILIES
-from spot_diff_bench.tracks.text_read import INKS, SCRIPTS, TRACK, character_accuracy
+from spot_diff_bench.tracks.text_read import INKS, SCRIPTS, TRACK
 
 
 @pytest.fixture(scope="module")
