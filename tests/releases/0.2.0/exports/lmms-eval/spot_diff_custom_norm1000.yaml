@@ -10,32 +10,32 @@ generation_kwargs:
   temperature: 0
   until: []
 reasoning_tags: none
-doc_to_visual: !function 'spot_diff_bench.lmms_task.doc_to_visual'
-doc_to_text: !function 'spot_diff_bench.lmms_task.doc_to_text'
-doc_to_messages: !function 'spot_diff_bench.lmms_task.doc_to_messages'
-doc_to_target: !function 'spot_diff_bench.lmms_task.doc_to_target'
-process_results: !function 'spot_diff_bench.lmms_task.process_results'
+doc_to_visual: !function 'spot_diff_bench.harnesses.lmms_task.doc_to_visual'
+doc_to_text: !function 'spot_diff_bench.harnesses.lmms_task.doc_to_text'
+doc_to_messages: !function 'spot_diff_bench.harnesses.lmms_task.doc_to_messages'
+doc_to_target: !function 'spot_diff_bench.harnesses.lmms_task.doc_to_target'
+process_results: !function 'spot_diff_bench.harnesses.lmms_task.process_results'
 metric_list:
 - metric: own_choice
-  aggregation: !function 'spot_diff_bench.lmms_task.track_score'
+  aggregation: !function 'spot_diff_bench.harnesses.lmms_task.track_score'
   higher_is_better: true
 - metric: own_yes_no
-  aggregation: !function 'spot_diff_bench.lmms_task.track_score'
+  aggregation: !function 'spot_diff_bench.harnesses.lmms_task.track_score'
   higher_is_better: true
 - metric: own_number
-  aggregation: !function 'spot_diff_bench.lmms_task.track_score'
+  aggregation: !function 'spot_diff_bench.harnesses.lmms_task.track_score'
   higher_is_better: true
 - metric: own_text
-  aggregation: !function 'spot_diff_bench.lmms_task.track_score'
+  aggregation: !function 'spot_diff_bench.harnesses.lmms_task.track_score'
   higher_is_better: true
 - metric: own_boxes
-  aggregation: !function 'spot_diff_bench.lmms_task.track_score'
+  aggregation: !function 'spot_diff_bench.harnesses.lmms_task.track_score'
   higher_is_better: true
 - metric: own_point
-  aggregation: !function 'spot_diff_bench.lmms_task.track_score'
+  aggregation: !function 'spot_diff_bench.harnesses.lmms_task.track_score'
   higher_is_better: true
 - metric: failed_calls
-  aggregation: !function 'spot_diff_bench.lmms_task.failed_calls'
+  aggregation: !function 'spot_diff_bench.harnesses.lmms_task.failed_calls'
   higher_is_better: false
 metadata:
   version: 0.1.0
