@@ -68,7 +68,7 @@ def _regions(old: Pixels, new: Pixels, tolerance: Tolerance) -> list[Region]:
     count = int(np.count_nonzero(changed))
     resized = _size_change(_size(old), _size(new), tolerance)
     if count > 0.01 * changed.size:
-        # Then nothing lines up, so more regions would say nothing.
+        # Nothing lines up in a scaled or turned copy, so it gets no local regions.
         turned = _how_turned(old, new) if count > 0.1 * changed.size or resized else {}
         if resized and (turned or _is_scaled(_size(old), _size(new))):
             size = resized[0]

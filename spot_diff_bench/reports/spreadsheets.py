@@ -41,7 +41,7 @@ def write_tables(folder: Path, runs: Iterable[tuple[str, ScoredRun]]) -> list[Pa
             writers[table].writerows(map(_cell, (name, run.score.model, *row)) for row in rows)
     paths = [folder / f"{table}.csv" for table in texts]
     for path, text in zip(paths, texts.values(), strict=True):
-        # Excel takes a file without the mark for a local code page.
+        # Without a byte order mark, Excel reads the file in a local code page.
         write_whole(path, text.getvalue().encode("utf-8-sig"))
     return paths
 

@@ -76,7 +76,7 @@ class Rounds:
         failed, replied = _tally(run)
         if stop := run and run.settings.stopped_at_cap:
             if stop.to_finish is None or run.settings.max_cost is not None:
-                # It has no price, or a cap of its own. Neither is the end of the others' money.
+                # It has no price, or met a cap of its own. The shared budget is not spent, so others go on.
                 entrant.problem = stop.describe()
             else:
                 self.out_of_money = True

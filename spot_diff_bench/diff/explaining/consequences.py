@@ -10,7 +10,7 @@ _REACH = 64
 
 
 def with_consequences(regions: Sequence[Region]) -> list[Region]:
-    # Paint takes no room, so it pushes nothing.
+    # A new colour, corner or shadow does not change the layout, so it pushes nothing.
     pushers = [
         region
         for region in regions

@@ -88,7 +88,7 @@ def _recoloured(patch: Patch) -> Explanation | None:
     old, new = (crop[points].astype(np.float64) for crop in (patch.before, patch.after))
     step = new - old
     places = np.stack(points, axis=1) / max(patch.mask.shape)
-    # The terms in place let a gradient change.
+    # Terms in x and y let the fit follow a gradient that changed.
     terms = np.hstack((old - patch.backdrop[points], np.ones((len(old), 1))))
     if len(old) > 200:
         terms = np.hstack((terms, places, places**2, places[:, :1] * places[:, 1:]))

@@ -30,7 +30,7 @@ def slid(patch: Patch) -> Explanation | None:
         _softened(inks[1] - inks[0])
     ):
         return None
-    # Ink is blind to hue, so each channel is checked as well.
+    # The measure of ink ignores hue, so each channel is checked as well.
     shape = np.maximum(*thing.inks) > 0
     backdrop = patch.background.over(thing.box)
     was, now = (

@@ -23,7 +23,7 @@ def is_antialiasing(before: Pixels, after: Pixels) -> Mask:
         grey = _lightness(image)
         barred = rough if grey.itemsize == 1 else rough * np.uint16(257)
         darkest, brightest = cv2.erode(grey, _AROUND), cv2.dilate(grey, _AROUND)
-        # An end is flat if it is still the end once the rough pixels are out of the running.
+        # The darkest or brightest neighbour is flat if leaving out the rough pixels keeps its value.
         flat_end = (cv2.erode(grey | barred, _AROUND) == darkest) | (
             cv2.dilate(grey & ~barred, _AROUND) == brightest
         )

@@ -46,7 +46,7 @@ def leftover_regions(
     left = [
         [b for b in boxes if b not in explained[side]] for side, boxes in enumerate((found.gone, found.come))
     ]
-    # A bullet is like all other bullets, so it is a poor witness of how its line moved.
+    # Small marks such as bullets all look alike, so only large ones show how a line moved.
     large = [match for match in found.matches if can_anchor(match.box)]
     spots: list[Match] = []
     for side, marks in enumerate((found.old, found.new)):

@@ -122,7 +122,7 @@ def _limit_lines(runs: Sequence[ScoredRun]) -> list[Line]:
 def _limit_cell(row: Row, limit: Threshold | None, leads: bool) -> Cell:
     if limit is None:
         return Cell(text="-")
-    # Failing even the easiest level leads nothing, whatever the others did.
+    # A run that fails even the easiest level is never marked as the leader.
     leads = leads and limit.crossing != "worse_than"
     return Cell(text=limit_label(row.axis, limit).replace(" even at", ""), leads=leads)
 
@@ -131,7 +131,7 @@ def _sight(row: Row, place: int) -> float:
     limit = row.limits[place]
     level = stated_level(limit) if limit else None
     assert limit is not None and level is not None
-    # A bound lies beyond its level.
+    # A limit past the end of the axis sorts just beyond one measured at that end.
     beyond = {"better_than": 1e-6, "worse_than": -1e-6}.get(limit.crossing, 0)
     return beyond - row.scale.position(level)
 

@@ -28,7 +28,7 @@ _LONGEST_NAME = 120
 _CASES = ("dataset", "split", "tracks", "limit")
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 _ENDPOINT = ("base_url", "api_key_env", "headers")
-# Those that a run cannot change on resuming. With them in its name, an edited file starts a new run.
+# Settings that cannot change on resuming. They are in a run's name, so editing one starts a new run.
 _NAMED = (*GENERATION_SETTINGS, "tools", "coords", "circular", "protocol", "side_by_side")
 
 
