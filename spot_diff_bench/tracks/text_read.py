@@ -59,7 +59,7 @@ INKS = {"high": 0, "medium": 118, "low": 183}
 SIZES = (24, 16, 12, 10, 8, 7, 6)
 LEAST_INK_DEPTH = 20
 """Of 255. A line with no pixel this much darker than the paper is too faint to be fair."""
-GATED_FROM = 5
+VISIBLE_FROM = 5
 """Text of fewer pixels than this is beyond most eyes by design, and need only leave some ink."""
 
 
@@ -134,7 +134,7 @@ class TextRead(Transcription):
         if font and not covers(font, case.truth):
             return f"the font {font} lacks a character of the line"
         image = case.images[0].open()
-        if (depth := ink_depth(image)) < (LEAST_INK_DEPTH if float(case.level) >= GATED_FROM else 1):
+        if (depth := ink_depth(image)) < (LEAST_INK_DEPTH if float(case.level) >= VISIBLE_FROM else 1):
             return f"the darkest pixel is only {depth} of 255 below the paper"
         return margin_flaw(image)
 
