@@ -110,6 +110,13 @@ def distance(a: Pixels, b: Pixels) -> Pixels:
     return first
 
 
+def differs(a: Pixels, b: Pixels, limit: int) -> Mask:
+    """`distance(a, b) > limit` for 8-bit colours, in half the time."""
+    change = cv2.absdiff(a, b)
+    cv2.threshold(change, limit, 255, cv2.THRESH_BINARY, change)
+    return np.asarray(in_any_channel(change) != 0)
+
+
 def in_any_channel(marked: Pixels) -> Pixels:
     """Not 0 where a channel is 255. The others must be 0. Twice as quick as `cv2.inRange`."""
     if marked.shape[2] == 3:

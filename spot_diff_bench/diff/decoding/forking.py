@@ -6,6 +6,7 @@ For the command only: a library must not fork the program that calls it.
 import os
 import sys
 import threading
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +26,12 @@ def open_pair(before: Path, after: Path) -> tuple[ImageFile | Pixels, ImageFile 
     if old == new or sys.platform != "linux" or threading.active_count() > 1:
         return old, new
 
+    import fcntl
+
     reading, writing = os.pipe()
+    # With the usual 64 KiB, the two processes spend longer taking turns than copying.
+    with suppress(OSError):
+        fcntl.fcntl(writing, fcntl.F_SETPIPE_SZ, 1 << 20)
     if not (child := os.fork()):
         try:
             os.close(reading)

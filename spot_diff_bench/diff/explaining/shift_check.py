@@ -7,7 +7,7 @@ from spot_diff_bench.diff.geometry import (
     Shift,
     area,
     connected,
-    distance,
+    differs,
     filled,
     grown,
     intersection,
@@ -65,6 +65,6 @@ def matches(pair: Pair, box: PixelBox, side: int, shift: Shift, tolerance: int) 
     there = intersection(shifted(box, *shift), pair.box)
     if area(there):
         here = shifted(there, -shift[0], -shift[1])
-        found[window(here, box)] = distance(pair.crop(side, here), pair.crop(1 - side, there)) <= tolerance
+        found[window(here, box)] = ~differs(pair.crop(side, here), pair.crop(1 - side, there), tolerance)
         outside[window(here, box)] = False
     return found, outside

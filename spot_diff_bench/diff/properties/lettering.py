@@ -98,7 +98,8 @@ def without_shared_end(old: Pixels, new: Pixels) -> tuple[Pixels, Pixels] | None
 def _ink(crop: Pixels) -> Pixels:
     ground, _ = commonest_colour(np.concatenate((crop[0], crop[-1], crop[:, 0], crop[:, -1])))
     # Summed, since text drawn for an LCD puts each channel's edge in another place.
-    return np.asarray(cv2.absdiff(crop, flat(ground, frame_of(crop))).sum(axis=2, dtype=np.float32))
+    channels = cv2.split(cv2.absdiff(crop, flat(ground, frame_of(crop))))
+    return np.asarray(np.sum(channels, axis=0, dtype=np.float32))
 
 
 def rescaled(before: Pixels, after: Pixels) -> Literal["text", "picture"] | None:

@@ -13,7 +13,7 @@ from spot_diff_bench.diff.geometry import (
     Pixels,
     area,
     contains,
-    distance,
+    differs,
     gaps,
     intersection,
     padded,
@@ -35,6 +35,7 @@ _LEADING = 16
 _CONTEXT = 48
 _MOST_SHIFTS = 5
 _FEWEST_PIXELS = 4
+_BAND_ROWS = 128
 _SMOOTH_SLACK = 5
 """Of 255. A stretched gradient differs from the old one by less."""
 
@@ -104,9 +105,11 @@ def _smooth_changes(found: Alignment, steps: Sequence[Step], side: int, noise: i
             return []
         dy = shift + slip
         top, bottom = max(0, -dy), min(here.height, there.height - dy)
-        if top < bottom:
-            misses = distance(mine[top:bottom], theirs[top + dy : bottom + dy])
-            strays[top:bottom] &= misses > _SMOOTH_SLACK + noise
+        # In bands, since the first shifts leave most of them with no strays.
+        for start in range(top, bottom, _BAND_ROWS):
+            end = min(start + _BAND_ROWS, bottom)
+            if (band := strays[start:end]).any():
+                band &= differs(mine[start:end], theirs[start + dy : end + dy], _SMOOTH_SLACK + noise)
         if here.height == there.height and not slip:
             strays[:top] = strays[max(0, bottom) :] = False
     for step in steps:
@@ -158,7 +161,7 @@ def _compared(found: Alignment, spot: Match, tolerance: Tolerance, ignored: Mask
     noise = tolerance.noise
     if found.old.on_gradient(spot.box):
         noise += _SMOOTH_SLACK
-        changed &= distance(was, now) > noise
+        changed &= differs(was, now, noise)
     if not changed.any():
         return []
     regions = local_regions(Pair(was, now, changed, noise), tolerance.gap)

@@ -54,9 +54,10 @@ class Neighbours:
     """The matches, as they lie in the image before (side 0) or after (side 1)."""
 
     def __init__(self, matches: Sequence[Match], marks: Marks, side: int) -> None:
-        self._boxes = np.array([match.after if side else match.box for match in matches]).T.copy()
-        self._marks, self._grounds = marks, marks.grounds(self._boxes).T.copy()
+        self._boxes = np.array([match.box for match in matches], np.int32).T.copy()
         self.shifts = np.array([match.dy for match in matches])
+        self._boxes[1::2] += side * self.shifts
+        self._marks, self._grounds = marks, marks.grounds(self._boxes).T.copy()
 
     def distances(self, box: PixelBox) -> Pixels:
         x1, y1, x2, y2 = self._boxes
@@ -64,7 +65,7 @@ class Neighbours:
         down = np.maximum(0, np.maximum(y1 - box[3], box[1] - y2) + 2)
         ground = self._marks.image[min(max(box[1] - 1, 0), self._marks.height - 1), box[0], :, None]
         elsewhere = np.abs(self._grounds - ground).max(axis=0) > _OTHER_GROUND
-        return np.asarray(across + _ROW_WEIGHT * down + _WALL * elsewhere)
+        return np.asarray(across + _ROW_WEIGHT * down + np.int32(_WALL) * elsewhere)
 
     def nearest_shifts(self, box: PixelBox, among: int = 6) -> list[int]:
         return list(dict.fromkeys(self.shifts[self.distances(box).argsort(kind="stable")[:among]].tolist()))
@@ -150,10 +151,9 @@ def _candidates(
         by_row = {new.boxes[second][1]: second for second in seconds}
         for first in firsts[:_MOST_TWINS] if by_row else ():
             box = old.boxes[first]
-            distances = anchors.distances(box)
-            for dy, fellows in alike.items():
-                if box[1] + dy in by_row:
-                    yield int(distances[fellows].min()), first, by_row[box[1] + dy]
+            if shifts := [dy for dy in alike if box[1] + dy in by_row]:
+                distances = anchors.distances(box)
+                yield from ((int(distances[alike[dy]].min()), first, by_row[box[1] + dy]) for dy in shifts)
 
 
 def _is_copy(old: Marks, new: Marks, index: int, match: Match, noise: int) -> bool:
