@@ -86,9 +86,7 @@ def _regions(old: Pixels, new: Pixels, tolerance: Tolerance) -> list[Region]:
         )
     if not count:
         return resized
-    return resized + find_regions(
-        Pair(*shared_area(old, new), changed, tolerance.noise), count, tolerance.gap
-    )
+    return resized + find_regions(Pair(*shared_area(old, new), changed, tolerance.noise), count, tolerance)
 
 
 def _counted_alone(region: Region, old: Pixels, new: Pixels) -> Region:

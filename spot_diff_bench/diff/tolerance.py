@@ -43,6 +43,11 @@ class Tolerance:
         """About the step in grey, of 255, that is overlooked."""
         return min(255, round(max(255 * self.threshold, 3 * self.delta_e)))
 
+    @property
+    def overlooks_pixels(self) -> bool:
+        """Whether a pixel can differ, outside the ignored boxes, and not count."""
+        return bool(self.threshold or self.delta_e or self.ignore_antialiasing)
+
     def allows(self, changed_pixels: int, all_pixels: int) -> bool:
         """Whether a limit is set, and the change is within each one that is."""
         limits = (self.max_pixels, None if self.max_ratio is None else self.max_ratio * all_pixels)

@@ -159,3 +159,23 @@ def test_a_fill_behind_a_heading_is_a_colour(shot):
 def test_a_shadow_that_the_threshold_overlooks_is_seen_by_delta_e(shot):
     pair = shot(), shot(css(".card { box-shadow: none }"))
     assert [region.property for region in diff_images(*pair, delta_e=2).regions] == ["shadow"]
+
+
+@pytest.mark.parametrize(
+    "option", [{"ignore_antialiasing": True}, {"threshold": 0.1}, {"delta_e": 2}], ids=str
+)
+@pytest.mark.parametrize(
+    "edits",
+    [
+        [css(".card { border-radius: 16px }")],
+        [css("h2 { color: #888 }")],
+        [css("#end { color: #be185d }")],
+        [css("#end { opacity: 0.5 }"), NEW_ROW],
+    ],
+    ids=["corners", "paler", "colour", "below a new row"],
+)
+def test_overlooking_pixels_changes_the_count_and_not_the_explanation(shot, edits, option):
+    pair = shot(), shot(*edits)
+    exact, lenient = diff_images(*pair), diff_images(*pair, **option)
+    assert [(r.kind, r.property) for r in lenient.causes] == [(r.kind, r.property) for r in exact.causes]
+    assert 0 < lenient.changed_pixels <= exact.changed_pixels

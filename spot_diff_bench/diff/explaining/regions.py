@@ -9,6 +9,7 @@ import numpy as np
 from spot_diff_bench.diff.explaining.consequences import with_consequences
 from spot_diff_bench.diff.explaining.kinds import explain
 from spot_diff_bench.diff.explaining.moves import find_moves, made_room
+from spot_diff_bench.diff.explaining.overlooked import recounted, with_overlooked
 from spot_diff_bench.diff.explaining.repeats import as_one, said_once
 from spot_diff_bench.diff.explaining.shift_check import follows
 from spot_diff_bench.diff.explaining.shift_search import likely_shifts
@@ -22,6 +23,7 @@ from spot_diff_bench.diff.properties.naming import with_property
 from spot_diff_bench.diff.properties.outlines import find_corners, shadow_change
 from spot_diff_bench.diff.properties.typeface import in_another_font
 from spot_diff_bench.diff.result import Region
+from spot_diff_bench.diff.tolerance import Tolerance
 
 MAX_PIECES = 200
 
@@ -34,16 +36,17 @@ _MOST_LISTED = 20
 _MOST_EXPLAINED_AREA = 12_000_000
 
 
-def find_regions(pair: Pair, changed_pixels: int, gap: int | None) -> list[Region]:
+def find_regions(pair: Pair, changed_pixels: int, tolerance: Tolerance) -> list[Region]:
     whole = whole_change(pair, changed_pixels)
     if whole is None:
-        return local_regions(pair, gap)
-    local = _regions_under(whole, pair, gap)
+        return local_regions(pair, tolerance)
+    local = _regions_under(whole, pair, tolerance.gap)
     rest = changed_pixels - sum(region.changed_pixels for region in local)
     return [Region(pair.box, whole.kind, rest, whole.details), *local]
 
 
-def local_regions(pair: Pair, gap: int | None) -> list[Region]:
+def local_regions(pair: Pair, tolerance: Tolerance) -> list[Region]:
+    gap = tolerance.gap
     for reach in _GAPS if gap is None else (gap,):
         pieces, total = split(Piece(pair.box, pair.changed), reach, MAX_PIECES)
         crowded = total > MAX_PIECES or 2 * area(pieces[0].box) > area(pair.box)
@@ -53,6 +56,9 @@ def local_regions(pair: Pair, gap: int | None) -> list[Region]:
             break
     if reach != _GAPS[0] and gap is None and _is_too_much(pair, pieces):
         regions = [Region(piece.box, "content_changed", piece.count) for piece in pieces]
+    elif tolerance.overlooks_pixels and total <= MAX_PIECES:
+        whole = Pair(pair.before, pair.after, with_overlooked(pair, pieces, tolerance), pair.noise)
+        regions = recounted(local_regions(whole, Tolerance(gap=gap)), pair.changed)
     else:
         regions = _named_regions(pair, pieces, gap)
     pair.drop_patches()
@@ -158,4 +164,6 @@ def _regions_under(whole: WholeChange, pair: Pair, gap: int | None) -> list[Regi
     if not pieces:
         return []
     changed = merged(pieces).placed_in(pair.box)
-    return local_regions(Pair(before, after, changed, round(min(floor, 3 * whole.error + 2))), gap)
+    return local_regions(
+        Pair(before, after, changed, round(min(floor, 3 * whole.error + 2))), Tolerance(gap=gap)
+    )

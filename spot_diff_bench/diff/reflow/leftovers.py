@@ -7,6 +7,7 @@ from itertools import product
 import cv2
 import numpy as np
 
+from spot_diff_bench.diff.explaining.overlooked import recounted, with_overlooked
 from spot_diff_bench.diff.explaining.regions import local_regions
 from spot_diff_bench.diff.geometry import (
     Mask,
@@ -23,6 +24,7 @@ from spot_diff_bench.diff.geometry import (
     window,
 )
 from spot_diff_bench.diff.grouping.patch import Pair
+from spot_diff_bench.diff.grouping.pieces import Piece
 from spot_diff_bench.diff.pixels.mask import changed_mask
 from spot_diff_bench.diff.reflow.marks import CELL
 from spot_diff_bench.diff.reflow.matching import Alignment, Match, Neighbours, can_anchor
@@ -157,14 +159,20 @@ def _compared(found: Alignment, spot: Match, tolerance: Tolerance, ignored: Mask
     inside = window(spot.after, around)
     changed = np.zeros(size_of(around)[::-1], np.bool_)
     changed[inside] = changed_mask(was[inside], now[inside], replace(tolerance, ignore=()))
-    changed &= ~ignored[window(around)]
+    allowed = ~ignored[window(around)]
     noise = tolerance.noise
     if found.old.on_gradient(spot.box):
         noise += _SMOOTH_SLACK
-        changed &= differs(was, now, noise)
+        allowed &= differs(was, now, noise)
+    changed &= allowed
     if not changed.any():
         return []
-    regions = local_regions(Pair(was, now, changed, noise), tolerance.gap)
+    whole = changed.copy()
+    if tolerance.overlooks_pixels:
+        own = Pair(was[inside], now[inside], changed[inside])
+        whole[inside] = with_overlooked(own, [Piece.tight(own.changed)], replace(tolerance, ignore=()))
+    regions = local_regions(Pair(was, now, whole & allowed, noise), Tolerance(gap=tolerance.gap))
+    regions = recounted(regions, changed) if tolerance.overlooks_pixels else regions
     return [_placed(region, around, dy) for region in regions if not (dy and _is_rounding(region))]
 
 

@@ -45,7 +45,9 @@ def reflow_regions(before: Pixels, after: Pixels, changed: Mask, tolerance: Tole
     if fixed_size and (changed.size > _LARGEST_SCREEN or not _has_a_long_run(changed)):
         return None
     old, new = (for_analysis(image[:, : changed.shape[1]]) for image in (before, after))
-    if not (found := align(old, new, tolerance.noise)):
+    # Exactly if that works, since with a threshold a faint row passes for empty space.
+    found = align(old, new, 0) or (align(old, new, tolerance.noise) if tolerance.noise else None)
+    if not found:
         return None
     blocks = find_blocks(found.matches)
     if len(blocks) > _MOST_BLOCKS:
