@@ -169,10 +169,10 @@ def test_a_shadow_that_the_threshold_overlooks_is_seen_by_delta_e(shot):
     [
         [css(".card { border-radius: 16px }")],
         [css("h2 { color: #888 }")],
-        [css("#end { color: #be185d }")],
-        [css("#end { opacity: 0.5 }"), NEW_ROW],
+        [css("h2 { color: #888 }"), NEW_ROW],
+        ["story.insertAdjacentHTML('afterend', '<p style=\"background: #e8e8e8; height: 30px\">')"],
     ],
-    ids=["corners", "paler", "colour", "below a new row"],
+    ids=["corners", "paler", "paler and pushed", "a faint row"],
 )
 def test_overlooking_pixels_changes_the_count_and_not_the_explanation(shot, edits, option):
     pair = shot(), shot(*edits)
