@@ -30,5 +30,6 @@ def require_extra(module: str, extra: str) -> ModuleType:
         return importlib.import_module(module)
     except ImportError as error:
         raise MissingExtra(
-            f"This needs the '{extra}' extra ({error}). Install it: pip install \"spot-diff-bench[{extra}]\""
+            f"This needs the '{extra}' extra ({error}). "
+            f'Install it from a clone of the repository: pip install ".[{extra}]"'
         ) from error

@@ -14,7 +14,7 @@ from spot_diff_bench.datasets.load import first_of_each
 from spot_diff_bench.datasets.parquet.published import is_published
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.files.writing import write_json
-from spot_diff_bench.reports.leaderboard.entries import is_entry
+from spot_diff_bench.reports.leaderboard.entries import is_entry, shown_folder
 from spot_diff_bench.runs.exchange.predictions import write_predictions
 from spot_diff_bench.runs.storage.stored import SCORE_FILE, StoredRun
 from spot_diff_bench.scoring.comparison import Comparison, compare_runs
@@ -59,7 +59,7 @@ def compare(
     Runs on different cases, such as two eye charts, are compared by their limits alone.
     """
     (first, weights), (second, _) = (score_stored(read_part(f, tracks, limit), profile) for f in (a, b))
-    return compare_runs(first, second, weights)
+    return compare_runs(first, second, weights, shown_folder)
 
 
 def composite_index(

@@ -97,6 +97,7 @@ judge_options = stacked(
 def show_run(ask: Callable[..., "Score"], settings: dict[str, Any], also: Sequence[str] = ()) -> None:
     """Ask with these settings, and print the summary. `also` is as in `with_config`."""
     from spot_diff_bench.adapters.base import BatchPending
+    from spot_diff_bench.api.grading import split_of
     from spot_diff_bench.reports.terminal.score import print_score
     from spot_diff_bench.runs.planning.options import with_config
 
@@ -111,7 +112,7 @@ def show_run(ask: Callable[..., "Score"], settings: dict[str, Any], also: Sequen
     except KeyboardInterrupt as interrupt:
         echo("Interrupted. The replies so far are stored, and the same command resumes.", err=True)
         click.get_current_context().exit(getattr(interrupt, "exit_code", INTERRUPTED))
-    print_score(score)
+    print_score(score, split=split_of(score))
     echo_report_path(Path(str(settings["out"])).expanduser())
     exit_if_unanswered(score)
 

@@ -27,9 +27,10 @@ def command(file: str, model: str, out: str, **flags: Any) -> None:
     import another file into the same folder to fill it in.
     """
     from spot_diff_bench.api.exchange import import_replies
+    from spot_diff_bench.api.grading import split_of
     from spot_diff_bench.reports.terminal.score import print_score
 
     score = import_replies(file, model, out, **given(flags))
-    print_score(score)
+    print_score(score, split=split_of(score))
     echo_report_path(Path(out))
     exit_if_unanswered(score)

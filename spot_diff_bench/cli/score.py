@@ -39,6 +39,7 @@ def command(
     It needs no images and no model, and writes DIR/score.json and DIR/report.html, unless --track or --limit
     chooses a part of the run. It exits 3 if some cases got no reply.
     """
+    from spot_diff_bench.api.grading import split_of
     from spot_diff_bench.api.scoring import score
     from spot_diff_bench.files.writing import to_json
     from spot_diff_bench.reports.terminal.score import print_score
@@ -55,6 +56,6 @@ def command(
     else:
         # A user's own profile is the last in the score.
         shown = profile if profile is None or profile in result.vpi else list(result.vpi)[-1]
-        print_score(result, profile=shown, details=details)
+        print_score(result, profile=shown, details=details, split=split_of(result))
         echo_report_path(None if tracks or limit else folder)
     exit_if_unanswered(result)

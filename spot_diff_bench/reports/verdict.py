@@ -1,7 +1,7 @@
 """What a score comes to, in the few sentences that lead every report."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from spot_diff_bench.messages.phrasing import counted
 from spot_diff_bench.scoring.floors import could_be_guessing, index_floor
@@ -13,6 +13,8 @@ GATE_NOTE = (
     "tells the model where the change is, so a score above the floor is no proof of the model's own sight."
 )
 _NAMED_TRACKS = 3
+_FEW_CASES = 10
+"""With fewer in a track, even right answers throughout may not clear its floor."""
 
 
 def are_own_cases(tracks: Iterable[str]) -> bool:
@@ -29,11 +31,20 @@ def findings(score: Score) -> Iterator[str]:
     if score.eyechart:
         yield _limits_found(score)
         return
+    if score.stopped_at_cap and not score.complete:
+        yield "The run stopped early. Cases that it did not ask are counted under no reply."
     scores = {name: track.score for name, track in score.tracks.items() if track.score is not None}
     guessed = [
         name for name in scores if could_be_guessing(score.tracks[name].ci95, score.tracks[name].floor)
     ]
     others = sorted((name for name in scores if name not in guessed), key=scores.__getitem__)
+    if guessed and all(score.tracks[name].n < _FEW_CASES for name in scores):
+        yield _tally(score, scores)
+        return
+    if few := [name for name in guessed if score.tracks[name].n < _FEW_CASES]:
+        yield f"Too few cases to judge {', '.join(few)}."
+        scores = {name: scores[name] for name in scores if name not in few}
+        guessed = [name for name in guessed if name not in few]
     if len(guessed) == len(score.tracks) > 1:
         yield "No track can be told from guessing."
     elif 0 < len(others) < len(guessed) and len(scores) == len(score.tracks):
@@ -44,6 +55,24 @@ def findings(score: Score) -> Iterator[str]:
         yield f"Lowest on {', '.join(f'{name} ({scores[name]:.2f})' for name in low[:_NAMED_TRACKS])}."
 
 
+def without_label(text: str, track: str) -> str:
+    """A limit in words, for a row that already names its track."""
+    return text.removeprefix(f"{track.replace('_', ' ')}: ")
+
+
+def _tally(score: Score, scores: Mapping[str, float]) -> str:
+    cases = sum(score.tracks[name].n for name in scores)
+    earned = round(sum(mean * score.tracks[name].n for name, mean in scores.items()), 1)
+    # Partial credit and repeats make a sum that is no count of cases.
+    right_or_wrong = all(
+        mean in (0, 1) or (score.tracks[name].metric == "accuracy" and score.repeats == 1)
+        for name, mean in scores.items()
+    )
+    verb = "Right on" if right_or_wrong else "Earned the marks of"
+    where = "" if len(scores) == len(score.tracks) else f" in {', '.join(scores)}"
+    return f"{verb} {earned:g} of {counted(cases, 'case')}{where}. They are too few to say more."
+
+
 def _limits_found(score: Score) -> str:
     kinds = Counter(limit.crossing for track in score.tracks.values() for limit in track.threshold or ())
     calls = sum(track.n for track in score.tracks.values())
@@ -51,8 +80,8 @@ def _limits_found(score: Score) -> str:
         f"Found {kinds['within']} of {counted(kinds.total(), 'limit')}, from {counted(calls, 'fresh case')}."
     )
     rest = {
-        "It passes the hardest level of {}.": kinds["better_than"],
-        "It fails the easiest level of {}.": kinds["worse_than"],
+        "For {} it passes even the hardest level.": kinds["better_than"],
+        "For {} it fails even the easiest level.": kinds["worse_than"],
         "{} could not be measured.": kinds["no_fit"] + kinds["unreadable"],
     }
-    return " ".join([words, *(sentence.format(count) for sentence, count in rest.items() if count)])
+    return " ".join([words, *(sentence.format(counted(n, "limit")) for sentence, n in rest.items() if n)])

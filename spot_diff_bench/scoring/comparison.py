@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from statistics import NormalDist
 from typing import TypeVar
 
@@ -75,20 +76,19 @@ class Comparison(BaseModel):
     warnings: list[str]
 
 
-def compare_runs(a: ScoredRun, b: ScoredRun, profile: Profile) -> Comparison:
+def compare_runs(
+    a: ScoredRun, b: ScoredRun, profile: Profile, shown: Callable[[Path], str] = str
+) -> Comparison:
+    """`shown` names a run's folder in a message."""
     limits = list(limit_ratios(a, b))
     steered = a.score.eyechart or b.score.eyechart
-    if unpaired := "an eye chart has no scores" if steered else _different_cases(a, b):
+    if unpaired := "an eye chart has no scores" if steered else _different_cases(a, b, shown):
         if not limits:
             raise InputError(
-                _NO_SHARED_LIMIT if steered else f"The two runs are on different cases: {unpaired}. {_REMEDY}"
+                _NO_SHARED_LIMIT if steered else f"The two runs are on different cases: {unpaired}"
             )
         why_none = unpaired if steered else "the runs are on different cases"
-        notes = (
-            []
-            if steered
-            else [f"Only the limits are compared, since the cases differ: {unpaired}. {_REMEDY}"]
-        )
+        notes = [] if steered else [f"Only the limits are compared, since the cases differ: {unpaired}"]
         return Comparison(
             a=_side(a),
             b=_side(b),
@@ -97,7 +97,7 @@ def compare_runs(a: ScoredRun, b: ScoredRun, profile: Profile) -> Comparison:
             tracks={},
             limits=limits,
             disagreements=[],
-            warnings=notes + _warnings(a, b),
+            warnings=notes + _warnings(a, b, {limit.track for limit in limits}),
         )
     why_no_index = a.score.vpi_details[profile.name].why_null or b.score.vpi_details[profile.name].why_null
     gaps, index_gap = find_gaps(paired_samples(a, b), None if why_no_index else profile.weights)
@@ -183,18 +183,26 @@ def _cases_needed(found: Estimate, n: int, alpha: float) -> int | None:
     return int(math.ceil(needed / step) * step)
 
 
-def _different_cases(a: ScoredRun, b: ScoredRun) -> str:
+def _different_cases(a: ScoredRun, b: ScoredRun, shown: Callable[[Path], str]) -> str:
+    """How they differ, and the remedy. Empty if they are the same."""
+    first, second = shown(a.stored.folder), shown(b.stored.folder)
+    if a.split and b.split and a.split.version != b.split.version:
+        return (
+            f"{first} is of the split {a.split.name} and {second} of {b.split.name}, which share no case. "
+            "Run both with the same --split."
+        )
     ours, theirs = ({case.id: case.digest() for case in run.stored.cases} for run in (a, b))
     faults = {
-        f"only in {a.stored.folder}": [name for name in ours if name not in theirs],
-        f"only in {b.stored.folder}": [name for name in theirs if name not in ours],
+        f"only in {first}": [name for name in ours if name not in theirs],
+        f"only in {second}": [name for name in theirs if name not in ours],
         "with one id and different content": [
             name for name in ours if ours[name] != theirs.get(name, ours[name])
         ],
     }
-    return "; ".join(
+    found = "; ".join(
         f"{len(names):,} {fault} (such as {names[0]})" for fault, names in faults.items() if names
     )
+    return found and f"{found}. {_REMEDY}"
 
 
 def _side(run: ScoredRun) -> Side:
@@ -204,8 +212,13 @@ def _side(run: ScoredRun) -> Side:
     )
 
 
-def _warnings(a: ScoredRun, b: ScoredRun) -> list[str]:
-    found = [f"{label}: {warning}" for label, run in (("A", a), ("B", b)) for warning in run.score.warnings]
+def _warnings(a: ScoredRun, b: ScoredRun, tracks: set[str] | None = None) -> list[str]:
+    """`tracks` are those compared, where that is not all."""
+    found = [
+        f"{label}: {warning}"
+        for label, run in (("A", a), ("B", b))
+        for warning in (run.score.warnings if tracks is None else run.warnings_on(tracks))
+    ]
     # Each model is asked for boxes in its own convention, which is no difference in the task.
     ours, theirs = (run.score.variant.model_dump(exclude={"coords"}) for run in (a, b))
     if differing := [name for name in ours if ours[name] != theirs[name]]:

@@ -1,10 +1,10 @@
 """From a stored run to its score. Nothing here writes a file."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from spot_diff_bench.case import Usage
-from spot_diff_bench.datasets.freeze import Identity
+from spot_diff_bench.datasets.freeze import Identity, Split
 from spot_diff_bench.errors import InputError
 from spot_diff_bench.messages.phrasing import counted
 from spot_diff_bench.runs.storage.records import GIVEN_UP
@@ -37,6 +37,14 @@ class ScoredRun:
     cases: Mapping[str, Sequence[CaseResult]]
     """By track."""
     score: Score
+    split: Split | None = None
+    """The one that the cases are all of, or a sample of."""
+
+    def warnings_on(self, tracks: Collection[str]) -> list[str]:
+        """As the score's, less those about other tracks."""
+        graded = {name: cases for name, cases in self.cases.items() if name in tracks}
+        scores = {name: self.score.tracks[name] for name in graded}
+        return [*_shortfalls(self.stored), *find_warnings(self.stored, graded, scores)]
 
     def track(self, name: str) -> Track:
         return track_of(self.cases[name][0].case)

@@ -73,7 +73,8 @@ def test_the_verdict_and_the_limits_lead_and_details_wait_to_be_asked_for(visit,
         row = overview.locator("tbody", has=page.get_by_role("link", name=name, exact=True)).text_content()
         interval = "{:.2f}–{:.2f}".format(*track.ci95)
         said = [f"{track.score:.3f}", interval, f"{track.floor:.2f}", f"{track.status['unparsed']} unparsed"]
-        assert all(words in row for words in [*said, *(fit.text for fit in track.threshold or [])])
+        said += [fit.text.removeprefix(f"{name.replace('_', ' ')}: ") for fit in track.threshold or []]
+        assert all(words in row for words in said)
     for part in (".index", ".finding >> nth=0", ".spent", ".warnings", ".limits"):
         expect(page.locator(part)).to_be_in_viewport(ratio=1)
     expect(page.locator("#details figure:visible")).to_have_count(0)

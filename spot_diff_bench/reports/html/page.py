@@ -27,7 +27,13 @@ from spot_diff_bench.reports.html.sizes import SizeChart, size_charts_of
 from spot_diff_bench.reports.html.tables import Bars, breakdowns_of, figures_of
 from spot_diff_bench.reports.settings import run_settings
 from spot_diff_bench.reports.spending import cost_in_words, cost_per_case, duration, latency_in_words, price
-from spot_diff_bench.reports.verdict import GUESSING, are_own_cases, findings, index_is_guessing
+from spot_diff_bench.reports.verdict import (
+    GUESSING,
+    are_own_cases,
+    findings,
+    index_is_guessing,
+    without_label,
+)
 from spot_diff_bench.runs.storage.records import total_usage
 from spot_diff_bench.scoring.floors import index_floor
 from spot_diff_bench.scoring.index import Profile
@@ -162,6 +168,7 @@ def _template() -> jinja2.Template:
         index_is_guessing,
         latency_in_words,
         price,
+        without_label,
     )
     environment.filters |= {helper.__name__: helper for helper in helpers}
     environment.globals["GUESSING"] = GUESSING

@@ -42,6 +42,7 @@ SLUG = re.compile(r"[a-z0-9](?:[a-z0-9._-]{0,62}[a-z0-9])?")
 SLUG_RULE = "up to 64 lower-case letters, digits, and '.', '_' or '-' between them"
 _PACKAGE = Path(__file__).resolve().parents[2]
 # A wheel carries the repository's entries inside the package.
+BOARD_PREFIX = "board:"
 _SHIPPED = (_PACKAGE / "_leaderboard", _PACKAGE.parent / "leaderboard")
 
 
@@ -62,6 +63,11 @@ def shipped_entries() -> dict[str, Path]:
     """The folders of the public board's entries at this release, by name."""
     root = next(filter(Path.is_dir, _SHIPPED), _SHIPPED[0])
     return {file.parent.name: file.parent for file in sorted(root.glob(f"{RUNS_FOLDER}/*/{ENTRY_FILE}"))}
+
+
+def shown_folder(folder: Path) -> str:
+    """What a user would type for it."""
+    return BOARD_PREFIX + folder.name if folder == shipped_entries().get(folder.name) else str(folder)
 
 
 def add_entry(

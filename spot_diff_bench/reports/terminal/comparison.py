@@ -1,12 +1,14 @@
 """Two runs, side by side."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from rich.cells import cell_len
 from rich.console import Console
 
+from spot_diff_bench.reports.leaderboard.entries import shown_folder
 from spot_diff_bench.reports.terminal.page import Page, figure
-from spot_diff_bench.reports.verdict import are_own_cases
+from spot_diff_bench.reports.verdict import are_own_cases, without_label
 from spot_diff_bench.scoring.comparison import Comparison, Disagreement, Gap, Row
 from spot_diff_bench.scoring.limits import Ratio
 from spot_diff_bench.tracks import all_track_names
@@ -23,7 +25,7 @@ def print_comparison(
     page = Page(console)
     for label, side in (("A", comparison.a), ("B", comparison.b)):
         tools = f" with {', '.join(side.tools)}" if side.tools else ""
-        page.line((f"{label}  {side.model}{tools}", "bold"), (f"  {side.folder}", "dim"))
+        page.line((f"{label}  {side.model}{tools}", "bold"), (f"  {shown_folder(Path(side.folder))}", "dim"))
     if comparison.tracks:
         _print_verdict(page, comparison)
     _print_limits(page, comparison.limits)
@@ -64,7 +66,9 @@ def _print_limits(page: Page, limits: Sequence[Ratio]) -> None:
         page.line(("Limits", "bold"), ("  each ratio with its own 95% interval", "dim"))
     for name, limit in zip(names, limits, strict=True):
         lead = f"{name:{max(map(cell_len, names))}}  "
-        page.flow(limit.text.split(), lead=lead, style=_VERDICT_STYLES[limit.verdict])
+        page.flow(
+            without_label(limit.text, limit.track).split(), lead=lead, style=_VERDICT_STYLES[limit.verdict]
+        )
 
 
 def _print_scores(page: Page, comparison: Comparison, all_cases: bool) -> None:

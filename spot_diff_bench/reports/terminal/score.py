@@ -6,14 +6,21 @@ from typing import Any
 from rich.cells import cell_len
 from rich.console import Console
 
-from spot_diff_bench.case import STATUSES, Usage
-from spot_diff_bench.datasets.freeze import FIRST_VERSION
+from spot_diff_bench.case import STATUSES, Status, Usage
+from spot_diff_bench.datasets.freeze import FIRST_VERSION, Split
 from spot_diff_bench.messages.phrasing import counted
 from spot_diff_bench.reports.advice import too_easy
 from spot_diff_bench.reports.settings import run_settings
 from spot_diff_bench.reports.spending import cost_in_words, latency_in_words
 from spot_diff_bench.reports.terminal.page import Page, figure
-from spot_diff_bench.reports.verdict import GATE_NOTE, GUESSING, are_own_cases, findings, index_is_guessing
+from spot_diff_bench.reports.verdict import (
+    GATE_NOTE,
+    GUESSING,
+    are_own_cases,
+    findings,
+    index_is_guessing,
+    without_label,
+)
 from spot_diff_bench.scoring.floors import index_floor
 from spot_diff_bench.scoring.index import DEFAULT_PROFILE
 from spot_diff_bench.scoring.model import Interval, Score, TrackScore
@@ -23,13 +30,22 @@ _FAULTS = STATUSES[1:]
 
 
 def print_score(
-    score: Score, *, profile: str | None = None, details: bool = False, console: Console | None = None
+    score: Score,
+    *,
+    profile: str | None = None,
+    details: bool = False,
+    console: Console | None = None,
+    split: Split | None = None,
 ) -> None:
-    """The verdict, the limits, then the tracks. `profile` picks the index; `details` adds the breakdowns."""
+    """The verdict, the limits, then the tracks. `profile` picks the index; `details` adds the breakdowns.
+
+    `split` is the one that the cases are of, which a sample's signature does not name.
+    """
     page = Page(console)
     column = max(map(cell_len, [*score.tracks, "track"]))
     page.line((score.model, "bold"))
-    page.flow(run_settings(score), lead="  ", gap="   ", style="dim")
+    sample = [f"a sample of {split.name}"] if split and not score.dataset.frozen else []
+    page.flow([*run_settings(score), *sample], lead="  ", gap="   ", style="dim")
     page.line()
     if not score.eyechart and (profile or not are_own_cases(score.tracks)):
         _print_index(page, score, profile or DEFAULT_PROFILE, details)
@@ -49,10 +65,12 @@ def print_score(
 
 def _print_scores(page: Page, score: Score, column: int, details: bool) -> None:
     page.line()
-    faults = "".join(f"  {status}" for status in _FAULTS)
+    # What a stopped run never asked is stored as an error, though no call failed.
+    titles = {s: "no reply" if s == "error" and score.stopped_at_cap else s for s in _FAULTS}
+    faults = "".join(f"  {title}" for title in titles.values())
     page.line((f"{'track':{column}}   score  95% interval  floor      n{faults}", "bold"))
     for name, track in score.tracks.items():
-        _print_track(page, name, track, column)
+        _print_track(page, name, track, column, titles)
         if details:
             captions = get_track(name, built_in=score.dataset.version != FIRST_VERSION).captions
             _print_metrics(page, captions, track)
@@ -65,7 +83,7 @@ def _print_scores(page: Page, score: Score, column: int, details: bool) -> None:
         page.line(("`score --details` adds each track's metrics and levels.", "dim"))
 
 
-def _print_track(page: Page, name: str, track: TrackScore, column: int) -> None:
+def _print_track(page: Page, name: str, track: TrackScore, column: int, titles: Mapping[Status, str]) -> None:
     if track.score is None:
         shown = (f"   {figure(track.partial):>5}* {'partial':12}", "yellow")
     else:
@@ -76,7 +94,10 @@ def _print_track(page: Page, name: str, track: TrackScore, column: int) -> None:
         f"  {_range(track.ci95)}" if track.ci95 else "",
         (f"  {track.floor:5.2f}", "dim"),
         f" {track.n:6}",
-        *((f"{track.status[s]:{len(s) + 2}}", "yellow" if track.status[s] else "dim") for s in _FAULTS),
+        *(
+            (f"{track.status[s]:{len(t) + 2}}", "yellow" if track.status[s] else "dim")
+            for s, t in titles.items()
+        ),
     )
 
 
@@ -132,7 +153,8 @@ def _print_limits(page: Page, score: Score, column: int, details: bool) -> None:
     for name in (name for name in found if name not in folded):
         for place, limit in enumerate(found[name]):
             style = "dim" if limit.crossing == "no_fit" else ""
-            page.flow(limit.text.split(), lead=f"{'' if place else name:{column}}   ", style=style)
+            words = without_label(limit.text, name).split()
+            page.flow(words, lead=f"{'' if place else name:{column}}   ", style=style)
     if folded:
         page.flow(f"No fit for {', '.join(folded)}. `score --details` says why.".split(), style="dim")
 

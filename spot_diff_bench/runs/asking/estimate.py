@@ -140,20 +140,25 @@ def _cost(
     cap = choice.options.max_tokens
     short, long = (min(outputs), 2 * max(outputs)) if outputs else (SHORT_REPLY, cap or LONG_REPLY)
     short, long = min(short, cap or short), min(long, cap or long)
-    ranges, guessed = [], False
+    ranges, guessed = [], []
     for track, n in Counter(track for track, _ in asked).items():
         if track in measured:
             ranges.append(_like(measured[track], n))
         elif price is None:
             ranges.append((n * min(pooled) / 2, n * max(pooled) * 2))
         else:
-            guessed = True
+            guessed += [tokens for name, tokens in asked if name == track]
             for tokens, count in Counter(tokens for name, tokens in asked if name == track).items():
                 least, most = Usage(tokens.least, short), Usage(tokens.most, long)
                 ranges.append((count * price.of(least), count * price.of(most)))
     grounds = [price.source] if price else []
     grounds += [f"from {counted(len(pooled), 'measured call')}"] * bool(pooled)
-    grounds += [f"replies of {short:,} to {long:,} tokens"] * guessed
+    if guessed:
+        fewest, _, most_tokens = map(sum, zip(*guessed, strict=True))
+        grounds.append(
+            f"{'for the rest, ' * bool(pooled)}{fewest:,} to {most_tokens:,} input tokens, "
+            f"and replies of {short:,} to {long:,} tokens each"
+        )
     return (sum(low for low, _ in ranges), sum(high for _, high in ranges)), "; ".join(grounds)
 
 
