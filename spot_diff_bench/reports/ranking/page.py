@@ -37,7 +37,7 @@ def write_page(path: Path, ranking: Ranking, sweep: Sweep | None = None) -> None
         + _ROW * len(ranking.standings)
         + (HEIGHT + 50) * bool(scatter)
         + sum(_LINE * len(lines) + 50 for lines in (ranking.tracks, ranking.limits) if lines)
-        + _SENTENCE * _lines([verdict], 80)
+        + _SENTENCE * _lines([verdict], 55)
         + _NOTE * _lines([basis, *cautions, *signatures], 115)
     )
     write_sheet(
