@@ -3,6 +3,7 @@
 import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
 import numpy as np
 
@@ -70,8 +71,22 @@ def track_thresholds(
         fit = fit_threshold(
             axis, trials, [track.cluster(outcome.case) for outcome in outcomes], steered=steered
         )
-        found.append(_unless_unreadable(axis, fit, outcomes) if steered else fit)
+        if steered:
+            fit = _unless_unreadable(axis, _unless_guessing(axis, fit, trials), outcomes)
+        found.append(fit)
     return found
+
+
+def _unless_guessing(axis: Axis, fit: Threshold, trials: Sequence[Trial]) -> Threshold:
+    """Steering gives a guesser the easiest levels, where a few lucky answers look like a limit."""
+    from scipy.special import bdtrc
+
+    if fit.crossing != "within" or fit.ci95 is None or fit.ci95[int(axis.greater_is_easier)] is not None:
+        return fit
+    n, right = len(trials), sum(trial.success for trial in trials)
+    chance = fmean(trial.chance for trial in trials)
+    by_luck = bdtrc(right - 1, n, chance)
+    return fit if by_luck < 0.05 else _no_fit(axis, fit.series, fit.n, "cannot be told from guessing")
 
 
 def _unless_unreadable(axis: Axis, fit: Threshold, outcomes: Sequence[Outcome]) -> Threshold:

@@ -176,3 +176,12 @@ def test_the_next_levels_can_be_drawn_whatever_was_replied(name, seed):
         assert levels == [axis.nearest(level) for level in levels]
         assert len(levels) == 4
         trials += [Trial(level, rng.random() < 0.5, 0.1) for level in levels]
+
+
+def test_a_lucky_coin_is_credited_with_no_limit(tmp_path):
+    turns = iter([1, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0])
+    lucky = Observer(tmp_path, lambda level: next(turns), wrong="Answer: neither")
+    found = eyechart(lucky, tmp_path, tracks=["relative_size"], calls=12, seed=1, concurrency=1)
+    (limit,) = found.tracks["relative_size"].threshold
+    assert (limit.crossing, limit.value) == ("no_fit", None)
+    assert "cannot be told from guessing" in limit.text
