@@ -1,15 +1,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint test-wheel test-models test-lmms-eval test-verl
+.PHONY: run test lint chromium test-wheel test-models test-lmms-eval test-verl
 
 ## Run pixel_oracle on the shipped cases, and print each track and the index.
 run: .venv/base
 	$(BIN)/spot_diff_bench run --adapter pixel_oracle --out results/oracle
 
 ## All that CI checks.
-test: lint test-wheel
-	$(BIN)/python scripts/ensure_chromium.py
+test: lint test-wheel chromium
 	$(BIN)/pytest -q -n auto --maxprocesses 4
 	$(BIN)/spot_diff_bench leaderboard check
 
@@ -18,6 +17,9 @@ lint: .venv/dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+chromium: .venv/dev
+	$(BIN)/python scripts/ensure_chromium.py
 
 test-wheel: .venv/dev
 	$(BIN)/python scripts/check_wheel.py
@@ -47,5 +49,5 @@ $(BIN)/python:
 	@touch $@
 
 .venv/dev: pyproject.toml VERSION | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	$(BIN)/python -m pip install --quiet --no-compile --editable ".[dev]"
 	@touch $@ .venv/base
