@@ -119,6 +119,15 @@ def test_a_small_change_below_a_new_row_is_still_found(shot, small):
     assert change.box == pytest.approx(place.box, abs=2)
 
 
+@pytest.mark.parametrize("push", [30, 30.2, 30.4, 30.6, 30.8])
+def test_a_box_whose_height_rounds_differently_is_reported_only_if_its_colour_changed(shot, push):
+    banner = f"story.insertAdjacentHTML('afterend', '<div style=\"height: {push}px; background: gold\">')"
+    box = css("button { height: 38.5px }")
+    row, change = diff_images(shot(box), shot(box, banner, css("button { background: #2563e0 }"))).causes
+    assert change.kind in ("recoloured", "content_changed")
+    assert [cause.box for cause in diff_images(shot(box), shot(box, banner)).causes] == [row.box]
+
+
 def test_more_space_is_a_shift_that_can_be_overlooked(shot):
     spaced = css("h2 { padding-top: 24px }")
     (cause,) = diff_images(shot(), shot(spaced)).causes

@@ -15,6 +15,7 @@ from spot_diff_bench.diff.geometry import (
     area,
     contains,
     differs,
+    frame_of,
     gaps,
     intersection,
     padded,
@@ -27,7 +28,7 @@ from spot_diff_bench.diff.grouping.patch import Pair
 from spot_diff_bench.diff.grouping.pieces import Piece
 from spot_diff_bench.diff.pixels.mask import changed_mask
 from spot_diff_bench.diff.reflow.marks import CELL
-from spot_diff_bench.diff.reflow.matching import Alignment, Match, Neighbours, can_anchor
+from spot_diff_bench.diff.reflow.matching import Alignment, Match, Neighbours, beyond_neighbours, can_anchor
 from spot_diff_bench.diff.reflow.steps import Step
 from spot_diff_bench.diff.result import PixelBox, Region
 from spot_diff_bench.diff.tolerance import Tolerance
@@ -173,7 +174,13 @@ def _compared(found: Alignment, spot: Match, tolerance: Tolerance, ignored: Mask
         whole[inside] = with_overlooked(own, [Piece.tight(own.changed)], replace(tolerance, ignore=()))
     regions = local_regions(Pair(was, now, whole & allowed, noise), Tolerance(gap=tolerance.gap))
     regions = recounted(regions, changed) if tolerance.overlooks_pixels else regions
-    return [_placed(region, around, dy) for region in regions if not (dy and _is_rounding(region))]
+    kept = []
+    for region in regions:
+        if not (dy and _is_rounding(region)):
+            kept.append(region)
+        elif _has_new_colours(was, now, region, noise):
+            kept.append(Region(region.box, "content_changed", 0))
+    return [_placed(region, around, dy) for region in kept]
 
 
 def _is_rounding(region: Region) -> bool:
@@ -182,6 +189,13 @@ def _is_rounding(region: Region) -> bool:
     if region.kind == "resized" and not region.property:
         return bool(facts["from"][0] == facts["to"][0] and abs(facts["from"][1] - facts["to"][1]) <= 1)
     return region.kind == "moved" and not facts["dx"] and abs(facts["dy"]) <= 1
+
+
+def _has_new_colours(was: Pixels, now: Pixels, region: Region, noise: int) -> bool:
+    """Rounding only takes colours to the next row, so it cannot account for a change of colour as well."""
+    place = window(intersection(padded(region.box, 2), frame_of(was)))
+    strays = beyond_neighbours(was[place], now[place]) > noise + 2
+    return bool(np.count_nonzero(strays) > region.changed_pixels / 2)
 
 
 def _placed(region: Region, around: PixelBox, dy: int) -> Region:

@@ -221,7 +221,7 @@ def is_redrawn(here: Marks, there: Marks, box: PixelBox, place: PixelBox, noise:
         return True
     crops = here.image[top:bottom, box[0] : box[2]], there.image[top + dy : bottom + dy, box[0] : box[2]]
     slack = noise + (_GRADIENT_SLACK if here.on_gradient(box) else 2)
-    beyond = _beyond(*crops, (3, 1))
+    beyond = beyond_neighbours(*crops)
     misses = beyond > slack
     if 0 < np.count_nonzero(misses) <= _MOST_UNDERLINE_SPECKS:
         # An underline skips the tails of letters, and the ends of its gaps may shift a little.
@@ -237,9 +237,9 @@ def is_redrawn(here: Marks, there: Marks, box: PixelBox, place: PixelBox, noise:
     return bool(beyond.max() <= slack + contrast / 2 and np.abs(inks[0] - inks[1] - drift).max() <= spare)
 
 
-def _beyond(a: Pixels, b: Pixels, reach: tuple[int, int]) -> Pixels:
+def beyond_neighbours(a: Pixels, b: Pixels) -> Pixels:
     """How far each pixel is outside the range of the other crop's near it, but for the first and last row."""
-    kernel = np.ones(reach, np.uint8)
+    kernel = np.ones((3, 1), np.uint8)
     lower = cv2.max(cv2.subtract(cv2.erode(a, kernel), b), cv2.subtract(cv2.erode(b, kernel), a))
     higher = cv2.max(cv2.subtract(b, cv2.dilate(a, kernel)), cv2.subtract(a, cv2.dilate(b, kernel)))
     return distance(cv2.max(lower, higher), np.zeros_like(a))[1:-1]
