@@ -46,3 +46,12 @@ def test_the_picture_leads_a_report_that_shows_the_cases_and_no_score(charts, tm
     shown = page.locator("#overview").inner_text()
     assert "worse than A" in shown
     assert not any(words in shown for words in ("VPI", "Score", "partial", "not asked the same cases"))
+
+
+def test_a_bound_in_doubt_is_in_doubt_in_the_picture_too(tmp_path):
+    entry = "board:smolvlm-500m-chart"
+    report(entry, tmp_path / "chart.svg")
+    words = [text.text for text in ElementTree.parse(tmp_path / "chart.svg").iter(f"{SVG}text")]
+    texts = [limit.text for track in score(entry).tracks.values() for limit in track.threshold]
+    assert {"probably fails at 64 px", "fails even at 32 px"} <= set(words)
+    assert sum("probably" in word for word in words) == sum("probably" in text for text in texts)

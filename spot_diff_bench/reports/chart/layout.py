@@ -102,7 +102,8 @@ def _draw_row(canvas: Canvas, row: Row, left: int, top: int, lanes: int) -> None
             after, before = max(high, x + 6) + 5, min(low, x - 6) - 5 - label.width
             # Where the bar leaves no room on either side, the label lies over it.
             spots = (after, before, x + 9, x - 9 - label.width)
-            label = replace(label, at=(next(s for s in spots if left < s < right - label.width), y + 4))
+            spot = next((s for s in spots if left < s < right - label.width), left + 8)
+            label = replace(label, at=(spot, y + 4))
         canvas.shapes.append(label)
 
 

@@ -51,5 +51,9 @@ def limit_label(axis: Axis, limit: Threshold) -> str:
     """The limit in a few words, for beside a dot or in a table's cell."""
     if (level := stated_level(limit)) is None:
         return "no readable answers" if limit.crossing == "unreadable" else "not measured"
-    words = {"better_than": "passes even at {}", "worse_than": "fails even at {}"}.get(limit.crossing, "{}")
-    return words.format(axis.in_words(level))
+    if limit.value is not None:
+        return axis.in_words(level)
+    verb = "passes" if limit.crossing == "better_than" else "fails"
+    # An interval that reaches into the levels tested leaves the bound in doubt.
+    sure = any(end is not None and axis.show(end) == axis.show(level) for end in limit.ci95 or ())
+    return f"{verb} even at {axis.in_words(level)}" if sure else f"probably {verb} at {axis.in_words(level)}"
