@@ -79,10 +79,10 @@ def track_thresholds(
 
 def _unless_guessing(axis: Axis, fit: Threshold, trials: Sequence[Trial]) -> Threshold:
     """Steering gives a guesser the easiest levels, where a few lucky answers look like a limit."""
-    from scipy.special import bdtrc
-
     if fit.crossing != "within" or fit.ci95 is None or fit.ci95[int(axis.greater_is_easier)] is not None:
         return fit
+    from scipy.special import bdtrc
+
     n, right = len(trials), sum(trial.success for trial in trials)
     chance = fmean(trial.chance for trial in trials)
     by_luck = bdtrc(right - 1, n, chance)
@@ -151,13 +151,18 @@ def _interval_in_words(axis: Axis, ends: tuple[float | None, float | None], scal
     return f" ({start} to {f'over {_shown(axis, greatest)}' if high is None else _shown(axis, high)})"
 
 
+def is_sure_bound(axis: Axis, bound: float, ends: Sequence[float | None]) -> bool:
+    """An interval that reaches into the levels tested leaves the bound in doubt."""
+    return any(end is not None and axis.show(end) == axis.show(bound) for end in ends)
+
+
 def _bound_in_words(axis: Axis, passes: bool, bound: float, sure: float | None) -> str:
     """`sure` is the interval's end on the side of the levels tested."""
     verb, end = ("passes", "hardest") if passes else ("fails", "easiest")
     words = f"{verb} even at {axis.in_words(bound)}, the {end} level"
     if sure is None:
         return f"probably {words}"
-    if axis.show(sure) == axis.show(bound):
+    if is_sure_bound(axis, bound, [sure]):
         return words
     return f"probably {words}, and clearly at {_shown(axis, sure)}"
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from spot_diff_bench.scoring.model import Threshold
 from spot_diff_bench.scoring.scorer import ScoredRun
-from spot_diff_bench.scoring.thresholds import Scale
+from spot_diff_bench.scoring.thresholds import Scale, is_sure_bound
 from spot_diff_bench.tracks import Axis, Track
 
 
@@ -54,6 +54,5 @@ def limit_label(axis: Axis, limit: Threshold) -> str:
     if limit.value is not None:
         return axis.in_words(level)
     verb = "passes" if limit.crossing == "better_than" else "fails"
-    # An interval that reaches into the levels tested leaves the bound in doubt.
-    sure = any(end is not None and axis.show(end) == axis.show(level) for end in limit.ci95 or ())
+    sure = is_sure_bound(axis, level, limit.ci95 or ())
     return f"{verb} even at {axis.in_words(level)}" if sure else f"probably {verb} at {axis.in_words(level)}"
