@@ -89,6 +89,12 @@ def test_a_profile_weights_a_sample(tmp_path):
         rank(runs, profile={"vdiff": 1})
 
 
+def test_a_bound_is_short_enough_for_its_column_whether_or_not_it_is_sure():
+    ranking = rank(["board:smolvlm-500m-chart", "board:pixel-oracle-chart"])
+    cells = {cell.text for line in ranking.limits for cell in line.cells}
+    assert {"fails 64 px", "fails 32 px", "passes 0.01 px", "passes 3 px"} <= cells
+
+
 def test_the_page_keeps_names_as_text_and_prints_on_one_sheet(tmp_path):
     name, cases = "<img src=x onerror=alert(1)>\u202e" + "W" * 200, load_dataset(limit=2)
 

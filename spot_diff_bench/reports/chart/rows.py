@@ -47,12 +47,14 @@ def stated_level(limit: Threshold) -> float | None:
     return limit.bound if limit.value is None else limit.value
 
 
-def limit_label(axis: Axis, limit: Threshold) -> str:
-    """The limit in a few words, for beside a dot or in a table's cell."""
+def limit_label(axis: Axis, limit: Threshold, *, brief: bool = False) -> str:
+    """The limit in a few words, for beside a dot or in a table's cell. `brief` is for a narrow column."""
     if (level := stated_level(limit)) is None:
         return "no readable answers" if limit.crossing == "unreadable" else "not measured"
     if limit.value is not None:
         return axis.in_words(level)
     verb = "passes" if limit.crossing == "better_than" else "fails"
+    if brief:
+        return f"{verb} {axis.in_words(level)}"
     sure = is_sure_bound(axis, level, limit.ci95 or ())
     return f"{verb} even at {axis.in_words(level)}" if sure else f"probably {verb} at {axis.in_words(level)}"

@@ -124,7 +124,7 @@ def _limit_cell(row: Row, limit: Threshold | None, leads: bool) -> Cell:
         return Cell(text="-")
     # A run that fails even the easiest level is never marked as the leader.
     leads = leads and limit.crossing != "worse_than"
-    return Cell(text=limit_label(row.axis, limit).replace(" even at", ""), leads=leads)
+    return Cell(text=limit_label(row.axis, limit, brief=True), leads=leads)
 
 
 def _sight(row: Row, place: int) -> float:
