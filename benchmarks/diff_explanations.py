@@ -11,8 +11,8 @@ from collections.abc import Iterator, Mapping
 import click
 
 from spot_diff_bench import Case, diff_images
+from spot_diff_bench.core.progress import with_progress
 from spot_diff_bench.diff import Region
-from spot_diff_bench.messages.progress import with_progress
 from spot_diff_bench.tracks import Draw
 from spot_diff_bench.tracks.kit.boxes import iou
 from spot_diff_bench.tracks.making import make_case

@@ -12,8 +12,8 @@ import time
 from pathlib import Path
 
 from spot_diff_bench import Question, compare, eyechart, generate, run
+from spot_diff_bench.core.images import decode_png, pixel_digest
 from spot_diff_bench.datasets.records import CASES_FILE, read_cases
-from spot_diff_bench.pictures import decode_png, pixel_digest
 from spot_diff_bench.scoring.thresholds import Scale
 from spot_diff_bench.tracks import Variant, get_track
 

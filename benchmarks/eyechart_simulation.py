@@ -15,8 +15,8 @@ from collections.abc import Callable, Sequence
 from random import Random
 from statistics import NormalDist, fmean
 
-from spot_diff_bench.adaptive.steering import next_levels
-from spot_diff_bench.parallel import Pool
+from spot_diff_bench.core.parallel import Pool
+from spot_diff_bench.runs.steering import next_levels
 from spot_diff_bench.scoring.model import Threshold
 from spot_diff_bench.scoring.thresholds import Scale, fit_threshold
 from spot_diff_bench.tracks import Axis, Trial, get_track

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from measuring import measure
 
-from spot_diff_bench.datasets.parquet.table import Table, parquet_files
+from spot_diff_bench.interop.parquet.table import Table, parquet_files
 
 CORE_TRACKS = ["change_spot", "text_read", "text_confusable", "count", "color", "relative_size"]
 

@@ -17,12 +17,12 @@ from rich.console import Console
 from rich.table import Table
 
 from spot_diff_bench import BenchError, Question, diff_images, open_model, parse_reply
-from spot_diff_bench.adapters.base import Ask, CallFailed
 from spot_diff_bench.cli._model_options import given, model_options
-from spot_diff_bench.drawing.text import draw_text, text_size
-from spot_diff_bench.files.writing import write_whole
-from spot_diff_bench.pictures import encode_png
+from spot_diff_bench.core.files import write_whole
+from spot_diff_bench.core.images import encode_png
+from spot_diff_bench.models.base import Ask, CallFailed
 from spot_diff_bench.review.gate import gated_reply
+from spot_diff_bench.tracks.drawing.text import draw_text, text_size
 
 OPTIONS = (
     "Nothing: they are the same.",

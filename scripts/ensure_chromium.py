@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import sys
 
-from spot_diff_bench.errors import BenchError
+from spot_diff_bench.core.errors import BenchError
 from spot_diff_bench.tracks.diffspot.chromium import SETTING, find_chromium
 
 

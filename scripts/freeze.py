@@ -5,14 +5,13 @@ python scripts/freeze.py hard
 
 import click
 
+from spot_diff_bench.core.files import read_json, write_json
+from spot_diff_bench.core.parallel import Pool
+from spot_diff_bench.core.progress import with_progress
 from spot_diff_bench.datasets import freeze
 from spot_diff_bench.datasets.generate import generate_track, make_cases
 from spot_diff_bench.datasets.recipes import Recipe
 from spot_diff_bench.datasets.records import CASES_FILE, read_cases
-from spot_diff_bench.files.reading import read_json
-from spot_diff_bench.files.writing import write_json
-from spot_diff_bench.messages.progress import with_progress
-from spot_diff_bench.parallel import Pool
 
 
 @click.command(help=__doc__)

@@ -6,12 +6,12 @@ from pathlib import Path
 from PIL import Image, ImageChops, ImageDraw
 
 from spot_diff_bench import Case, load_dataset
-from spot_diff_bench.case import Box
+from spot_diff_bench.core.case import Box
 from spot_diff_bench.datasets.freeze import by_track
-from spot_diff_bench.drawing.sprites import Rect
-from spot_diff_bench.drawing.text import draw_text
 from spot_diff_bench.scoring.summary import difficulty
 from spot_diff_bench.tracks import YIELDING, Draw, get_track
+from spot_diff_bench.tracks.drawing.sprites import Rect
+from spot_diff_bench.tracks.drawing.text import draw_text
 from spot_diff_bench.tracks.making import make_case
 
 FOLDER = Path(__file__).resolve().parents[1] / "docs" / "images"

@@ -11,7 +11,7 @@ from collections import Counter
 
 from spot_diff_bench import BenchError, Case, load_dataset, run
 from spot_diff_bench.api.running import estimate
-from spot_diff_bench.case import COORDS
+from spot_diff_bench.core.case import COORDS
 from spot_diff_bench.reports.terminal.score import print_score
 
 

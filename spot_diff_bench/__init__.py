@@ -7,11 +7,6 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from spot_diff_bench.adapters.base import BatchPending as BatchPending
-    from spot_diff_bench.adapters.base import CallFailed as CallFailed
-    from spot_diff_bench.adapters.base import StopRun as StopRun
-    from spot_diff_bench.adapters.base import TryAgain as TryAgain
-    from spot_diff_bench.adapters.retrying import open_model as open_model
     from spot_diff_bench.answers import parse_reply as parse_reply
     from spot_diff_bench.api.auditing import audit as audit
     from spot_diff_bench.api.cases import load_dataset as load_dataset
@@ -41,29 +36,34 @@ if TYPE_CHECKING:
     from spot_diff_bench.api.sweeping.sweep import estimate_sweep as estimate_sweep
     from spot_diff_bench.api.sweeping.sweep import sweep as sweep
     from spot_diff_bench.api.training import stream as stream
-    from spot_diff_bench.case import Case as Case
-    from spot_diff_bench.case import Question as Question
-    from spot_diff_bench.case import Reply as Reply
-    from spot_diff_bench.case import Usage as Usage
+    from spot_diff_bench.core.case import Case as Case
+    from spot_diff_bench.core.case import Question as Question
+    from spot_diff_bench.core.case import Reply as Reply
+    from spot_diff_bench.core.case import Usage as Usage
+    from spot_diff_bench.core.errors import BenchError as BenchError
+    from spot_diff_bench.core.errors import InputError as InputError
     from spot_diff_bench.diff import diff_images as diff_images
     from spot_diff_bench.diff.ci.asserting import assert_same_image as assert_same_image
-    from spot_diff_bench.errors import BenchError as BenchError
-    from spot_diff_bench.errors import InputError as InputError
+    from spot_diff_bench.models.base import BatchPending as BatchPending
+    from spot_diff_bench.models.base import CallFailed as CallFailed
+    from spot_diff_bench.models.base import StopRun as StopRun
+    from spot_diff_bench.models.base import TryAgain as TryAgain
+    from spot_diff_bench.models.retrying import open_model as open_model
     from spot_diff_bench.scoring.model import Score as Score
 
 _HOMES = {
-    "BatchPending": "adapters.base",
-    "BenchError": "errors",
-    "CallFailed": "adapters.base",
-    "Case": "case",
+    "BatchPending": "models.base",
+    "BenchError": "core.errors",
+    "CallFailed": "models.base",
+    "Case": "core.case",
     "Curriculum": "api.curriculum",
-    "InputError": "errors",
-    "Question": "case",
-    "Reply": "case",
+    "InputError": "core.errors",
+    "Question": "core.case",
+    "Reply": "core.case",
     "Score": "scoring.model",
-    "StopRun": "adapters.base",
-    "TryAgain": "adapters.base",
-    "Usage": "case",
+    "StopRun": "models.base",
+    "TryAgain": "models.base",
+    "Usage": "core.case",
     "assert_same_image": "diff.ci.asserting",
     "audit": "api.auditing",
     "compare": "api.scoring",
@@ -79,7 +79,7 @@ _HOMES = {
     "import_cases": "api.importing",
     "import_replies": "api.exchange",
     "load_dataset": "api.cases",
-    "open_model": "adapters.retrying",
+    "open_model": "models.retrying",
     "parse_reply": "answers",
     "rank": "api.ranking",
     "report": "api.reporting",

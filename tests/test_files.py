@@ -7,9 +7,8 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from spot_diff_bench import BenchError
-from spot_diff_bench.files.reading import read_yaml
-from spot_diff_bench.files.writing import to_json
-from spot_diff_bench.pictures import Picture, pixel_digest
+from spot_diff_bench.core.files import read_yaml, to_json
+from spot_diff_bench.core.images import Picture, pixel_digest
 
 
 @given(st.text(st.characters(exclude_categories=()), max_size=3).map(lambda text: " ".join(text)))

@@ -8,9 +8,9 @@ from random import Random
 import pytest
 
 from spot_diff_bench import generate, load_dataset, score_reply
-from spot_diff_bench.adapters.blind import blind
 from spot_diff_bench.api.freeze import load_freeze
-from spot_diff_bench.case import COORDS
+from spot_diff_bench.core.case import COORDS
+from spot_diff_bench.models.blind import blind
 from spot_diff_bench.tracks import BUILT_IN, CANVAS, Draw, Variant, get_track, track_names, track_of_prompt
 from spot_diff_bench.tracks.grading import grade_reply
 from spot_diff_bench.tracks.making import make_case
@@ -98,5 +98,5 @@ def test_lite_covers_the_default_levels_evenly(name):
 
 
 def test_the_oracle_has_opencv_whole_before_its_threads_start():
-    script = "import sys, spot_diff_bench.adapters.oracle; sys.modules['cv2'].typing"
+    script = "import sys, spot_diff_bench.tracks.oracle; sys.modules['cv2'].typing"
     subprocess.run([sys.executable, "-c", script], check=True)

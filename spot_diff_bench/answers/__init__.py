@@ -14,8 +14,8 @@ from spot_diff_bench.answers.layers import answers_from_prose, stands_declared
 from spot_diff_bench.answers.loose_json import json_values
 from spot_diff_bench.answers.prose.sameness import denies_change, read_description, refuses, says_no_change
 from spot_diff_bench.answers.thinking import strip_thinking
-from spot_diff_bench.case import Coords, Size
-from spot_diff_bench.errors import InputError
+from spot_diff_bench.core.case import Coords, Size
+from spot_diff_bench.core.errors import InputError
 
 __all__ = [
     "KINDS",

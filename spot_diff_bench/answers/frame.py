@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
-from spot_diff_bench.case import COORDS, Coords, Size
-from spot_diff_bench.errors import InputError
+from spot_diff_bench.core.case import COORDS, Coords, Size
+from spot_diff_bench.core.errors import InputError
 
 
 @dataclass(frozen=True)

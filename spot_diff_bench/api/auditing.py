@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from os import PathLike
 
 from spot_diff_bench.api.cases import load_dataset
-from spot_diff_bench.auditing import TrackAudit, audit_cases
+from spot_diff_bench.datasets.audit import TrackAudit, audit_cases
 from spot_diff_bench.datasets.images import check_images
 
 

@@ -5,7 +5,8 @@ from os import PathLike
 from pathlib import Path
 
 from spot_diff_bench.api.freeze import load_freeze
-from spot_diff_bench.case import Case
+from spot_diff_bench.core.case import Case
+from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.datasets.load import (
     cases_files,
     check_limit,
@@ -13,13 +14,12 @@ from spot_diff_bench.datasets.load import (
     holds_cases_files,
     load_cases,
 )
-from spot_diff_bench.datasets.parquet import hub
-from spot_diff_bench.datasets.parquet.load import load_parquet
-from spot_diff_bench.datasets.parquet.table import parquet_files
 from spot_diff_bench.datasets.records import read_cases
 from spot_diff_bench.datasets.splits import load_split
 from spot_diff_bench.datasets.verify import Verification, nearest_split, verify_cases
-from spot_diff_bench.errors import InputError
+from spot_diff_bench.interop.parquet import hub
+from spot_diff_bench.interop.parquet.load import load_parquet
+from spot_diff_bench.interop.parquet.table import parquet_files
 from spot_diff_bench.tracks import Track, get_track, split_names
 
 

@@ -5,24 +5,24 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from spot_diff_bench.adapters.base import Answerer
-from spot_diff_bench.adapters.conventions import convention_warning
-from spot_diff_bench.adapters.money.budget import Budget
-from spot_diff_bench.adapters.options import ModelOptions
-from spot_diff_bench.adaptive.asking import ask_chart, estimate_chart
-from spot_diff_bench.adaptive.steering import METHOD
 from spot_diff_bench.api.freeze import load_freeze
 from spot_diff_bench.api.running import NO_FOLDER, answerable, run_options
 from spot_diff_bench.api.scoring import score
-from spot_diff_bench.errors import InputError
+from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.models.base import Answerer
+from spot_diff_bench.models.conventions import convention_warning
+from spot_diff_bench.models.money.budget import Budget
+from spot_diff_bench.models.options import ModelOptions
+from spot_diff_bench.runs.asking.chart import ask_chart, estimate_chart
 from spot_diff_bench.runs.asking.estimate import Estimate
 from spot_diff_bench.runs.planning.options import refuse_others, with_config
 from spot_diff_bench.runs.planning.plan import Plan, new_plan, with_cases
-from spot_diff_bench.runs.storage.folder import earlier_run, open_folder
-from spot_diff_bench.runs.storage.records import EyeChart, Limit
-from spot_diff_bench.runs.storage.stored import StoredRun
+from spot_diff_bench.runs.steering import METHOD
 from spot_diff_bench.scoring.model import Score
 from spot_diff_bench.scoring.thresholds import LEAST_CLUSTERS
+from spot_diff_bench.stored.folder import earlier_run, open_folder
+from spot_diff_bench.stored.records import EyeChart, Limit
+from spot_diff_bench.stored.run import StoredRun
 from spot_diff_bench.tracks import canonical_name, get_track, is_built_in, track_names
 from spot_diff_bench.tracks.making import check_series
 

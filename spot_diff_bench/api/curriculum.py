@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Self
 
-from spot_diff_bench.adaptive.following import MovingLimit
 from spot_diff_bench.api.rewards import CaseOrRow, Completion, cases_of_batch, score_reply
 from spot_diff_bench.api.training import check_share, draw_at, stream_recipes
-from spot_diff_bench.case import Case, Coords, plain_level
-from spot_diff_bench.datasets.parquet.rows import case_to_grade
-from spot_diff_bench.errors import InputError
+from spot_diff_bench.core.case import Case, Coords, plain_level
+from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.interop.following import MovingLimit
+from spot_diff_bench.interop.parquet.rows import case_to_grade
 from spot_diff_bench.scoring.thresholds import LEAST_CLUSTERS
 from spot_diff_bench.tracks import Grade, Outcome, track_of
 from spot_diff_bench.tracks.grading import check_coords, with_coords

@@ -10,22 +10,22 @@ from spot_diff_bench.api.freeze import load_freeze
 from spot_diff_bench.api.lmms_export import write_task
 from spot_diff_bench.api.scoring import score
 from spot_diff_bench.api.training_export import export_for_training
-from spot_diff_bench.case import Case, Question
+from spot_diff_bench.core.case import Case, Question
+from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.core.files import validate
 from spot_diff_bench.datasets.images import check_images
-from spot_diff_bench.datasets.parquet import published, trainers
-from spot_diff_bench.datasets.parquet.export import export_published, export_shards
-from spot_diff_bench.errors import InputError
-from spot_diff_bench.files.reading import validate
+from spot_diff_bench.interop.exchange.importing import new_responses, store_responses
+from spot_diff_bench.interop.exchange.questions import by_opaque_id, write_questions
+from spot_diff_bench.interop.exchange.reply_file import read_reply_file
+from spot_diff_bench.interop.parquet import published, trainers
+from spot_diff_bench.interop.parquet.export import export_published, export_shards
 from spot_diff_bench.review.judge import read_prompt_file
-from spot_diff_bench.runs.exchange.importing import new_responses, store_responses
-from spot_diff_bench.runs.exchange.questions import by_opaque_id, write_questions
-from spot_diff_bench.runs.exchange.reply_file import read_reply_file
 from spot_diff_bench.runs.planning.jobs import all_jobs
 from spot_diff_bench.runs.planning.options import RunOptions, gather_options, refuse_others
 from spot_diff_bench.runs.planning.plan import new_plan, with_cases
-from spot_diff_bench.runs.storage.folder import earlier_run, open_folder
-from spot_diff_bench.runs.storage.records import IMPORTED
 from spot_diff_bench.scoring.model import Score
+from spot_diff_bench.stored.folder import earlier_run, open_folder
+from spot_diff_bench.stored.records import IMPORTED
 from spot_diff_bench.tracks import Variant
 
 _SELECTION = ("dataset", "split", "tracks", "limit")

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from spot_diff_bench.api.freeze import load_freeze
 from spot_diff_bench.datasets.freeze import Split
-from spot_diff_bench.runs.storage.stored import StoredRun
 from spot_diff_bench.scoring.index import DEFAULT_PROFILE, Profile, ProfileSource, load_profile
 from spot_diff_bench.scoring.model import Score
 from spot_diff_bench.scoring.scorer import ScoredRun, score_run
+from spot_diff_bench.stored.run import StoredRun
 
 
 def score_stored(run: StoredRun, profile: ProfileSource | None = None) -> tuple[ScoredRun, Profile]:

@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 
-from spot_diff_bench.datasets.importing.build import import_file
-from spot_diff_bench.datasets.importing.columns import check_roles
-from spot_diff_bench.datasets.importing.placing import FRAMES
-from spot_diff_bench.datasets.importing.summary import Imported
-from spot_diff_bench.datasets.importing.truths import kind_named
-from spot_diff_bench.datasets.importing.values import Settings
-from spot_diff_bench.errors import InputError
+from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.interop.sheets.build import import_file
+from spot_diff_bench.interop.sheets.columns import check_roles
+from spot_diff_bench.interop.sheets.placing import FRAMES
+from spot_diff_bench.interop.sheets.summary import Imported
+from spot_diff_bench.interop.sheets.truths import kind_named
+from spot_diff_bench.interop.sheets.values import Settings
 
 _DECIMALS = {"point": ".", "comma": ","}
 

@@ -4,11 +4,11 @@ from pathlib import Path
 
 from spot_diff_bench.api.freeze import load_freeze
 from spot_diff_bench.api.opening import open_run
-from spot_diff_bench.errors import CheckFailed
-from spot_diff_bench.files.reading import validate
-from spot_diff_bench.reports.leaderboard.checking import Findings, check_entries
-from spot_diff_bench.reports.leaderboard.entries import Listing, add_entry
-from spot_diff_bench.reports.leaderboard.pages import write_pages
+from spot_diff_bench.core.errors import CheckFailed
+from spot_diff_bench.core.files import validate
+from spot_diff_bench.leaderboard.checking import Findings, check_entries
+from spot_diff_bench.leaderboard.entries import Listing, add_entry
+from spot_diff_bench.leaderboard.pages import write_pages
 
 __all__ = ["add", "build", "check", "rescore"]
 

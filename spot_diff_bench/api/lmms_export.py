@@ -8,13 +8,12 @@ from typing import Any
 import yaml
 
 from spot_diff_bench.api.freeze import load_freeze
-from spot_diff_bench.case import Case, Coords
-from spot_diff_bench.datasets.parquet.table import Columns, Row, write_rows
-from spot_diff_bench.datasets.parquet.trainers import SCHEMAS, trl_row
+from spot_diff_bench.core.case import Case, Coords
+from spot_diff_bench.core.files import FORMAT, atomic_output
+from spot_diff_bench.core.progress import with_progress
 from spot_diff_bench.datasets.records import CANARY
-from spot_diff_bench.files import FORMAT
-from spot_diff_bench.files.writing import atomic_output
-from spot_diff_bench.messages.progress import with_progress
+from spot_diff_bench.interop.parquet.table import Columns, Row, write_rows
+from spot_diff_bench.interop.parquet.trainers import SCHEMAS, trl_row
 from spot_diff_bench.scoring.signing import dataset_record, signature, variant_record
 from spot_diff_bench.tracks import Variant
 from spot_diff_bench.tracks.grading import with_coords

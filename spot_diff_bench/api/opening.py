@@ -5,12 +5,12 @@ from os import PathLike
 from pathlib import Path
 
 from spot_diff_bench.api.freeze import load_freeze
-from spot_diff_bench.case import Case
-from spot_diff_bench.errors import InputError
-from spot_diff_bench.reports.leaderboard.entries import BOARD_PREFIX, is_entry, shipped_entries
-from spot_diff_bench.reports.leaderboard.reading import read_entry
-from spot_diff_bench.runs.storage.stored import StoredRun, read_run
+from spot_diff_bench.core.case import Case
+from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.leaderboard.entries import BOARD_PREFIX, is_entry, shipped_entries
+from spot_diff_bench.leaderboard.reading import read_entry
 from spot_diff_bench.runs.sweeping.folder import listed_runs
+from spot_diff_bench.stored.run import StoredRun, read_run
 
 
 def run_folder(name: str | PathLike[str]) -> Path:

@@ -7,15 +7,15 @@ from pathlib import Path
 from spot_diff_bench.api.grading import score_stored
 from spot_diff_bench.api.opening import run_folders
 from spot_diff_bench.api.scoring import read_part
-from spot_diff_bench.errors import InputError
-from spot_diff_bench.messages.phrasing import counted
+from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.core.messages import counted
 from spot_diff_bench.reports.ranking.model import LeftOut, Ranking
 from spot_diff_bench.reports.ranking.page import write_page
 from spot_diff_bench.reports.ranking.standings import rank_limits, rank_scores, run_names
 from spot_diff_bench.reports.spreadsheets import write_tables
-from spot_diff_bench.runs.storage.stored import StoredRun
 from spot_diff_bench.scoring.index import DEFAULT_PROFILE, ProfileSource
 from spot_diff_bench.scoring.sharing import answered_cases, only_cases
+from spot_diff_bench.stored.run import StoredRun
 
 LEAST_SHARE = 0.25
 """A run that failed with less of the fullest run's cases is left out, or it would cut them all that short."""

@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
-from spot_diff_bench.case import Case, Coords
-from spot_diff_bench.datasets.parquet import trainers
-from spot_diff_bench.datasets.parquet.rows import case_to_grade
-from spot_diff_bench.errors import InputError
+from spot_diff_bench.core.case import Case, Coords
+from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.interop.parquet import trainers
+from spot_diff_bench.interop.parquet.rows import case_to_grade
 from spot_diff_bench.tracks import grading
 
 CaseOrRow: TypeAlias = Case | Mapping[str, Any]

@@ -7,22 +7,22 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from spot_diff_bench.adapters.base import Answerer
-from spot_diff_bench.adapters.money.budget import Budget
-from spot_diff_bench.adapters.registry import HUMAN
 from spot_diff_bench.api.cases import load_dataset
 from spot_diff_bench.api.scoring import score
-from spot_diff_bench.case import Case
+from spot_diff_bench.core.case import Case
+from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.datasets.load import check_case, first_of_each, select
-from spot_diff_bench.errors import InputError
+from spot_diff_bench.models.base import Answerer
+from spot_diff_bench.models.money.budget import Budget
+from spot_diff_bench.models.registry import HUMAN
 from spot_diff_bench.runs.asking.estimate import Estimate, estimate_plan
 from spot_diff_bench.runs.asking.runner import run_plan
 from spot_diff_bench.runs.planning.options import RunOptions, gather_options
 from spot_diff_bench.runs.planning.plan import Plan, new_plan, with_cases
-from spot_diff_bench.runs.storage.folder import earlier_run, open_folder
-from spot_diff_bench.runs.storage.records import GIVEN_UP, Response
-from spot_diff_bench.runs.storage.stored import read_run, read_settings
 from spot_diff_bench.scoring.model import Score
+from spot_diff_bench.stored.folder import earlier_run, open_folder
+from spot_diff_bench.stored.records import GIVEN_UP, Response
+from spot_diff_bench.stored.run import read_run, read_settings
 from spot_diff_bench.tracks import Track, track_of
 
 NO_FOLDER = "A run needs a folder for its replies. Give --out, or in Python out=."

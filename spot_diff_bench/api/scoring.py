@@ -8,18 +8,18 @@ from spot_diff_bench.api.freeze import load_freeze
 from spot_diff_bench.api.grading import score_stored
 from spot_diff_bench.api.opening import open_run
 from spot_diff_bench.api.reporting import report_beside_score
-from spot_diff_bench.case import Case
+from spot_diff_bench.core.case import Case
+from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.core.files import write_json
 from spot_diff_bench.datasets.freeze import by_track
 from spot_diff_bench.datasets.load import first_of_each
-from spot_diff_bench.datasets.parquet.published import is_published
-from spot_diff_bench.errors import InputError
-from spot_diff_bench.files.writing import write_json
-from spot_diff_bench.reports.leaderboard.entries import is_entry, shown_folder
-from spot_diff_bench.runs.exchange.predictions import write_predictions
-from spot_diff_bench.runs.storage.stored import SCORE_FILE, StoredRun
+from spot_diff_bench.interop.exchange.predictions import write_predictions
+from spot_diff_bench.interop.parquet.published import is_published
+from spot_diff_bench.leaderboard.entries import is_entry, shown_folder
 from spot_diff_bench.scoring.comparison import Comparison, compare_runs
 from spot_diff_bench.scoring.index import DEFAULT_PROFILE, ProfileSource, load_profile, weighted_index
 from spot_diff_bench.scoring.model import Score
+from spot_diff_bench.stored.run import SCORE_FILE, StoredRun
 
 
 def score(

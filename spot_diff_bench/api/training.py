@@ -6,9 +6,9 @@ from typing import TypeAlias
 
 from spot_diff_bench.api.cases import named_tracks
 from spot_diff_bench.api.freeze import load_freeze
-from spot_diff_bench.case import Case, Coords, Level
+from spot_diff_bench.core.case import Case, Coords, Level
+from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.datasets.recipes import Recipe
-from spot_diff_bench.errors import InputError
 from spot_diff_bench.tracks import YIELDING, Draw, Track, is_built_in, track_names
 from spot_diff_bench.tracks.grading import check_coords, with_coords
 from spot_diff_bench.tracks.making import check_level, make_case

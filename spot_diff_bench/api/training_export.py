@@ -6,16 +6,15 @@ from pathlib import Path
 from spot_diff_bench.api.cases import load_dataset
 from spot_diff_bench.api.freeze import load_freeze
 from spot_diff_bench.api.training import Levels, draw_at, stream_recipes
-from spot_diff_bench.case import Case
+from spot_diff_bench.core.case import Case
+from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.core.files import FORMAT, atomic_output
+from spot_diff_bench.core.parallel import FEW_ITEMS, Pool
+from spot_diff_bench.core.progress import with_progress
 from spot_diff_bench.datasets.images import check_images
-from spot_diff_bench.datasets.parquet.table import SUFFIX, write_rows
-from spot_diff_bench.datasets.parquet.trainers import SCHEMAS
 from spot_diff_bench.datasets.recipes import Recipe
-from spot_diff_bench.errors import InputError
-from spot_diff_bench.files import FORMAT
-from spot_diff_bench.files.writing import atomic_output
-from spot_diff_bench.messages.progress import with_progress
-from spot_diff_bench.parallel import FEW_ITEMS, Pool
+from spot_diff_bench.interop.parquet.table import SUFFIX, write_rows
+from spot_diff_bench.interop.parquet.trainers import SCHEMAS
 from spot_diff_bench.runs.planning.options import RunOptions, refuse_others
 from spot_diff_bench.tracks.grading import with_coords
 from spot_diff_bench.tracks.making import make_case

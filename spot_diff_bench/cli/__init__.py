@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from spot_diff_bench.errors import BenchError
+from spot_diff_bench.core.errors import BenchError
 
 _CONTROL_CHARACTERS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 

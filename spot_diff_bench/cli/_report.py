@@ -6,7 +6,7 @@ from spot_diff_bench.cli import echo
 
 
 def echo_report_path(folder: Path | None) -> None:
-    from spot_diff_bench.runs.storage.stored import CHART_FILES, REPORT_FILE
+    from spot_diff_bench.stored.run import CHART_FILES, REPORT_FILE
 
     for label, name in (("Chart", CHART_FILES[0]), ("Report", REPORT_FILE)):
         if folder and (folder / name).is_file():

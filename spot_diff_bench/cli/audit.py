@@ -14,8 +14,8 @@ def command(dataset: str | None, split: str | None, tracks: tuple[str, ...]) -> 
     is a duplicate or too faint to see.
     """
     from spot_diff_bench.api.auditing import audit
-    from spot_diff_bench.errors import CheckFailed
-    from spot_diff_bench.messages.phrasing import listing
+    from spot_diff_bench.core.errors import CheckFailed
+    from spot_diff_bench.core.messages import listing
 
     audits = audit(dataset, split=split, tracks=tracks)
     for result in audits:

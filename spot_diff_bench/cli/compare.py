@@ -39,7 +39,7 @@ def command(
     from spot_diff_bench.api.opening import run_folders
     from spot_diff_bench.api.ranking import rank
     from spot_diff_bench.api.scoring import compare
-    from spot_diff_bench.files.writing import to_json
+    from spot_diff_bench.core.files import to_json
     from spot_diff_bench.reports.terminal.comparison import print_comparison
     from spot_diff_bench.reports.terminal.ranking import print_ranking
 

@@ -15,8 +15,8 @@ import click
 
 from spot_diff_bench.cli import echo
 from spot_diff_bench.cli._review import review_files, review_options, review_settings
-from spot_diff_bench.errors import InputError
-from spot_diff_bench.messages.phrasing import counted, visible
+from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.core.messages import counted, visible
 
 if TYPE_CHECKING:
     from spot_diff_bench.diff.ci.rules import Rules

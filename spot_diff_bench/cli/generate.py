@@ -6,7 +6,7 @@ from spot_diff_bench.cli import echo
 
 
 def _levels(context: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> list[float | str]:
-    from spot_diff_bench.case import plain_level
+    from spot_diff_bench.core.case import plain_level
 
     def level(text: str) -> float | str:
         try:

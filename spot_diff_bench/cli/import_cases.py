@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from spot_diff_bench.cli import echo
-from spot_diff_bench.messages.phrasing import counted
+from spot_diff_bench.core.messages import counted
 
 
 def _by_role(context: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:

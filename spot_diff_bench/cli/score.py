@@ -41,7 +41,7 @@ def command(
     """
     from spot_diff_bench.api.grading import split_of
     from spot_diff_bench.api.scoring import score
-    from spot_diff_bench.files.writing import to_json
+    from spot_diff_bench.core.files import to_json
     from spot_diff_bench.reports.terminal.score import print_score
 
     if give_up:

@@ -1,7 +1,7 @@
 import click
 
 from spot_diff_bench.cli import echo
-from spot_diff_bench.messages.phrasing import counted
+from spot_diff_bench.core.messages import counted
 
 
 @click.command()
@@ -13,7 +13,7 @@ def command(dataset: str | None, split: str | None) -> None:
     Names each case that differs, and exits 1 if any does. Without DIR, it checks the shipped cases.
     """
     from spot_diff_bench.api.cases import verify
-    from spot_diff_bench.errors import CheckFailed
+    from spot_diff_bench.core.errors import CheckFailed
 
     result = verify(dataset, split=split)
     for fault in result.faults:

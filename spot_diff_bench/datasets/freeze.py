@@ -10,9 +10,9 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field
 
-from spot_diff_bench.case import Case, Level
-from spot_diff_bench.errors import InputError
-from spot_diff_bench.files.reading import read_json, validate
+from spot_diff_bench.core.case import Case, Level
+from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.core.files import read_json, validate
 from spot_diff_bench.tracks import Track, get_track, is_built_in, track_of
 
 _PACKAGE = Path(__file__).resolve().parents[1]

@@ -9,7 +9,11 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from spot_diff_bench.case import Case
+from spot_diff_bench.core.case import Case
+from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.core.files import read_json, to_json, write_json, write_whole
+from spot_diff_bench.core.parallel import FEW_ITEMS, Pool
+from spot_diff_bench.core.progress import with_progress
 from spot_diff_bench.datasets.images import image_faults, store_images, stored_name
 from spot_diff_bench.datasets.recipes import Recipe
 from spot_diff_bench.datasets.records import (
@@ -20,11 +24,6 @@ from spot_diff_bench.datasets.records import (
     read_cases,
     write_cases,
 )
-from spot_diff_bench.errors import InputError
-from spot_diff_bench.files.reading import read_json
-from spot_diff_bench.files.writing import to_json, write_json, write_whole
-from spot_diff_bench.messages.progress import with_progress
-from spot_diff_bench.parallel import FEW_ITEMS, Pool
 from spot_diff_bench.tracks.making import case_id, make_case
 
 RECIPE_FILE = "recipe.json"

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from PIL import Image
 
-from spot_diff_bench.case import Case, Size
-from spot_diff_bench.errors import InputError
-from spot_diff_bench.files.writing import write_whole
-from spot_diff_bench.messages.phrasing import listing
-from spot_diff_bench.messages.progress import with_progress
-from spot_diff_bench.pictures import PNG_SIGNATURE, Picture, byte_checksum, pixel_digest
+from spot_diff_bench.core.case import Case, Size
+from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.core.files import write_whole
+from spot_diff_bench.core.images import PNG_SIGNATURE, Picture, byte_checksum, pixel_digest
+from spot_diff_bench.core.messages import listing
+from spot_diff_bench.core.progress import with_progress
 
 MAX_PIXELS = 50_000_000
 _PNG_START = PNG_SIGNATURE + b"\0\0\0\rIHDR"

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from spot_diff_bench.case import Case
+from spot_diff_bench.core.case import Case
+from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.core.messages import counted
 from spot_diff_bench.datasets.freeze import by_track
 from spot_diff_bench.datasets.records import CASES_FILE, import_advice, read_cases
-from spot_diff_bench.errors import InputError
-from spot_diff_bench.messages.phrasing import counted
 from spot_diff_bench.tracks import all_track_names, track_of
 
 SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")

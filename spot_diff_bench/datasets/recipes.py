@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
-from spot_diff_bench.case import Case, Level
+from spot_diff_bench.core.case import Case, Level
+from spot_diff_bench.core.files import FORMAT
 from spot_diff_bench.datasets.freeze import DATA_FOLDER, FIRST_VERSION, Freeze, Split
 from spot_diff_bench.datasets.records import CASES_FILE, read_cases
-from spot_diff_bench.files import FORMAT
 from spot_diff_bench.tracks import Draw, Track, get_track, is_built_in
 
 

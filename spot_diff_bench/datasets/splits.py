@@ -8,14 +8,14 @@ from pathlib import Path
 import platformdirs
 from filelock import FileLock
 
-from spot_diff_bench.case import Case
+from spot_diff_bench.core.case import Case
+from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.core.parallel import Pool
 from spot_diff_bench.datasets.freeze import DATA_FOLDER, Split, digest_of
 from spot_diff_bench.datasets.generate import generate_track
 from spot_diff_bench.datasets.images import image_faults
 from spot_diff_bench.datasets.recipes import Recipe
 from spot_diff_bench.datasets.records import CASES_FILE, read_cases
-from spot_diff_bench.errors import InputError
-from spot_diff_bench.parallel import Pool
 
 CACHE_VARIABLE = "SPOT_DIFF_BENCH_CACHE"
 _log = logging.getLogger(__name__)

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from spot_diff_bench.case import Case
+from spot_diff_bench.core.case import Case
+from spot_diff_bench.core.progress import with_progress
 from spot_diff_bench.datasets.freeze import DATA_FOLDER, Freeze, Split, by_track, digest_of
 from spot_diff_bench.datasets.images import image_faults
 from spot_diff_bench.datasets.records import CASES_FILE, read_cases
-from spot_diff_bench.messages.progress import with_progress
 from spot_diff_bench.tracks.making import case_id
 
 

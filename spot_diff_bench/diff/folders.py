@@ -11,12 +11,12 @@ from typing import Any, Literal, TypeAlias, TypeVar, get_args
 import cv2
 import numpy as np
 
+from spot_diff_bench.core.errors import BenchError, InputError
+from spot_diff_bench.core.messages import visible
 from spot_diff_bench.diff.compare import compare
 from spot_diff_bench.diff.decoding.images import SUFFIXES
 from spot_diff_bench.diff.result import Difference
 from spot_diff_bench.diff.tolerance import Tolerance
-from spot_diff_bench.errors import BenchError, InputError
-from spot_diff_bench.messages.phrasing import visible
 
 FileStatus: TypeAlias = Literal["changed", "added", "removed", "unreadable", "tolerated", "same"]
 FILE_STATUSES: tuple[FileStatus, ...] = get_args(FileStatus)

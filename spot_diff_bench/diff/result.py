@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
+from spot_diff_bench.core.messages import counted
 from spot_diff_bench.diff.tolerance import Tolerance
-from spot_diff_bench.messages.phrasing import counted
 
 PixelBox: TypeAlias = tuple[int, int, int, int]
 """x1, y1, x2, y2; origin top left; x2 and y2 are exclusive."""

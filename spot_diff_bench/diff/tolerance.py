@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from spot_diff_bench.errors import InputError
+from spot_diff_bench.core.errors import InputError
 
 MAX_GAP = 500
 

@@ -14,9 +14,9 @@ from inspect_ai.model import ChatMessageUser, Content, ContentImage, ContentText
 from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, Value, metric, scorer
 from inspect_ai.solver import TaskState
 
-from spot_diff_bench.case import COORDS, Case, Coords
-from spot_diff_bench.errors import InputError
-from spot_diff_bench.pictures import Picture
+from spot_diff_bench.core.case import COORDS, Case, Coords
+from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.core.images import Picture
 
 if TYPE_CHECKING:
     from spot_diff_bench.datasets.freeze import Identity
@@ -95,10 +95,10 @@ def tracks_and_index() -> Metric:
 @scorer(metrics=[tracks_and_index()])
 def precision(coords: Coords = "pixel") -> Scorer:
     """Grades from the sample's own metadata, so that `inspect score` can grade a log again."""
+    from spot_diff_bench.core.files import to_json
     from spot_diff_bench.datasets.records import case_from_record
-    from spot_diff_bench.files.writing import to_json
-    from spot_diff_bench.runs.storage.records import Response
-    from spot_diff_bench.runs.storage.status import read_response
+    from spot_diff_bench.stored.records import Response
+    from spot_diff_bench.stored.status import read_response
     from spot_diff_bench.tracks import Variant, track_of
 
     async def score(state: TaskState, target: Target) -> Score:

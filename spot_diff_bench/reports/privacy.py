@@ -7,7 +7,7 @@ from collections.abc import Collection
 from typing import Any
 from urllib.parse import urlsplit
 
-from spot_diff_bench.runs.storage.records import RunSettings
+from spot_diff_bench.stored.records import RunSettings
 
 REMOVED = "[removed]"
 # A provider's preprocessing is part of a result, so these are worth naming. Any other host may be private.

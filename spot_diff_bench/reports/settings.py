@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from spot_diff_bench.files.writing import to_json
+from spot_diff_bench.core.files import to_json
 from spot_diff_bench.scoring.model import Score
 
 

@@ -7,8 +7,8 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from spot_diff_bench.files.writing import write_whole
-from spot_diff_bench.messages.phrasing import visible
+from spot_diff_bench.core.files import write_whole
+from spot_diff_bench.core.messages import visible
 
 
 def write_sheet(path: Path, template: str, **values: Any) -> None:

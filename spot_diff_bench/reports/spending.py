@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from spot_diff_bench.messages.phrasing import counted, dollars
+from spot_diff_bench.core.messages import counted, dollars
 from spot_diff_bench.scoring.model import PerCase, Score
 
 UNKNOWN = "unknown"

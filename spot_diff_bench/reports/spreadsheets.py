@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from spot_diff_bench.files.writing import to_json, write_whole
-from spot_diff_bench.runs.storage.records import Key, total_usage
+from spot_diff_bench.core.files import to_json, write_whole
 from spot_diff_bench.scoring.model import rounded
 from spot_diff_bench.scoring.scorer import ScoredRun
 from spot_diff_bench.scoring.spending import spent_by_case
+from spot_diff_bench.stored.records import Key, total_usage
 
 LONGEST_CELL = 30_000
 """Excel spills a cell of over 32,767 characters into new rows. The end, with the answer, is kept."""

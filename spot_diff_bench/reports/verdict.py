@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 
-from spot_diff_bench.messages.phrasing import counted
+from spot_diff_bench.core.messages import counted
 from spot_diff_bench.scoring.floors import could_be_guessing, index_floor
 from spot_diff_bench.scoring.model import Score
 

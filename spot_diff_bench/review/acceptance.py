@@ -8,11 +8,11 @@ import re
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
-from spot_diff_bench.adapters.base import Ask, CallFailed
 from spot_diff_bench.answers import denies_change, json_values, parse_reply, refuses, strip_thinking
-from spot_diff_bench.case import Question
+from spot_diff_bench.core.case import Question
+from spot_diff_bench.core.messages import one_line
 from spot_diff_bench.diff import Difference, Region
-from spot_diff_bench.messages.phrasing import one_line
+from spot_diff_bench.models.base import Ask, CallFailed
 from spot_diff_bench.review.evidence import LEGEND, Evidence
 from spot_diff_bench.review.quoting import quoted
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image, ImageDraw
 
-from spot_diff_bench.case import Coords
+from spot_diff_bench.core.case import Coords
+from spot_diff_bench.core.images import channel_gap, encode_png
+from spot_diff_bench.core.messages import counted
 from spot_diff_bench.diff import WHOLE_IMAGE_KINDS, Region
 from spot_diff_bench.diff.result import PixelBox
-from spot_diff_bench.drawing.text import draw_text
-from spot_diff_bench.messages.phrasing import counted
-from spot_diff_bench.pictures import channel_gap, encode_png
+from spot_diff_bench.tracks.drawing.text import draw_text
 from spot_diff_bench.tracks.kit.boxes import to_convention
 
 LEGEND = (

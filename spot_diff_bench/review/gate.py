@@ -7,11 +7,11 @@ import asyncio
 import re
 from dataclasses import replace
 
-from spot_diff_bench.adapters.base import Ask
 from spot_diff_bench.answers import parse_reply, says_no_change, strip_thinking
-from spot_diff_bench.case import Question, Reply
+from spot_diff_bench.core.case import Question, Reply
+from spot_diff_bench.core.messages import counted
 from spot_diff_bench.diff import Difference, Region, diff_images, load_image
-from spot_diff_bench.messages.phrasing import counted
+from spot_diff_bench.models.base import Ask
 from spot_diff_bench.review.evidence import LEGEND, Evidence
 from spot_diff_bench.tracks.kit.boxes import coords_in_prompt
 

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from spot_diff_bench.answers import json_values, strip_thinking
-from spot_diff_bench.case import Question
-from spot_diff_bench.errors import InputError
-from spot_diff_bench.files.reading import read_text
+from spot_diff_bench.core.case import Question
+from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.core.files import read_text
 from spot_diff_bench.review.quoting import quoted
 from spot_diff_bench.tracks import Verdict
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from statistics import fmean
 
-from spot_diff_bench.case import COORDS, Coords, Status
-from spot_diff_bench.messages.phrasing import counted
-from spot_diff_bench.runs.storage.records import IMPORTED, Key
-from spot_diff_bench.runs.storage.stored import VERDICTS_FILE, StoredRun
+from spot_diff_bench.core.case import COORDS, Coords, Status
+from spot_diff_bench.core.messages import counted
 from spot_diff_bench.scoring.model import TrackScore
 from spot_diff_bench.scoring.results import CaseResult, grade_case
+from spot_diff_bench.stored.records import IMPORTED, Key
+from spot_diff_bench.stored.run import VERDICTS_FILE, StoredRun
 from spot_diff_bench.tracks import track_of
 from spot_diff_bench.tracks.grading import asks_for_boxes
 

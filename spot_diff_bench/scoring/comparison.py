@@ -8,8 +8,8 @@ from typing import TypeVar
 
 from pydantic import BaseModel
 
-from spot_diff_bench.errors import InputError
-from spot_diff_bench.files import FORMAT
+from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.core.files import FORMAT
 from spot_diff_bench.scoring.index import Profile
 from spot_diff_bench.scoring.intervals import ALPHA, DIFFERENCES, Estimate, Sample, estimate
 from spot_diff_bench.scoring.limits import Call, Ratio, limit_ratios

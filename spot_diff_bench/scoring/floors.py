@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from spot_diff_bench.case import Case
+from spot_diff_bench.core.case import Case
 from spot_diff_bench.scoring.index import weighted_mean
 from spot_diff_bench.scoring.model import Interval, Score, rounded
 from spot_diff_bench.tracks import Variant, track_of

@@ -7,10 +7,10 @@ from numbers import Real
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.core.files import fold_keys, read_yaml
+from spot_diff_bench.core.messages import one_line
 from spot_diff_bench.datasets.freeze import Split
-from spot_diff_bench.errors import InputError
-from spot_diff_bench.files.reading import fold_keys, read_yaml
-from spot_diff_bench.messages.phrasing import one_line
 from spot_diff_bench.tracks import track_names
 
 DEFAULT_PROFILE = "balanced"

@@ -4,10 +4,10 @@ from typing import Any, TypeAlias
 
 from pydantic import BaseModel
 
-from spot_diff_bench.case import Coords, Level, Status, Usage
-from spot_diff_bench.files import FORMAT
-from spot_diff_bench.runs.storage.records import CapStop, EyeChart
+from spot_diff_bench.core.case import Coords, Level, Status, Usage
+from spot_diff_bench.core.files import FORMAT
 from spot_diff_bench.scoring.curves import Crossing
+from spot_diff_bench.stored.records import CapStop, EyeChart
 
 Interval: TypeAlias = tuple[float, float]
 

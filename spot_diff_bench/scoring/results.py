@@ -6,10 +6,10 @@ from statistics import fmean
 from typing import Any
 
 from spot_diff_bench.answers import answers_from_prose
-from spot_diff_bench.case import STATUSES, Case, Status
-from spot_diff_bench.runs.storage.records import GIVEN_UP, Key, Response
-from spot_diff_bench.runs.storage.status import read_response
-from spot_diff_bench.runs.storage.stored import StoredRun
+from spot_diff_bench.core.case import STATUSES, Case, Status
+from spot_diff_bench.stored.records import GIVEN_UP, Key, Response
+from spot_diff_bench.stored.run import StoredRun
+from spot_diff_bench.stored.status import read_response
 from spot_diff_bench.tracks import Grade, Outcome, Variant, Verdict, Wording, all_track_names, track_of
 
 

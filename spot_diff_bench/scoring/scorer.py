@@ -3,12 +3,10 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from spot_diff_bench.case import Usage
+from spot_diff_bench.core.case import Usage
+from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.core.messages import counted
 from spot_diff_bench.datasets.freeze import Identity, Split
-from spot_diff_bench.errors import InputError
-from spot_diff_bench.messages.phrasing import counted
-from spot_diff_bench.runs.storage.records import GIVEN_UP
-from spot_diff_bench.runs.storage.stored import StoredRun
 from spot_diff_bench.scoring.cautions import find_warnings
 from spot_diff_bench.scoring.index import Profile, split_profiles
 from spot_diff_bench.scoring.intervals import estimate
@@ -28,6 +26,8 @@ from spot_diff_bench.scoring.signing import (
 )
 from spot_diff_bench.scoring.spending import cost_of_run, latency_of_run
 from spot_diff_bench.scoring.summary import interval, sample_of, summarise_track
+from spot_diff_bench.stored.records import GIVEN_UP
+from spot_diff_bench.stored.run import StoredRun
 from spot_diff_bench.tracks import Track, track_of
 
 

@@ -3,13 +3,13 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-from spot_diff_bench.errors import InputError
-from spot_diff_bench.runs.storage.stored import StoredRun
+from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.scoring.index import DEFAULT_PROFILE, Profile
 from spot_diff_bench.scoring.intervals import Estimate, estimate
 from spot_diff_bench.scoring.results import grade_run
 from spot_diff_bench.scoring.scorer import ScoredRun
 from spot_diff_bench.scoring.summary import sample_of
+from spot_diff_bench.stored.run import StoredRun
 
 INDEX, SAMPLE_MEAN = "index", "sample's mean"
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 
 from spot_diff_bench.datasets.freeze import Identity
-from spot_diff_bench.runs.storage.records import EyeChart, JudgeRecord, text_sha256
 from spot_diff_bench.scoring.model import (
     DatasetRecord,
     VariantRecord,
 )
+from spot_diff_bench.stored.records import EyeChart, JudgeRecord, text_sha256
 from spot_diff_bench.tracks import Variant
 
 SHOWN_HASH_LENGTH = 12

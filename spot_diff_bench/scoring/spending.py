@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spot_diff_bench.runs.storage.records import GIVEN_UP, Response
-from spot_diff_bench.runs.storage.stored import StoredRun
 from spot_diff_bench.scoring.model import Cost, PerCase, rounded
+from spot_diff_bench.stored.records import GIVEN_UP, Response
+from spot_diff_bench.stored.run import StoredRun
 
 _COST_DIGITS = 9
 

@@ -5,7 +5,7 @@ from itertools import combinations
 from statistics import fmean
 from typing import Any
 
-from spot_diff_bench.case import Level
+from spot_diff_bench.core.case import Level
 from spot_diff_bench.scoring.floors import case_floor
 from spot_diff_bench.scoring.intervals import Estimate, Sample, estimate
 from spot_diff_bench.scoring.model import Interval, LevelScore, TrackScore, rounded

@@ -9,8 +9,8 @@ from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from itertools import chain
 
-from spot_diff_bench.case import Case
-from spot_diff_bench.errors import InputError
+from spot_diff_bench.core.case import Case
+from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.tracks.base import Track
 from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.values import (

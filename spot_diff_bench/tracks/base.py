@@ -9,8 +9,8 @@ from random import Random
 from typing import Any
 
 from spot_diff_bench.answers import parse_reply
-from spot_diff_bench.case import Box, Case
-from spot_diff_bench.errors import InputError
+from spot_diff_bench.core.case import Box, Case
+from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.values import (
     Axis,

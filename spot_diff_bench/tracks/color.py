@@ -7,10 +7,10 @@ from itertools import product
 from random import Random
 from typing import Any
 
-from spot_diff_bench.case import Case
-from spot_diff_bench.drawing.colors import RGB, jitter, mix
+from spot_diff_bench.core.case import Case
 from spot_diff_bench.tracks.base import Track
 from spot_diff_bench.tracks.draw import Draw
+from spot_diff_bench.tracks.drawing.colors import RGB, jitter, mix
 from spot_diff_bench.tracks.kit.tallies import confusion, mean_by
 from spot_diff_bench.tracks.values import CANVAS, Axis, Draft, Outcome, Trial
 
@@ -65,7 +65,7 @@ class Color(Track):
         import numpy as np
         from PIL import Image, ImageChops
 
-        from spot_diff_bench.drawing.shapes import shape_mask
+        from spot_diff_bench.tracks.drawing.shapes import shape_mask
 
         rng = draw.rng()
         # An eye chart draws colours freely: in balanced blocks, those left would depend on the level.

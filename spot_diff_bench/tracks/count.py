@@ -10,10 +10,10 @@ from random import Random
 from typing import Any
 
 from spot_diff_bench.answers import parse_reply
-from spot_diff_bench.case import Case
-from spot_diff_bench.drawing.colors import RGB, jitter, mix
+from spot_diff_bench.core.case import Case
 from spot_diff_bench.tracks.base import Track
 from spot_diff_bench.tracks.draw import Draw
+from spot_diff_bench.tracks.drawing.colors import RGB, jitter, mix
 from spot_diff_bench.tracks.kit.tallies import share
 from spot_diff_bench.tracks.values import CANVAS, Axis, Draft, Outcome, Trial, Variant, Wording
 
@@ -65,7 +65,7 @@ class Count(Track):
     def make(self, draw: Draw) -> Draft:
         from PIL import Image
 
-        from spot_diff_bench.drawing.shapes import regular_height, shape_mask
+        from spot_diff_bench.tracks.drawing.shapes import regular_height, shape_mask
         from spot_diff_bench.tracks.kit.placing import Floor
 
         rng = draw.rng()

@@ -7,7 +7,7 @@ from pathlib import Path
 from random import Random
 from typing import TypeVar
 
-from spot_diff_bench.case import Level
+from spot_diff_bench.core.case import Level
 
 _Item = TypeVar("_Item")
 

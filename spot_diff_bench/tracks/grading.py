@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from spot_diff_bench.case import COORDS, Case, Coords
-from spot_diff_bench.errors import InputError
+from spot_diff_bench.core.case import COORDS, Case, Coords
+from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.tracks import Grade, Variant, Wording, track_of
 from spot_diff_bench.tracks.values import Outcome
 

@@ -2,9 +2,9 @@
 
 import json
 
-from spot_diff_bench.case import Case, Level, plain_level
-from spot_diff_bench.errors import InputError
-from spot_diff_bench.pictures import Picture
+from spot_diff_bench.core.case import Case, Level, plain_level
+from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.core.images import Picture
 from spot_diff_bench.tracks import OUR_MARK, YIELDING, Draw, Track, get_track, is_built_in
 
 

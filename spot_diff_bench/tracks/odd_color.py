@@ -5,11 +5,11 @@ from random import Random
 
 from PIL import Image
 
-from spot_diff_bench.case import Case
-from spot_diff_bench.drawing.colors import RGB
-from spot_diff_bench.drawing.sprites import Rect
-from spot_diff_bench.drawing.text import draw_text, text_size
+from spot_diff_bench.core.case import Case
 from spot_diff_bench.tracks.draw import Draw
+from spot_diff_bench.tracks.drawing.colors import RGB
+from spot_diff_bench.tracks.drawing.sprites import Rect
+from spot_diff_bench.tracks.drawing.text import draw_text, text_size
 from spot_diff_bench.tracks.kit.labels import LAST_LINES, LabelTrack, odd_and_other
 from spot_diff_bench.tracks.kit.panels import BODIES, CARD, FAINT, SCENE, draw_dashboard, inset, panel_cues
 from spot_diff_bench.tracks.values import Axis, Draft

@@ -8,10 +8,10 @@ from random import Random
 from typing import Any
 
 from spot_diff_bench.answers import parse_reply
-from spot_diff_bench.case import Box, Case, Coords, Size
-from spot_diff_bench.drawing.colors import RGB
+from spot_diff_bench.core.case import Box, Case, Coords, Size
 from spot_diff_bench.tracks.base import Track
 from spot_diff_bench.tracks.draw import Draw
+from spot_diff_bench.tracks.drawing.colors import RGB
 from spot_diff_bench.tracks.kit.boxes import area, centre, coords_in_prompt, point_instruction, to_convention
 from spot_diff_bench.tracks.kit.panels import BODIES, draw_backdrop, draw_dashboard
 from spot_diff_bench.tracks.kit.placing import Floor

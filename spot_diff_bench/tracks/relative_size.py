@@ -7,10 +7,10 @@ from collections.abc import Mapping, Sequence
 from random import Random
 from typing import Any
 
-from spot_diff_bench.case import Case
-from spot_diff_bench.drawing.colors import RGB, jitter
+from spot_diff_bench.core.case import Case
 from spot_diff_bench.tracks.base import Track
 from spot_diff_bench.tracks.draw import Draw
+from spot_diff_bench.tracks.drawing.colors import RGB, jitter
 from spot_diff_bench.tracks.kit.tallies import share
 from spot_diff_bench.tracks.values import CANVAS, Axis, Draft, Outcome
 
@@ -63,8 +63,8 @@ class RelativeSize(Track):
     def make(self, draw: Draw) -> Draft:
         from PIL import Image
 
-        from spot_diff_bench.drawing.coverage import fill_polygon, placed
-        from spot_diff_bench.drawing.shapes import outline, regular_height, shape_mask
+        from spot_diff_bench.tracks.drawing.coverage import fill_polygon, placed
+        from spot_diff_bench.tracks.drawing.shapes import outline, regular_height, shape_mask
 
         rng = draw.rng()
         ratio, turn = draw.level_and_turn(LEVELS)

@@ -3,9 +3,9 @@
 from functools import partial
 from random import Random
 
-from spot_diff_bench.drawing.colors import RGB, jitter
-from spot_diff_bench.drawing.shapes import turned
 from spot_diff_bench.tracks.draw import Draw
+from spot_diff_bench.tracks.drawing.colors import RGB, jitter
+from spot_diff_bench.tracks.drawing.shapes import turned
 from spot_diff_bench.tracks.kit.labels import LAST_LINES
 from spot_diff_bench.tracks.kit.markers import MarkerTrack, State, draw_pair
 from spot_diff_bench.tracks.kit.panels import SCENE

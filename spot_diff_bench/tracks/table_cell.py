@@ -8,12 +8,12 @@ from string import ascii_uppercase
 
 from PIL import Image, ImageChops
 
-from spot_diff_bench.case import Case
-from spot_diff_bench.drawing.colors import RGB
-from spot_diff_bench.drawing.sprites import Rect
-from spot_diff_bench.drawing.text import OVERSAMPLE, baseline, text_mask
+from spot_diff_bench.core.case import Case
 from spot_diff_bench.tracks.base import Track
 from spot_diff_bench.tracks.draw import Draw
+from spot_diff_bench.tracks.drawing.colors import RGB
+from spot_diff_bench.tracks.drawing.sprites import Rect
+from spot_diff_bench.tracks.drawing.text import OVERSAMPLE, baseline, text_mask
 from spot_diff_bench.tracks.values import CANVAS, Axis, Draft
 
 FONT = "mono"

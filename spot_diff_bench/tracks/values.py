@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from spot_diff_bench.case import Case, Coords, Level, Question
+from spot_diff_bench.core.case import Case, Coords, Level, Question
 
 if TYPE_CHECKING:
     from PIL import Image

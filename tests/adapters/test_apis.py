@@ -2,9 +2,9 @@
 
 import pytest
 
-from spot_diff_bench.adapters.base import CallFailed
-from spot_diff_bench.case import Question, Reply, Usage
-from spot_diff_bench.errors import InputError
+from spot_diff_bench.core.case import Question, Reply, Usage
+from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.models.base import CallFailed
 from tests.support.fault_server import Response, completion, error, message
 from tests.support.running import QUESTION, ask
 

@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spot_diff_bench.adapters.base import CallFailed, StopRun, TryAgain
-from spot_diff_bench.adapters.hosted.failures import retry_after
-from spot_diff_bench.adapters.retrying import open_model
-from spot_diff_bench.case import Question
+from spot_diff_bench.core.case import Question
+from spot_diff_bench.models.base import CallFailed, StopRun, TryAgain
+from spot_diff_bench.models.hosted.failures import retry_after
+from spot_diff_bench.models.retrying import open_model
 from tests.support.fault_server import (
     PASSING_FAULTS,
     Response,

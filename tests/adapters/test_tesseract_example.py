@@ -5,7 +5,7 @@ import pytest
 
 from examples.tesseract_adapter import tesseract
 from spot_diff_bench import Question, generate, run
-from spot_diff_bench.adapters.base import StopRun
+from spot_diff_bench.models.base import StopRun
 
 
 def has_tesseract():

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from spot_diff_bench import parse_reply
 from spot_diff_bench.answers import KINDS, json_values, strip_thinking
-from spot_diff_bench.case import COORDS
-from spot_diff_bench.errors import InputError
+from spot_diff_bench.core.case import COORDS
+from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.tracks.kit.boxes import to_convention
 
 quick = settings(derandomize=True, deadline=None, max_examples=100, database=None)

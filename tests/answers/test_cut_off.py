@@ -3,8 +3,8 @@
 import pytest
 
 from spot_diff_bench import parse_reply
-from spot_diff_bench.runs.storage.records import Response
-from spot_diff_bench.runs.storage.status import read_response
+from spot_diff_bench.stored.records import Response
+from spot_diff_bench.stored.status import read_response
 from spot_diff_bench.tracks import Wording
 
 COUNT = Wording("How many?", lambda text: parse_reply("integer", text), "Answer: {}".format)

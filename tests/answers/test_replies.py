@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from spot_diff_bench import parse_reply
-from spot_diff_bench.errors import InputError
-from spot_diff_bench.files.reading import read_jsonl
+from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.core.files import read_jsonl
 from tests.support.docs import code_blocks
 
 SAMPLES = [

@@ -4,9 +4,9 @@ import pytest
 from PIL import Image
 
 from spot_diff_bench import load_dataset
-from spot_diff_bench.auditing import audit_cases
+from spot_diff_bench.core.images import Picture
+from spot_diff_bench.datasets.audit import audit_cases
 from spot_diff_bench.datasets.records import write_cases
-from spot_diff_bench.pictures import Picture
 
 
 def leaks(cases):

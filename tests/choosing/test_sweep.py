@@ -175,7 +175,7 @@ def test_eye_charts_share_a_seed_and_a_budget(tmp_path, monkeypatch):
     async def without_workers(pool, work, item):
         return work(item)
 
-    monkeypatch.setattr("spot_diff_bench.parallel.Pool.run", without_workers)
+    monkeypatch.setattr("spot_diff_bench.core.parallel.Pool.run", without_workers)
 
     def model(name, limit):
         observer = Observer(tmp_path / "runs" / name, lambda level: level >= limit)

@@ -2,7 +2,7 @@
 
 from PIL import Image, ImageDraw
 
-from spot_diff_bench.drawing.text import draw_text
+from spot_diff_bench.tracks.drawing.text import draw_text
 
 INK, BLUE = "#111827", "#2563eb"
 LINES = ("Orders rose in the north and fell in the south,", "while returns stayed level across every region")

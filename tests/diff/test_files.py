@@ -10,9 +10,9 @@ import pytest
 from PIL import Image, ImageDraw, ImageOps
 
 from spot_diff_bench import diff_images
+from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.diff import load_image
-from spot_diff_bench.drawing.text import draw_text
-from spot_diff_bench.errors import InputError
+from spot_diff_bench.tracks.drawing.text import draw_text
 
 RNG = np.random.RandomState(0)
 COLOUR = Image.fromarray(RNG.randint(0, 4, (30, 40, 3), np.uint8) * 85)

@@ -1,10 +1,10 @@
 import pytest
 
 from spot_diff_bench import Question, diff_images
-from spot_diff_bench.adapters.oracle.solvers.change_spot import answer
-from spot_diff_bench.case import COORDS
+from spot_diff_bench.core.case import COORDS
 from spot_diff_bench.tracks import Draw, Variant, get_track
 from spot_diff_bench.tracks.making import make_case
+from spot_diff_bench.tracks.oracle.solvers.change_spot import answer
 
 
 @pytest.mark.parametrize("index", range(16))

@@ -10,7 +10,7 @@ from PIL import Image, ImageChops, ImageEnhance, ImageFilter
 from spot_diff_bench import diff_images
 from spot_diff_bench.diff import WHOLE_IMAGE_KINDS
 from spot_diff_bench.diff.explaining.regions import MAX_PIECES
-from spot_diff_bench.drawing.text import draw_text, text_mask
+from spot_diff_bench.tracks.drawing.text import draw_text, text_mask
 from tests.diff.screens import LINES, dashboard, feed
 
 BEFORE = dashboard()

@@ -4,9 +4,16 @@ import numpy as np
 import pytest
 from PIL import Image, ImageChops
 
-from spot_diff_bench.drawing.fonts import CJK_FONTS, EMOJI_FONT, FONT_FOLDER, LATIN_FONTS, covers, font_path
-from spot_diff_bench.drawing.text import baseline, draw_text, emoji_image, text_mask
-from spot_diff_bench.errors import InputError
+from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.tracks.drawing.fonts import (
+    CJK_FONTS,
+    EMOJI_FONT,
+    FONT_FOLDER,
+    LATIN_FONTS,
+    covers,
+    font_path,
+)
+from spot_diff_bench.tracks.drawing.text import baseline, draw_text, emoji_image, text_mask
 
 ASCII = "".join(map(chr, range(0x20, 0x7F)))
 

@@ -58,7 +58,7 @@ def test_every_track_comes_back_with_the_same_digests_and_bytes(cli, tmp_path):
 
 
 def test_a_whole_track_stays_frozen_over_several_shards(tmp_path, monkeypatch):
-    monkeypatch.setattr("spot_diff_bench.datasets.parquet.export.CASES_A_SHARD", 10)
+    monkeypatch.setattr("spot_diff_bench.interop.parquet.export.CASES_A_SHARD", 10)
     export(tmp_path / "data", "hf", tracks=["color"])
     assert len(list((tmp_path / "data/color").iterdir())) > 1
     assert verify(tmp_path / "data").ok

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pytest
 
 from spot_diff_bench import BenchError, InputError, load_dataset, run, score
-from spot_diff_bench.datasets.parquet.table import Table
+from spot_diff_bench.interop.parquet.table import Table
 from tests.exchange.helpers import BOX, bbox, changed, digests, identical, screenshot, write_table
 from tests.support.running import lines
 

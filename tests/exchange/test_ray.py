@@ -12,16 +12,16 @@ import psutil
 import pytest
 
 from spot_diff_bench import BenchError, export, generate, load_dataset
+from spot_diff_bench.core.parallel import Pool
 from spot_diff_bench.datasets.generate import make_cases
 from spot_diff_bench.datasets.recipes import Recipe
-from spot_diff_bench.parallel import Pool
 from tests.exchange.helpers import digests
 
 TRACK = "relative_size"
 LOOPBACK = {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
 HOLD_A_CLUSTER = """
 import sys
-from spot_diff_bench.datasets.parquet.cluster import Cluster
+from spot_diff_bench.interop.parquet.cluster import Cluster
 
 def address(_):
     import ray
@@ -93,7 +93,7 @@ def test_a_killed_worker_loses_nothing_and_ray_keeps_to_loopback(tmp_path, proxy
 
 
 def test_a_cluster_by_address_makes_only_what_is_lacking(tmp_path, proxy, monkeypatch):
-    monkeypatch.setattr("spot_diff_bench.datasets.parquet.generate.CASES_A_SHARD", 2)
+    monkeypatch.setattr("spot_diff_bench.interop.parquet.generate.CASES_A_SHARD", 2)
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen([sys.executable, "-c", HOLD_A_CLUSTER], **pipes) as head:
         address = head.stdout.readline().strip()

@@ -5,7 +5,7 @@ import pytest
 
 from spot_diff_bench import compare, report
 from spot_diff_bench.api import leaderboard
-from spot_diff_bench.errors import CheckFailed
+from spot_diff_bench.core.errors import CheckFailed
 from tests.support.running import lines
 
 

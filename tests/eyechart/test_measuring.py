@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spot_diff_bench import InputError, Reply, compare, eyechart, score
-from spot_diff_bench.adaptive.steering import next_levels
+from spot_diff_bench.runs.steering import next_levels
 from spot_diff_bench.tracks import BUILT_IN, YIELDING, Draw, Grade, Outcome, Trial, get_track
 from spot_diff_bench.tracks.making import make_case
 from tests.support.docs import ROOT

@@ -11,8 +11,8 @@ import pytest
 import yaml
 
 from spot_diff_bench import export, gold_reply, load_dataset, run
+from spot_diff_bench.core.images import decode_png, pixel_digest
 from spot_diff_bench.harnesses import lmms_task
-from spot_diff_bench.pictures import decode_png, pixel_digest
 from spot_diff_bench.tracks.grading import with_coords
 from tests.support.fault_server import FaultServer, error
 

@@ -9,7 +9,7 @@ from itertools import islice
 import pytest
 
 from spot_diff_bench import export, gold_reply, stream
-from spot_diff_bench.pictures import pixel_digest
+from spot_diff_bench.core.images import pixel_digest
 from tests.support.docs import code_blocks
 
 SMOLVLM = "HuggingFaceTB/SmolVLM-256M-Instruct"

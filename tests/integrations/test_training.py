@@ -26,8 +26,8 @@ from spot_diff_bench import (
     trl_row,
     verl_reward,
 )
-from spot_diff_bench.case import COORDS
-from spot_diff_bench.pictures import pixel_digest
+from spot_diff_bench.core.case import COORDS
+from spot_diff_bench.core.images import pixel_digest
 from spot_diff_bench.tracks import BUILT_IN, OWN, YIELDING
 from spot_diff_bench.tracks.kit.boxes import coords_in_prompt
 

@@ -8,8 +8,8 @@ from spot_diff_bench import load_dataset
 from spot_diff_bench.api import leaderboard
 from spot_diff_bench.api.scoring import score
 from spot_diff_bench.cli import main
-from spot_diff_bench.errors import CheckFailed, InputError
-from spot_diff_bench.runs.storage.records import Probe
+from spot_diff_bench.core.errors import CheckFailed, InputError
+from spot_diff_bench.stored.records import Probe
 from tests.scoring.simulated import counting_cases, read_lines, skilled, truthful, write_lines, write_run
 
 

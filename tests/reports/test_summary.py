@@ -5,7 +5,7 @@ import re
 import pytest
 
 from spot_diff_bench import load_dataset
-from spot_diff_bench.errors import MissingExtra, require_extra
+from spot_diff_bench.core.errors import MissingExtra, require_extra
 from tests.scoring.simulated import counting_cases, in_turn, truthful, write_run
 
 

@@ -1,6 +1,6 @@
 from PIL import Image, ImageDraw
 
-from spot_diff_bench.pictures import encode_png
+from spot_diff_bench.core.images import encode_png
 
 
 def scene(*corners, size=(400, 300), side=20):

@@ -7,8 +7,8 @@ from itertools import count
 import pytest
 
 from spot_diff_bench import BatchPending, InputError, StopRun, estimate, eyechart, generate, run
-from spot_diff_bench.adapters.hosted.batches import OpenAIBatches
 from spot_diff_bench.api import leaderboard
+from spot_diff_bench.models.hosted.batches import OpenAIBatches
 from spot_diff_bench.runs.asking import batching
 from tests.support.batch_server import CANCELLED, EXPIRED, MISSING, Batch, BatchServer
 from tests.support.fault_server import Response, error, reset
@@ -24,7 +24,7 @@ CASES = small_cases(7)
 def server(monkeypatch):
     monkeypatch.setattr(batching, "FIRST_POLL", 0.001)
     monkeypatch.setattr(batching, "LISTING_DELAY", 0.01)
-    monkeypatch.setattr("spot_diff_bench.adapters.retrying.FIRST_WAIT", 0.0005)
+    monkeypatch.setattr("spot_diff_bench.models.retrying.FIRST_WAIT", 0.0005)
     with BatchServer() as server:
         server.knower = Knower(CASES)
         server.script = lambda request: "\u2028" + server.knower(request.question)

@@ -13,7 +13,7 @@ from click.testing import CliRunner
 
 from spot_diff_bench import generate, load_dataset, run
 from spot_diff_bench.cli import main
-from spot_diff_bench.errors import InputError
+from spot_diff_bench.core.errors import InputError
 from tests.support.fault_server import error, hang
 from tests.support.running import Knower, lines
 

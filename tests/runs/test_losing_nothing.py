@@ -14,7 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spot_diff_bench import CallFailed, InputError, Question, StopRun, give_up, open_model, run
-from spot_diff_bench.pictures import decode_png
+from spot_diff_bench.core.images import decode_png
 from tests.support.fault_server import FaultServer, Response, completion, error, in_turn, message
 from tests.support.killing import run_apart
 from tests.support.running import Knower, ask, lines, pages, small_cases

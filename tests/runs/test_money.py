@@ -10,10 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spot_diff_bench import Reply, Usage, estimate, eyechart, give_up, run, score
-from spot_diff_bench.adapters.base import TryAgain
-from spot_diff_bench.adapters.money.budget import CapReached
 from spot_diff_bench.api.charting import estimate_eyechart
-from spot_diff_bench.errors import InputError
+from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.models.base import TryAgain
+from spot_diff_bench.models.money.budget import CapReached
 from spot_diff_bench.runs.asking.accounts import shared_budget
 from tests.support.fault_server import USAGE, completion, error, hang, in_turn, message
 from tests.support.killing import run_apart

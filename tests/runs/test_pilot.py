@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from spot_diff_bench import load_dataset
-from spot_diff_bench.runs.storage.stored import read_run
+from spot_diff_bench.stored.run import read_run
 
 SCRIPT = str(Path(__file__).parents[2] / "scripts/pilot_frontier.py")
 

@@ -9,11 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spot_diff_bench import Reply, run
-from spot_diff_bench.adapters.base import StopRun
-from spot_diff_bench.errors import InputError
-from spot_diff_bench.runs.storage.journal import Journal, read_journal
-from spot_diff_bench.runs.storage.records import Response
-from spot_diff_bench.runs.storage.stored import read_run
+from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.models.base import StopRun
+from spot_diff_bench.stored.journal import Journal, read_journal
+from spot_diff_bench.stored.records import Response
+from spot_diff_bench.stored.run import read_run
 from tests.support.fault_server import completion, error, in_turn
 from tests.support.running import Knower, lines, small_cases
 

@@ -9,10 +9,10 @@ import pytest
 
 from spot_diff_bench import Reply, run
 from spot_diff_bench import score as score_again
-from spot_diff_bench.adapters.base import StopRun
-from spot_diff_bench.case import Usage
-from spot_diff_bench.errors import InputError
-from spot_diff_bench.runs.storage.stored import read_run
+from spot_diff_bench.core.case import Usage
+from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.models.base import StopRun
+from spot_diff_bench.stored.run import read_run
 from spot_diff_bench.tracks import Variant
 from tests.support.fault_server import completion, error, flaky
 from tests.support.running import Knower, lines, real_cases, small_cases

@@ -6,10 +6,10 @@ from dataclasses import replace
 import pytest
 
 from spot_diff_bench import run
-from spot_diff_bench.adapters.base import StopRun
-from spot_diff_bench.errors import InputError
-from spot_diff_bench.runs.storage.records import text_sha256
-from spot_diff_bench.runs.storage.stored import read_run
+from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.models.base import StopRun
+from spot_diff_bench.stored.records import text_sha256
+from spot_diff_bench.stored.run import read_run
 from spot_diff_bench.tracks import Draw
 from spot_diff_bench.tracks.diffspot.asking import structured_prompt
 from spot_diff_bench.tracks.making import make_case

@@ -4,10 +4,10 @@ import json
 from dataclasses import replace
 from random import Random
 
-from spot_diff_bench.case import Case
+from spot_diff_bench.core.case import Case
+from spot_diff_bench.core.images import Picture
 from spot_diff_bench.datasets.records import write_cases
-from spot_diff_bench.pictures import Picture
-from spot_diff_bench.runs.storage.records import RunSettings
+from spot_diff_bench.stored.records import RunSettings
 from spot_diff_bench.tracks import get_track
 
 NO_ANSWER = "I would rather not say."

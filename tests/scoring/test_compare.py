@@ -7,7 +7,7 @@ from click.testing import CliRunner
 from spot_diff_bench import load_dataset
 from spot_diff_bench.api.scoring import compare
 from spot_diff_bench.cli import main
-from spot_diff_bench.errors import InputError
+from spot_diff_bench.core.errors import InputError
 from tests.scoring.simulated import counting_cases, in_turn, skilled, truthful, write_run
 
 

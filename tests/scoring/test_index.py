@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spot_diff_bench import composite_index
-from spot_diff_bench.errors import InputError
+from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.tracks import BUILT_IN
 
 PILOT = dict(zip(BUILT_IN, (0.00, 0.87, 0.63, 1.00, 1.00, 0.92), strict=False))

@@ -8,8 +8,8 @@ from spot_diff_bench import load_dataset
 from spot_diff_bench.api.grading import score_stored
 from spot_diff_bench.api.scoring import score
 from spot_diff_bench.cli import main
-from spot_diff_bench.runs.storage.records import JudgeRecord, text_sha256
-from spot_diff_bench.runs.storage.stored import read_run
+from spot_diff_bench.stored.records import JudgeRecord, text_sha256
+from spot_diff_bench.stored.run import read_run
 from spot_diff_bench.tracks import BUILT_IN, Variant, get_track
 from tests.scoring.simulated import (
     NO_ANSWER,

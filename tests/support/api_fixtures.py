@@ -2,7 +2,7 @@
 
 import pytest
 
-from spot_diff_bench.adapters import retrying
+from spot_diff_bench.models import retrying
 from tests.support.fault_server import FaultServer
 
 

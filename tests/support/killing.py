@@ -14,7 +14,7 @@ _CONTEXT.set_forkserver_preload(
     [
         __name__,
         "anthropic",
-        "spot_diff_bench.adapters.hosted.openai_responses",
+        "spot_diff_bench.models.hosted.openai_responses",
         "spot_diff_bench.runs.asking.batching",
     ]
 )

@@ -3,7 +3,7 @@
 import json
 
 from spot_diff_bench import CallFailed
-from spot_diff_bench.pictures import decode_png, pixel_digest
+from spot_diff_bench.core.images import decode_png, pixel_digest
 
 
 class Observer:

@@ -9,8 +9,8 @@ from pathlib import Path
 from PIL import Image
 
 from spot_diff_bench import Question, load_dataset
-from spot_diff_bench.adapters.retrying import open_model
-from spot_diff_bench.pictures import Picture, encode_png
+from spot_diff_bench.core.images import Picture, encode_png
+from spot_diff_bench.models.retrying import open_model
 from spot_diff_bench.tracks import Draw, Variant, get_track
 from spot_diff_bench.tracks.making import case_id, make_case
 

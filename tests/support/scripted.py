@@ -3,7 +3,7 @@
 from itertools import count
 
 from spot_diff_bench import Reply, Usage
-from spot_diff_bench.adapters.oracle import pixel_oracle
+from spot_diff_bench.tracks.oracle import pixel_oracle
 
 _TURNS = count()
 _OTHERWISE = {2: "I cannot tell.", 3: Reply("Let me", "length", Usage(100, 2)), 4: "Answer: left"}

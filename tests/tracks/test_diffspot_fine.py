@@ -8,9 +8,8 @@ import pytest
 from PIL import Image
 
 from spot_diff_bench import export, load_dataset
-from spot_diff_bench.adapters.oracle import pixel_oracle
-from spot_diff_bench.auditing.inspection import inspect_case
-from spot_diff_bench.case import COORDS, Case
+from spot_diff_bench.core.case import COORDS, Case
+from spot_diff_bench.datasets.audit.inspection import inspect_case
 from spot_diff_bench.datasets.images import store_images
 from spot_diff_bench.datasets.records import write_cases
 from spot_diff_bench.tracks import Draw, Grade, Variant, track_of_prompt
@@ -24,6 +23,7 @@ from spot_diff_bench.tracks.diffspot.grounding import pixel_change
 from spot_diff_bench.tracks.diffspot.operators import FINE_LEVELS, FINE_TIERS, operators_of
 from spot_diff_bench.tracks.grading import grade_reply
 from spot_diff_bench.tracks.making import make_case
+from spot_diff_bench.tracks.oracle import pixel_oracle
 
 SEED = 5
 BLOCK = SimpleNamespace(

@@ -8,8 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spot_diff_bench.adapters.oracle import pixel_oracle
-from spot_diff_bench.pictures import Picture
+from spot_diff_bench.core.images import Picture
 from spot_diff_bench.tracks import Draw, Variant
 from spot_diff_bench.tracks.diffspot import TRACK
 from spot_diff_bench.tracks.diffspot.browser import close_browser
@@ -18,6 +17,7 @@ from spot_diff_bench.tracks.diffspot.operators import OPERATORS, TIERS
 from spot_diff_bench.tracks.diffspot.shades import SHADE_STEP, lightness_gap, shade
 from spot_diff_bench.tracks.grading import grade_reply, score_reply
 from spot_diff_bench.tracks.making import make_case
+from spot_diff_bench.tracks.oracle import pixel_oracle
 
 SEED = 5
 QUICK = settings(derandomize=True, deadline=None, max_examples=20)

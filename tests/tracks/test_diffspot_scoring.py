@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spot_diff_bench.case import COORDS, Case
+from spot_diff_bench.core.case import COORDS, Case
 from spot_diff_bench.tracks import Grade, Outcome, Variant, Verdict, track_of_prompt
 from spot_diff_bench.tracks.diffspot import TRACK
 from spot_diff_bench.tracks.diffspot.asking import structured_prompt

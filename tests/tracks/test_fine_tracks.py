@@ -12,13 +12,13 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from spot_diff_bench import score_reply
-from spot_diff_bench.adapters.oracle import pixel_oracle
-from spot_diff_bench.case import COORDS
-from spot_diff_bench.drawing.coverage import bar, fill_polygon
-from spot_diff_bench.drawing.shapes import outline
+from spot_diff_bench.core.case import COORDS
 from spot_diff_bench.tracks import YIELDING, Draw, Variant, get_track
+from spot_diff_bench.tracks.drawing.coverage import bar, fill_polygon
+from spot_diff_bench.tracks.drawing.shapes import outline
 from spot_diff_bench.tracks.kit.panels import BODIES, inset
 from spot_diff_bench.tracks.making import make_case
+from spot_diff_bench.tracks.oracle import pixel_oracle
 from spot_diff_bench.tracks.trace.routing import TERMINALS, route_wires
 
 

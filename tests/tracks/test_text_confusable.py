@@ -8,14 +8,14 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from spot_diff_bench import Question, load_dataset, score_reply
-from spot_diff_bench.adapters.blind import blind
-from spot_diff_bench.adapters.oracle import pixel_oracle
-from spot_diff_bench.drawing.fonts import covers
-from spot_diff_bench.pictures import Picture, encode_png
+from spot_diff_bench.core.images import Picture, encode_png
+from spot_diff_bench.models.blind import blind
 from spot_diff_bench.tracks import Draw, Variant
+from spot_diff_bench.tracks.drawing.fonts import covers
 from spot_diff_bench.tracks.grading import grade_reply
 from spot_diff_bench.tracks.kit.lettering import ink_of
 from spot_diff_bench.tracks.making import make_case
+from spot_diff_bench.tracks.oracle import pixel_oracle
 from spot_diff_bench.tracks.text_confusable import TRACK
 from spot_diff_bench.tracks.text_confusable.glyphs import LEAST_CLEAR_PIXELS, clear_pixels, glyph_image
 from spot_diff_bench.tracks.text_confusable.lineup import deal_card

@@ -10,14 +10,14 @@ from hypothesis import strategies as st
 from PIL import Image, ImageChops
 
 from spot_diff_bench import Question, score_reply
-from spot_diff_bench.adapters.oracle import pixel_oracle
-from spot_diff_bench.drawing.fonts import covers
-from spot_diff_bench.drawing.text import text_mask
-from spot_diff_bench.pictures import Picture, encode_png
+from spot_diff_bench.core.images import Picture, encode_png
 from spot_diff_bench.tracks import Draw, Variant
+from spot_diff_bench.tracks.drawing.fonts import covers
+from spot_diff_bench.tracks.drawing.text import text_mask
 from spot_diff_bench.tracks.grading import grade_reply
 from spot_diff_bench.tracks.kit.transcription import character_accuracy
 from spot_diff_bench.tracks.making import make_case
+from spot_diff_bench.tracks.oracle import pixel_oracle
 from spot_diff_bench.tracks.text_confusable.lookalikes import FAMILIES
 from spot_diff_bench.tracks.text_read import INKS, SCRIPTS, TRACK
 

@@ -11,11 +11,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from spot_diff_bench.adapters.oracle import pixel_oracle
-from spot_diff_bench.pictures import Picture
+from spot_diff_bench.core.images import Picture
 from spot_diff_bench.tracks import Draw, Variant, get_track
 from spot_diff_bench.tracks.grading import grade_reply, score_reply
 from spot_diff_bench.tracks.making import make_case
+from spot_diff_bench.tracks.oracle import pixel_oracle
 from spot_diff_bench.tracks.vdiff import objects, semantic
 from spot_diff_bench.tracks.vdiff.plan import LOW_LEVEL, SEMANTIC, STRENGTHS, plan_case
 from spot_diff_bench.tracks.vdiff.scene import compose, random_thing

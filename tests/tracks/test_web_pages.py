@@ -15,7 +15,7 @@ import yaml
 from fontTools.ttLib import TTFont
 from playwright.sync_api import sync_playwright
 
-from spot_diff_bench.errors import InputError
+from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.tracks.diffspot import pages
 from spot_diff_bench.tracks.diffspot.chromium import LAUNCH_FLAGS, find_chromium
 

@@ -6,20 +6,20 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from spot_diff_bench.adapters.money.budget import Budget
-from spot_diff_bench.adaptive.steering import ROUND
 from spot_diff_bench.api.charting import DEFAULT_CALLS, estimate_eyechart, eyechart
 from spot_diff_bench.api.running import answerable
 from spot_diff_bench.api.scoring import score
-from spot_diff_bench.case import Case
+from spot_diff_bench.core.case import Case
+from spot_diff_bench.models.money.budget import Budget
 from spot_diff_bench.runs.asking.estimate import Estimate, estimate_plan
 from spot_diff_bench.runs.asking.runner import run_plan
 from spot_diff_bench.runs.planning.plan import Plan, new_plan, with_cases
-from spot_diff_bench.runs.storage.folder import earlier_run, open_folder
-from spot_diff_bench.runs.storage.records import CapStop
-from spot_diff_bench.runs.storage.stored import SCORE_FILE, SETTINGS_FILE, read_settings
+from spot_diff_bench.runs.steering import ROUND
 from spot_diff_bench.runs.sweeping.config import Listed
 from spot_diff_bench.scoring.thresholds import LEAST_CLUSTERS
+from spot_diff_bench.stored.folder import earlier_run, open_folder
+from spot_diff_bench.stored.records import CapStop
+from spot_diff_bench.stored.run import SCORE_FILE, SETTINGS_FILE, read_settings
 from spot_diff_bench.tracks import track_of
 
 

@@ -6,16 +6,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 
-from spot_diff_bench.adapters.base import BatchPending
-from spot_diff_bench.adapters.money.budget import Budget
-from spot_diff_bench.adapters.signals import graceful_stop, raise_if_interrupted
 from spot_diff_bench.api.sweeping.entrants import Entrant
-from spot_diff_bench.errors import BenchError
+from spot_diff_bench.core.errors import BenchError
+from spot_diff_bench.models.base import BatchPending
+from spot_diff_bench.models.money.budget import Budget
+from spot_diff_bench.models.signals import graceful_stop, raise_if_interrupted
 from spot_diff_bench.runs.asking.estimate import Estimate
 from spot_diff_bench.runs.asking.stage import FAILURE_STREAK
-from spot_diff_bench.runs.storage.folder import earlier_run
-from spot_diff_bench.runs.storage.stored import StoredRun
 from spot_diff_bench.runs.sweeping.pacing import next_share
+from spot_diff_bench.stored.folder import earlier_run
+from spot_diff_bench.stored.run import StoredRun
 
 _log = logging.getLogger(__name__)
 

@@ -6,28 +6,28 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from spot_diff_bench.adapters.money.budget import Budget
 from spot_diff_bench.api.cases import load_dataset
 from spot_diff_bench.api.charting import random_seed
 from spot_diff_bench.api.freeze import load_freeze
 from spot_diff_bench.api.ranking import rank_stored
 from spot_diff_bench.api.sweeping.entrants import ChartEntrant, Entrant, RunEntrant
 from spot_diff_bench.api.sweeping.rounds import Rounds, failures, isolated
+from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.core.files import write_json
+from spot_diff_bench.core.messages import dollars
+from spot_diff_bench.core.progress import with_progress
 from spot_diff_bench.datasets.images import check_images
-from spot_diff_bench.errors import InputError
-from spot_diff_bench.files.writing import write_json
-from spot_diff_bench.messages.phrasing import dollars
-from spot_diff_bench.messages.progress import with_progress
+from spot_diff_bench.models.money.budget import Budget
 from spot_diff_bench.reports.ranking.outcome import Sweep, SweepEstimate, total_cost
 from spot_diff_bench.reports.ranking.page import write_page
 from spot_diff_bench.reports.ranking.standings import run_names
 from spot_diff_bench.runs.asking.accounts import shared_budget
 from spot_diff_bench.runs.asking.estimate import Estimate
-from spot_diff_bench.runs.storage.folder import earlier_run
-from spot_diff_bench.runs.storage.records import CapStop
 from spot_diff_bench.runs.sweeping import folder as layout
 from spot_diff_bench.runs.sweeping.config import Listed, Terms, read_sweep
 from spot_diff_bench.scoring.index import DEFAULT_PROFILE, ProfileSource, load_profile
+from spot_diff_bench.stored.folder import earlier_run
+from spot_diff_bench.stored.records import CapStop
 
 Config: TypeAlias = str | Path | Mapping[str, Any]
 _log = logging.getLogger(__name__)

@@ -5,6 +5,10 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.core.files import write_whole
+from spot_diff_bench.core.images import encode_png
+from spot_diff_bench.core.messages import visible
 from spot_diff_bench.diff.ci.baselines import save_image
 from spot_diff_bench.diff.ci.patterns import short_name
 from spot_diff_bench.diff.ci.rules import Rules
@@ -12,10 +16,6 @@ from spot_diff_bench.diff.compare import compare
 from spot_diff_bench.diff.decoding.images import Source
 from spot_diff_bench.diff.reports.overlay import draw_overlay
 from spot_diff_bench.diff.result import Difference
-from spot_diff_bench.errors import InputError
-from spot_diff_bench.files.writing import write_whole
-from spot_diff_bench.messages.phrasing import visible
-from spot_diff_bench.pictures import encode_png
 
 UPDATE_VARIABLE = "SPOT_DIFF_BENCH_UPDATE"
 

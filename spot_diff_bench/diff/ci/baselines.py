@@ -4,10 +4,10 @@ from pathlib import Path
 
 import cv2
 
+from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.core.files import write_whole
 from spot_diff_bench.diff.decoding.images import ImageFile, Source, decode, open_source
 from spot_diff_bench.diff.folders import FileDifference
-from spot_diff_bench.errors import InputError
-from spot_diff_bench.files.writing import write_whole
 
 
 def save_image(image: Source, path: Path) -> None:

@@ -5,10 +5,10 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator
 
+from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.core.files import fold_keys, read_yaml, validate
+from spot_diff_bench.core.messages import visible
 from spot_diff_bench.diff.tolerance import Tolerance
-from spot_diff_bench.errors import InputError
-from spot_diff_bench.files.reading import fold_keys, read_yaml, validate
-from spot_diff_bench.messages.phrasing import visible
 
 
 def _no_switch(value: Any) -> Any:

@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
+from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.diff.folders import FileDifference, images_under
-from spot_diff_bench.errors import InputError
 
 _SCREENSHOT = re.compile(r"(.*)-(expected|actual)(\.\w+)", re.DOTALL)
 _RETRY = re.compile(r"-retry(\d+)(?=(?:-repeat\d+)?/)")

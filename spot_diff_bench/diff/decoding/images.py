@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING, TypeAlias
 import cv2
 import numpy as np
 
+from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.core.images import PNG_SIGNATURE, Picture
+from spot_diff_bench.core.messages import visible
 from spot_diff_bench.diff.decoding.png import Png, decode_with_opencv
 from spot_diff_bench.diff.geometry import Pixels
-from spot_diff_bench.errors import InputError
-from spot_diff_bench.messages.phrasing import visible
-from spot_diff_bench.pictures import PNG_SIGNATURE, Picture
 
 if TYPE_CHECKING:
     from PIL import Image

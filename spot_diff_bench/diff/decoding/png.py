@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 from zlib_ng.zlib_ng import crc32
 
+from spot_diff_bench.core.images import PNG_SIGNATURE
 from spot_diff_bench.diff.geometry import Pixels
-from spot_diff_bench.pictures import PNG_SIGNATURE
 
 _FAST_MODES = {0: "mono", 2: "rgb", 6: "rgba"}
 _PIXEL_CHUNKS = (b"IHDR", b"PLTE", b"tRNS", b"IDAT", b"IEND")

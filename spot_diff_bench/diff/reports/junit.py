@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from xml.etree import ElementTree
 
+from spot_diff_bench.core.messages import visible
 from spot_diff_bench.diff.folders import FileDifference
-from spot_diff_bench.messages.phrasing import visible
 
 _SUITE = "screenshots"
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from itertools import accumulate
 
+from spot_diff_bench.core.messages import counted
 from spot_diff_bench.diff.folders import FileDifference, by_status, summarise
-from spot_diff_bench.messages.phrasing import counted
 
 _MOST_BYTES = 60_000
 """GitHub refuses a comment of more than 65,536 characters."""

@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.diff.decoding.images import SUFFIXES
 from spot_diff_bench.diff.folders import FileDifference, map_files
-from spot_diff_bench.errors import InputError
 
 _PAGES = (".html", ".htm")
 
@@ -58,9 +58,9 @@ class Outputs:
         """Yields each file or folder once it is written."""
         if self == Outputs():
             return
+        from spot_diff_bench.core.files import write_whole
         from spot_diff_bench.diff.reports.junit import render_junit
         from spot_diff_bench.diff.reports.markdown import render_markdown
-        from spot_diff_bench.files.writing import write_whole
 
         overlays = _write_overlays(self.overlays, files, jobs) if self.overlays else {}
         if self.overlays and overlays:
@@ -98,9 +98,9 @@ def _write_overlay_in(folder: Path, file: FileDifference) -> None:
 
 
 def _write_overlay(path: Path, file: FileDifference) -> bool:
+    from spot_diff_bench.core.files import write_whole
+    from spot_diff_bench.core.images import encode_png
     from spot_diff_bench.diff.reports.overlay import draw_overlay
-    from spot_diff_bench.files.writing import write_whole
-    from spot_diff_bench.pictures import encode_png
 
     if not (file.before and file.after and file.difference):
         return False

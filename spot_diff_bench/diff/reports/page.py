@@ -9,15 +9,15 @@ from typing import Any
 from jinja2 import Environment, StrictUndefined
 from PIL import Image
 
+from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.core.images import encode_png
+from spot_diff_bench.core.messages import visible
 from spot_diff_bench.diff.decoding.images import ImageFile, decode, decode_both, open_source, viewable
 from spot_diff_bench.diff.folders import FileDifference, by_status, summarise
 from spot_diff_bench.diff.geometry import Pixels
 from spot_diff_bench.diff.reports.close_ups import close_up
 from spot_diff_bench.diff.reports.marking import BOX_COLOUR, canvas_size, highlight, locate_causes
 from spot_diff_bench.diff.result import WHOLE_IMAGE_KINDS, Difference
-from spot_diff_bench.errors import InputError
-from spot_diff_bench.messages.phrasing import visible
-from spot_diff_bench.pictures import encode_png
 
 _MOST_CLOSE_UPS = 24
 _ENLARGE_TO = 300

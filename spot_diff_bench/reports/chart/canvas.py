@@ -11,8 +11,8 @@ from html import escape
 from importlib.resources import files
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
-from spot_diff_bench.messages.phrasing import visible
-from spot_diff_bench.pictures import encode_png
+from spot_diff_bench.core.images import encode_png
+from spot_diff_bench.core.messages import visible
 
 if TYPE_CHECKING:
     from PIL import Image, ImageDraw, ImageFont

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from spot_diff_bench.pictures import Picture
+from spot_diff_bench.core.images import Picture
 from spot_diff_bench.reports.chart import samples
 from spot_diff_bench.reports.chart.canvas import Canvas, Dot, Polygon, Text, rectangle
 from spot_diff_bench.reports.chart.rows import Row, limit_label, limit_rows, stated_level

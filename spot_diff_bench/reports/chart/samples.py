@@ -7,9 +7,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from spot_diff_bench.case import Box, Case
-from spot_diff_bench.errors import InputError
-from spot_diff_bench.pictures import Picture, channel_gap
+from spot_diff_bench.core.case import Box, Case
+from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.core.images import Picture, channel_gap
 from spot_diff_bench.reports.chart.rows import Row, stated_level
 from spot_diff_bench.scoring.scorer import ScoredRun
 

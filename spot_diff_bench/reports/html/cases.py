@@ -5,15 +5,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from spot_diff_bench.case import Case
-from spot_diff_bench.files.writing import to_json
-from spot_diff_bench.pictures import Picture
+from spot_diff_bench.core.case import Case
+from spot_diff_bench.core.files import to_json
+from spot_diff_bench.core.images import Picture
 from spot_diff_bench.reports.html.runs import ShownRun
 from spot_diff_bench.reports.spending import duration, price
-from spot_diff_bench.runs.storage.records import Key
 from spot_diff_bench.scoring.floors import answered_by_diff, is_gated
 from spot_diff_bench.scoring.model import rounded
 from spot_diff_bench.scoring.results import CaseResult, Result, count_statuses
+from spot_diff_bench.stored.records import Key
 from spot_diff_bench.tracks import Grade, Outcome, Track, all_track_names, track_of
 
 LONGEST_REPLY = 20_000

@@ -7,7 +7,7 @@ from statistics import fmean
 
 import numpy as np
 
-from spot_diff_bench.case import Case, Level
+from spot_diff_bench.core.case import Case, Level
 from spot_diff_bench.reports.html.cases import level_label
 from spot_diff_bench.reports.html.runs import ShownRun
 from spot_diff_bench.scoring.curves import above_chance

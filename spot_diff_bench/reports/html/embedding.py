@@ -7,10 +7,10 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from spot_diff_bench.case import Case
+from spot_diff_bench.core.case import Case
+from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.core.images import Picture, byte_checksum
 from spot_diff_bench.datasets.images import inspect_png
-from spot_diff_bench.errors import InputError
-from spot_diff_bench.pictures import Picture, byte_checksum
 from spot_diff_bench.reports.html.cases import SharedCase
 
 _BASE64_GROWTH = 4 / 3

@@ -10,14 +10,14 @@ from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
-from spot_diff_bench.case import Case
+from spot_diff_bench.core.case import Case
+from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.core.images import Picture, byte_checksum
 from spot_diff_bench.datasets.freeze import DATA_FOLDER
 from spot_diff_bench.datasets.images import stored_name
 from spot_diff_bench.datasets.records import CASES_FILE, read_cases
 from spot_diff_bench.datasets.splits import cache_folder
-from spot_diff_bench.errors import InputError
-from spot_diff_bench.pictures import Picture, byte_checksum
-from spot_diff_bench.runs.storage.stored import REPORT_FILE, StoredRun
+from spot_diff_bench.stored.run import REPORT_FILE, StoredRun
 
 # As report.html.jinja writes it.
 _IMAGE_ELEMENT = re.compile(r'<script type="text/plain" data-image="(\w+)" data-file="([^"]*)">([^<]*)<')

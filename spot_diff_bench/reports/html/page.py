@@ -12,9 +12,9 @@ from pathlib import Path
 import jinja2
 from markupsafe import Markup
 
-from spot_diff_bench.case import STATUSES, Case, Usage
-from spot_diff_bench.files.writing import to_json, write_whole
-from spot_diff_bench.messages.phrasing import visible
+from spot_diff_bench.core.case import STATUSES, Case, Usage
+from spot_diff_bench.core.files import to_json, write_whole
+from spot_diff_bench.core.messages import visible
 from spot_diff_bench.reports.advice import too_easy
 from spot_diff_bench.reports.chart.layout import draw_chart
 from spot_diff_bench.reports.html.cases import browser_data, share_cases
@@ -34,12 +34,12 @@ from spot_diff_bench.reports.verdict import (
     index_is_guessing,
     without_label,
 )
-from spot_diff_bench.runs.storage.records import total_usage
 from spot_diff_bench.scoring.floors import index_floor
 from spot_diff_bench.scoring.index import Profile
 from spot_diff_bench.scoring.model import PerCase
 from spot_diff_bench.scoring.scorer import ScoredRun
 from spot_diff_bench.scoring.spending import cost_of_run, latency_of_run
+from spot_diff_bench.stored.records import total_usage
 from spot_diff_bench.tracks import Track, all_track_names
 
 _SCRIPTS = ("pictures.js", "viewer.js", "answers.js", "browser.js")

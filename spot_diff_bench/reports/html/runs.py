@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
-from spot_diff_bench.errors import InputError
-from spot_diff_bench.messages.phrasing import visible
+from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.core.messages import visible
 from spot_diff_bench.reports.privacy import (
     own_secrets,
     public_reply,
@@ -15,13 +15,13 @@ from spot_diff_bench.reports.privacy import (
     public_value,
 )
 from spot_diff_bench.reports.verdict import GATE_NOTE
-from spot_diff_bench.runs.storage.evidence import Sent, read_sent
-from spot_diff_bench.runs.storage.records import Key
-from spot_diff_bench.runs.storage.stored import StoredRun
 from spot_diff_bench.scoring.comparison import Comparison, compare_runs
 from spot_diff_bench.scoring.index import Profile
 from spot_diff_bench.scoring.model import Score
 from spot_diff_bench.scoring.scorer import ScoredRun
+from spot_diff_bench.stored.evidence import Sent, read_sent
+from spot_diff_bench.stored.records import Key
+from spot_diff_bench.stored.run import StoredRun
 
 MOST_RUNS = 8
 """As many as there are colours that can be told apart."""

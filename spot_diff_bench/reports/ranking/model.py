@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel
 
-from spot_diff_bench.files import FORMAT
+from spot_diff_bench.core.files import FORMAT
 from spot_diff_bench.scoring.comparison import Gap
 from spot_diff_bench.scoring.model import Interval, Score
 

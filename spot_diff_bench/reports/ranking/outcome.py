@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from spot_diff_bench.messages.phrasing import dollars
+from spot_diff_bench.core.messages import dollars
 from spot_diff_bench.reports.ranking.model import Ranking
 from spot_diff_bench.runs.asking.estimate import Estimate, Range
 

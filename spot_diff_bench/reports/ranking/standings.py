@@ -4,10 +4,9 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, partial
 
+from spot_diff_bench.leaderboard.boards import BASELINE_ADAPTERS
 from spot_diff_bench.reports.chart.rows import Row, limit_label, limit_rows, stated_level
-from spot_diff_bench.reports.leaderboard.boards import BASELINE_ADAPTERS
 from spot_diff_bench.reports.ranking.model import Cell, Line, Ranking, Standing
-from spot_diff_bench.runs.storage.stored import StoredRun
 from spot_diff_bench.scoring.comparison import Gap, find_gaps, paired_samples, shared_ranks
 from spot_diff_bench.scoring.index import Profile, weighted_mean
 from spot_diff_bench.scoring.limits import MEASURED, ratio_of
@@ -15,6 +14,7 @@ from spot_diff_bench.scoring.model import Threshold, rounded
 from spot_diff_bench.scoring.scorer import ScoredRun
 from spot_diff_bench.scoring.sharing import overall, overall_weights
 from spot_diff_bench.scoring.summary import interval
+from spot_diff_bench.stored.run import StoredRun
 
 _Gaps = Callable[[int, int], tuple[dict[str, Gap], Gap | None]]
 

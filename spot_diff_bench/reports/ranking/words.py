@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from spot_diff_bench.messages.phrasing import counted
+from spot_diff_bench.core.messages import counted
 from spot_diff_bench.reports.ranking.model import Ranking, Standing
 from spot_diff_bench.reports.spending import duration, price
 from spot_diff_bench.scoring.floors import could_be_guessing

@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from spot_diff_bench.errors import InputError
-from spot_diff_bench.messages.phrasing import counted, one_line
+from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.core.messages import counted, one_line
 
 FROM_NAMES = "names"
 _NUMBER = r"([0-9]+(?:_[0-9]{3})+(?![0-9])|[0-9]+(?:\.[0-9]+)?)(k(?![a-z]))?"

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from spot_diff_bench.errors import InputError
+from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.reports.chart.rows import Row, limit_rows
 from spot_diff_bench.scoring.comparison import find_gaps, paired_samples
 from spot_diff_bench.scoring.index import Profile, weighted_mean

@@ -7,7 +7,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from spot_diff_bench.messages.phrasing import visible
+from spot_diff_bench.core.messages import visible
 
 WIDEST = 100
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from rich.cells import cell_len
 from rich.console import Console
 
-from spot_diff_bench.messages.phrasing import dollars, visible
+from spot_diff_bench.core.messages import dollars, visible
 from spot_diff_bench.reports.ranking import words
 from spot_diff_bench.reports.ranking.model import Line, Ranking
 from spot_diff_bench.reports.ranking.outcome import Sweep, SweepEstimate, range_in_words

@@ -6,9 +6,9 @@ from typing import Any
 from rich.cells import cell_len
 from rich.console import Console
 
-from spot_diff_bench.case import STATUSES, Status, Usage
+from spot_diff_bench.core.case import STATUSES, Status, Usage
+from spot_diff_bench.core.messages import counted
 from spot_diff_bench.datasets.freeze import FIRST_VERSION, Split
-from spot_diff_bench.messages.phrasing import counted
 from spot_diff_bench.reports.advice import too_easy
 from spot_diff_bench.reports.settings import run_settings
 from spot_diff_bench.reports.spending import cost_in_words, latency_in_words

@@ -5,14 +5,13 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field
 
-from spot_diff_bench.adapters.money.budget import Account, Budget
-from spot_diff_bench.adapters.money.prices import Price, cost_of, find_price
-from spot_diff_bench.errors import InputError
-from spot_diff_bench.files.reading import read_json, validate
-from spot_diff_bench.files.writing import write_json
+from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.core.files import read_json, validate, write_json
+from spot_diff_bench.models.money.budget import Account, Budget
+from spot_diff_bench.models.money.prices import Price, cost_of, find_price
 from spot_diff_bench.runs.planning.plan import Plan
-from spot_diff_bench.runs.storage.folder import earlier_run
-from spot_diff_bench.runs.storage.stored import StoredRun
+from spot_diff_bench.stored.folder import earlier_run
+from spot_diff_bench.stored.run import StoredRun
 
 UNBILLED_FILE = "unbilled.json"
 

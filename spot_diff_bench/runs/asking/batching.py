@@ -14,21 +14,21 @@ from dataclasses import replace
 from statistics import fmean
 from typing import TypeVar
 
-from spot_diff_bench.adapters.base import BatchPending, CallFailed, StopRun, TryAgain
-from spot_diff_bench.adapters.hosted.batches import State, Undecided, batch_api
-from spot_diff_bench.adapters.hosted.http_api import MOST_KEPT_CHARS, json_object
-from spot_diff_bench.adapters.money.billing import Billing
-from spot_diff_bench.adapters.money.budget import CapReached
-from spot_diff_bench.adapters.money.prices import REPORTED
-from spot_diff_bench.adapters.retrying import Caller, wait_after
-from spot_diff_bench.messages.phrasing import counted
+from spot_diff_bench.core.messages import counted
+from spot_diff_bench.models.base import BatchPending, CallFailed, StopRun, TryAgain
+from spot_diff_bench.models.hosted.batches import State, Undecided, batch_api
+from spot_diff_bench.models.hosted.http_api import MOST_KEPT_CHARS, json_object
+from spot_diff_bench.models.money.billing import Billing
+from spot_diff_bench.models.money.budget import CapReached
+from spot_diff_bench.models.money.prices import REPORTED
+from spot_diff_bench.models.retrying import Caller, wait_after
 from spot_diff_bench.runs.asking.judging import Judge
 from spot_diff_bench.runs.asking.stage import log_errors, work_through
 from spot_diff_bench.runs.planning.jobs import Job
 from spot_diff_bench.runs.planning.plan import Plan
-from spot_diff_bench.runs.storage.folder import RunFolder
-from spot_diff_bench.runs.storage.records import Batch, Key, Response
-from spot_diff_bench.runs.storage.stored import read_run
+from spot_diff_bench.stored.folder import RunFolder
+from spot_diff_bench.stored.records import Batch, Key, Response
+from spot_diff_bench.stored.run import read_run
 
 FIRST_POLL, LONGEST_POLL = 2.0, 60.0
 LISTING_DELAY = 60.0

@@ -7,16 +7,16 @@ from math import sqrt
 from statistics import fmean, stdev
 from typing import TypeAlias
 
-from spot_diff_bench.adapters.money.prices import REPORTED, Price, cost_of, find_price
-from spot_diff_bench.adapters.money.tokens import PATCH, Tokens, input_tokens
-from spot_diff_bench.adapters.registry import Choice
-from spot_diff_bench.case import Usage
-from spot_diff_bench.messages.phrasing import counted, dollars
+from spot_diff_bench.core.case import Usage
+from spot_diff_bench.core.messages import counted, dollars
+from spot_diff_bench.models.money.prices import REPORTED, Price, cost_of, find_price
+from spot_diff_bench.models.money.tokens import PATCH, Tokens, input_tokens
+from spot_diff_bench.models.registry import Choice
 from spot_diff_bench.runs.asking import probe
 from spot_diff_bench.runs.asking.accounts import account_of
 from spot_diff_bench.runs.planning.jobs import Job
 from spot_diff_bench.runs.planning.plan import Plan
-from spot_diff_bench.runs.storage.records import Response
+from spot_diff_bench.stored.records import Response
 
 Range: TypeAlias = tuple[float, float]
 

@@ -5,13 +5,13 @@ import hashlib
 from collections import Counter
 from collections.abc import Mapping
 
-from spot_diff_bench.adapters.base import CallFailed
-from spot_diff_bench.adapters.retrying import Caller
-from spot_diff_bench.case import Question, Reply
+from spot_diff_bench.core.case import Question, Reply
+from spot_diff_bench.models.base import CallFailed
+from spot_diff_bench.models.retrying import Caller
 from spot_diff_bench.review.gate import gated_reply
-from spot_diff_bench.runs.storage.evidence import save_sent
-from spot_diff_bench.runs.storage.journal import Journal
-from spot_diff_bench.runs.storage.records import Key, Response, total_usage
+from spot_diff_bench.stored.evidence import save_sent
+from spot_diff_bench.stored.journal import Journal
+from spot_diff_bench.stored.records import Key, Response, total_usage
 
 
 class Gate:

@@ -2,16 +2,16 @@
 
 from functools import partial
 
-from spot_diff_bench.adapters.base import StopRun
-from spot_diff_bench.adapters.money.budget import CapReached
-from spot_diff_bench.adapters.retrying import Caller
-from spot_diff_bench.case import Question
+from spot_diff_bench.core.case import Question
+from spot_diff_bench.models.base import StopRun
+from spot_diff_bench.models.money.budget import CapReached
+from spot_diff_bench.models.retrying import Caller
 from spot_diff_bench.review.judge import judge_question, read_verdict
 from spot_diff_bench.runs.asking.stage import work_through
 from spot_diff_bench.runs.planning.jobs import Job, unjudged
-from spot_diff_bench.runs.storage.folder import RunFolder
-from spot_diff_bench.runs.storage.records import Key, Response, text_sha256
-from spot_diff_bench.runs.storage.stored import StoredRun, read_run
+from spot_diff_bench.stored.folder import RunFolder
+from spot_diff_bench.stored.records import Key, Response, text_sha256
+from spot_diff_bench.stored.run import StoredRun, read_run
 from spot_diff_bench.tracks import track_of
 
 

@@ -9,9 +9,9 @@ from pathlib import Path
 from rich import progress
 from rich.console import Console
 
-from spot_diff_bench.case import Usage
-from spot_diff_bench.messages.phrasing import counted, dollars, visible
-from spot_diff_bench.runs.storage.records import Response, total_usage
+from spot_diff_bench.core.case import Usage
+from spot_diff_bench.core.messages import counted, dollars, visible
+from spot_diff_bench.stored.records import Response, total_usage
 
 LOG_SECONDS = 60
 _DISPLAY_LOCK = threading.Lock()

@@ -4,13 +4,13 @@ import logging
 
 from PIL import Image
 
-from spot_diff_bench.adapters.base import Ask, CallFailed
 from spot_diff_bench.answers import strip_thinking
-from spot_diff_bench.case import Question, Usage
-from spot_diff_bench.messages.phrasing import one_line
-from spot_diff_bench.pictures import encode_png
-from spot_diff_bench.runs.storage.folder import RunFolder
-from spot_diff_bench.runs.storage.records import Probe, RunSettings, total_usage
+from spot_diff_bench.core.case import Question, Usage
+from spot_diff_bench.core.images import encode_png
+from spot_diff_bench.core.messages import one_line
+from spot_diff_bench.models.base import Ask, CallFailed
+from spot_diff_bench.stored.folder import RunFolder
+from spot_diff_bench.stored.records import Probe, RunSettings, total_usage
 
 PROMPT = "Each image is one plain colour. Name the colour of image 1, then the colour of image 2."
 # Not red and blue, which a model that saw nothing would guess. One size, since servers fuse only such pairs.

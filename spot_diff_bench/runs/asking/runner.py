@@ -4,11 +4,11 @@ import logging
 from collections.abc import Iterator
 from functools import partial
 
-from spot_diff_bench.adapters.money.budget import Budget, CapReached
-from spot_diff_bench.adapters.registry import SAMPLING
-from spot_diff_bench.adapters.retrying import Caller
+from spot_diff_bench.core.messages import counted
 from spot_diff_bench.datasets.images import check_images
-from spot_diff_bench.messages.phrasing import counted
+from spot_diff_bench.models.money.budget import Budget, CapReached
+from spot_diff_bench.models.registry import SAMPLING
+from spot_diff_bench.models.retrying import Caller
 from spot_diff_bench.runs.asking.estimate import Estimate, estimate_plan
 from spot_diff_bench.runs.asking.judging import Judge, question_for_judge
 from spot_diff_bench.runs.asking.probe import probe_and_record
@@ -16,9 +16,9 @@ from spot_diff_bench.runs.asking.session import Session
 from spot_diff_bench.runs.asking.stage import work_through
 from spot_diff_bench.runs.planning.jobs import Job, unjudged
 from spot_diff_bench.runs.planning.plan import Plan, with_cases
-from spot_diff_bench.runs.storage.folder import RunFolder
-from spot_diff_bench.runs.storage.records import IMPORTED, Response
-from spot_diff_bench.runs.storage.stored import StoredRun, read_run
+from spot_diff_bench.stored.folder import RunFolder
+from spot_diff_bench.stored.records import IMPORTED, Response
+from spot_diff_bench.stored.run import StoredRun, read_run
 
 JUDGED_AT_A_TIME = 32
 

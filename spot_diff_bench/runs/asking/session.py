@@ -6,20 +6,20 @@ from collections.abc import Callable, Coroutine, Sequence
 from contextlib import AsyncExitStack, suppress
 from typing import Any
 
-from spot_diff_bench.adapters.base import StopRun
-from spot_diff_bench.adapters.looping import run_to_end
-from spot_diff_bench.adapters.money.billing import Billing
-from spot_diff_bench.adapters.money.budget import Budget, CapReached
-from spot_diff_bench.adapters.registry import Choice
-from spot_diff_bench.adapters.retrying import Caller
-from spot_diff_bench.adapters.signals import Interrupted, graceful_stop, listening
-from spot_diff_bench.messages.phrasing import counted, dollars
+from spot_diff_bench.core.messages import counted, dollars
+from spot_diff_bench.models.base import StopRun
+from spot_diff_bench.models.looping import run_to_end
+from spot_diff_bench.models.money.billing import Billing
+from spot_diff_bench.models.money.budget import Budget, CapReached
+from spot_diff_bench.models.registry import Choice
+from spot_diff_bench.models.retrying import Caller
+from spot_diff_bench.models.signals import Interrupted, graceful_stop, listening
 from spot_diff_bench.runs.asking.accounts import open_account
 from spot_diff_bench.runs.asking.estimate import Estimate
 from spot_diff_bench.runs.planning.plan import Plan
-from spot_diff_bench.runs.storage.folder import RunFolder, earlier_run
-from spot_diff_bench.runs.storage.records import CapStop, Response
-from spot_diff_bench.runs.storage.stored import StoredRun, read_run
+from spot_diff_bench.stored.folder import RunFolder, earlier_run
+from spot_diff_bench.stored.records import CapStop, Response
+from spot_diff_bench.stored.run import StoredRun, read_run
 
 log = logging.getLogger(__name__)
 

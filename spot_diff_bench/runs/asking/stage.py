@@ -6,11 +6,11 @@ from collections import Counter, deque
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Sequence
 from typing import Any
 
-from spot_diff_bench.adapters.retrying import Caller
+from spot_diff_bench.models.retrying import Caller
 from spot_diff_bench.runs.asking.meter import open_meter
 from spot_diff_bench.runs.planning.jobs import Job
-from spot_diff_bench.runs.storage.journal import Journal
-from spot_diff_bench.runs.storage.records import Response
+from spot_diff_bench.stored.journal import Journal
+from spot_diff_bench.stored.records import Response
 
 FAILURE_STREAK = 12
 """After this many failures in a row the rest would fail too, and a failure may be billed."""

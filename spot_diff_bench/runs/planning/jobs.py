@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from spot_diff_bench.case import Case
-from spot_diff_bench.runs.storage.records import Key
-from spot_diff_bench.runs.storage.status import read_response
-from spot_diff_bench.runs.storage.stored import StoredRun
+from spot_diff_bench.core.case import Case
+from spot_diff_bench.stored.records import Key
+from spot_diff_bench.stored.run import StoredRun
+from spot_diff_bench.stored.status import read_response
 from spot_diff_bench.tracks import Variant, Wording, track_of
 
 

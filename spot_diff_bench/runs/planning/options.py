@@ -7,11 +7,11 @@ from typing import Any, Literal
 
 from pydantic import Field, JsonValue, field_validator
 
-from spot_diff_bench.adapters.hosted.endpoint import ambient_headers
-from spot_diff_bench.adapters.options import Count, Dollars, ModelOptions, Name, Rates, Temperature, flag
-from spot_diff_bench.case import Coords
-from spot_diff_bench.errors import InputError
-from spot_diff_bench.files.reading import fold_keys, read_yaml, validate
+from spot_diff_bench.core.case import Coords
+from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.core.files import fold_keys, read_yaml, validate
+from spot_diff_bench.models.hosted.endpoint import ambient_headers
+from spot_diff_bench.models.options import Count, Dollars, ModelOptions, Name, Rates, Temperature, flag
 from spot_diff_bench.tracks import split_names
 
 JUDGE_KEY_VARIABLE = "JUDGE_API_KEY"

@@ -9,17 +9,17 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from spot_diff_bench.adapters.base import Answerer
-from spot_diff_bench.adapters.conventions import convention_warning
-from spot_diff_bench.adapters.hosted.endpoint import without_secrets
-from spot_diff_bench.adapters.registry import THINKING, Choice, choose_adapter
-from spot_diff_bench.case import Case
-from spot_diff_bench.errors import InputError
+from spot_diff_bench.core.case import Case
+from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.models.base import Answerer
+from spot_diff_bench.models.conventions import convention_warning
+from spot_diff_bench.models.hosted.endpoint import without_secrets
+from spot_diff_bench.models.registry import THINKING, Choice, choose_adapter
 from spot_diff_bench.runs.planning.jobs import Job, all_jobs, longest_waiting_first, unanswered, unjudged
 from spot_diff_bench.runs.planning.options import JUDGE_KEY_VARIABLE, RunOptions
 from spot_diff_bench.runs.planning.resuming import extended_cases, resumed_settings
 from spot_diff_bench.runs.planning.scorable import check_scorable
-from spot_diff_bench.runs.storage.records import (
+from spot_diff_bench.stored.records import (
     GENERATION_SETTINGS,
     Batch,
     JudgeRecord,
@@ -27,7 +27,7 @@ from spot_diff_bench.runs.storage.records import (
     RunSettings,
     text_sha256,
 )
-from spot_diff_bench.runs.storage.stored import StoredRun
+from spot_diff_bench.stored.run import StoredRun
 from spot_diff_bench.tracks.grading import asks_for_boxes
 
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from spot_diff_bench.adapters.hosted.endpoint import without_secrets
-from spot_diff_bench.adapters.options import flag
-from spot_diff_bench.case import Case
-from spot_diff_bench.errors import InputError
-from spot_diff_bench.messages.phrasing import one_line
-from spot_diff_bench.runs.storage.records import GENERATION_SETTINGS, ModelRecord, Response, RunSettings
-from spot_diff_bench.runs.storage.stored import VERDICTS_FILE, StoredRun
+from spot_diff_bench.core.case import Case
+from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.core.messages import one_line
+from spot_diff_bench.models.hosted.endpoint import without_secrets
+from spot_diff_bench.models.options import flag
+from spot_diff_bench.stored.records import GENERATION_SETTINGS, ModelRecord, Response, RunSettings
+from spot_diff_bench.stored.run import VERDICTS_FILE, StoredRun
 
 _MODEL = ("adapter", "model", *GENERATION_SETTINGS)
 _ASKING = ("tools", "coords", "circular", "protocol", "side_by_side")

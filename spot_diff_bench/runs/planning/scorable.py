@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from spot_diff_bench.case import Case
-from spot_diff_bench.errors import InputError
+from spot_diff_bench.core.case import Case
+from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.tracks import Grade, Outcome, track_of
 
 

@@ -14,14 +14,14 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, BeforeValidator
 
-from spot_diff_bench.adapters.hosted.endpoint import without_secrets
-from spot_diff_bench.adapters.options import Count, Dollars, ModelOptions
-from spot_diff_bench.adapters.registry import BASELINES
-from spot_diff_bench.errors import InputError
-from spot_diff_bench.files.reading import fold_keys, read_yaml, validate
+from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.core.files import fold_keys, read_yaml, validate
+from spot_diff_bench.models.hosted.endpoint import without_secrets
+from spot_diff_bench.models.options import Count, Dollars, ModelOptions
+from spot_diff_bench.models.registry import BASELINES
 from spot_diff_bench.runs.planning.options import FLAG_SPELLINGS, RunOptions, gather_options
 from spot_diff_bench.runs.planning.plan import new_plan
-from spot_diff_bench.runs.storage.records import GENERATION_SETTINGS
+from spot_diff_bench.stored.records import GENERATION_SETTINGS
 
 MOST_RUNS = 100
 _LONGEST_NAME = 120

@@ -8,11 +8,10 @@ from typing import Annotated
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, Field
 
-from spot_diff_bench.errors import InputError
-from spot_diff_bench.files import FORMAT
-from spot_diff_bench.files.reading import read_json, validate
-from spot_diff_bench.runs.storage.folder import LOCK_FILE
-from spot_diff_bench.runs.storage.stored import SETTINGS_FILE
+from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.core.files import FORMAT, read_json, validate
+from spot_diff_bench.stored.folder import LOCK_FILE
+from spot_diff_bench.stored.run import SETTINGS_FILE
 
 SWEEP_FILE, RUNS_FOLDER, PAGE_FILE = "sweep.json", "runs", "ranking.html"
 

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from spot_diff_bench.answers import parse_reply
-from spot_diff_bench.case import Box, Case, Coords, Size
+from spot_diff_bench.core.case import Box, Case, Coords, Size
 from spot_diff_bench.tracks.base import Track
 from spot_diff_bench.tracks.change_spot.matching import f1, found_radius, is_found, matched
 from spot_diff_bench.tracks.draw import Draw

@@ -6,10 +6,10 @@ Each returns the sprite's other state, None for its absence, or the sprite itsel
 from collections.abc import Callable
 from dataclasses import replace
 
-from spot_diff_bench.drawing.colors import distance
-from spot_diff_bench.drawing.sprites import Label, Shape, Sprite, label_sprite, shape_sprite
-from spot_diff_bench.drawing.text import fine_advance
 from spot_diff_bench.tracks.change_spot.scene import Scene, icon_sprite, icons_for
+from spot_diff_bench.tracks.drawing.colors import distance
+from spot_diff_bench.tracks.drawing.sprites import Label, Shape, Sprite, label_sprite, shape_sprite
+from spot_diff_bench.tracks.drawing.text import fine_advance
 
 SIZE_TOLERANCE = 0.1
 

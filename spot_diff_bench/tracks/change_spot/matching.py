@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 
-from spot_diff_bench.case import Box
+from spot_diff_bench.core.case import Box
 from spot_diff_bench.tracks.kit.boxes import centre, longer_side
 
 FOUND_RADIUS = 16

@@ -4,11 +4,11 @@ from random import Random
 
 from PIL import Image
 
-from spot_diff_bench.drawing.sprites import paint
 from spot_diff_bench.tracks.change_spot.alterations import KINDS
 from spot_diff_bench.tracks.change_spot.changes import Change, find_change, with_sprites
 from spot_diff_bench.tracks.change_spot.layouts import LAYOUTS
 from spot_diff_bench.tracks.change_spot.scene import Scene
+from spot_diff_bench.tracks.drawing.sprites import paint
 from spot_diff_bench.tracks.values import CANVAS
 
 _MOST_SCENES = 200

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from spot_diff_bench.drawing.sprites import Rect
-from spot_diff_bench.pictures import channel_gap
+from spot_diff_bench.core.images import channel_gap
+from spot_diff_bench.tracks.drawing.sprites import Rect
 from spot_diff_bench.tracks.kit.boxes import iou, longer_side
 
 PLAIN = 48

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import Literal
 
-from spot_diff_bench.drawing.colors import RGB, jitter, mix
-from spot_diff_bench.drawing.shapes import SHAPES, regular_height
-from spot_diff_bench.drawing.sprites import Rect, Sprite, label_sprite, shape_sprite
+from spot_diff_bench.tracks.drawing.colors import RGB, jitter, mix
+from spot_diff_bench.tracks.drawing.shapes import SHAPES, regular_height
+from spot_diff_bench.tracks.drawing.sprites import Rect, Sprite, label_sprite, shape_sprite
 
 Role = Literal["figure", "label", "upright bar", "lying bar"]
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from spot_diff_bench.answers import parse_reply, read_description
-from spot_diff_bench.case import Coords, Size
+from spot_diff_bench.core.case import Coords, Size
 from spot_diff_bench.tracks.diffspot.operators import OPERATORS
 from spot_diff_bench.tracks.kit.boxes import box_instruction, to_convention
 from spot_diff_bench.tracks.values import Wording

@@ -15,8 +15,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import quote
 
+from spot_diff_bench.core.errors import BenchError, require_extra
 from spot_diff_bench.diff import load_image
-from spot_diff_bench.errors import BenchError, require_extra
 from spot_diff_bench.tracks.diffspot.chromium import LAUNCH_FLAGS, SETTING, find_chromium
 from spot_diff_bench.tracks.diffspot.serving import ORIGIN, serve
 

@@ -5,7 +5,7 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from spot_diff_bench.errors import InputError, require_extra
+from spot_diff_bench.core.errors import InputError, require_extra
 
 SETTING = "SPOT_DIFF_BENCH_CHROMIUM"
 # The headless shell takes about a third less CPU time than the whole browser.

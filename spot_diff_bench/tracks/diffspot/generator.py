@@ -11,8 +11,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from spot_diff_bench.case import Box
-from spot_diff_bench.errors import BenchError, InputError
+from spot_diff_bench.core.case import Box
+from spot_diff_bench.core.errors import BenchError, InputError
 from spot_diff_bench.tracks.diffspot import pages
 from spot_diff_bench.tracks.diffspot.asking import structured_prompt
 from spot_diff_bench.tracks.diffspot.browser import VIEWPORT, Browser, PageFailed, Tab, shared_browser

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image, ImageChops
 
-from spot_diff_bench.case import Box, Case, Level
+from spot_diff_bench.core.case import Box, Case, Level
 from spot_diff_bench.tracks.diffspot.operators import FINE_TIERS
 
 # The least number of pixels that must change, and by how many levels of 255 in some channel.

@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 
-from spot_diff_bench.case import Box, Size
+from spot_diff_bench.core.case import Box, Size
 from spot_diff_bench.tracks.kit.boxes import area, holds_centre, iou, overlap
 
 MARGIN = 8

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from spot_diff_bench.case import Case
+from spot_diff_bench.core.case import Case
 from spot_diff_bench.tracks.diffspot.locating import box_locates, quote_locates
 from spot_diff_bench.tracks.diffspot.operators import FINE_LEVELS, FINE_TIERS, TIERS, right_names
 from spot_diff_bench.tracks.kit.tallies import mean_by, share

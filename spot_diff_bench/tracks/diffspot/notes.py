@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from spot_diff_bench.case import Case
+from spot_diff_bench.core.case import Case
 from spot_diff_bench.tracks.diffspot.operators import OPERATORS
 
 

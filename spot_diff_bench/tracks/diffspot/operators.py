@@ -1,6 +1,6 @@
 """The 13 properties that can change, the tiers, and the names that count as one."""
 
-from spot_diff_bench.case import Level
+from spot_diff_bench.core.case import Level
 
 OPERATORS = {
     "font_weight": "text is bolder or lighter",

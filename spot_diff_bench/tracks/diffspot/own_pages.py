@@ -5,8 +5,8 @@ from collections import Counter
 from pathlib import Path
 from random import Random
 
-from spot_diff_bench.errors import InputError
-from spot_diff_bench.messages.progress import with_progress
+from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.core.progress import with_progress
 from spot_diff_bench.tracks.diffspot.browser import PageFailed, shared_browser
 from spot_diff_bench.tracks.diffspot.grounding import pixel_change
 from spot_diff_bench.tracks.diffspot.operators import OPERATORS, TIERS

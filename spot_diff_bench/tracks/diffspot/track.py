@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from spot_diff_bench.case import Box, Case
+from spot_diff_bench.core.case import Box, Case
 from spot_diff_bench.tracks.base import Track
 from spot_diff_bench.tracks.diffspot import asking, marking
 from spot_diff_bench.tracks.diffspot.operators import (

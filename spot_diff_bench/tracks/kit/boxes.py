@@ -1,6 +1,6 @@
 """Boxes for the tracks that ask for them: how a prompt words each convention, and their geometry."""
 
-from spot_diff_bench.case import COORDS, Box, Coords, Size
+from spot_diff_bench.core.case import COORDS, Box, Coords, Size
 
 _CONVENTIONS: dict[Coords, str] = {
     "pixel": "[x1, y1, x2, y2] in pixels",

@@ -7,9 +7,9 @@ from random import Random
 import numpy as np
 from PIL import Image
 
-from spot_diff_bench.case import Case
-from spot_diff_bench.drawing.text import draw_text, text_mask
+from spot_diff_bench.core.case import Case
 from spot_diff_bench.tracks.draw import Draw
+from spot_diff_bench.tracks.drawing.text import draw_text, text_mask
 from spot_diff_bench.tracks.kit.panels import BORDER, CAPTION, CARD, PAGE, TITLES, draw_frame
 from spot_diff_bench.tracks.kit.transcription import EXACT_WEIGHT, Transcription
 from spot_diff_bench.tracks.values import CANVAS, Axis, Draft, Outcome, Trial

@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image
 
-from spot_diff_bench.drawing.colors import RGB
+from spot_diff_bench.tracks.drawing.colors import RGB
 
 
 def pixels_near(image: Image.Image, color: RGB, tolerance: int) -> int:

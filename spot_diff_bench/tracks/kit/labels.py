@@ -6,10 +6,10 @@ from random import Random
 from PIL import Image
 
 from spot_diff_bench.answers import LABELS
-from spot_diff_bench.case import Box, Case
-from spot_diff_bench.drawing.text import text_mask
+from spot_diff_bench.core.case import Box, Case
 from spot_diff_bench.tracks.base import Track
 from spot_diff_bench.tracks.draw import Draw
+from spot_diff_bench.tracks.drawing.text import text_mask
 from spot_diff_bench.tracks.values import Axis
 
 BADGE = 22

@@ -7,7 +7,7 @@ from random import Random
 import numpy as np
 from PIL import Image, ImageChops
 
-from spot_diff_bench.case import Size
+from spot_diff_bench.core.case import Size
 from spot_diff_bench.tracks.values import CANVAS
 
 PAPER = (255, 255, 255)

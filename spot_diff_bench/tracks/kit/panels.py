@@ -7,11 +7,11 @@ import numpy as np
 from PIL import Image
 
 from spot_diff_bench.answers import LABELS
-from spot_diff_bench.case import Size
-from spot_diff_bench.drawing.colors import RGB
-from spot_diff_bench.drawing.coverage import bar, fill_polygon
-from spot_diff_bench.drawing.sprites import Rect
-from spot_diff_bench.drawing.text import draw_text
+from spot_diff_bench.core.case import Size
+from spot_diff_bench.tracks.drawing.colors import RGB
+from spot_diff_bench.tracks.drawing.coverage import bar, fill_polygon
+from spot_diff_bench.tracks.drawing.sprites import Rect
+from spot_diff_bench.tracks.drawing.text import draw_text
 from spot_diff_bench.tracks.kit.labels import BADGE, draw_badge, extremes
 from spot_diff_bench.tracks.values import CANVAS
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
-from spot_diff_bench.case import Case
+from spot_diff_bench.core.case import Case
 from spot_diff_bench.tracks.values import Outcome
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from spot_diff_bench.case import Case
+from spot_diff_bench.core.case import Case
 from spot_diff_bench.tracks.base import Track
 from spot_diff_bench.tracks.kit.tallies import share
 from spot_diff_bench.tracks.values import Grade, Outcome

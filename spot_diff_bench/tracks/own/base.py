@@ -7,8 +7,8 @@ from copy import copy
 from functools import cache
 from typing import Any
 
-from spot_diff_bench.case import Case, Coords, Size
-from spot_diff_bench.errors import InputError
+from spot_diff_bench.core.case import Case, Coords, Size
+from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.tracks.base import Track
 from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.kit.tallies import scores_by

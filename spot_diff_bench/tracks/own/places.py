@@ -8,7 +8,7 @@ from random import Random
 from typing import Any
 
 from spot_diff_bench.answers import parse_reply
-from spot_diff_bench.case import Box, Case, Coords, Size
+from spot_diff_bench.core.case import Box, Case, Coords, Size
 from spot_diff_bench.tracks.change_spot.matching import f1, matched
 from spot_diff_bench.tracks.kit.boxes import (
     box_instruction,

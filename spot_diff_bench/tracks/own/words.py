@@ -9,7 +9,7 @@ from typing import Any
 
 from spot_diff_bench.answers import parse_reply
 from spot_diff_bench.answers.declared.values import option_labels
-from spot_diff_bench.case import Case
+from spot_diff_bench.core.case import Case
 from spot_diff_bench.tracks.own.base import OwnTrack
 from spot_diff_bench.tracks.values import Grade, Variant, Wording
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from spot_diff_bench.case import Case
+from spot_diff_bench.core.case import Case
 from spot_diff_bench.tracks.base import Track
 from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.kit.tallies import mean_by, share

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from spot_diff_bench.case import Case
-from spot_diff_bench.pictures import channel_gap
+from spot_diff_bench.core.case import Case
+from spot_diff_bench.core.images import channel_gap
 from spot_diff_bench.tracks.vdiff.low_level import EFFECT_WORDS, TINT_AXES
 from spot_diff_bench.tracks.vdiff.wording import options_in
 

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageOps
 
+from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.core.progress import with_progress
 from spot_diff_bench.diff import load_image
-from spot_diff_bench.errors import InputError
-from spot_diff_bench.messages.progress import with_progress
 from spot_diff_bench.tracks.values import Sources
 from spot_diff_bench.tracks.vdiff.assets import FOLDER, SIDE
 from spot_diff_bench.tracks.vdiff.low_level import coarsened

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
-from spot_diff_bench.drawing.text import draw_text
+from spot_diff_bench.tracks.drawing.text import draw_text
 from spot_diff_bench.tracks.vdiff import objects
 from spot_diff_bench.tracks.vdiff.assets import SIDE
 from spot_diff_bench.tracks.vdiff.ground import Ground, draw_ground, random_ground

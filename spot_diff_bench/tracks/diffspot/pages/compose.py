@@ -7,7 +7,7 @@ from random import Random
 
 import jinja2
 
-from spot_diff_bench.errors import InputError
+from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.tracks.diffspot.pages import charts
 from spot_diff_bench.tracks.diffspot.pages.art import Illustrator
 from spot_diff_bench.tracks.diffspot.pages.content import DOMAINS, LANGUAGE_SHARES, Site, read_domain

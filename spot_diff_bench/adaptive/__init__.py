@@ -1,1 +1,0 @@
-"""The eye chart: each next level is chosen from the replies so far."""

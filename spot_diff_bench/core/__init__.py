@@ -1,0 +1,1 @@
+"""What every other part uses: the case, images, files, errors and messages."""

@@ -1,0 +1,1 @@
+"""Other people's formats and tools: sheets, COCO, parquet, Ray and trainers."""

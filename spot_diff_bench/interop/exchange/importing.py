@@ -1,0 +1,111 @@
+"""Replies that were made elsewhere, stored as a run."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from itertools import product
+from pathlib import Path
+
+from spot_diff_bench.core.case import COORDS, Case
+from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.core.files import write_whole
+from spot_diff_bench.core.messages import listing, one_line
+from spot_diff_bench.interop.exchange.questions import by_opaque_id
+from spot_diff_bench.interop.exchange.reply_file import ReplyLine
+from spot_diff_bench.runs.asking.runner import judge_stored_replies
+from spot_diff_bench.runs.planning.jobs import Job, all_jobs
+from spot_diff_bench.runs.planning.plan import Plan
+from spot_diff_bench.stored.folder import RunFolder
+from spot_diff_bench.stored.records import Response
+from spot_diff_bench.stored.run import read_run
+from spot_diff_bench.stored.status import read_response
+from spot_diff_bench.tracks import Variant
+
+MISSING_FILE = "missing_ids.txt"
+log = logging.getLogger(__name__)
+
+
+def new_responses(plan: Plan, lines: Sequence[ReplyLine], file: Path) -> list[Response]:
+    """What the file adds to the run. It is refused whole if an id is unknown or answered twice."""
+    settings = plan.settings
+    jobs = by_opaque_id(all_jobs(plan.cases, settings.variant, settings.repeats), settings.variant)
+    faults = []
+    if unknown := [line for line in lines if line.id not in jobs]:
+        named = listing([f"{one_line(line.id, 80)} (line {line.number})" for line in unknown])
+        remedy = _remedy({line.id for line in unknown}, plan.cases, settings.variant)
+        faults.append(f"Unknown ids ({len(unknown):,}):\n{named}\n{remedy}")
+
+    replies: dict[str, list[ReplyLine]] = {}
+    for line in lines:
+        if line.id in jobs and not line.failed:
+            replies.setdefault(line.id, []).append(line)
+    if repeated := {name: found for name, found in replies.items() if len(found) > 1}:
+        named = listing(
+            [
+                f"{name} (lines {', '.join(str(line.number) for line in found[:10])})"
+                for name, found in repeated.items()
+            ]
+        )
+        faults.append(f"Repeated ids ({len(repeated):,}):\n{named}\nKeep one reply to each.")
+
+    responses, changed = [], []
+    for name, (line, *_) in replies.items():
+        response = line.response(jobs[name].key, settings.max_tokens)
+        stored = plan.earlier.responses.get(response.key) if plan.earlier else None
+        if stored and (stored.reply, stored.finish_reason) == (response.reply, response.finish_reason):
+            continue
+        if read_response(stored, jobs[name].wording)[0] in ("error", "truncated"):
+            responses.append(response)
+        else:
+            changed.append(f"{name} (line {line.number})")
+    if changed:
+        faults.append(
+            f"Ids that the run already holds another reply to ({len(changed):,}):\n{listing(changed)}\n"
+            "A later file may only fill gaps and replace truncated replies. Or choose another --out."
+        )
+    if faults:
+        raise InputError("\n".join([f"Nothing was imported from {file}.", *faults]))
+    return responses
+
+
+def store_responses(plan: Plan, responses: Sequence[Response], folder: RunFolder) -> None:
+    """Store them, name the questions that still have no reply, and have free descriptions judged."""
+    if plan.replaced:
+        folder.forget(plan.replaced)
+    folder.begin(plan.settings, plan.cases)
+    folder.responses.extend(responses)
+    stored, settings = read_run(folder.path), plan.settings
+    jobs = by_opaque_id(all_jobs(plan.cases, settings.variant, settings.repeats), settings.variant)
+    _name_missing({name: job for name, job in jobs.items() if job.key not in stored.responses}, folder.path)
+    judge_stored_replies(plan, list(jobs.values()), folder)
+
+
+def _name_missing(missing: Mapping[str, Job], folder: Path) -> None:
+    file = folder / MISSING_FILE
+    if not missing:
+        file.unlink(missing_ok=True)
+        return
+    write_whole(file, "".join(f"{name}\n" for name in missing))
+    log.warning(
+        f"Missing ids ({len(missing):,}; all are in {file}):\n{listing(list(missing))}\n"
+        "If they were never exported, give `score` the export's --track and --limit."
+    )
+
+
+def _remedy(unknown: set[str], cases: Sequence[Case], declared: Variant) -> str:
+    """The wording that the ids were exported under, if it is one that flags can name."""
+    for coords, circular, protocol in product(COORDS, (False, True), ("structured", "open")):
+        variant = Variant(coords, circular, "open" if protocol == "open" else "structured")
+        if variant != declared and unknown & by_opaque_id(all_jobs(cases, variant, 1), variant).keys():
+            return (
+                f"They were exported with {_flags(variant)}, and this import has {_flags(declared)}. "
+                "Import them with the export's options."
+            )
+    return (
+        "They are mistyped, or belong to other cases or prompts. Give the export's --dataset, --split, "
+        "--track, --limit, --repeats and --prompt-file, with the release that exported them."
+    )
+
+
+def _flags(variant: Variant) -> str:
+    circular = " --circular" * variant.circular
+    return f"--coords {variant.coords}{circular}{' --protocol open' * (variant.protocol == 'open')}"

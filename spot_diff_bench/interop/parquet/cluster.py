@@ -1,0 +1,175 @@
+"""Work on a Ray cluster: the user's own, or a private one that never leaves this machine's loopback."""
+
+import logging
+import os
+import pkgutil
+import socket
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from typing import Any, TypeVar
+
+from spot_diff_bench.core.errors import BenchError, InputError, require_extra
+
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+
+_TESTED_RAY = "2.61"
+_QUEUED_PER_CPU = 2
+_RETRIES = 3
+_START_TRIES = 3
+_QUIET = {"logging_level": logging.ERROR, "log_to_driver": False}
+_CONNECT_SECONDS = 10
+_STORE_BYTES_PER_CPU = 128 << 20
+_LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "[::1]")
+_LOOPBACK_VARIABLE = "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"
+_LOCAL_ENVIRONMENT = {
+    # Despite its name this holds on Linux too: Ray binds to loopback, and does not find its
+    # own address by opening a socket towards a public DNS server.
+    _LOOPBACK_VARIABLE: "0",
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_worker_niceness": "0",
+    "OPENBLAS_NUM_THREADS": "1",
+    "OPENCV_FOR_THREADS_NUM": "1",
+}
+
+
+class Cluster:
+    """It starts or connects on first use, so a command that finds its work done pays for neither."""
+
+    def __init__(self, address: str | None, workers: int | None) -> None:
+        self._address, self._workers = address, workers
+        self._stack = ExitStack()
+        self._ray: Any = None
+
+    def map_unordered(
+        self, work: Callable[[_Item], _Result], items: Iterable[_Item]
+    ) -> Iterator[tuple[_Item, _Result]]:
+        """Each item with its result, as they finish. Few are under way at once, so memory stays flat."""
+        pending: dict[Any, _Item] = {}
+        task = None
+        for item in items:
+            self._ray = self._ray or self._stack.enter_context(_session(self._address, self._workers))
+            task = task or self._ray.remote(num_cpus=1, max_retries=_RETRIES)(work)
+            pending[task.remote(item)] = item
+            while len(pending) >= self._width():
+                yield self._next_done(pending)
+        while pending:
+            yield self._next_done(pending)
+
+    def close(self) -> None:
+        self._stack.close()
+
+    def _width(self) -> int:
+        # Asked each time, since a cluster may grow.
+        return self._workers or _QUEUED_PER_CPU * max(int(self._ray.cluster_resources().get("CPU", 1)), 1)
+
+    def _next_done(self, pending: dict[Any, _Item]) -> tuple[_Item, Any]:
+        ray = self._ray
+        done = ray.wait(list(pending))[0][0]
+        try:
+            return pending.pop(done), ray.get(done)
+        except ray.exceptions.RayError as error:
+            if isinstance(cause := getattr(error, "cause", None), BenchError):
+                raise cause from None
+            raise BenchError(
+                f"Ray could not finish a task: {str(cause or error).strip().splitlines()[-1]}\n"
+                "Every node needs this release of spot-diff-bench with its ray extra. Finished work is kept, "
+                "and the same command resumes."
+            ) from error
+
+
+@contextmanager
+def _session(address: str | None, workers: int | None) -> Iterator[Any]:
+    from unittest.mock import patch
+
+    with ExitStack() as stack:
+        on_loopback = address is None or address.rpartition(":")[0] in _LOOPBACK_HOSTS
+        if on_loopback:
+            stack.enter_context(patch.dict(os.environ, _LOCAL_ENVIRONMENT))
+        ray = require_extra("ray", "ray")
+        if ray.is_initialized():
+            if address is not None:
+                raise InputError(
+                    "This process is connected to Ray already. Leave out the address to use that."
+                )
+            yield ray
+            return
+        if on_loopback:
+            # Ray reads the variable only once, and the caller may have imported it before us.
+            stack.enter_context(
+                _patched(ray, "ray_constants.ENABLE_RAY_CLUSTER", "services.get_node_ip_address", False)
+            )
+            if _private("ray_constants.ENABLE_RAY_CLUSTERS_ENV_VAR") != _LOOPBACK_VARIABLE:
+                raise _unknown_ray(ray, "ray_constants.ENABLE_RAY_CLUSTERS_ENV_VAR")
+        stack.callback(ray.shutdown)
+        if address is None:
+            _start(ray, workers)
+        else:
+            _connect(ray, address)
+        yield ray
+
+
+def _patched(ray: Any, name: str, used_by: str, value: Any) -> AbstractContextManager[Any]:
+    """Replace a private part of Ray. One that is still there but no longer used would protect nothing."""
+    from unittest.mock import patch
+
+    code = getattr(_private(used_by), "__code__", None)
+    if _private(name) is None or code is None or name.rpartition(".")[2] not in code.co_names:
+        raise _unknown_ray(ray, name)
+    return patch(f"ray._private.{name}", value)
+
+
+def _private(name: str) -> Any:
+    try:
+        return pkgutil.resolve_name(f"ray._private.{name}")
+    except (ImportError, AttributeError):
+        return None
+
+
+def _unknown_ray(ray: Any, name: str) -> BenchError:
+    return BenchError(
+        f"Ray {ray.__version__} has changed {name}, which we use to keep it from contacting other machines. "
+        f'Nothing was started. Install "ray=={_TESTED_RAY}.*", or leave out --executor ray. '
+        "In Python you can also call ray.init() yourself first."
+    )
+
+
+def _start(ray: Any, workers: int | None) -> None:
+    import loky
+
+    cpus = workers or loky.cpu_count()
+    settings = {
+        "num_cpus": cpus,
+        "num_gpus": 0,
+        "resources": {"TPU": 0},  # Describing a TPU takes a request to a cloud's metadata service.
+        "object_store_memory": cpus * _STORE_BYTES_PER_CPU,
+        "include_dashboard": False,
+    }
+    # With no dashboard and no usage statistics, Ray's API server still asks the clouds' metadata
+    # services where it runs. No setting stops that, and tasks do not need the server.
+    with _patched(ray, "node.Node.start_api_server", "node.Node.start_head_processes", lambda *_, **__: None):
+        for tries_left in reversed(range(_START_TRIES)):
+            try:
+                ray.init(address="local", **settings, **_QUIET)
+                return
+            # On a busy machine Ray misses its own fixed deadline, and raises a bare Exception.
+            except Exception as error:
+                ray.shutdown()
+                if not tries_left:
+                    raise BenchError(
+                        f"Ray did not start: {error}\nTry again, or leave out --executor ray."
+                    ) from error
+
+
+def _connect(ray: Any, address: str) -> None:
+    host, _, port = address.rpartition("://")[2].rpartition(":")
+    try:
+        if port.isdigit():
+            # Ray itself would try a dead address for many minutes.
+            socket.create_connection((host.strip("[]"), int(port)), _CONNECT_SECONDS).close()
+        ray.init(address=address, **_QUIET)
+    except (OSError, ValueError, RuntimeError, ImportError, OverflowError, ray.exceptions.RayError) as error:
+        raise InputError(
+            f"Cannot use the Ray cluster at {address}: {error}\n"
+            "Give the address that `ray start --head` printed, or leave out --address to use this machine."
+        ) from error

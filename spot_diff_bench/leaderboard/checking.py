@@ -1,0 +1,297 @@
+"""Score each entry again from its replies and the frozen truth, and name whatever differs."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cache
+from itertools import islice
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from spot_diff_bench.core.case import Case
+from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.core.files import read_json, read_jsonl, validate, write_json
+from spot_diff_bench.core.messages import one_line
+from spot_diff_bench.datasets.freeze import Freeze
+from spot_diff_bench.datasets.splits import load_split
+from spot_diff_bench.leaderboard.entries import (
+    ARCHIVE_FOLDER,
+    CHART_ENTRY_FILES,
+    ENTRY_FILE,
+    ENTRY_FILES,
+    RUNS_FOLDER,
+    SLUG,
+    SLUG_RULE,
+    Listing,
+    entry_as_run,
+    why_not_ranked,
+)
+from spot_diff_bench.leaderboard.reading import claimed_split
+from spot_diff_bench.leaderboard.replaying import replay_cases
+from spot_diff_bench.reports.privacy import holds_key, public_reply, public_settings, public_value
+from spot_diff_bench.runs.staircase import read_steps
+from spot_diff_bench.scoring.floors import case_floor
+from spot_diff_bench.scoring.model import Score, rounded
+from spot_diff_bench.scoring.results import CaseResult
+from spot_diff_bench.scoring.scorer import ScoredRun, score_run
+from spot_diff_bench.stored.records import Key, Response, RunSettings
+from spot_diff_bench.stored.run import RESPONSES_FILE, SCORE_FILE, SETTINGS_FILE, TRIALS_FILE
+
+MOST_FAULTS = 12
+_STATED_SETTINGS = ("model", "adapter", "temperature", "tools", "repeats", "coords")
+_PRIVATE = "holds a key, a private URL or a local path"
+_WORDING = ("text", "warnings", "why_null")
+# File managers and git leave these behind. Any other hidden file may hold a key.
+_HARMLESS = (".DS_Store", ".gitkeep", "Thumbs.db", "desktop.ini")
+_ABSENT = object()
+_FrozenCases = Callable[[str, str], list[Case]]
+
+
+@dataclass(frozen=True)
+class Entry:
+    folder: Path
+    listing: Listing
+    score: Score
+    scored: ScoredRun | None
+    """None in the archive, whose truth went with an earlier release."""
+
+    @property
+    def cases(self) -> Mapping[str, Sequence[CaseResult]] | None:
+        return self.scored.cases if self.scored else None
+
+    @property
+    def files(self) -> Sequence[str]:
+        return CHART_ENTRY_FILES if self.score.eyechart else ENTRY_FILES
+
+    @property
+    def slug(self) -> str:
+        return self.folder.name
+
+
+@dataclass
+class Findings:
+    entries: list[Entry] = field(default_factory=list)
+    """Those that pass."""
+    faults: list[str] = field(default_factory=list)
+    """Each names the entry, the file and the field."""
+    rewritten: list[str] = field(default_factory=list)
+
+
+class _Faults(Exception):
+    pass
+
+
+def check_entries(root: Path, freeze: Freeze, *, rewrite: bool = False) -> Findings:
+    """With `rewrite`, a score.json that differs is replaced instead of reported."""
+    if not root.is_dir():
+        raise InputError(f"There is no folder {root}. Run this at the top of the repository, or give --root.")
+    findings = Findings()
+    frozen_cases = cache(lambda split, track: load_split(freeze.split(split), [track]))
+    for folder in _folders(root):
+        try:
+            _raise_any(_layout_faults(folder))
+            _raise_any(_leaked_keys(folder))
+            listing, claimed = _read_listing(folder), read_json(folder / SCORE_FILE)
+            if folder.parent.name == ARCHIVE_FOLDER:
+                entry = _archived(folder, listing, claimed, freeze)
+            else:
+                entry = _scored_again(folder, listing, claimed, freeze, frozen_cases)
+                differences = _score_differences(claimed, entry)
+                if not rewrite:
+                    _raise_any(f"{SCORE_FILE}: {difference}" for difference in differences)
+                elif any(differences):
+                    write_json(folder / SCORE_FILE, entry.score.model_dump())
+                    findings.rewritten.append(entry.slug)
+            findings.entries.append(entry)
+        except (_Faults, InputError) as error:
+            name = folder.name if folder.parent.name == RUNS_FOLDER else f"{ARCHIVE_FOLDER}/{folder.name}"
+            findings.faults += [f"{name}: {fault}" for fault in error.args]
+    return findings
+
+
+def _folders(root: Path) -> Iterator[Path]:
+    for shelf in (root / RUNS_FOLDER, root / ARCHIVE_FOLDER):
+        yield from _files(shelf) if shelf.is_dir() else ()
+
+
+def _files(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.iterdir() if path.name not in _HARMLESS)
+
+
+def _raise_any(faults: Iterator[str]) -> None:
+    if found := list(islice(faults, MOST_FAULTS + 1)):
+        raise _Faults(*found[:MOST_FAULTS], *["and more"] * (len(found) > MOST_FAULTS))
+
+
+def _layout_faults(folder: Path) -> Iterator[str]:
+    if not SLUG.fullmatch(folder.name):
+        yield f"its name must be {SLUG_RULE}"
+    if folder.is_symlink() or not folder.is_dir():
+        yield "it is not a plain folder"
+        return
+    for name in ENTRY_FILES:
+        if (folder / name).is_symlink() or not (folder / name).is_file():
+            yield f"{name} is missing, or is not a plain file"
+    for path in _files(folder):
+        if path.name not in CHART_ENTRY_FILES or path.is_symlink():
+            yield f"{path.name} does not belong in an entry"
+
+
+def _leaked_keys(folder: Path) -> Iterator[str]:
+    """The site publishes each file whole, so this looks at every field, in the archive too."""
+    for path in _files(folder):
+        records = read_jsonl(path) if path.suffix == ".jsonl" else [(0, read_json(path))]
+        for number, record in records:
+            if any(map(holds_key, _texts(record))):
+                yield f"{path.name}{f', line {number}' if number else ''}: {_PRIVATE}"
+
+
+def _texts(record: Any) -> Iterator[str]:
+    """Each string in some JSON, the names of fields included."""
+    waiting = [record]
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, str):
+            yield value
+        elif isinstance(value, dict | list):
+            waiting += [*value, *value.values()] if isinstance(value, dict) else value
+
+
+def _unknown_fields(record: Any, known: Any, where: str = "") -> Iterator[str]:
+    """The fields that reading a record passed over. They could hold anything."""
+    if isinstance(record, dict) and isinstance(known, dict):
+        for name, value in record.items():
+            if name in known:
+                yield from _unknown_fields(value, known[name], f"{where}{name}.")
+            else:
+                yield f"{where}{one_line(name, 40)}"
+    elif isinstance(record, list) and isinstance(known, list):
+        for value, read in zip(record, known, strict=True):
+            yield from _unknown_fields(value, read, where)
+
+
+def _read_responses(folder: Path) -> list[Response]:
+    responses = []
+    for number, line in read_jsonl(folder / RESPONSES_FILE):
+        where = f"{RESPONSES_FILE}, line {number}"
+        responses.append(response := validate(Response, line, where))
+        strays = _unknown_fields(line, response.model_dump())
+        _raise_any(f"{where}: {name}: it is no part of a reply" for name in strays)
+        if any(public_reply(text) != text for text in _texts(line)):
+            raise _Faults(f"{where}: {_PRIVATE}")
+    return responses
+
+
+def _read_listing(folder: Path) -> Listing:
+    listing = validate(Listing, read_json(folder / ENTRY_FILE), ENTRY_FILE)
+    if public_value(listing.note) != listing.note:
+        raise _Faults(f"{ENTRY_FILE}: note: {_PRIVATE}")
+    return listing
+
+
+def _archived(folder: Path, listing: Listing, claimed: dict[str, Any], freeze: Freeze) -> Entry:
+    score = validate(Score, claimed, SCORE_FILE)
+    if any(score.dataset.version == split.version for split in freeze.splits.values()):
+        raise _Faults(f"{SCORE_FILE}: dataset.version: an entry of this version belongs in {RUNS_FOLDER}/")
+    if score.vpi.keys() != score.vpi_details.keys():
+        raise _Faults(f"{SCORE_FILE}: vpi_details: it must have the profiles of vpi")
+    return Entry(folder, listing, score, None)
+
+
+def _scored_again(
+    folder: Path, listing: Listing, claimed: dict[str, Any], freeze: Freeze, frozen_cases: _FrozenCases
+) -> Entry:
+    record = read_json(folder / SETTINGS_FILE)
+    settings = validate(RunSettings, record, SETTINGS_FILE)
+    _raise_any(f"{SETTINGS_FILE}: {fault}" for fault in _settings_faults(record, settings))
+    if settings.eyechart:
+        cases = replay_cases(settings.eyechart, read_steps(folder))
+    elif (folder / TRIALS_FILE).exists():
+        raise _Faults(f"{TRIALS_FILE} does not belong in an entry that is no eye chart")
+    else:
+        split = claimed_split(claimed, freeze, SCORE_FILE)
+        cases = [case for track in claimed["tracks"] for case in frozen_cases(split.name, track)]
+    responses = _read_responses(folder)
+    _raise_any(f"{RESPONSES_FILE}: {fault}" for fault in _response_faults(responses, cases, settings.repeats))
+    scored = score_run(entry_as_run(folder, settings, cases, responses), freeze.identify(cases))
+    if reason := why_not_ranked(scored.score):
+        raise _Faults(reason)
+    return Entry(folder, listing, scored.score, scored)
+
+
+def _settings_faults(record: dict[str, Any], settings: RunSettings) -> Iterator[str]:
+    for name in _STATED_SETTINGS:
+        if name not in record or (isinstance(record[name], str) and not record[name].strip()):
+            yield f"{name}: it is missing"
+    for name in ("started", "updated"):
+        try:
+            datetime.fromisoformat(record[name])
+        except ValueError:
+            yield f"{name}: it is not an ISO 8601 time"
+    if settings.circular or settings.protocol != "structured":
+        yield f"{'circular' if settings.circular else 'protocol'}: it changes the task, so it is not ranked"
+    stated, public = settings.model_dump(), public_settings(settings).model_dump()
+    yield from (f"{name}: it is no setting of a run" for name in _unknown_fields(record, stated))
+    yield from (f"{name}: {_PRIVATE}" for name in stated if stated[name] != public[name])
+
+
+def _response_faults(responses: Sequence[Response], cases: Sequence[Case], repeats: int) -> Iterator[str]:
+    ids = {case.id for case in cases}
+    counts = Counter(response.key for response in responses)
+    for key, count in counts.items():
+        if key.case_id not in ids or key.repeat >= repeats or key.rotation:
+            yield f"{_named(key)} is no question of this entry's tracks and repeats"
+        elif count > 1:
+            yield f"{_named(key)} is doubled: it has {count} replies"
+    for response in responses:
+        if response.failed:
+            yield f"{_named(response.key)} has an error in place of a reply"
+    asked = (Key(case.id, repeat) for repeat in range(repeats) for case in cases)
+    yield from (f"{_named(key)} is missing" for key in asked if key not in counts)
+
+
+def _named(key: Key) -> str:
+    return f"{key.case_id}, repeat {key.repeat}" if key.repeat else key.case_id
+
+
+def _score_differences(claimed: dict[str, Any], entry: Entry) -> Iterator[str]:
+    actual = entry.score.model_dump(mode="json")
+    # Every score since 0.1.0 has this field, if only as null.
+    if "eyechart" not in claimed:
+        validate(Score, claimed, SCORE_FILE)
+        # 0.1.0 gave a tool-assisted run the unaided floors.
+        for name, cases in (entry.cases or {}).items():
+            actual["tracks"][name]["floor"] = rounded(fmean(case_floor(one.case, ()) for one in cases))
+        actual = _as_first_release(claimed, actual)
+    return _differences(claimed, actual)
+
+
+def _as_first_release(claimed: Any, actual: Any) -> Any:
+    """Today's score without the fields that 0.1.0 lacked, and in the entry's own words."""
+    if isinstance(claimed, list) and isinstance(actual, list) and len(claimed) == len(actual):
+        return list(map(_as_first_release, claimed, actual))
+    if not (isinstance(claimed, dict) and isinstance(actual, dict)):
+        return actual
+    return {
+        name: public_value(claimed[name]) if name in _WORDING else _as_first_release(claimed[name], value)
+        for name, value in actual.items()
+        if name in claimed
+    }
+
+
+def _differences(claimed: Any, actual: Any, where: str = "") -> Iterator[str]:
+    if isinstance(claimed, dict) and isinstance(actual, dict):
+        for name in {**actual, **claimed}:
+            inner = f"{where}.{name}" if where else name
+            yield from _differences(claimed.get(name, _ABSENT), actual.get(name, _ABSENT), inner)
+    elif isinstance(claimed, list) and isinstance(actual, list) and len(claimed) == len(actual):
+        for place, item in enumerate(claimed):
+            yield from _differences(item, actual[place], f"{where}[{place}]")
+    elif claimed is _ABSENT:
+        yield f"{where}: it is missing"
+    elif actual is _ABSENT:
+        yield f"{where}: it is no part of a score"
+    elif claimed != actual:
+        yield f"{where}: it says {claimed!r:.100}, and the replies and settings give {actual!r:.100}"

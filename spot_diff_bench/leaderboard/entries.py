@@ -1,0 +1,160 @@
+"""An entry on disk: `runs/<slug>/`, with the score, the settings and the raw replies."""
+
+import re
+import shutil
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+
+from pydantic import BaseModel, Field
+
+from spot_diff_bench.core.case import Case, Usage
+from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.core.files import FORMAT, to_json, write_json, write_whole
+from spot_diff_bench.datasets.freeze import Freeze
+from spot_diff_bench.datasets.records import CASES_FILE
+from spot_diff_bench.leaderboard.replaying import replay_draws
+from spot_diff_bench.reports.privacy import (
+    own_secrets,
+    public_reply,
+    public_settings,
+    public_value,
+)
+from spot_diff_bench.runs.staircase import read_steps, write_steps
+from spot_diff_bench.scoring.model import Score
+from spot_diff_bench.scoring.scorer import score_run
+from spot_diff_bench.stored.records import Response, RunSettings, total_usage
+from spot_diff_bench.stored.run import (
+    RESPONSES_FILE,
+    SCORE_FILE,
+    SETTINGS_FILE,
+    TRIALS_FILE,
+    StoredRun,
+)
+
+RUNS_FOLDER = "runs"
+ARCHIVE_FOLDER = "archive"
+ENTRY_FILE = "entry.json"
+ENTRY_FILES = (ENTRY_FILE, SCORE_FILE, SETTINGS_FILE, RESPONSES_FILE)
+CHART_ENTRY_FILES = (*ENTRY_FILES, TRIALS_FILE)
+SLUG = re.compile(r"[a-z0-9](?:[a-z0-9._-]{0,62}[a-z0-9])?")
+SLUG_RULE = "up to 64 lower-case letters, digits, and '.', '_' or '-' between them"
+_PACKAGE = Path(__file__).resolve().parents[1]
+# A wheel carries the repository's entries inside the package.
+BOARD_PREFIX = "board:"
+_SHIPPED = (_PACKAGE / "_leaderboard", _PACKAGE.parent / "leaderboard")
+
+
+class Listing(BaseModel, extra="forbid"):
+    """entry.json: what the submitter says of a run."""
+
+    format: int = FORMAT
+    baseline: bool = False
+    """It is no vision-language model, and stands with the baselines."""
+    note: str = Field(default="", max_length=300)
+
+
+def is_entry(folder: Path) -> bool:
+    return (folder / ENTRY_FILE).is_file() and not (folder / CASES_FILE).exists()
+
+
+def shipped_entries() -> dict[str, Path]:
+    """The folders of the public board's entries at this release, by name."""
+    root = next(filter(Path.is_dir, _SHIPPED), _SHIPPED[0])
+    return {file.parent.name: file.parent for file in sorted(root.glob(f"{RUNS_FOLDER}/*/{ENTRY_FILE}"))}
+
+
+def shown_folder(folder: Path) -> str:
+    """What a user would type for it."""
+    return BOARD_PREFIX + folder.name if folder == shipped_entries().get(folder.name) else str(folder)
+
+
+def add_entry(
+    run: StoredRun, root: Path, slug: str, listing: Listing, freeze: Freeze, *, model: str | None, force: bool
+) -> Path:
+    if not SLUG.fullmatch(slug):
+        raise InputError(f"The slug {slug!r} cannot name an entry. Use {SLUG_RULE}, as in 'grok-4.5'.")
+    folder = root / RUNS_FOLDER / slug
+    if folder.exists() and not force:
+        raise InputError(f"{folder} exists. Choose another slug, or replace it with --force.")
+    identity = freeze.identify(run.cases)
+    score = score_run(run, identity).score
+    if reason := why_not_ranked(score):
+        raise InputError(f"{run.folder} cannot go on the leaderboard: {reason}")
+    if run.doubled:
+        raise InputError(f"{run.folder} answers {run.doubled[0].case_id} twice. Delete the later line.")
+    steps = read_steps(run.folder)
+    if run.settings.eyechart:
+        try:
+            replay_draws(run.settings.eyechart, steps)
+        except InputError as error:
+            raise InputError(f"{run.folder} cannot go on the leaderboard: {error}") from None
+
+    secrets = own_secrets(run.settings)
+    named = (
+        run.settings.model_copy(update={"model": model.strip()}) if model and model.strip() else run.settings
+    )
+    settings = public_settings(named, secrets)
+    graded = {case.id for case in run.cases}
+    responses = [
+        _public_response(run.responses[key], secrets)
+        for key in sorted(run.responses)
+        if key.case_id in graded and key.repeat < settings.repeats
+    ]
+    published = score_run(entry_as_run(folder, settings, run.cases, responses), identity).score
+    if published.tracks != score.tracks:
+        raise InputError(
+            f"A reply in {run.folder} holds a key, a private URL or a local path, and would score otherwise "
+            "without it. Delete that line of responses.jsonl, and run the same command to ask again."
+        )
+
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=root, prefix=".") as scratch:
+        draft = Path(scratch) / slug
+        write_json(draft / ENTRY_FILE, public_value(listing.model_dump(), secrets))
+        write_json(draft / SETTINGS_FILE, settings.model_dump())
+        write_json(draft / SCORE_FILE, published.model_dump())
+        lines = (to_json(response.model_dump(exclude_defaults=True)) + "\n" for response in responses)
+        write_whole(draft / RESPONSES_FILE, "".join(lines))
+        if settings.eyechart:
+            write_steps(draft, steps)
+        if folder.exists():
+            shutil.move(folder, Path(scratch) / ".replaced")
+        draft.rename(folder)
+    return folder
+
+
+def entry_as_run(
+    folder: Path, settings: RunSettings, cases: list[Case], responses: Iterable[Response]
+) -> StoredRun:
+    """An entry holds only the replies that count, so its tokens and cost are theirs."""
+    counted = {response.key: response for response in responses}
+    usage = total_usage(counted[key].usage for key in sorted(counted))
+    return StoredRun(
+        folder, settings, cases, counted, verdicts={}, calls={}, usage=usage, judge_usage=Usage(), doubled=[]
+    )
+
+
+def why_not_ranked(score: Score) -> str | None:
+    if not score.dataset.frozen and not score.eyechart:
+        others = ", ".join(name for name, track in score.tracks.items() if not track.frozen)
+        return f"its cases of {others} are not a whole frozen set. Run a split, with no --limit."
+    if not score.complete:
+        return "some cases got no reply. The same run command asks those again."
+    if score.variant.circular or score.variant.protocol != "structured" or score.variant.judge:
+        return "--circular and --protocol open change the task. Run it without them."
+    return None
+
+
+def _public_response(response: Response, secrets: list[str]) -> Response:
+    # A model's private reasoning is bulky, and no part of its score.
+    return Response(
+        **response.key._asdict(),
+        reply=public_reply(response.reply or "", secrets),
+        finish_reason=response.finish_reason and public_reply(response.finish_reason, secrets),
+        usage=response.usage,
+        seconds=response.seconds,
+        max_tokens=response.max_tokens,
+        calls=response.calls,
+        cost_source=response.cost_source and public_value(response.cost_source, secrets),
+    )

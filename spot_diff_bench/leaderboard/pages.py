@@ -1,0 +1,120 @@
+"""The boards as LEADERBOARD.md and as a static site."""
+
+import re
+import shutil
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from spot_diff_bench.core.files import write_whole
+from spot_diff_bench.core.messages import visible
+from spot_diff_bench.leaderboard.boards import (
+    Board,
+    LimitsBoard,
+    is_baseline,
+    make_boards,
+    make_limits_board,
+)
+from spot_diff_bench.leaderboard.checking import Entry
+from spot_diff_bench.leaderboard.entries import ARCHIVE_FOLDER, RUNS_FOLDER
+from spot_diff_bench.reports.chart.layout import COLORS, draw_chart
+from spot_diff_bench.reports.chart.rows import limit_label, stated_level
+from spot_diff_bench.reports.settings import run_settings
+from spot_diff_bench.reports.spending import cost_in_words, cost_per_case, duration, latency_in_words, price
+from spot_diff_bench.reports.verdict import GUESSING, index_is_guessing
+from spot_diff_bench.scoring.floors import index_floor
+from spot_diff_bench.scoring.model import Threshold
+from spot_diff_bench.stored.run import CHART_FILES
+from spot_diff_bench.tracks import Axis
+
+MARKDOWN_FILE = "LEADERBOARD.md"
+SITE_FOLDER = "site"
+# An underscore inside a word is not emphasis, and a colon or "www." would start a link.
+_MARKDOWN_SYNTAX = re.compile(r"[\\`*\[\]<>|~&$#@]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.")
+
+
+def write_pages(root: Path, entries: Sequence[Entry]) -> list[Path]:
+    boards, limits = make_boards(entries), make_limits_board(entries)
+    markdown, site = root / MARKDOWN_FILE, root / SITE_FOLDER
+    beside_docs = (root / ".." / "docs" / "leaderboard.md").is_file()
+    write_whole(markdown, _render("leaderboard.md.jinja", boards, limits=limits, beside_docs=beside_docs))
+    write_whole(site / "index.html", _render("index.html.jinja", boards, limits=limits))
+    _write_chart(site / CHART_FILES[0], limits)
+    for shelf in (RUNS_FOLDER, ARCHIVE_FOLDER):
+        shutil.rmtree(site / shelf, ignore_errors=True)
+    for entry in entries:
+        for name in entry.files:
+            write_whole(site / _address(entry) / name, (entry.folder / name).read_bytes())
+    return [markdown, site / "index.html"]
+
+
+def _write_chart(path: Path, limits: LimitsBoard) -> None:
+    runs = [entry.scored for entry in limits.entries[: len(COLORS)] if entry.scored]
+    pictures = {image.digest: image for run in runs for case in run.stored.cases for image in case.images}
+    namesakes = Counter(run.score.model for run in runs)
+    names = [
+        run.score.model + f" ({run.stored.folder.name})" * (namesakes[run.score.model] > 1) for run in runs
+    ]
+    if chart := draw_chart(runs, names, pictures):
+        write_whole(path, chart.svg())
+
+
+def _render(template: str, boards: Sequence[Board], **facts: Any) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=".html" in template,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters |= {
+        "address": _address,
+        "figure": _figure,
+        "is_baseline": is_baseline,
+        "markdown": _markdown,
+        "settings": lambda score: ", ".join(run_settings(score)),
+        "visible": visible,
+    }
+    helpers = (
+        cost_in_words,
+        cost_per_case,
+        duration,
+        index_floor,
+        index_is_guessing,
+        latency_in_words,
+        price,
+    )
+    environment.filters |= {helper.__name__: helper for helper in helpers}
+    environment.globals |= {
+        "GUESSING": GUESSING,
+        "price": price,
+        "duration": duration,
+        "limit_range": _limit_range,
+        "limit_label": limit_label,
+        "stated_level": stated_level,
+    }
+    return environment.get_template(template).render(boards=boards, **facts)
+
+
+def _address(entry: Entry) -> str:
+    return f"{entry.folder.parent.name}/{entry.slug}"
+
+
+def _figure(value: float | None, digits: int = 3) -> str:
+    return "–" if value is None else f"{value:.{digits}f}"
+
+
+def _limit_range(axis: Axis, limit: Threshold) -> str:
+    """An end is open where the interval runs off the axis."""
+    low, high = (end and axis.show(end) for end in limit.ci95 or (None, None))
+    if low and high:
+        return f"{low} to {high}"
+    return f"{low} or more" if low else f"{high} or less" if high else "anywhere on the axis"
+
+
+def _markdown(text: Any) -> str:
+    return _MARKDOWN_SYNTAX.sub(lambda match: f"\\{match[0]}", visible(str(text)))

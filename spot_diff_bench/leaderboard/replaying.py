@@ -1,0 +1,51 @@
+"""An eye chart's cases, made again from its seed and the grades that steered it."""
+
+from collections.abc import Iterator, Sequence
+
+from spot_diff_bench.core.case import Case
+from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.core.parallel import Pool
+from spot_diff_bench.runs.staircase import Staircase, Step, make_chart_case
+from spot_diff_bench.stored.records import EyeChart
+from spot_diff_bench.stored.run import TRIALS_FILE
+from spot_diff_bench.tracks import BUILT_IN, YIELDING, Draw
+
+
+def replay_cases(chart: EyeChart, steps: Sequence[Step]) -> list[Case]:
+    """In the order of a run folder. Raises unless the steps are just those that the method leads to."""
+    draws = replay_draws(chart, steps)
+    with Pool() as pool:
+        return sorted(pool.map(make_chart_case, draws), key=lambda case: case.id)
+
+
+def replay_draws(chart: EyeChart, steps: Sequence[Step]) -> list[Draw]:
+    limits = [(limit.track, limit.series) for limit in chart.limits]
+    if foreign := [
+        limit.track for limit in chart.limits if not limit.built_in or limit.track not in BUILT_IN + YIELDING
+    ]:
+        raise InputError(f"{foreign[0]} is not a track of ours, so no one else could make its cases again.")
+    if len(set(limits)) < len(limits):
+        raise InputError("its eye chart names a limit twice.")
+    if strays := [step for step in steps if (step.track, step.series) not in limits]:
+        raise InputError(f"{TRIALS_FILE}: {strays[0].track} is no limit of this chart.")
+    return [draw for limit in chart.limits for draw in _followed(Staircase(limit, chart.seed, steps))]
+
+
+def _followed(staircase: Staircase) -> Iterator[Draw]:
+    name, claimed = staircase.limit.track, {(step.index, step.level) for step in staircase.steps}
+    levels = dict(claimed)
+    for draw in staircase.replay():
+        if draw.index not in levels:
+            raise InputError(
+                f"{TRIALS_FILE}: {name} ends before its trial {draw.index}. "
+                "The same eyechart command finishes the chart."
+            )
+        if (draw.index, draw.level) not in claimed:
+            raise InputError(
+                f"{TRIALS_FILE}: trial {draw.index} of {name} is at level {levels[draw.index]}, "
+                f"and the grades before it lead to {draw.level}."
+            )
+        claimed -= {(draw.index, draw.level)}
+        yield draw
+    if claimed:
+        raise InputError(f"{TRIALS_FILE}: the method does not ask trial {min(claimed)[0]} of {name}.")

@@ -1,0 +1,184 @@
+"""What an API's error means for the run: try again, give up on this question, or stop."""
+
+import json
+import re
+import time
+from collections.abc import Mapping
+from email.utils import mktime_tz, parsedate_tz
+from typing import Any
+
+from spot_diff_bench.core.case import Usage
+from spot_diff_bench.models.base import CallFailed, Filtered, StopRun, TryAgain, amount
+from spot_diff_bench.models.hosted.endpoint import Endpoint
+
+_NO_CREDIT = re.compile(
+    r"insufficient_quota|credit balance|insufficient[ _](credits|balance|funds)|credits are depleted", re.I
+)
+_SPEND_LIMIT = re.compile(r"API usage limits?|spend(ing)? (limit|cap)|billing[ _]hard[ _]limit", re.I)
+_NO_IMAGES = re.compile(
+    r"image input is not supported|not a multi-?modal model|does not support (image|vision)"
+    r"|image_url is only supported by certain models",
+    re.I,
+)
+_ONLY_RESPONSES = re.compile(r"v1/responses|responses api|not a chat model", re.I)
+_BAD_KEY = re.compile(
+    r"api[ _]key[ _](is )?(not valid|invalid|expired)|(invalid|incorrect|valid)[ _]api[ _]key", re.I
+)
+_NO_MODEL = re.compile(
+    r"model_not_found|not a valid model|(unknown|invalid|no such) model"
+    r"|model\b.{0,100}?(not found|does not exist)",
+    re.I,
+)
+# A match scores the case 0, so a mere mention of moderation, as in "unknown field", must not be one.
+_FILTERED = re.compile(
+    r"\b(content_filter|(image_)?content_policy_violation|data_inspection_failed|PROHIBITED_CONTENT)\b"
+    r"|(was|been|is) flagged|content management policy|blocked by (the )?content filter",
+    re.I,
+)
+_GATEWAY_TIMEOUTS = (504, 524)
+"""The model behind the gateway may still finish the call, and bill it."""
+_STATUS_OF_TYPE = {
+    "authentication_error": 401,
+    "invalid_request_error": 400,
+    "invalid_image": 400,
+    "invalid_prompt": 400,
+    "not_found_error": 404,
+    "overloaded_error": 529,
+    "permission_error": 403,
+    "rate_limit_error": 429,
+    "rate_limit_exceeded": 429,
+}
+
+
+def failure_of(
+    status: int, headers: Mapping[str, str], body: str, endpoint: Endpoint
+) -> CallFailed | StopRun:
+    """For a response whose status or body says that it failed."""
+    error = _error_in(body)
+    said = endpoint.hide_secrets(str(error.get("message") or body)) or "no message"
+    # OpenRouter passes on its host's error. That is about OpenRouter's own account, so it stops no run.
+    upstream = endpoint.hide_secrets(str(mapping(error.get("metadata")).get("raw") or ""))
+    message = f"HTTP {status}: {said}{f' ({upstream})' if upstream else ''}"
+    signs = f"{said} {error.get('code')} {error.get('type')}"
+    if status < 300:
+        status = _status_in(error)
+    if status in (400, 403, 422, 451) and _FILTERED.search(f"{signs} {upstream}"):
+        return Filtered(message)
+    details = [mapping(detail) for detail in listed(error.get("details"))]
+    after = retry_after(headers)
+    if after is None:
+        delays = (amount(str(detail.get("retryDelay")).removesuffix("s")) for detail in details)
+        after = next((delay for delay in delays if delay is not None), None)
+    if any(
+        "PerDay" in str(mapping(quota).get("quotaId"))
+        for detail in details
+        for quota in listed(detail.get("violations"))
+    ):
+        return StopRun(f"The daily quota is used up ({message}). Wait until it is reset, or raise it.")
+    if stop := _stop_for(status, signs, message, after, endpoint):
+        return stop
+    passing = status in (402, 408, 409, 429) or status >= 500
+    failure = CallFailed(message)
+    if {"true": True, "false": False}.get(headers.get("x-should-retry", ""), passing):
+        failure = TryAgain(message, after=after, throttled=status in (402, 429, 529))
+    if status in _GATEWAY_TIMEOUTS:
+        failure.usage = Usage()
+    return failure
+
+
+def _stop_for(
+    status: int, signs: str, message: str, after: float | None, endpoint: Endpoint
+) -> StopRun | None:
+    # OpenRouter's 402 with a wait only means that calls in flight hold the credit.
+    no_credit = after is None if status == 402 else _NO_CREDIT.search(signs)
+    if no_credit:
+        return StopRun(f"The account has no credit left ({message}). Add credit.")
+    if _SPEND_LIMIT.search(signs):
+        return StopRun(f"The account has reached its spending limit ({message}). Raise it at the provider.")
+    if _NO_IMAGES.search(signs):
+        return StopRun(
+            f"This model takes no images at {endpoint.origin} ({message}). Choose a vision model, "
+            "or for llama.cpp start the server with --mmproj."
+        )
+    if status in (400, 404) and _ONLY_RESPONSES.search(signs) and endpoint.speaks_chat:
+        return StopRun(f"This model has no chat completions ({message}). Use --adapter openai_responses.")
+    if status == 401 or (status in (400, 403) and _BAD_KEY.search(signs)):
+        if not endpoint.has_key:
+            return StopRun(
+                f"{endpoint.origin} wants a key ({message}), and {endpoint.key_variable} is not set."
+            )
+        return StopRun(
+            f"{endpoint.origin} refused the key ({message}). Set {endpoint.key_variable} to a valid one."
+        )
+    if status == 403:
+        return StopRun(
+            f"{endpoint.origin} denies access ({message}). "
+            f"Check that the key in {endpoint.key_variable} may use this model."
+        )
+    if status in (404, 405) and not _NO_MODEL.search(signs) and endpoint.lacks_path:
+        return StopRun(
+            f"{endpoint.origin} has no such address or model ({message}). The base URL has no path, "
+            "and for most servers it ends in /v1. Check that, and the model's name."
+        )
+    if status in (404, 405) or (status in (400, 422) and _NO_MODEL.search(signs)):
+        return StopRun(
+            f"{endpoint.origin} does not serve this model ({message}). Check the model's name, "
+            "that it takes images, and the base URL, which for most servers ends in /v1."
+        )
+    return None
+
+
+def holds_error(record: Mapping[str, Any]) -> bool:
+    """Some servers send an empty error with every good reply."""
+    error = record.get("error")
+    if not isinstance(error, dict):
+        return bool(error)
+    return any(value and str(value).lower() not in ("0", "200", "ok", "success") for value in error.values())
+
+
+def retry_after(headers: Mapping[str, str]) -> float | None:
+    """The wait that the provider asks for, in seconds."""
+    if (milliseconds := amount(headers.get("retry-after-ms"))) is not None:
+        return milliseconds / 1000
+    value = headers.get("retry-after", "")
+    if (seconds := amount(value)) is not None:
+        return seconds
+    try:
+        date = parsedate_tz(value)
+        return None if date is None else max(0.0, mktime_tz(date) - time.time())
+    except (ValueError, OverflowError):
+        return None
+
+
+def _error_in(body: str) -> dict[str, Any]:
+    try:
+        found = json.loads(body)
+    except (ValueError, RecursionError):
+        return {}
+    # Gemini wraps its errors in a list, OpenRouter may put one in a choice, and FastAPI calls it "detail".
+    found = first(found) if isinstance(found, list) else mapping(found)
+    holders = (holder for holder in (found, first(found.get("choices"))) if holds_error(holder))
+    error = next(holders, {}).get("error") or found.get("detail") or found
+    return error if isinstance(error, dict) else {"message": error}
+
+
+def _status_in(error: Mapping[str, Any]) -> int:
+    """The status that an error sent under HTTP 200 stands for."""
+    code = amount(error.get("code"))
+    if code is not None and 400 <= code < 600:
+        return int(code)
+    if _FILTERED.fullmatch(str(error.get("code"))):
+        return 400
+    return _STATUS_OF_TYPE.get(str(error.get("code"))) or _STATUS_OF_TYPE.get(str(error.get("type")), 502)
+
+
+def mapping(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def listed(values: object) -> list[Any]:
+    return values if isinstance(values, list) else []
+
+
+def first(values: object) -> dict[str, Any]:
+    return mapping(values[0]) if isinstance(values, list) and values else {}

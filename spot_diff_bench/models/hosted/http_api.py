@@ -1,0 +1,174 @@
+"""What the OpenAI and Anthropic adapters share: one request through an SDK's client, and its failures."""
+
+import base64
+import json
+import socket
+from abc import abstractmethod
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager, suppress
+from types import MappingProxyType, ModuleType
+from typing import Any
+
+import httpx2
+from pydantic_core import to_json
+
+from spot_diff_bench.core.case import NOT_SERVED, Question, Reply, Usage
+from spot_diff_bench.models.base import Adapter, CallFailed, Filtered, TryAgain, Unreachable
+from spot_diff_bench.models.endings import ENDINGS
+from spot_diff_bench.models.hosted.content import UnknownShape
+from spot_diff_bench.models.hosted.endpoint import Endpoint
+from spot_diff_bench.models.hosted.failures import failure_of, mapping
+
+CONNECT_SECONDS = 10.0
+KEEPALIVE_SECONDS = 60
+MOST_KEPT_CHARS = 1 << 18
+
+
+class HttpAdapter(Adapter):
+    """Bodies go out and come back as plain JSON.
+
+    The SDKs' typed methods cost several times the CPU on images, and their models reject or hide what
+    compatible servers really send.
+    """
+
+    path: str
+    request_options: Mapping[str, Any] = MappingProxyType({})
+
+    def __init__(self, sdk: ModuleType, client_class: type[Any], endpoint: Endpoint) -> None:
+        self._sdk = sdk
+        self.endpoint = endpoint
+        self._client_class = client_class
+        self._tls = httpx2.create_ssl_context()
+        # A client for each call in flight: one shared pool checks all of its connections on every request.
+        self._clients: list[Any] = []
+        self._idle = [self._new_client()]
+
+    @abstractmethod
+    def body(self, question: Question) -> dict[str, Any]:
+        """The request, for a direct call or a batch."""
+
+    @abstractmethod
+    def read(self, body: dict[str, Any]) -> Reply | None:
+        """The reply in a response's body, or None if it holds none. It may raise `UnknownShape`."""
+
+    @abstractmethod
+    def usage(self, body: dict[str, Any]) -> Usage:
+        """The bill in a response's body. A failure may have one too."""
+
+    async def ask(self, question: Question) -> Reply:
+        content = to_json(self.body(question))
+        try:
+            async with self.client() as client:
+                response = await client.post(
+                    self.path, content=content, cast_to=httpx2.Response, options=self.request_options
+                )
+        except Filtered as filtered:
+            return _refusal(filtered)
+        return self.reply_in(response.status_code, response.headers, response.text)
+
+    def reply_in(self, status: int, headers: Mapping[str, str], text: str) -> Reply:
+        """Of a direct call or a batch's line. What is not understood is a failure that keeps the body."""
+        body, served = json_object(text), 200 <= status < 300
+        try:
+            reply = self.read(body) if served else None
+        except UnknownShape as shape:
+            # Not retried: a retry would be paid for, and come in the same shape.
+            failure: Exception = CallFailed(
+                f"HTTP {status}: the reply has a shape that is not known here ({shape})."
+            )
+        else:
+            if reply is not None:
+                hidden = self.endpoint.without_keys
+                ending = (
+                    reply.finish_reason if hidden(text) == text or reply.finish_reason in ENDINGS else "stop"
+                )
+                return Reply(
+                    hidden(reply.text), ending, self.usage(body), reply.reasoning and hidden(reply.reasoning)
+                )
+            failure = failure_of(status, headers, text, self.endpoint)
+        if isinstance(failure, Filtered):
+            return _refusal(failure, self.usage(body))
+        if isinstance(failure, CallFailed) and served:
+            failure.usage = self.usage(body)
+            failure.body = self.endpoint.without_sent_values(text)[:MOST_KEPT_CHARS]
+        raise failure
+
+    @asynccontextmanager
+    async def client(self) -> AsyncIterator[Any]:
+        """An SDK client. Its errors come out as ours."""
+        client = self._idle.pop() if self._idle else self._new_client()
+        try:
+            yield client
+        except self._sdk.APIStatusError as error:
+            response = error.response
+            raise failure_of(response.status_code, response.headers, response.text, self.endpoint) from None
+        except self._sdk.APIConnectionError as error:
+            raise self._connection_failure(error.__cause__ or error) from None
+        finally:
+            self._idle.append(client)
+
+    async def close(self) -> None:
+        for client in self._clients:
+            await client.close()
+
+    def _new_client(self) -> Any:
+        # `Caller` retries, and times the whole call: a server can drip bytes past any read timeout.
+        client = self._client_class(
+            api_key=self.endpoint.key,
+            base_url=self.endpoint.url,
+            default_headers={name: text or self._sdk.Omit() for name, text in self.endpoint.headers.items()},
+            default_query=self.endpoint.query,
+            max_retries=0,
+            timeout=httpx2.Timeout(None, connect=CONNECT_SECONDS),
+            http_client=self._sdk.DefaultAsyncHttpxClient(
+                verify=self._tls, event_hooks={"request": [_keep_alive]}
+            ),
+        )
+        self._clients.append(client)
+        return client
+
+    def _connection_failure(self, cause: BaseException) -> TryAgain:
+        reason = self.endpoint.hide_secrets(str(cause) or type(cause).__name__)
+        if isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout):
+            return Unreachable(f"Cannot connect to {self.endpoint.origin}: {reason}")
+        failure = TryAgain(f"The connection failed: {reason}")
+        failure.usage = Usage()
+        return failure
+
+
+def base64_text(png: bytes) -> str:
+    return base64.b64encode(png).decode("ascii")
+
+
+def png_url(png: bytes) -> str:
+    return f"data:image/png;base64,{base64_text(png)}"
+
+
+def _refusal(filtered: Filtered, usage: Usage = NOT_SERVED) -> Reply:
+    return Reply(str(filtered), "refusal", NOT_SERVED if usage == Usage() else usage)
+
+
+async def _keep_alive(request: httpx2.Request) -> None:
+    """A NAT drops a connection that is silent while the model thinks, and the call is then paid for twice.
+
+    A transport of our own could set this too, but would turn off the proxies that the environment names.
+    """
+    request.extensions["trace"] = _on_connection
+
+
+async def _on_connection(event: str, details: dict[str, Any]) -> None:
+    if event.endswith("connect_tcp.complete"):
+        connection = details["return_value"].get_extra_info("socket")
+        with suppress(OSError):
+            connection.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+            # macOS calls the first of these TCP_KEEPALIVE.
+            for name in ("TCP_KEEPIDLE", "TCP_KEEPALIVE", "TCP_KEEPINTVL"):
+                if hasattr(socket, name):
+                    connection.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), KEEPALIVE_SECONDS)
+
+
+def json_object(text: str) -> dict[str, Any]:
+    try:
+        return mapping(json.loads(text, strict=False))
+    except (ValueError, RecursionError):
+        return {}

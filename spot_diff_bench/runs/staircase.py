@@ -1,0 +1,113 @@
+"""One limit of an eye chart: its graded cases so far, and the cases that follow from them."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+
+from pydantic import BaseModel, Field
+
+from spot_diff_bench.core.case import Case, plain_level
+from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.core.files import read_jsonl, to_json, validate, write_whole
+from spot_diff_bench.runs.steering import METHOD, ROUND, next_levels
+from spot_diff_bench.stored.records import Limit
+from spot_diff_bench.stored.run import TRIALS_FILE
+from spot_diff_bench.tracks import Draw, Outcome, Trial, get_track
+from spot_diff_bench.tracks.making import make_case
+
+
+class Step(BaseModel, extra="forbid"):
+    """A line of trials.jsonl: one case, as it was graded when the next levels were chosen."""
+
+    track: str
+    series: str
+    index: int = Field(ge=0)
+    level: int | float
+    method: int
+    score: float
+    trials: list[Trial]
+    counts_from: int = 0
+    """Set where a case was asked again: the first index whose level was chosen knowing this grade."""
+
+
+class Staircase:
+    def __init__(self, limit: Limit, seed: int, steps: Iterable[Step]) -> None:
+        self.limit, self.seed = limit, seed
+        self.track = get_track(limit.track, built_in=limit.built_in)
+        self.steps = [step for step in steps if (step.track, step.series) == (limit.track, limit.series)]
+
+    def next_draws(self) -> list[Draw]:
+        """What is left of the first round that is not graded yet. Empty when the limit is measured."""
+        graded = {step.index for step in self.steps}
+        start = next(index for index in count() if index not in graded) // ROUND * ROUND
+        return [draw for draw in self._round(start) if draw.index not in graded]
+
+    def graded_draws(self) -> list[Draw]:
+        levels = {step.index: step.level for step in self.steps}
+        return [self._draw(index, levels[index]) for index in sorted(levels)]
+
+    def replay(self) -> Iterator[Draw]:
+        """Each case that the stored grades lead to, whatever levels the steps claim."""
+        for start in count(0, ROUND):
+            if not (draws := self._round(start)):
+                return
+            yield from draws
+
+    def record(self, draw: Draw, outcome: Outcome, counts_from: int = 0) -> None:
+        assert isinstance(draw.level, int | float)
+        step = Step(
+            track=draw.track,
+            series=self.limit.series,
+            index=draw.index,
+            level=draw.level,
+            method=METHOD,
+            score=outcome.grade.score,
+            trials=list(self.track.trials(outcome)),
+            counts_from=counts_from,
+        )
+        self.steps.append(step)
+
+    def _round(self, start: int) -> list[Draw]:
+        assert self.track.axis is not None
+        if start >= self.limit.calls:
+            return []
+        known = {step.index: step for step in self.steps if step.index < start and step.counts_from <= start}
+        trials = [trial for index in sorted(known) for trial in known[index].trials]
+        # A track that cannot be asked for one series may mix several. The first one seen is followed.
+        trials = [trial for trial in trials if trial.series == trials[0].series]
+        levels = next_levels(self.track.axis, trials, start)[: self.limit.calls - start]
+        return [self._draw(index, level) for index, level in enumerate(levels, start)]
+
+    def _draw(self, index: int, level: float) -> Draw:
+        limit = self.limit
+        return Draw(
+            self.seed, limit.track, index, plain_level(level), series=limit.series, built_in=limit.built_in
+        )
+
+
+def case_id(draw: Draw) -> str:
+    """With the level, since one index is another case at another level."""
+    return "-".join(filter(None, (draw.track, draw.series, f"{draw.index:04d}@{draw.level}")))
+
+
+def make_chart_case(draw: Draw) -> Case:
+    return replace(make_case(draw), id=case_id(draw))
+
+
+def read_steps(folder: Path) -> list[Step]:
+    path = folder / TRIALS_FILE
+    lines = read_jsonl(path) if path.exists() else ()
+    steps = [validate(Step, line, f"{path}, line {number}") for number, line in lines]
+    if others := {step.method for step in steps} - {METHOD}:
+        raise InputError(
+            f"{path} was steered by method {max(others)}, from another release. Upgrade spot-diff-bench."
+        )
+    return steps
+
+
+def write_steps(folder: Path, steps: Iterable[Step]) -> None:
+    write_whole(
+        folder / TRIALS_FILE,
+        "".join(to_json(step.model_dump(exclude_defaults=True)) + "\n" for step in steps),
+    )

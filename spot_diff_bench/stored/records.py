@@ -1,0 +1,151 @@
+"""What a run folder's files hold: the settings, and a record for each reply and verdict."""
+
+import hashlib
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from spot_diff_bench.core.case import Coords, Usage
+from spot_diff_bench.core.case import total_usage as total_usage
+from spot_diff_bench.core.files import FORMAT
+from spot_diff_bench.core.messages import dollars
+from spot_diff_bench.models.response import GIVEN_UP as GIVEN_UP
+from spot_diff_bench.models.response import Key as Key
+from spot_diff_bench.models.response import Response as Response
+from spot_diff_bench.tracks import Variant
+
+IMPORTED = "imported"
+"""The adapter of a run whose replies were made elsewhere."""
+GENERATION_SETTINGS = (
+    "temperature",
+    "reasoning_effort",
+    "detail",
+    "extra_body",
+    "processor_options",
+    "dtype",
+)
+"""The settings that affect a model's replies, and so may not change within a run."""
+
+
+class ModelRecord(BaseModel):
+    """Who was asked, and how. A setting that is None was not sent. It never holds a key."""
+
+    adapter: str
+    model: str
+    """The adapter's name, for an adapter that takes no model."""
+    endpoint: str | None = None
+    """Scheme, host and port. It may be private: leave it out of anything published."""
+    temperature: float | None = None
+    reasoning_effort: str | None = None
+    max_tokens: int | None = None
+    detail: str | None = None
+    extra_body: dict[str, Any] = {}
+    processor_options: dict[str, Any] = {}
+    dtype: str | None = None
+    price: tuple[float, float] | None = None
+    """The user's own, in dollars a million tokens: input and output."""
+
+
+class JudgeRecord(ModelRecord):
+    prompt_sha256: str | None = None
+    """Of the user's own judge prompt."""
+
+
+class Probe(BaseModel):
+    """How the model answered a trivial question that needs both of two images."""
+
+    passed: bool
+    reply: str | None = None
+    error: str | None = None
+    usage: Usage = Usage()
+
+
+class Limit(BaseModel):
+    """One threshold that an eye chart measures."""
+
+    track: str
+    series: str = ""
+    calls: int = Field(ge=1)
+    """The most."""
+    built_in: bool = True
+    """The track is ours, whatever package may be installed under its name later."""
+
+
+class EyeChart(BaseModel):
+    seed: int
+    method: int
+    """The version of the rule that chose the levels."""
+    limits: list[Limit]
+
+
+class CapStop(BaseModel):
+    """A run that the cap on its cost stopped."""
+
+    reason: str
+    spent: float
+    """By this folder, with what lost calls and open batches may cost."""
+    to_finish: tuple[float, float] | None
+    """An estimate in dollars, from low to high. None with no price to go by."""
+
+    def describe(self) -> str:
+        if self.to_finish is None:
+            return f"Stopped. {self.reason}"
+        low, high = map(dollars, self.to_finish)
+        return (
+            f"Stopped after {dollars(self.spent)}. {self.reason} Finishing would cost about {low} to {high}: "
+            "the same command with a higher --max-cost goes on."
+        )
+
+
+class RunSettings(ModelRecord):
+    """run.json."""
+
+    format: int = FORMAT
+    tools: list[str] = []
+    repeats: int = Field(default=1, ge=1)
+    coords: Coords = "pixel"
+    circular: bool = False
+    protocol: Literal["structured", "open"] = "structured"
+    side_by_side: bool = False
+    prompt: str | None = None
+    """The user's own prompt for the open protocol."""
+    judge: JudgeRecord | None = None
+    eyechart: EyeChart | None = None
+    max_cost: float | None = None
+    """In dollars, for all that the folder is ever asked."""
+    stopped_at_cap: CapStop | None = None
+    started: str
+    updated: str
+    """When the model was last asked. Both are ISO 8601 times in UTC."""
+    package_version: str = ""
+    probe: Probe | None = None
+    warnings: list[str] = []
+    changes: list[str] = []
+    """Each setting that changed on resuming, such as a raised token cap."""
+
+    @property
+    def variant(self) -> Variant:
+        return Variant(self.coords, self.circular, self.protocol, self.prompt)
+
+
+class Batch(BaseModel):
+    """A batch that has not been collected. It is written before the provider is asked to create it."""
+
+    format: int = FORMAT
+    token: str = Field(pattern=r"^[0-9a-f]+$")
+    """Ours. Each request's id is this and its place in `questions`."""
+    id: str | None = None
+    """The provider's. While it is None, the batch may or may not exist."""
+    newest_before: str | None
+    """The id of the account's last batch before this one, where a search for this one can end."""
+    created: float
+    """In seconds since 1970."""
+    endpoint: str | None
+    max_tokens: int | None
+    pledged: float
+    """The dollars that are reserved for it."""
+    questions: list[Key]
+
+
+def text_sha256(text: str) -> str:
+    return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()
