@@ -7,7 +7,7 @@ import re
 import shutil
 import uuid
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
@@ -20,6 +20,7 @@ FORMAT = 1
 MAX_SETTINGS_CHARS = 1 << 20
 MAX_LINE_CHARS = 64 << 20
 MAX_YAML_DEPTH = 32
+LOCK_FILE = ".lock"
 
 _Model = TypeVar("_Model", bound=BaseModel)
 
@@ -221,3 +222,26 @@ def atomic_output(out: Path) -> Iterator[Path]:
         raise InputError(f"Cannot write {out}: {error.strerror or error}.") from error
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
+
+
+@contextmanager
+def locked_folder(path: Path, what: str) -> Iterator[None]:
+    """Make a folder, and keep other commands out of it. `what` is the work, such as "run" or "sweep".
+
+    The system frees the lock if the process is killed.
+    """
+    from filelock import FileLock, Timeout
+
+    with ExitStack() as stack:
+        try:
+            path.mkdir(parents=True, exist_ok=True)
+            stack.enter_context(FileLock(path / LOCK_FILE, timeout=0))
+        except Timeout:
+            raise InputError(
+                f"Another {what} is using {path}. Wait for it, or choose another --out."
+            ) from None
+        except OSError as error:
+            raise InputError(
+                f"Cannot use {path} for a {what}: {error.strerror}. Choose another --out."
+            ) from error
+        yield

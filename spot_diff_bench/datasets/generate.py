@@ -7,11 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from spot_diff_bench.core.case import Case
 from spot_diff_bench.core.errors import InputError
-from spot_diff_bench.core.files import read_json, to_json, write_json, write_whole
+from spot_diff_bench.core.files import LOCK_FILE, locked_folder, read_json, to_json, write_json, write_whole
 from spot_diff_bench.core.parallel import FEW_ITEMS, Pool
 from spot_diff_bench.core.progress import with_progress
 from spot_diff_bench.datasets.images import image_faults, store_images, stored_name
@@ -28,7 +26,6 @@ from spot_diff_bench.tracks.making import case_id, make_case
 
 RECIPE_FILE = "recipe.json"
 _JOURNAL_FILE = ".unfinished.jsonl"
-_LOCK_FILE = ".generate.lock"
 
 
 @dataclass(frozen=True)
@@ -51,21 +48,15 @@ def generate_track(recipe: Recipe, n: int, out: Path, pool: Pool, *, force: bool
 @contextmanager
 def holding(folder: Path) -> Iterator[None]:
     """Make a track's folder, and keep other commands from generating in it."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot make the folder {folder}: {error.strerror}.") from error
-    try:
-        with FileLock(folder / _LOCK_FILE, timeout=0):
-            try:
-                yield
-            finally:
-                (folder / _LOCK_FILE).unlink(missing_ok=True)
-                # An empty one is left by a command that failed at once.
-                with suppress(OSError):
-                    folder.rmdir()
-    except Timeout:
-        raise InputError(f"Another command is generating in {folder}. Wait for it to end.") from None
+    with locked_folder(folder, "`generate` command"):
+        try:
+            yield
+        finally:
+            # A dataset is copied and published, so the lock file does not stay in it.
+            (folder / LOCK_FILE).unlink(missing_ok=True)
+            # A command that failed at once leaves no empty folder.
+            with suppress(OSError):
+                folder.rmdir()
 
 
 def make_cases(recipe: Recipe, indices: Sequence[int], pool: Pool) -> Generator[Case, None, None]:
