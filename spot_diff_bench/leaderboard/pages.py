@@ -21,14 +21,12 @@ from spot_diff_bench.leaderboard.boards import (
 from spot_diff_bench.leaderboard.checking import Entry
 from spot_diff_bench.leaderboard.entries import ARCHIVE_FOLDER, RUNS_FOLDER
 from spot_diff_bench.reports.chart.layout import COLORS, draw_chart
-from spot_diff_bench.reports.chart.rows import limit_label, stated_level
 from spot_diff_bench.reports.settings import run_settings
 from spot_diff_bench.reports.spending import cost_in_words, cost_per_case, duration, latency_in_words, price
 from spot_diff_bench.reports.verdict import GUESSING, index_is_guessing
 from spot_diff_bench.scoring.floors import index_floor
-from spot_diff_bench.scoring.model import Threshold
+from spot_diff_bench.scoring.limit_words import word_limit
 from spot_diff_bench.stored.run import CHART_FILES
-from spot_diff_bench.tracks import Axis
 
 MARKDOWN_FILE = "LEADERBOARD.md"
 SITE_FOLDER = "site"
@@ -93,9 +91,7 @@ def _render(template: str, boards: Sequence[Board], **facts: Any) -> str:
         "GUESSING": GUESSING,
         "price": price,
         "duration": duration,
-        "limit_range": _limit_range,
-        "limit_label": limit_label,
-        "stated_level": stated_level,
+        "word_limit": word_limit,
     }
     return environment.get_template(template).render(boards=boards, **facts)
 
@@ -106,14 +102,6 @@ def _address(entry: Entry) -> str:
 
 def _figure(value: float | None, digits: int = 3) -> str:
     return "–" if value is None else f"{value:.{digits}f}"
-
-
-def _limit_range(axis: Axis, limit: Threshold) -> str:
-    """An end is open where the interval runs off the axis."""
-    low, high = (end and axis.show(end) for end in limit.ci95 or (None, None))
-    if low and high:
-        return f"{low} to {high}"
-    return f"{low} or more" if low else f"{high} or less" if high else "anywhere on the axis"
 
 
 def _markdown(text: Any) -> str:

@@ -21,7 +21,8 @@ _COLUMNS = {
     "truth answer reply error",
     "tracks": f"{_RUN} track n score low high floor partial answered unparsed truncated errors "
     "cost_per_case seconds_per_case signature",
-    "limits": f"{_RUN} track series crossing value bound low high unit n text",
+    "limits": f"{_RUN} track series crossing value bound low high unit n text "
+    "crossing_90 value_90 bound_90 low_90 high_90 doubtful cause",
 }
 # An apostrophe gets one too, so that removing the first always gives the text back.
 _FORMULA = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|['\t\r]")
@@ -82,9 +83,13 @@ def _tracks(run: ScoredRun) -> Iterator[_Row]:
 def _limits(run: ScoredRun) -> Iterator[_Row]:
     for name, track in run.score.tracks.items():
         for limit in track.threshold or ():
+            at = limit.reliable
             yield (
                 *(name, limit.series, limit.crossing, limit.value, limit.bound),
                 *(*(limit.ci95 or (None, None)), limit.unit, limit.n, limit.text),
+                *((at.crossing, at.value, at.bound) if at else (None, None, None)),
+                *((at and at.ci95) or (None, None)),
+                *(limit.doubtful, limit.cause),
             )
 
 

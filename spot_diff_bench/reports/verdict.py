@@ -1,10 +1,10 @@
 """What a score comes to, in the few sentences that lead every report."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 
 from spot_diff_bench.core.messages import counted
 from spot_diff_bench.scoring.floors import could_be_guessing, index_floor
+from spot_diff_bench.scoring.limit_words import tally_limits
 from spot_diff_bench.scoring.model import Score
 
 GUESSING = "no better than guessing"
@@ -74,14 +74,9 @@ def _tally(score: Score, scores: Mapping[str, float]) -> str:
 
 
 def _limits_found(score: Score) -> str:
-    kinds = Counter(limit.crossing for track in score.tracks.values() for limit in track.threshold or ())
-    calls = sum(track.n for track in score.tracks.values())
-    words = (
-        f"Found {kinds['within']} of {counted(kinds.total(), 'limit')}, from {counted(calls, 'fresh case')}."
+    limits = [limit for track in score.tracks.values() for limit in track.threshold or ()]
+    found = sum(limit.value is not None for limit in limits)
+    cases = counted(sum(track.n for track in score.tracks.values()), "fresh case")
+    return " ".join(
+        [f"Found {found} of {counted(len(limits), 'limit')}, from {cases}.", *tally_limits(limits)]
     )
-    rest = {
-        "For {} it passes even the hardest level.": kinds["better_than"],
-        "For {} it fails even the easiest level.": kinds["worse_than"],
-        "{} could not be measured.": kinds["no_fit"] + kinds["unreadable"],
-    }
-    return " ".join([words, *(sentence.format(counted(n, "limit")) for sentence, n in rest.items() if n)])

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from spot_diff_bench.scoring.intervals import ALPHA
 
 Floats: TypeAlias = NDArray[np.float64]
-Crossing: TypeAlias = Literal["within", "better_than", "worse_than", "no_fit", "unreadable"]
+Crossing: TypeAlias = Literal["within", "better_than", "worse_than", "no_fit", "unreadable", "unable"]
 
 _BEYOND = np.array([0.01, 0.025, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.55, 0.75, 1.0])
 _STEPS = 100

@@ -1,6 +1,6 @@
 """What score.json holds."""
 
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from pydantic import BaseModel
 
@@ -10,28 +10,52 @@ from spot_diff_bench.scoring.curves import Crossing
 from spot_diff_bench.stored.records import CapStop, EyeChart
 
 Interval: TypeAlias = tuple[float, float]
+Cause: TypeAlias = Literal["truncated", "filtered", "unparsed"]
 
 
-class Threshold(BaseModel):
-    """The level at which success is halfway from chance to perfect. Levels are in the axis's unit."""
+class FittedLevel(BaseModel):
+    """Where the fitted curve reaches some rate of success. Levels are in the axis's unit."""
 
-    series: str
-    """Such as a script. Empty on a track with one curve."""
     crossing: Crossing
-    text: str
-    """The result in words."""
-    unit: str
-    n: int
-    """Trials, repeats included."""
     value: float | None = None
     """Set only if `crossing` is "within"."""
     bound: float | None = None
-    """For "better_than", the hardest level tested; for "worse_than", the easiest."""
+    """For "better_than", the hardest level that was passed; for "worse_than", the easiest level."""
     ci95: tuple[float | None, float | None] | None = None
     """The lesser level first. An end is None where it lies beyond the levels tested."""
+
+    @property
+    def level(self) -> float | None:
+        """The value, or else the bound."""
+        return self.bound if self.value is None else self.value
+
+    @property
+    def is_sure(self) -> bool:
+        """It is a bound, and the whole interval lies beyond it."""
+        return self.bound is not None and self.bound in (self.ci95 or ())
+
+
+class Threshold(FittedLevel):
+    """The level at which success is halfway from chance to perfect."""
+
+    series: str
+    """Such as a script. Empty on a track with one curve."""
+    text: str
+    """The result in words, as `word_limit` derives them from the other fields."""
+    unit: str
+    n: int
+    """Trials, repeats included."""
     spread: float | None = None
     """The curve's scale in log(level - origin). Negative where greater levels are harder."""
     lapse: float | None = None
+    reliable: FittedLevel | None = None
+    """Where the model is right 9 times in 10. "worse_than" means at no level."""
+    doubtful: int = 0
+    """The trials, of `n`, whose reply held no answer and was not counted as a miss."""
+    cause: Cause | None = None
+    """Set where those trials leave only a bound, or nothing: what became of most of their replies."""
+    why_null: str | None = None
+    """Why there is neither a value nor a bound."""
 
 
 class LevelScore(BaseModel):

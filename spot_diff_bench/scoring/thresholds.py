@@ -9,6 +9,7 @@ import numpy as np
 
 from spot_diff_bench.scoring.curves import Design, Fit, fit_curve
 from spot_diff_bench.scoring.intervals import number_clusters
+from spot_diff_bench.scoring.limit_words import word_limit
 from spot_diff_bench.scoring.model import Threshold, rounded
 from spot_diff_bench.scoring.results import CaseResult
 from spot_diff_bench.tracks import Axis, Outcome, Track, Trial
@@ -95,9 +96,11 @@ def _unless_unreadable(axis: Axis, fit: Threshold, outcomes: Sequence[Outcome]) 
     unread = sum(answer is None for answer in answers.values())
     if fit.crossing not in ("worse_than", "no_fit") or 2 * unread <= len(answers):
         return fit
-    reason = f"{unread} of {len(answers)} replies held no readable answer"
-    text = f"{_subject(axis, fit.series)}: not measured ({reason})"
-    return Threshold(series=fit.series, crossing="unreadable", text=text, unit=axis.unit, n=fit.n)
+    why = f"{unread} of {len(answers)} replies held no readable answer"
+    return _worded(
+        axis,
+        Threshold(series=fit.series, crossing="unreadable", text="", unit=axis.unit, n=fit.n, why_null=why),
+    )
 
 
 def fit_threshold(
@@ -133,49 +136,19 @@ def _in_units(axis: Axis, series: str, n: int, fit: Fit, scale: Scale) -> Thresh
     ends = (best, worst) if scale.length > 0 else (worst, best)
     threshold = Threshold(series=series, crossing=fit.crossing, text="", unit=axis.unit, n=n, ci95=ends)
     if fit.crossing == "within":
-        level = threshold.value = scale.level(fit.threshold)
+        threshold.value = scale.level(fit.threshold)
         threshold.spread, threshold.lapse = rounded((fit.spread * scale.length, fit.lapse), 3)
-        words = " ".join(axis.phrase.format(series=series, level=axis.in_words(level)).split())
-        threshold.text = words + _interval_in_words(axis, ends, scale)
     else:
-        passes = fit.crossing == "better_than"
-        threshold.bound = scale.hardest if passes else scale.easiest
-        words = _bound_in_words(axis, passes, threshold.bound, worst if passes else best)
-        threshold.text = f"{_subject(axis, series)}: {words}"
-    return threshold
-
-
-def _interval_in_words(axis: Axis, ends: tuple[float | None, float | None], scale: Scale) -> str:
-    (low, high), (least, greatest) = ends, sorted((scale.hardest, scale.easiest))
-    start = f"under {_shown(axis, least)}" if low is None else _shown(axis, low)
-    return f" ({start} to {f'over {_shown(axis, greatest)}' if high is None else _shown(axis, high)})"
-
-
-def is_sure_bound(axis: Axis, bound: float, ends: Sequence[float | None]) -> bool:
-    """An interval that reaches into the levels tested leaves the bound in doubt."""
-    return any(end is not None and axis.show(end) == axis.show(bound) for end in ends)
-
-
-def _bound_in_words(axis: Axis, passes: bool, bound: float, sure: float | None) -> str:
-    """`sure` is the interval's end on the side of the levels tested."""
-    verb, end = ("passes", "hardest") if passes else ("fails", "easiest")
-    words = f"{verb} even at {axis.in_words(bound)}, the {end} level"
-    if sure is None:
-        return f"probably {words}"
-    if is_sure_bound(axis, bound, [sure]):
-        return words
-    return f"probably {words}, and clearly at {_shown(axis, sure)}"
-
-
-def _shown(axis: Axis, level: float) -> str:
-    # A bare 1.2 after a percentage would read as a ratio.
-    return axis.show(level) + ("" if axis.shown_unit.startswith(" ") else axis.shown_unit)
+        threshold.bound = scale.hardest if fit.crossing == "better_than" else scale.easiest
+    return _worded(axis, threshold)
 
 
 def _no_fit(axis: Axis, series: str, n: int, why: str) -> Threshold:
-    text = f"{_subject(axis, series)}: no fit ({why.rstrip('.')})"
-    return Threshold(series=series, crossing="no_fit", text=text, unit=axis.unit, n=n)
+    return _worded(
+        axis,
+        Threshold(series=series, crossing="no_fit", text="", unit=axis.unit, n=n, why_null=why.rstrip(".")),
+    )
 
 
-def _subject(axis: Axis, series: str) -> str:
-    return f"{axis.name}, {series}" if series else axis.name
+def _worded(axis: Axis, threshold: Threshold) -> Threshold:
+    return threshold.model_copy(update={"text": word_limit(axis, threshold).long})

@@ -69,12 +69,16 @@ class Limit(BaseModel):
     """The most."""
     built_in: bool = True
     """The track is ours, whatever package may be installed under its name later."""
+    unable: bool = False
+    """In the warm-up the model failed the easiest level of the last form that it could be given."""
 
 
 class EyeChart(BaseModel):
     seed: int
     method: int
     """The version of the rule that chose the levels."""
+    success: float = Field(default=0.5, ge=0.5, le=0.9)
+    """Where the levels gather: 0.5 is halfway from chance to perfect, and 0.9 is right 9 times in 10."""
     limits: list[Limit]
 
 

@@ -7,7 +7,8 @@ from dataclasses import replace
 from spot_diff_bench.core.images import Picture
 from spot_diff_bench.reports.chart import samples
 from spot_diff_bench.reports.chart.canvas import Canvas, Dot, Polygon, Text, rectangle
-from spot_diff_bench.reports.chart.rows import Row, limit_label, limit_rows, stated_level
+from spot_diff_bench.reports.chart.rows import Row, limit_rows
+from spot_diff_bench.scoring.limit_words import word_limit
 from spot_diff_bench.scoring.model import Threshold
 from spot_diff_bench.scoring.scorer import ScoredRun
 
@@ -91,8 +92,10 @@ def _draw_row(canvas: Canvas, row: Row, left: int, top: int, lanes: int) -> None
         y = (start + end) / 2 + (place - (len(row.limits) - 1) / 2) * _LANE
         if limit is None:
             continue
-        label = Text((left + 8, y + 4), limit_label(row.axis, limit), 12, color, bold=limit.value is not None)
-        if (stated := stated_level(limit)) is not None:
+        label = Text(
+            (left + 8, y + 4), word_limit(row.axis, limit).brief, 12, color, bold=limit.value is not None
+        )
+        if (stated := limit.level) is not None:
             x = x_of(stated)
             low, high = sorted(map(x_of, limit_interval(row, limit, stated)))
             canvas.shapes += [

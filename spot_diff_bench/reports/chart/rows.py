@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from spot_diff_bench.scoring.model import Threshold
 from spot_diff_bench.scoring.scorer import ScoredRun
-from spot_diff_bench.scoring.thresholds import Scale, is_sure_bound
+from spot_diff_bench.scoring.thresholds import Scale
 from spot_diff_bench.tracks import Axis, Track
 
 
@@ -40,21 +40,3 @@ def limit_rows(runs: Sequence[ScoredRun]) -> list[Row]:
                     blank = Row(track, track.axis, limit.series, [None] * len(runs))
                     rows.setdefault(key, blank).limits[place] = limit
     return list(rows.values())
-
-
-def stated_level(limit: Threshold) -> float | None:
-    """The limit itself, or the end of the levels beyond which it lies."""
-    return limit.bound if limit.value is None else limit.value
-
-
-def limit_label(axis: Axis, limit: Threshold, *, brief: bool = False) -> str:
-    """The limit in a few words, for beside a dot or in a table's cell. `brief` is for a narrow column."""
-    if (level := stated_level(limit)) is None:
-        return "no readable answers" if limit.crossing == "unreadable" else "not measured"
-    if limit.value is not None:
-        return axis.in_words(level)
-    verb = "passes" if limit.crossing == "better_than" else "fails"
-    if brief:
-        return f"{verb} {axis.in_words(level)}"
-    sure = is_sure_bound(axis, level, limit.ci95 or ())
-    return f"{verb} even at {axis.in_words(level)}" if sure else f"probably {verb} at {axis.in_words(level)}"

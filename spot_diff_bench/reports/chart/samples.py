@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from spot_diff_bench.core.case import Box, Case
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.images import Picture, channel_gap
-from spot_diff_bench.reports.chart.rows import Row, stated_level
+from spot_diff_bench.reports.chart.rows import Row
 from spot_diff_bench.scoring.scorer import ScoredRun
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def sample_of(row: Row, runs: Sequence[ScoredRun], pictures: Mapping[str, Pictur
     """The case nearest to the first limit that lies within the axis. None if no pixels are at hand."""
     limits = [(place, limit) for place, limit in enumerate(row.limits) if limit]
     for place, limit in sorted(limits, key=lambda pair: pair[1].value is None):
-        wanted = row.scale.position(stated_level(limit) or row.scale.easiest)
+        wanted = row.scale.position(limit.level or row.scale.easiest)
         shown = [
             (trial.level, outcome.case)
             for result in runs[place].cases[row.track.name]

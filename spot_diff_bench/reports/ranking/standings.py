@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, partial
 
 from spot_diff_bench.leaderboard.boards import BASELINE_ADAPTERS
-from spot_diff_bench.reports.chart.rows import Row, limit_label, limit_rows, stated_level
+from spot_diff_bench.reports.chart.rows import Row, limit_rows
 from spot_diff_bench.reports.ranking.model import Cell, Line, Ranking, Standing
 from spot_diff_bench.scoring.comparison import Gap, find_gaps, paired_samples, shared_ranks
 from spot_diff_bench.scoring.index import Profile, weighted_mean
+from spot_diff_bench.scoring.limit_words import word_limit
 from spot_diff_bench.scoring.limits import MEASURED, ratio_of
 from spot_diff_bench.scoring.model import Threshold, rounded
 from spot_diff_bench.scoring.scorer import ScoredRun
@@ -124,12 +125,12 @@ def _limit_cell(row: Row, limit: Threshold | None, leads: bool) -> Cell:
         return Cell(text="-")
     # A run that fails even the easiest level is never marked as the leader.
     leads = leads and limit.crossing != "worse_than"
-    return Cell(text=limit_label(row.axis, limit, brief=True), leads=leads)
+    return Cell(text=word_limit(row.axis, limit).brief, leads=leads)
 
 
 def _sight(row: Row, place: int) -> float:
     limit = row.limits[place]
-    level = stated_level(limit) if limit else None
+    level = limit.level if limit else None
     assert limit is not None and level is not None
     # A limit past the end of the axis sorts just beyond one measured at that end.
     beyond = {"better_than": 1e-6, "worse_than": -1e-6}.get(limit.crossing, 0)

@@ -13,7 +13,6 @@ from spot_diff_bench.reports.chart.layout import (
     shortened,
     ticks_of,
 )
-from spot_diff_bench.reports.chart.rows import stated_level
 from spot_diff_bench.reports.plot import Frame, Span, round_ticks, segments
 from spot_diff_bench.reports.steps.series import Course, Limits, Scores, step_in_words
 
@@ -73,7 +72,7 @@ def _draw_limits(canvas: Canvas, frame: Frame, limits: Limits) -> None:
     _draw_frame(canvas, frame, row.title, figure, color)
     spots, marks = [], list[Dot | Polygon]()
     for step, limit in limits.points.items():
-        if (level := stated_level(limit)) is None:
+        if (level := limit.level) is None:
             continue
         ends = [1 - row.scale.position(end) for end in limit_interval(row, limit, level)]
         canvas.shapes.append(_bar(frame, step, ends, color))
