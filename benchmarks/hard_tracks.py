@@ -16,7 +16,7 @@ from measuring import measure
 
 from spot_diff_bench import audit, generate, run
 from spot_diff_bench.api.freeze import load_freeze
-from spot_diff_bench.tracks import YIELDING, get_track
+from spot_diff_bench.tracks import LATER_TRACKS, get_track
 
 HARD = load_freeze().split("hard")
 
@@ -24,7 +24,7 @@ HARD = load_freeze().split("hard")
 def levels_of(name: str) -> list[float | str]:
     axis, frozen = get_track(name).axis, HARD.tracks.get(name)
     own = list(frozen.levels if frozen else ())
-    return sorted({*own, *axis.bounds, *axis.levels}) if axis and name in YIELDING else own
+    return sorted({*own, *axis.bounds, *axis.levels}) if axis and name in LATER_TRACKS else own
 
 
 def check(name: str, n: int, seed: int) -> bool:
@@ -47,7 +47,7 @@ def check(name: str, n: int, seed: int) -> bool:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("tracks", nargs="*", default=list(dict.fromkeys([*HARD.tracks, *YIELDING])))
+    parser.add_argument("tracks", nargs="*", default=list(dict.fromkeys([*HARD.tracks, *LATER_TRACKS])))
     parser.add_argument("--time", action="store_true")
     parser.add_argument("--n", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=7)

@@ -9,7 +9,7 @@ from spot_diff_bench import Case, load_dataset
 from spot_diff_bench.core.case import Box
 from spot_diff_bench.datasets.freeze import by_track
 from spot_diff_bench.scoring.summary import difficulty
-from spot_diff_bench.tracks import YIELDING, Draw, get_track
+from spot_diff_bench.tracks import LATER_TRACKS, Draw, get_track
 from spot_diff_bench.tracks.drawing.sprites import Rect
 from spot_diff_bench.tracks.drawing.text import draw_text
 from spot_diff_bench.tracks.making import make_case
@@ -41,7 +41,7 @@ HARD_OVERVIEW = {
 
 def marked(case: Case) -> Sequence[Box]:
     """The boxes to outline: those of the truth, or the one that a fine track records."""
-    recorded = [case.attributes["box"]] if case.track in YIELDING and "box" in case.attributes else []
+    recorded = [case.attributes["box"]] if case.track in LATER_TRACKS and "box" in case.attributes else []
     return get_track(case.track).boxes(case.truth) or recorded
 
 
@@ -130,7 +130,7 @@ def save_gallery(cases: Sequence[Case], name: str) -> None:
 def main() -> None:
     FOLDER.mkdir(parents=True, exist_ok=True)
     chosen = {name: samples(cases) for name, cases in by_track(load_dataset()).items()}
-    fine = {name: samples([make_case(Draw(7, name, index)) for index in range(8)]) for name in YIELDING}
+    fine = {name: samples([make_case(Draw(7, name, index)) for index in range(8)]) for name in LATER_TRACKS}
     for name, cases in (chosen | fine).items():
         save_gallery(cases, name)
     for name, cases in by_track(load_dataset(split="hard")).items():

@@ -9,9 +9,17 @@ import pytest
 
 from spot_diff_bench import generate, load_dataset, score_reply
 from spot_diff_bench.api.freeze import load_freeze
-from spot_diff_bench.core.case import COORDS
+from spot_diff_bench.core.case import COORDS, Reply
 from spot_diff_bench.models.blind import blind
-from spot_diff_bench.tracks import BUILT_IN, CANVAS, Draw, Variant, get_track, track_names, track_of_prompt
+from spot_diff_bench.tracks import (
+    CANVAS,
+    FIRST_TRACKS,
+    Draw,
+    Variant,
+    get_track,
+    track_names,
+    track_of_prompt,
+)
 from spot_diff_bench.tracks.grading import grade_reply
 from spot_diff_bench.tracks.making import make_case
 
@@ -36,7 +44,7 @@ def test_the_truth_written_as_a_reply_scores_one_in_every_wording(track, cases):
         assert track.wordings(case, Variant())[0].prompt == case.prompt
         for variant in VARIANTS:
             for wording in track.wordings(case, variant):
-                assert grade_reply(case, wording, wording.write(case.truth)).grade.score == 1, case.id
+                assert grade_reply(case, wording, Reply(wording.write(case.truth))).grade.score == 1, case.id
 
 
 def test_a_refusal_an_empty_reply_and_an_echoed_prompt_score_zero(cases):
@@ -66,7 +74,7 @@ def test_the_blind_baseline_scores_near_the_stated_floor(track, cases):
     scores = []
     for case in cases:
         wording = track.wordings(case, Variant())[0]
-        outcome = grade_reply(case, wording, blind(wording.question(case)))
+        outcome = grade_reply(case, wording, Reply(blind(wording.question(case))))
         assert outcome.answer is not None
         guesses = [
             wording.no_difference or track.guess(case.prompt, Random(f"{case.id}{i}")) for i in range(8)
@@ -87,7 +95,7 @@ def test_an_axis_takes_any_level_within_its_bounds(name):
             assert track.check(case) is None
 
 
-@pytest.mark.parametrize("name", [name for name in BUILT_IN if get_track(name).axis])
+@pytest.mark.parametrize("name", [name for name in FIRST_TRACKS if get_track(name).axis])
 def test_lite_covers_the_default_levels_evenly(name):
     track = get_track(name)
     counts = Counter(

@@ -23,7 +23,7 @@ from spot_diff_bench.scoring.thresholds import LEAST_CLUSTERS
 from spot_diff_bench.stored.folder import earlier_run, open_folder
 from spot_diff_bench.stored.records import EyeChart, Limit
 from spot_diff_bench.stored.run import StoredRun
-from spot_diff_bench.tracks import canonical_name, get_track, is_built_in, track_names
+from spot_diff_bench.tracks import BUILT_IN, canonical_name, get_track, track_names
 from spot_diff_bench.tracks.making import check_series
 
 DEFAULT_CALLS = 40
@@ -126,7 +126,7 @@ def _limits(plan: Plan, names: Sequence[str], calls: int | None) -> list[Limit]:
         limits[track.name, series] = track
     kept = answerable(plan, limits.values())
     return [
-        Limit(track=name, series=series, calls=calls or DEFAULT_CALLS, built_in=is_built_in(track))
+        Limit(track=name, series=series, calls=calls or DEFAULT_CALLS, built_in=name in BUILT_IN)
         for (name, series), track in limits.items()
         if track in kept
     ]

@@ -21,7 +21,7 @@ from spot_diff_bench.interop.parquet.card import write_card
 from spot_diff_bench.interop.parquet.cluster import Cluster
 from spot_diff_bench.interop.parquet.generate import generate_shards
 from spot_diff_bench.interop.parquet.shards import shard_path
-from spot_diff_bench.tracks import Track, get_track, is_built_in, track_names
+from spot_diff_bench.tracks import Track, get_track, track_names
 from spot_diff_bench.tracks.making import check_level, check_series
 
 DEFAULT_TRACK = "change_spot"
@@ -141,7 +141,7 @@ def _sizes(freeze: Freeze, split: str | None, tracks: Sequence[Track], n: int | 
 def _home(freeze: Freeze, name: str) -> Split:
     """The first split that holds this track, or else the default one."""
     holding = (split for split in freeze.splits.values() if name in split.tracks)
-    return next(holding, freeze.split()) if is_built_in(get_track(name)) else freeze.split()
+    return next(holding, freeze.split())
 
 
 def _survey(track: Track, folder: Path | None) -> tuple[tuple[Path, ...], list[str]]:

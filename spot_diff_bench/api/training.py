@@ -9,7 +9,7 @@ from spot_diff_bench.api.freeze import load_freeze
 from spot_diff_bench.core.case import Case, Coords, Level
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.datasets.recipes import Recipe
-from spot_diff_bench.tracks import YIELDING, Draw, Track, is_built_in, track_names
+from spot_diff_bench.tracks import LATER_TRACKS, Draw, Track, track_names
 from spot_diff_bench.tracks.grading import check_coords, with_coords
 from spot_diff_bench.tracks.making import check_level, make_case
 
@@ -63,7 +63,7 @@ def stream_recipes(tracks: Sequence[str], seed: int, levels: Levels) -> list[Rec
 
 def _streams_by_default(track: Track) -> bool:
     # A track that we add must not change the stream that a seed already gives.
-    return track.reproducible and not (track.name in YIELDING and is_built_in(track))
+    return track.reproducible and track.name not in LATER_TRACKS
 
 
 def draw_at(position: int, recipes: Sequence[Recipe]) -> Draw:

@@ -20,6 +20,8 @@ Status: TypeAlias = Literal["answered", "unparsed", "truncated", "error"]
 
 COORDS: tuple[Coords, ...] = get_args(Coords)
 STATUSES: tuple[Status, ...] = get_args(Status)
+GIVEN_UP = "given_up"
+"""The finish reason of a question that always failed, and that the user chose to count as 0."""
 
 
 def plain_level(level: Level) -> Level:

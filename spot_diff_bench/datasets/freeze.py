@@ -13,7 +13,7 @@ from pydantic import BaseModel, Field
 from spot_diff_bench.core.case import Case, Level
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.files import read_json, validate
-from spot_diff_bench.tracks import Track, get_track, is_built_in, track_of
+from spot_diff_bench.tracks import BUILT_IN, Track, get_track
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries the repository's data/ inside the package.
@@ -52,7 +52,7 @@ class Split(BaseModel, frozen=True):
         return case.digest()[:CASE_DIGEST_LENGTH] in self.case_digests
 
     def track(self, name: str) -> Track:
-        return get_track(name, built_in=name in self.tracks)
+        return get_track(name)
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ class Freeze:
         tracks = by_track(cases)
         digests = {name: [case.digest() for case in group] for name, group in tracks.items()}
         whole = {name: _joined(own) for name, own in digests.items()}
-        ours = {name for name, group in tracks.items() if is_built_in(track_of(group[0]))}
+        ours = tracks.keys() & BUILT_IN
 
         def frozen_in(split: Split) -> set[str]:
             return {name for name, track in split.tracks.items() if whole.get(name) == track.digest}

@@ -9,7 +9,7 @@ from spot_diff_bench.core.case import Case, Level
 from spot_diff_bench.core.files import FORMAT
 from spot_diff_bench.datasets.freeze import DATA_FOLDER, FIRST_VERSION, Freeze, Split
 from spot_diff_bench.datasets.records import CASES_FILE, read_cases
-from spot_diff_bench.tracks import Draw, Track, get_track, is_built_in
+from spot_diff_bench.tracks import Draw, Track, get_track
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,6 @@ class Recipe:
     sources: tuple[Path, ...] = ()
     folder: Path | None = None
     series: str | None = None
-    built_in: bool = False
     version: str = FIRST_VERSION
     frozen: bool = False
     """Its first cases are those of a split."""
@@ -35,7 +34,6 @@ class Recipe:
             split.seed,
             () if split.default_levels else track.levels,
             series=track.series,
-            built_in=True,
             version=split.version,
             frozen=True,
             shipped_in=track.shipped,
@@ -43,7 +41,7 @@ class Recipe:
 
     def held_against(self, freeze: Freeze) -> "Recipe":
         """The recipe of the split whose cases this one makes, if there is one."""
-        if is_built_in(self.track) and not self.sources:
+        if not self.sources:
             for split in freeze.splits.values():
                 if self.name in split.tracks:
                     frozen = Recipe.of_split(split, self.name)
@@ -53,11 +51,11 @@ class Recipe:
 
     @property
     def track(self) -> Track:
-        return get_track(self.name, built_in=self.built_in)
+        return get_track(self.name)
 
     def draw(self, index: int) -> Draw:
         level = Draw(self.seed, self.name, index).deal("chosen level", self.levels) if self.levels else None
-        return Draw(self.seed, self.name, index, level, self.sources, self.folder, self.series, self.built_in)
+        return Draw(self.seed, self.name, index, level, self.sources, self.folder, self.series)
 
     def record(self) -> dict[str, Any]:
         return {

@@ -14,7 +14,7 @@ from inspect_ai.model import ChatMessageUser, Content, ContentImage, ContentText
 from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, Value, metric, scorer
 from inspect_ai.solver import TaskState
 
-from spot_diff_bench.core.case import COORDS, Case, Coords
+from spot_diff_bench.core.case import COORDS, Case, Coords, Reply
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.images import Picture
 
@@ -97,24 +97,22 @@ def precision(coords: Coords = "pixel") -> Scorer:
     """Grades from the sample's own metadata, so that `inspect score` can grade a log again."""
     from spot_diff_bench.core.files import to_json
     from spot_diff_bench.datasets.records import case_from_record
-    from spot_diff_bench.stored.records import Response
-    from spot_diff_bench.stored.status import read_response
     from spot_diff_bench.tracks import Variant, track_of
+    from spot_diff_bench.tracks.grading import grade_reply
 
     async def score(state: TaskState, target: Target) -> Score:
         case = case_from_record(state.metadata["case"], Path(), f"Sample {state.sample_id}")
-        track, output = track_of(case), state.output
-        served = bool(output.choices) and not _failed(output)
-        response = Response(
-            case_id=case.id,
-            reply=output.completion if served else None,
-            finish_reason=_FINISH_REASONS.get(output.stop_reason) if served else None,
-        )
-        status, answer = read_response(response, track.wordings(case, Variant(coords))[0])
-        if status == "error":
+        output = state.output
+        if not output.choices or _failed(output):
             raise RuntimeError(f"{case.id} got no reply, which is not a wrong answer.")
-        value = 0.0 if answer is None else track.grade(case, answer).score
-        return Score(value=value, answer=to_json(answer), explanation=status, metadata={"status": status})
+        reply = Reply(output.completion, _FINISH_REASONS.get(output.stop_reason, "stop"))
+        outcome = grade_reply(case, track_of(case).wordings(case, Variant(coords))[0], reply)
+        return Score(
+            value=outcome.grade.score,
+            answer=to_json(outcome.answer),
+            explanation=outcome.status,
+            metadata={"status": outcome.status},
+        )
 
     return score
 

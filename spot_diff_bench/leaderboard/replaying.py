@@ -8,7 +8,7 @@ from spot_diff_bench.core.parallel import Pool
 from spot_diff_bench.runs.staircase import Staircase, Step, make_chart_case
 from spot_diff_bench.stored.records import EyeChart
 from spot_diff_bench.stored.run import TRIALS_FILE
-from spot_diff_bench.tracks import BUILT_IN, YIELDING, Draw
+from spot_diff_bench.tracks import BUILT_IN, Draw
 
 
 def replay_cases(chart: EyeChart, steps: Sequence[Step]) -> list[Case]:
@@ -21,7 +21,7 @@ def replay_cases(chart: EyeChart, steps: Sequence[Step]) -> list[Case]:
 def replay_draws(chart: EyeChart, steps: Sequence[Step]) -> list[Draw]:
     limits = [(limit.track, limit.series) for limit in chart.limits]
     if foreign := [
-        limit.track for limit in chart.limits if not limit.built_in or limit.track not in BUILT_IN + YIELDING
+        limit.track for limit in chart.limits if not limit.built_in or limit.track not in BUILT_IN
     ]:
         raise InputError(f"{foreign[0]} is not a track of ours, so no one else could make its cases again.")
     if len(set(limits)) < len(limits):

@@ -4,11 +4,9 @@ from typing import Any, NamedTuple, Self
 
 from pydantic import BaseModel, Field
 
+from spot_diff_bench.core.case import GIVEN_UP as GIVEN_UP
 from spot_diff_bench.core.case import NOT_SERVED, Reply, Usage
 from spot_diff_bench.models.base import CallFailed
-
-GIVEN_UP = "given_up"
-"""The finish reason of a question that always failed, and that the user chose to count as 0."""
 
 
 class Key(NamedTuple):

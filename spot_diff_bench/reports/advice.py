@@ -2,7 +2,7 @@
 
 from spot_diff_bench.datasets.freeze import FIRST_VERSION
 from spot_diff_bench.scoring.model import Score
-from spot_diff_bench.tracks import BUILT_IN, OWN
+from spot_diff_bench.tracks import FIRST_TRACKS, OWN
 
 TOO_EASY = 0.95
 
@@ -13,7 +13,7 @@ def too_easy(score: Score) -> str | None:
     ]
     if not names:
         return None
-    if score.dataset.version == FIRST_VERSION and set(names) & set(BUILT_IN):
+    if score.dataset.version == FIRST_VERSION and set(names) & set(FIRST_TRACKS):
         remedy = "Run it with --split hard, or find its limits with `spot_diff_bench eyechart`."
     else:
         remedy = "`spot_diff_bench eyechart` follows each axis to its end."

@@ -34,7 +34,7 @@ class Step(BaseModel, extra="forbid"):
 class Staircase:
     def __init__(self, limit: Limit, seed: int, steps: Iterable[Step]) -> None:
         self.limit, self.seed = limit, seed
-        self.track = get_track(limit.track, built_in=limit.built_in)
+        self.track = get_track(limit.track)
         self.steps = [step for step in steps if (step.track, step.series) == (limit.track, limit.series)]
 
     def next_draws(self) -> list[Draw]:
@@ -81,9 +81,7 @@ class Staircase:
 
     def _draw(self, index: int, level: float) -> Draw:
         limit = self.limit
-        return Draw(
-            self.seed, limit.track, index, plain_level(level), series=limit.series, built_in=limit.built_in
-        )
+        return Draw(self.seed, limit.track, index, plain_level(level), series=limit.series)
 
 
 def case_id(draw: Draw) -> str:

@@ -1,16 +1,15 @@
 """A stored run, graded reply by reply."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Any
 
-from spot_diff_bench.answers import answers_from_prose
 from spot_diff_bench.core.case import STATUSES, Case, Status
 from spot_diff_bench.stored.records import GIVEN_UP, Key, Response
 from spot_diff_bench.stored.run import StoredRun
-from spot_diff_bench.stored.status import read_response
 from spot_diff_bench.tracks import Grade, Outcome, Variant, Verdict, Wording, all_track_names, track_of
+from spot_diff_bench.tracks.grading import grade_reply
 
 
 @dataclass(frozen=True)
@@ -32,6 +31,15 @@ class Result:
     verdict: Verdict | None = None
     from_prose: bool = False
     """The answer was read from sentences, and not from a declared value."""
+    filtered: bool = False
+    """The provider withheld the reply, or the call was given up."""
+
+    @property
+    def outcome(self) -> Outcome | None:
+        """None for an error."""
+        if self.status == "error" or self.grade is None:
+            return None
+        return Outcome(self.case, self.answer, self.grade, self.status, self.filtered, self.from_prose)
 
 
 @dataclass(frozen=True)
@@ -51,7 +59,7 @@ class Attempt:
     @property
     def outcome(self) -> Outcome | None:
         """That of its worst rotation. None if any of them is an error."""
-        outcomes = [Outcome(r.case, r.answer, r.grade) for r in self.results if r.grade is not None]
+        outcomes = [outcome for result in self.results if (outcome := result.outcome)]
         if len(outcomes) < len(self.results):
             return None
         return min(outcomes, key=lambda outcome: outcome.grade.score)
@@ -103,36 +111,28 @@ def count_statuses(cases: Iterable[CaseResult]) -> dict[Status, int]:
 
 def _result(run: StoredRun, case: Case, key: Key, wording: Wording) -> Result:
     response = run.responses.get(key)
-    with answers_from_prose() as from_prose:
-        status, answer = read_response(response, wording)
-    grade: Grade | None = Grade(0.0)
-    error = verdict = None
-    if status == "error":
-        grade, error = None, (response and response.error) or "No reply is stored."
-    elif status == "answered" and not wording.judged:
-        grade = track_of(case).grade(case, answer)
-    elif status == "answered" and key in run.verdicts and run.verdicts[key].finish_reason == GIVEN_UP:
-        status, answer = "unparsed", None
-    elif status == "answered":
-        verdict, error = _verdict(run.verdicts.get(key))
-        if verdict is None:
-            status, answer, grade = "error", None, None
-        else:
-            grade = track_of(case).grade_verdict(case, verdict)
-    reply = response.reply if response else None
-    return Result(
-        case,
-        key.repeat,
-        key.rotation,
-        wording.prompt,
-        status,
-        reply,
-        answer,
-        grade,
-        error,
-        verdict,
-        bool(from_prose),
+    text = response.reply if response else None
+    failed = Result(case, key.repeat, key.rotation, wording.prompt, "error", text, None, None)
+    if response is None or response.failed:
+        return replace(failed, error=(response and response.error) or "No reply is stored.")
+    outcome = grade_reply(case, wording, response.to_reply())
+    result = replace(
+        failed,
+        status=outcome.status,
+        answer=outcome.answer,
+        grade=outcome.grade,
+        from_prose=outcome.from_prose,
+        filtered=outcome.filtered,
     )
+    if not wording.judged or outcome.status != "answered":
+        return result
+    judgement = run.verdicts.get(key)
+    if judgement and judgement.finish_reason == GIVEN_UP:
+        return replace(result, status="unparsed", answer=None, filtered=True)
+    verdict, error = _verdict(judgement)
+    if verdict is None:
+        return replace(failed, error=error)
+    return replace(result, grade=track_of(case).grade_verdict(case, verdict), verdict=verdict)
 
 
 def _verdict(response: Response | None) -> tuple[Verdict | None, str | None]:

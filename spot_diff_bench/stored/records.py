@@ -68,7 +68,7 @@ class Limit(BaseModel):
     calls: int = Field(ge=1)
     """The most."""
     built_in: bool = True
-    """The track is ours, whatever package may be installed under its name later."""
+    """The track is ours, and not an installed package's."""
     unable: bool = False
     """In the warm-up the model failed the easiest level of the last form that it could be given."""
 

@@ -7,7 +7,6 @@ share, and own/ the tracks of imported cases. Every other module and package her
 from collections.abc import Iterable
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
-from itertools import chain
 
 from spot_diff_bench.core.case import Case
 from spot_diff_bench.core.errors import InputError
@@ -45,8 +44,7 @@ __all__ = [
 
 ENTRY_POINT_GROUP = "spot_diff_bench.tracks"
 
-# Each name here and below is a module that defines TRACK. No package can replace one of these eight.
-BUILT_IN = (
+FIRST_TRACKS = (
     "change_spot",
     "text_read",
     "text_confusable",
@@ -56,8 +54,8 @@ BUILT_IN = (
     "diffspot",
     "vdiff",
 )
-# These came after packages could add tracks, so a package may already use one of the names, and keeps it.
-YIELDING = (
+"""The tracks of `lite` and `standard`."""
+LATER_TRACKS = (
     "shift",
     "tint",
     "table_cell",
@@ -69,20 +67,22 @@ YIELDING = (
     "screen",
     "point",
 )
+BUILT_IN = FIRST_TRACKS + LATER_TRACKS
+"""Each is a module or a package here that defines TRACK."""
 OWN = ("own_choice", "own_yes_no", "own_number", "own_text", "own_boxes", "own_point")
 """The tracks of users' imported cases. They make none themselves."""
 OUR_MARK = {"made_by": "spot_diff_bench"}
-"""Among the attributes of each case that one of `YIELDING` made, and of each imported one."""
+"""Among the attributes of imported cases and those of `LATER_TRACKS`. Their digests depend on it."""
 
 
 def track_names() -> list[str]:
     """The tracks that make cases."""
-    return list(_entries())
+    return [name for name in _entries() if name not in OWN]
 
 
 def all_track_names() -> list[str]:
     """Every track that a dataset or a run can hold, in the order of tables."""
-    return list(dict.fromkeys([*_entries(), *OWN]))
+    return list(_entries())
 
 
 def canonical_name(name: str) -> str:
@@ -99,13 +99,11 @@ def split_names(names: str | Iterable[str]) -> list[str]:
 
 
 @cache
-def get_track(name: str, *, built_in: bool = False) -> Track:
-    """With `built_in`, ours even if an installed package has a track of this name."""
-    ours = (built_in or name not in _entries()) and name in YIELDING + OWN
-    entry = _our_entry(name) if ours else _entries().get(name)
+def get_track(name: str) -> Track:
+    entry = _entries().get(name)
     if entry is None:
         raise InputError(
-            f"There is no track '{name}'. The tracks are: {', '.join(_entries())}. "
+            f"There is no track '{name}'. The tracks are: {', '.join(track_names())}. "
             "If it comes from another package, install that package."
         )
     try:
@@ -120,30 +118,26 @@ def get_track(name: str, *, built_in: bool = False) -> Track:
 
 def track_of(case: Case) -> Track:
     """The track that reads and grades the replies to this case."""
-    marked = all(case.attributes.get(name) == value for name, value in OUR_MARK.items())
-    return get_track(case.track, built_in=marked).for_case(case)
-
-
-def is_built_in(track: Track) -> bool:
-    return track.name in BUILT_IN + YIELDING and track is get_track(track.name, built_in=True)
+    return get_track(case.track).for_case(case)
 
 
 def track_of_prompt(prompt: str) -> Track | None:
     """The track that words its prompts like this one. The baselines get nothing else to go by."""
-    ours = (get_track(name, built_in=True) for name in BUILT_IN + YIELDING)
-    own = (get_track(name, built_in=True) for name in OWN)
-    tracks = chain(ours, map(get_track, track_names()), own)
-    return next((track for track in tracks if track.marker in prompt), None)
+    return next((track for track in map(get_track, _entries()) if track.marker in prompt), None)
 
 
 @cache
 def _entries() -> dict[str, EntryPoint]:
-    entries = {name: _our_entry(name) for name in BUILT_IN}
+    entries = {name: _our_entry(name, f"{name}:TRACK") for name in BUILT_IN}
     for entry in sorted(entry_points(group=ENTRY_POINT_GROUP), key=lambda entry: entry.name):
+        if entry.name in BUILT_IN + OWN:
+            raise InputError(
+                f"The installed track '{entry.name}' ({entry.value}) has the name of a built-in track. "
+                "Rename it, in its class and in its entry point, and install its package again."
+            )
         entries.setdefault(entry.name, entry)
-    return entries | {name: _our_entry(name) for name in YIELDING if name not in entries}
+    return entries | {name: _our_entry(name, f"own:{name.upper()}") for name in OWN}
 
 
-def _our_entry(name: str) -> EntryPoint:
-    place = f"own:{name.upper()}" if name in OWN else f"{name}:TRACK"
+def _our_entry(name: str, place: str) -> EntryPoint:
     return EntryPoint(name, f"{__name__}.{place}", ENTRY_POINT_GROUP)

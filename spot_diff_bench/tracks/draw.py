@@ -27,8 +27,6 @@ class Draw:
     """The folder that `sources` were found in."""
     series: str | None = None
     """One of `Track.series`, or "" for any. The case must then count towards that series' threshold."""
-    built_in: bool = False
-    """Use our track of this name, even if an installed package has one too."""
 
     def rng(self, purpose: str = "") -> Random:
         """This case's own random numbers. Each purpose is an independent stream."""

@@ -1,8 +1,10 @@
-"""From a reply's text to its outcome."""
+"""From a reply to its outcome."""
 
 from dataclasses import replace
+from typing import Any
 
-from spot_diff_bench.core.case import COORDS, Case, Coords
+from spot_diff_bench.answers import answers_from_prose, stands_declared, strip_thinking
+from spot_diff_bench.core.case import COORDS, GIVEN_UP, Case, Coords, Reply
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.tracks import Grade, Variant, Wording, track_of
 from spot_diff_bench.tracks.values import Outcome
@@ -11,9 +13,31 @@ PROMPT_COORDS = "prompt_coords"
 """The attribute that names the convention of a prompt that `with_coords` has reworded."""
 
 
-def grade_reply(case: Case, wording: Wording, text: str) -> Outcome:
-    answer = wording.read(text)
-    return Outcome(case, answer, Grade(0.0) if answer is None else track_of(case).grade(case, answer))
+def grade_reply(case: Case, wording: Wording, reply: Reply) -> Outcome:
+    """What a reply amounts to. A call that failed has no reply, so callers check for that first.
+
+    Under a judged wording the answer is the description, and its grade is 0 until a judge has read it.
+    """
+    if reply.finish_reason in ("refusal", GIVEN_UP):
+        return Outcome(case, None, Grade(0.0), "unparsed", filtered=True)
+    with answers_from_prose() as from_prose:
+        answer = wording.read(reply.text)
+    if reply.finish_reason == "length" and not _was_finished(answer, reply.text, wording):
+        return Outcome(case, None, Grade(0.0), "truncated")
+    if answer is None:
+        return Outcome(case, None, Grade(0.0), "unparsed")
+    grade = Grade(0.0) if wording.judged else track_of(case).grade(case, answer)
+    return Outcome(case, answer, grade, from_prose=bool(from_prose))
+
+
+def _was_finished(answer: Any, text: str, wording: Wording) -> bool:
+    """Whether the cap fell after the answer.
+
+    Only a declaration counts: "so the answer is 3" may be one step of the working. Nor does one that the
+    reply was taking back, or that another character would change: "Answer: 1" may have been on its way to 12.
+    """
+    declared = stands_declared(strip_thinking(text) or "")
+    return answer is not None and declared and wording.read(text + "0") == answer
 
 
 def asks_for_boxes(case: Case, variant: Variant) -> bool:
@@ -47,7 +71,7 @@ def with_coords(case: Case, coords: Coords | None) -> Case:
 
 
 def score_reply(case: Case, text: str, *, coords: Coords | None = None) -> float:
-    return grade_reply(case, first_wording(case, coords), text).grade.score
+    return grade_reply(case, first_wording(case, coords), Reply(text)).grade.score
 
 
 def gold_reply(case: Case, *, coords: Coords | None = None) -> str:

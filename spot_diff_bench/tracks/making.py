@@ -5,16 +5,16 @@ import json
 from spot_diff_bench.core.case import Case, Level, plain_level
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.images import Picture
-from spot_diff_bench.tracks import OUR_MARK, YIELDING, Draw, Track, get_track, is_built_in
+from spot_diff_bench.tracks import LATER_TRACKS, OUR_MARK, Draw, Track, get_track
 
 
 def make_case(draw: Draw) -> Case:
-    track = get_track(draw.track, built_in=draw.built_in)
+    track = get_track(draw.track)
     if draw.level is not None:
         check_level(track, draw.level)
     check_series(track, draw.series)
     draft = track.make(draw)
-    mark = OUR_MARK if track.name in YIELDING and is_built_in(track) else {}
+    mark = OUR_MARK if draw.track in LATER_TRACKS else {}
     # Through JSON, so that a case is the same before and after it is stored.
     truth, attributes = json.loads(json.dumps([draft.truth, {**draft.attributes, **mark}], allow_nan=False))
     # An identical pair is often one object twice.

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from spot_diff_bench.core.case import Case, Coords, Level, Question
 
@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from PIL import Image
 
     from spot_diff_bench.tracks.draw import Draw
+
+WordingName: TypeAlias = Literal["standard", "described", "plain"]
 
 CANVAS = (896, 672)
 """The core tracks' image size at every level. OpenAI and Claude do not shrink it."""
@@ -38,6 +40,9 @@ class Variant:
     protocol: Literal["structured", "open"] = "structured"
     prompt: str | None = None
     """A user's own prompt for the open protocol."""
+    wording: WordingName = "standard"
+    """"standard" is the stored prompt. "described" gives the form of the answer in words, with no
+    placeholder. "plain" is for weak models: short words, and the bare answer."""
 
 
 @dataclass(frozen=True)
@@ -72,6 +77,12 @@ class Outcome:
     case: Case
     answer: Any
     grade: Grade
+    status: Literal["answered", "unparsed", "truncated"] = "answered"
+    """"truncated" where the token cap fell before the reply had finished giving an answer."""
+    filtered: bool = False
+    """The provider withheld the reply, or the call was given up. The status is then "unparsed"."""
+    from_prose: bool = False
+    """The answer was read from sentences, and not from a declared value."""
 
 
 @dataclass(frozen=True)

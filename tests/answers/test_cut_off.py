@@ -2,10 +2,9 @@
 
 import pytest
 
-from spot_diff_bench import parse_reply
-from spot_diff_bench.stored.records import Response
-from spot_diff_bench.stored.status import read_response
+from spot_diff_bench import Reply, load_dataset, parse_reply
 from spot_diff_bench.tracks import Wording
+from spot_diff_bench.tracks.grading import grade_reply
 
 COUNT = Wording("How many?", lambda text: parse_reply("integer", text), "Answer: {}".format)
 
@@ -23,6 +22,6 @@ COUNT = Wording("How many?", lambda text: parse_reply("integer", text), "Answer:
     ],
 )
 def test_cut_off_reply(reply, expected):
-    assert (
-        read_response(Response(case_id="count-0000", reply=reply, finish_reason="length"), COUNT) == expected
-    )
+    (case,) = load_dataset(tracks=["count"], limit=1)
+    outcome = grade_reply(case, COUNT, Reply(reply, "length"))
+    assert (outcome.status, outcome.answer) == expected

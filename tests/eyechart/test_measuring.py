@@ -10,13 +10,13 @@ from hypothesis import strategies as st
 
 from spot_diff_bench import InputError, Reply, compare, eyechart, score
 from spot_diff_bench.runs.steering import next_levels
-from spot_diff_bench.tracks import BUILT_IN, YIELDING, Draw, Grade, Outcome, Trial, get_track
+from spot_diff_bench.tracks import BUILT_IN, Draw, Grade, Outcome, Trial, get_track
 from spot_diff_bench.tracks.making import make_case
 from tests.support.docs import ROOT
 from tests.support.observer import Observer
 from tests.support.running import lines
 
-WITH_AXES = [name for name in BUILT_IN + YIELDING if get_track(name).axis]
+WITH_AXES = [name for name in BUILT_IN if get_track(name).axis]
 SHARP = {"model": "sharp", "tracks": ["odd_color"], "seed": 1}
 
 

@@ -28,7 +28,7 @@ from spot_diff_bench import (
 )
 from spot_diff_bench.core.case import COORDS
 from spot_diff_bench.core.images import pixel_digest
-from spot_diff_bench.tracks import BUILT_IN, OWN, YIELDING
+from spot_diff_bench.tracks import BUILT_IN, FIRST_TRACKS, OWN
 from spot_diff_bench.tracks.kit.boxes import coords_in_prompt
 
 FRESH = {"seed": 5, "levels": {"change_spot": [64], "point": [8], "color": [8]}}
@@ -47,10 +47,12 @@ def case():
     return next(stream(["relative_size"], seed=5))
 
 
-@pytest.mark.parametrize("track", BUILT_IN + YIELDING)
+@pytest.mark.parametrize("track", BUILT_IN)
 def test_the_gold_reply_earns_full_marks_in_each_convention(track):
     cases = (
-        load_dataset(tracks=[track], limit=24) if track in BUILT_IN else islice(stream([track], seed=5), 2)
+        load_dataset(tracks=[track], limit=24)
+        if track in FIRST_TRACKS
+        else islice(stream([track], seed=5), 2)
     )
     for case in cases:
         for coords in COORDS:

@@ -13,7 +13,7 @@ from PIL import Image
 
 import spot_diff_bench as bench
 from spot_diff_bench.api import leaderboard
-from spot_diff_bench.tracks import YIELDING
+from spot_diff_bench.tracks import LATER_TRACKS
 from tests.support.batch_server import BatchServer
 from tests.support.docs import ROOT
 from tests.support.fault_server import error
@@ -39,7 +39,7 @@ def datasets():
     Path("sheet.csv").write_text(SHEET)
     bench.import_cases("sheet.csv", "datasets/own")
     digests = {}
-    for name in YIELDING:
+    for name in LATER_TRACKS:
         bench.generate(f"scratch/{name}", tracks=[name], n=2, seed=SEED)
         digests[name] = [case.digest()[:16] for case in bench.load_dataset(f"scratch/{name}")]
     Path("digests.json").write_text(json.dumps({"seed": SEED, "cases": digests}, indent=1) + "\n")

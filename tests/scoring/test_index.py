@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from spot_diff_bench import composite_index
 from spot_diff_bench.core.errors import InputError
-from spot_diff_bench.tracks import BUILT_IN
+from spot_diff_bench.tracks import FIRST_TRACKS
 
-PILOT = dict(zip(BUILT_IN, (0.00, 0.87, 0.63, 1.00, 1.00, 0.92), strict=False))
+PILOT = dict(zip(FIRST_TRACKS, (0.00, 0.87, 0.63, 1.00, 1.00, 0.92), strict=False))
 ALL = PILOT | {"diffspot": 0.4, "vdiff": 0.6}
 
 
@@ -80,7 +80,7 @@ def test_an_unknown_profile_lists_the_known_ones():
 
 
 @settings(derandomize=True, deadline=None, max_examples=40)
-@given(st.dictionaries(st.sampled_from(BUILT_IN), st.floats(1e-6, 1e6), min_size=1))
+@given(st.dictionaries(st.sampled_from(FIRST_TRACKS), st.floats(1e-6, 1e6), min_size=1))
 def test_the_index_lies_among_its_scores(weights):
     scores = [ALL[name] for name in weights]
     assert min(scores) - 1e-12 <= composite_index(ALL, weights) <= max(scores) + 1e-12

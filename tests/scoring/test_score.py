@@ -10,7 +10,7 @@ from spot_diff_bench.api.scoring import score
 from spot_diff_bench.cli import main
 from spot_diff_bench.stored.records import JudgeRecord, text_sha256
 from spot_diff_bench.stored.run import read_run
-from spot_diff_bench.tracks import BUILT_IN, Variant, get_track
+from spot_diff_bench.tracks import FIRST_TRACKS, Variant, get_track
 from tests.scoring.simulated import (
     NO_ANSWER,
     counting_cases,
@@ -35,7 +35,7 @@ def test_true_answers_to_the_frozen_cases_earn_a_signed_index_of_one(tmp_path, l
     found = score(write_run(tmp_path, lite, truthful))
     assert found.vpi == {"balanced": 1, "change_heavy": 1, "ocr_heavy": 1, "core": 1}
     assert 0.95 < found.vpi_details["balanced"].ci95[0] < 1
-    assert tuple(found.tracks) == BUILT_IN
+    assert tuple(found.tracks) == FIRST_TRACKS
     assert found.signature == f"version:0.1.0|split:lite|data:{found.dataset.digest[:12]}|coords:pixel"
     assert (found.complete, found.date, found.warnings) == (True, "2026-03-04", [])
     assert [(t.series, t.crossing, t.bound) for t in found.tracks["text_read"].threshold] == [

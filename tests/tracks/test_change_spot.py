@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from scipy.optimize import linear_sum_assignment
 
 from spot_diff_bench import load_dataset, score_reply
+from spot_diff_bench.core.case import Reply
 from spot_diff_bench.tracks import Draw, Variant, get_track
 from spot_diff_bench.tracks.grading import grade_reply
 from spot_diff_bench.tracks.kit.boxes import iou, longer_side
@@ -22,7 +23,7 @@ CASES = load_dataset(tracks=["change_spot"])
 def outcome(truth, reply):
     case = replace(CASES[0], truth=truth, attributes={})
     text = reply if isinstance(reply, str) else f"Answer: {json.dumps(reply)}"
-    return grade_reply(case, TRACK.wordings(case, Variant())[0], text)
+    return grade_reply(case, TRACK.wordings(case, Variant())[0], Reply(text))
 
 
 def test_the_frozen_cases_are_balanced_and_varied():

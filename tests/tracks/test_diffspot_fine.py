@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from spot_diff_bench import export, load_dataset
-from spot_diff_bench.core.case import COORDS, Case
+from spot_diff_bench.core.case import COORDS, Case, Reply
 from spot_diff_bench.datasets.audit.inspection import inspect_case
 from spot_diff_bench.datasets.images import store_images
 from spot_diff_bench.datasets.records import write_cases
@@ -124,7 +124,7 @@ def test_the_fine_tiers_are_reported_only_where_they_were_asked():
     def figures(level):
         case = changed("color", level)
         return TRACK.metrics(
-            [replace(grade_reply(case, TRACK.wordings(case, Variant())[0], ""), grade=Grade(1.0))]
+            [replace(grade_reply(case, TRACK.wordings(case, Variant())[0], Reply("")), grade=Grade(1.0))]
         )
 
     assert figures("hard/4").keys() - figures("hard").keys() == FINE_TIERS.keys()
@@ -157,7 +157,7 @@ def test_changed_and_identical_pairs_get_one_prompt(cases, coords):
 def test_the_oracle_locates_them(cases):
     wordings = [TRACK.wordings(case, Variant(coords="norm1"))[0] for case in cases]
     replies = [pixel_oracle(wording.question(case)) for case, wording in zip(cases, wordings, strict=True)]
-    figures = TRACK.metrics(list(map(grade_reply, cases, wordings, replies)))
+    figures = TRACK.metrics(list(map(grade_reply, cases, wordings, map(Reply, replies))))
     assert (figures["located"], figures["no_diff"]) == (1, 1)
     assert figures["diff"] >= 0.8
 

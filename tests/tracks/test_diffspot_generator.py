@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from spot_diff_bench.core.case import Reply
 from spot_diff_bench.core.images import Picture
 from spot_diff_bench.tracks import Draw, Variant
 from spot_diff_bench.tracks.diffspot import TRACK
@@ -143,7 +144,7 @@ def test_the_oracle_locates_changes_with_no_false_alarm(cases):
     outcomes = []
     for case in cases:
         (wording,) = TRACK.wordings(case, Variant(coords="norm1000_yx"))
-        outcomes.append(grade_reply(case, wording, pixel_oracle(wording.question(case))))
+        outcomes.append(grade_reply(case, wording, Reply(pixel_oracle(wording.question(case)))))
     figures = TRACK.metrics(outcomes)
     assert figures["located"] >= 0.95
     assert figures["no_diff"] == 1

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spot_diff_bench.core.case import COORDS, Case
+from spot_diff_bench.core.case import COORDS, Case, Reply
 from spot_diff_bench.tracks import Grade, Outcome, Variant, Verdict, track_of_prompt
 from spot_diff_bench.tracks.diffspot import TRACK
 from spot_diff_bench.tracks.diffspot.asking import structured_prompt
@@ -35,7 +35,7 @@ def reply(name="font_size", box=None, text=None):
 
 
 def outcome(case, text):
-    return grade_reply(case, TRACK.wordings(case, Variant())[0], text)
+    return grade_reply(case, TRACK.wordings(case, Variant())[0], Reply(text))
 
 
 @pytest.mark.parametrize(

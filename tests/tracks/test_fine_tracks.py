@@ -13,7 +13,7 @@ from PIL import Image
 
 from spot_diff_bench import score_reply
 from spot_diff_bench.core.case import COORDS
-from spot_diff_bench.tracks import YIELDING, Draw, Variant, get_track
+from spot_diff_bench.tracks import LATER_TRACKS, Draw, Variant, get_track
 from spot_diff_bench.tracks.drawing.coverage import bar, fill_polygon
 from spot_diff_bench.tracks.drawing.shapes import outline
 from spot_diff_bench.tracks.kit.panels import BODIES, inset
@@ -31,7 +31,7 @@ def oracle_score(case, coords="pixel"):
     return score_reply(case, pixel_oracle(question), coords=coords)
 
 
-@pytest.mark.parametrize("name", [*YIELDING, "text_read", "count", "relative_size"])
+@pytest.mark.parametrize("name", [*LATER_TRACKS, "text_read", "count", "relative_size"])
 def test_the_oracle_passes_from_one_end_of_the_axis_to_the_other(name):
     track = get_track(name)
     low, high = track.axis.bounds

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from spot_diff_bench import Question, load_dataset, score_reply
+from spot_diff_bench.core.case import Reply
 from spot_diff_bench.core.images import Picture, encode_png
 from spot_diff_bench.models.blind import blind
 from spot_diff_bench.tracks import Draw, Variant
@@ -34,7 +35,7 @@ def showing(cases, truth):
 
 
 def outcome(case, reply):
-    return grade_reply(case, TRACK.wordings(case, Variant())[0], reply)
+    return grade_reply(case, TRACK.wordings(case, Variant())[0], Reply(reply))
 
 
 @settings(derandomize=True, deadline=None, max_examples=20)

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from PIL import Image, ImageChops
 
 from spot_diff_bench import Question, score_reply
+from spot_diff_bench.core.case import Reply
 from spot_diff_bench.core.images import Picture, encode_png
 from spot_diff_bench.tracks import Draw, Variant
 from spot_diff_bench.tracks.drawing.fonts import covers
@@ -28,7 +29,7 @@ def cases():
 
 
 def outcome(case, reply):
-    return grade_reply(case, TRACK.wordings(case, Variant())[0], reply)
+    return grade_reply(case, TRACK.wordings(case, Variant())[0], Reply(reply))
 
 
 def test_126_cases_hold_each_combination_once(cases):

@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
+from spot_diff_bench.core.case import Reply
 from spot_diff_bench.core.images import Picture
 from spot_diff_bench.tracks import Draw, Variant, get_track
 from spot_diff_bench.tracks.grading import grade_reply, score_reply
@@ -45,7 +46,7 @@ def no_difference_letter(case):
 
 
 def outcome(case, reply):
-    return grade_reply(case, TRACK.wordings(case, Variant())[0], reply)
+    return grade_reply(case, TRACK.wordings(case, Variant())[0], Reply(reply))
 
 
 def test_a_block_has_three_cases_for_each_category_and_strength_and_thirty_identical_pairs():

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import ImageChops
 
-from spot_diff_bench.core.case import Case
+from spot_diff_bench.core.case import Case, Reply
 from spot_diff_bench.tracks import Variant, track_of
 from spot_diff_bench.tracks.grading import grade_reply
 
@@ -35,7 +35,7 @@ def _pair_flaw(case: Case) -> str | None:
     wording = track.wordings(case, Variant())[0]
     if wording.no_difference is None or len(case.images) != 2:
         return None
-    said_same = grade_reply(case, wording, wording.no_difference).grade.score == 1
+    said_same = grade_reply(case, wording, Reply(wording.no_difference)).grade.score == 1
     before, after = case.images
     if before == after:
         return None if said_same else "the truth names a change, and the images are identical"

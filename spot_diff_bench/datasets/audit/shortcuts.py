@@ -10,7 +10,7 @@ from functools import cache, partial
 
 import numpy as np
 
-from spot_diff_bench.core.case import Case
+from spot_diff_bench.core.case import Case, Reply
 from spot_diff_bench.tracks import Variant, track_of
 from spot_diff_bench.tracks.grading import grade_reply
 
@@ -67,7 +67,7 @@ def shortcut_scores(cases: Sequence[Case], cues: Sequence[Mapping[str, float]]) 
     @cache
     def score(index: int, truth: str) -> float:
         wording = track.wordings(cases[index], Variant())[0]
-        return grade_reply(cases[index], wording, wording.write(json.loads(truth))).grade.score
+        return grade_reply(cases[index], wording, Reply(wording.write(json.loads(truth)))).grade.score
 
     # Neighbouring cases, and those of one scene, are balanced among themselves. Split between folds, they
     # would push every guesser below chance and hide a leak. So a fold is a stretch of whole scenes.

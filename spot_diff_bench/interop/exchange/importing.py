@@ -17,8 +17,8 @@ from spot_diff_bench.runs.planning.plan import Plan
 from spot_diff_bench.stored.folder import RunFolder
 from spot_diff_bench.stored.records import Response
 from spot_diff_bench.stored.run import read_run
-from spot_diff_bench.stored.status import read_response
 from spot_diff_bench.tracks import Variant
+from spot_diff_bench.tracks.grading import grade_reply
 
 MISSING_FILE = "missing_ids.txt"
 log = logging.getLogger(__name__)
@@ -53,7 +53,12 @@ def new_responses(plan: Plan, lines: Sequence[ReplyLine], file: Path) -> list[Re
         stored = plan.earlier.responses.get(response.key) if plan.earlier else None
         if stored and (stored.reply, stored.finish_reason) == (response.reply, response.finish_reason):
             continue
-        if read_response(stored, jobs[name].wording)[0] in ("error", "truncated"):
+        job = jobs[name]
+        if (
+            not stored
+            or stored.failed
+            or grade_reply(job.case, job.wording, stored.to_reply()).status == "truncated"
+        ):
             responses.append(response)
         else:
             changed.append(f"{name} (line {line.number})")

@@ -3,7 +3,6 @@
 import hashlib
 import json
 from collections.abc import Iterable
-from dataclasses import astuple
 from pathlib import Path
 
 from spot_diff_bench.core.files import FORMAT, atomic_output, to_json
@@ -39,9 +38,13 @@ def by_opaque_id(jobs: Iterable[Job], variant: Variant) -> dict[str, Job]:
     An id is a hash of the case and of how it is asked. So there is no key to keep, and a reply
     fits no other case or wording. The letter in front keeps a spreadsheet from reading a number.
     """
+    # Every exported id depends on this list, so a later setting joins it only where it is not the default.
+    settings = [variant.coords, variant.circular, variant.protocol, variant.prompt]
+    if variant.wording != "standard":
+        settings.append(variant.wording)
     named = {}
     for job in jobs:
-        parts = [job.case.digest(), job.key, job.wording.prompt, astuple(variant)]
+        parts = [job.case.digest(), job.key, job.wording.prompt, settings]
         named["q" + hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:_ID_DIGITS]] = job
     return dict(sorted(named.items()))
 

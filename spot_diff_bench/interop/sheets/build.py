@@ -119,7 +119,7 @@ def _case(
 ) -> Case:
     """The case without its images. `groups` collects the first spelling of each group."""
     row, truth, photo = entry.row, entry.truth, entry.photos[0]
-    track = get_track(f"own_{truth.kind}", built_in=True)
+    track = get_track(f"own_{truth.kind}")
     size, value = photo.size_within(max_side), truth.value
     assert isinstance(track, OwnTrack)
     if truth.kind in _PLACED:

@@ -8,7 +8,7 @@ from rich.console import Console
 
 from spot_diff_bench.core.case import STATUSES, Status, Usage
 from spot_diff_bench.core.messages import counted
-from spot_diff_bench.datasets.freeze import FIRST_VERSION, Split
+from spot_diff_bench.datasets.freeze import Split
 from spot_diff_bench.reports.advice import too_easy
 from spot_diff_bench.reports.settings import run_settings
 from spot_diff_bench.reports.spending import cost_in_words, latency_in_words
@@ -72,7 +72,7 @@ def _print_scores(page: Page, score: Score, column: int, details: bool) -> None:
     for name, track in score.tracks.items():
         _print_track(page, name, track, column, titles)
         if details:
-            captions = get_track(name, built_in=score.dataset.version != FIRST_VERSION).captions
+            captions = get_track(name).captions
             _print_metrics(page, captions, track)
     if not score.complete:
         page.line(("* partial: only the cases that got a reply", "yellow"))

@@ -23,8 +23,8 @@ from spot_diff_bench.runs.staircase import Staircase, case_id, make_chart_case, 
 from spot_diff_bench.runs.steering import ROUND
 from spot_diff_bench.stored.folder import RunFolder
 from spot_diff_bench.stored.records import Key, Response
-from spot_diff_bench.stored.status import read_response
-from spot_diff_bench.tracks import Draw, Grade, Outcome
+from spot_diff_bench.tracks import Draw
+from spot_diff_bench.tracks.grading import grade_reply
 
 
 def ask_chart(plan: Plan, folder: RunFolder, budget: Budget | None = None) -> None:
@@ -135,10 +135,8 @@ class _Chart:
                 self._responses[key] = response
                 await self._folder.responses.append(response)
                 self._count(response, meter)
-            status, answer = read_response(self._responses[key], wording)
-            if status != "error":
-                grade = Grade(0.0) if answer is None else staircase.track.grade(case, answer)
-                staircase.record(draw, Outcome(case, answer, grade), counts_from)
+            if not (stored := self._responses[key]).failed:
+                staircase.record(draw, grade_reply(case, wording, stored.to_reply()), counts_from)
 
         try:
             await all_or_first_failure(map(ask, draws, cases), self._caller)

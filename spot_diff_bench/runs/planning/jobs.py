@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from spot_diff_bench.core.case import Case
 from spot_diff_bench.stored.records import Key
 from spot_diff_bench.stored.run import StoredRun
-from spot_diff_bench.stored.status import read_response
 from spot_diff_bench.tracks import Variant, Wording, track_of
+from spot_diff_bench.tracks.grading import grade_reply
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +40,7 @@ def unanswered(jobs: Sequence[Job], earlier: StoredRun, max_tokens: int | None) 
         if response is None or response.failed:
             return True
         raised = response.cut_off and response.max_tokens != max_tokens
-        return raised and read_response(response, job.wording)[0] == "truncated"
+        return raised and grade_reply(job.case, job.wording, response.to_reply()).status == "truncated"
 
     return [job for job in jobs if is_open(job)]
 
@@ -48,7 +48,10 @@ def unanswered(jobs: Sequence[Job], earlier: StoredRun, max_tokens: int | None) 
 def unjudged(jobs: Sequence[Job], stored: StoredRun) -> list[Job]:
     def is_open(job: Job) -> bool:
         verdict = stored.verdicts.get(job.key)
-        answered = read_response(stored.responses.get(job.key), job.wording)[0] == "answered"
+        response = stored.responses.get(job.key)
+        if response is None or response.failed:
+            return False
+        answered = grade_reply(job.case, job.wording, response.to_reply()).status == "answered"
         return answered and (verdict is None or verdict.failed)
 
     return longest_waiting_first(

@@ -10,12 +10,12 @@ from importlib import import_module
 import cv2  # noqa: F401
 
 from spot_diff_bench.core.case import Question
-from spot_diff_bench.tracks import is_built_in, track_of_prompt
+from spot_diff_bench.tracks import BUILT_IN, track_of_prompt
 
 
 def pixel_oracle(question: Question) -> str:
     track = track_of_prompt(question.prompt)
-    if track is None or not is_built_in(track):
+    if track is None or track.name not in BUILT_IN:
         return "I have no method for this question."
     reply: str = import_module(f"{__name__}.solvers.{track.name}").answer(question)
     return reply
