@@ -17,7 +17,6 @@ from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.files import write_whole
 from spot_diff_bench.leaderboard.entries import is_entry
 from spot_diff_bench.reports.chart.layout import draw_chart
-from spot_diff_bench.reports.html.finding import find_pictures
 from spot_diff_bench.reports.html.page import write_report
 from spot_diff_bench.reports.html.runs import MOST_RUNS, show_runs
 from spot_diff_bench.reports.steps.drawing import draw_course
@@ -26,6 +25,7 @@ from spot_diff_bench.reports.steps.reading import read_steps
 from spot_diff_bench.reports.steps.series import trace_course
 from spot_diff_bench.scoring.index import DEFAULT_PROFILE, Profile, ProfileSource
 from spot_diff_bench.scoring.scorer import ScoredRun
+from spot_diff_bench.stored.images import find_images, keep_report
 from spot_diff_bench.stored.run import CHART_FILES, REPORT_FILE
 
 IMAGE_MEGABYTES = 16
@@ -83,7 +83,7 @@ def report(
     cases = load_dataset(dataset) if isinstance(dataset, str | PathLike) else dataset or ()
     runs, profiles = zip(*(score_stored(open_run(folder), profile) for folder in paths), strict=True)
     if path.suffix.lower() in PICTURE_SUFFIXES:
-        found = find_pictures([run.stored for run in runs], cases) if budget else {}
+        found = find_images([run.stored for run in runs], cases) if budget else {}
         chart = draw_chart(runs, [run.label for run in show_runs(runs, profiles[0], public)], found)
         if chart is None:
             raise InputError(
@@ -107,6 +107,7 @@ def report_beside_score(run: ScoredRun, profile: Profile, cases: Iterable[Case])
         _log.warning(f"The score is stored, but {path} could not be written: {error!r}")
         # An earlier one would pass for a report of this score.
         with suppress(OSError):
+            keep_report(run.stored.folder, find_images([run.stored]))
             path.unlink()
 
 

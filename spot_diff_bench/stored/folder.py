@@ -11,6 +11,7 @@ from spot_diff_bench.core.case import Case
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.files import write_json
 from spot_diff_bench.datasets.records import CANARY, CASES_FILE, write_cases
+from spot_diff_bench.stored.images import record_images
 from spot_diff_bench.stored.journal import Journal
 from spot_diff_bench.stored.records import Batch, RunSettings
 from spot_diff_bench.stored.run import (
@@ -40,6 +41,7 @@ class RunFolder:
         """Record what is about to be asked. An earlier score no longer describes the folder."""
         self.save_settings(settings)
         self.save_cases(cases)
+        record_images(self.path, cases)
         for name in _MADE_FROM_REPLIES:
             (self.path / name).unlink(missing_ok=True)
 

@@ -1,4 +1,3 @@
-import base64
 import json
 import re
 import shutil
@@ -7,20 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from spot_diff_bench import load_dataset, run, score
+from spot_diff_bench import load_dataset, score
 from spot_diff_bench.api import reporting
 from spot_diff_bench.api.reporting import report
+from tests.reports.embedded import embedded, pngs
 from tests.scoring.simulated import counting_cases, in_turn, skilled, truthful, write_run
-
-
-def embedded(path):
-    found = re.findall(r'data-image="(\w+)"[^>]*>([^<]+)<', path.read_text(encoding="utf-8"))
-    assert len(found) == len(dict(found))
-    return {digest: base64.b64decode(content) for digest, content in found}
-
-
-def pngs(cases):
-    return {picture.digest: picture.png() for case in cases for picture in case.images}
 
 
 def test_run_and_score_write_the_report_and_name_it(cli, tmp_path):
@@ -56,19 +46,6 @@ def test_the_budget_goes_to_wrong_answers_of_every_track(lite, tmp_path):
     assert (written.embedded, written.linked) == (len(whole), len(lite) - len(whole))
     assert {case.track for case in whole if case.id in wrong} == {case.track for case in lite}
     assert Counter(case.id in wrong for case in whole)[False] < 0.1 * len(whole)
-
-
-def test_own_cases_keep_their_images_when_scored_again(own_dataset, tmp_path):
-    dataset = shutil.copytree(own_dataset, tmp_path / "data")
-    cases, out = load_dataset(dataset), tmp_path / "run"
-    expected = pngs(cases)
-    run(lambda question: "Answer: 1", cases, out)
-    assert report(out, images="none").linked == 4 and not embedded(out / "report.html")
-    score(out)
-    assert embedded(out / "report.html") == expected
-    shutil.rmtree(dataset)
-    score(out)
-    assert embedded(out / "report.html") == expected
 
 
 def test_missing_images_are_said_to_be_and_a_dataset_supplies_them(cli, own_dataset, tmp_path):

@@ -63,10 +63,10 @@ def test_more_cases_tracks_and_repeats_extend_the_run(tmp_path):
 def test_another_setting_is_refused_by_name(server, tmp_path, change, named):
     first = {"adapter": "openai", "model": "m", "max_tokens": 50, "repeats": 2, "out": tmp_path}
     run(dataset=small_cases(1), **first)
-    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    before = {path: path.read_bytes() for path in tmp_path.rglob("*.*")}
     with pytest.raises(InputError, match=named):
         run(dataset=small_cases(2), **first | change)
-    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+    assert {path: path.read_bytes() for path in tmp_path.rglob("*.*")} == before
 
 
 def test_the_pace_may_change(server, tmp_path):

@@ -343,7 +343,7 @@ def test_settings_are_recorded_and_secrets_are_not(server, tmp_path, monkeypatch
         1,
     )
     assert "HTTP 400" in caplog.text
-    assert "SECRET" not in caplog.text + "".join(path.read_text("utf-8") for path in tmp_path.iterdir())
+    assert "SECRET" not in caplog.text + "".join(path.read_text("utf-8") for path in tmp_path.glob("*.*"))
 
 
 @pytest.mark.parametrize(

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from spot_diff_bench.core.case import Box, Case
-from spot_diff_bench.core.errors import InputError
-from spot_diff_bench.core.images import Picture, channel_gap
+from spot_diff_bench.core.images import Picture, channel_gap, decode_png
 from spot_diff_bench.reports.chart.rows import Row
 from spot_diff_bench.scoring.scorer import ScoredRun
+from spot_diff_bench.stored.images import checked_png
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -44,10 +44,10 @@ def sample_of(row: Row, runs: Sequence[ScoredRun], pictures: Mapping[str, Pictur
         ]
         if shown:
             level, case = min(shown, key=lambda pair: abs(row.scale.position(pair[0]) - wanted))
-            try:
-                images = [pictures[image.digest].open() for image in case.images]
-            except (InputError, OSError):
+            pngs = [png for image in case.images if (png := checked_png(pictures[image.digest]))]
+            if len(pngs) < len(case.images):
                 continue
+            images = [decode_png(png) for png in pngs]
             return Sample(_side_by_side(_views(row, case, images)), level, place)
     return None
 

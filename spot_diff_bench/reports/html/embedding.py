@@ -9,9 +9,9 @@ from pathlib import Path
 
 from spot_diff_bench.core.case import Case
 from spot_diff_bench.core.errors import InputError
-from spot_diff_bench.core.images import Picture, byte_checksum
-from spot_diff_bench.datasets.images import inspect_png
+from spot_diff_bench.core.images import Picture
 from spot_diff_bench.reports.html.cases import SharedCase
+from spot_diff_bench.stored.images import checked_png
 
 _BASE64_GROWTH = 4 / 3
 
@@ -94,7 +94,7 @@ class _Purse:
         price = sum(_size(self.found[digest]) for digest in digests)
         if price > self._left:
             return 0
-        pngs = {digest: png for digest in digests if (png := _true_png(self.found[digest]))}
+        pngs = {digest: png for digest in digests if (png := checked_png(self.found[digest]))}
         if altered := digests - pngs.keys():
             self.found = {digest: picture for digest, picture in self.found.items() if digest not in altered}
             return 0
@@ -119,15 +119,6 @@ def _size(picture: Picture) -> int:
     with suppress(OSError, InputError):
         return picture.source.stat().st_size if isinstance(picture.source, Path) else len(picture.png())
     return 0
-
-
-def _true_png(picture: Picture) -> bytes | None:
-    """None unless the pixels are still those that the run asked about."""
-    with suppress(InputError):
-        png = picture.png()
-        if byte_checksum(png) == picture.checksum or inspect_png(png, "")[0] == picture.digest:
-            return png
-    return None
 
 
 def _link(picture: Picture, folder: Path | None) -> str:

@@ -20,7 +20,6 @@ from spot_diff_bench.reports.chart.layout import draw_chart
 from spot_diff_bench.reports.html.cases import browser_data, share_cases
 from spot_diff_bench.reports.html.curves import Chart, charts_of
 from spot_diff_bench.reports.html.embedding import Images, choose_images
-from spot_diff_bench.reports.html.finding import find_pictures
 from spot_diff_bench.reports.html.heats import Heat
 from spot_diff_bench.reports.html.runs import ShownRun, notices, show_runs
 from spot_diff_bench.reports.html.sizes import SizeChart, size_charts_of
@@ -39,7 +38,9 @@ from spot_diff_bench.scoring.index import Profile
 from spot_diff_bench.scoring.model import PerCase
 from spot_diff_bench.scoring.scorer import ScoredRun
 from spot_diff_bench.scoring.spending import cost_of_run, latency_of_run
+from spot_diff_bench.stored.images import find_images, keep_report
 from spot_diff_bench.stored.records import total_usage
+from spot_diff_bench.stored.run import REPORT_FILE
 from spot_diff_bench.tracks import Track, all_track_names
 
 _SCRIPTS = ("pictures.js", "viewer.js", "answers.js", "browser.js")
@@ -81,7 +82,7 @@ def write_report(
     """
     runs = show_runs(scored, profile, public)
     shared = share_cases(runs)
-    found = find_pictures([run.stored for run in scored], cases)
+    found = find_images([run.stored for run in scored], cases)
     images = choose_images(shared, found, image_bytes, None if public else path.parent)
     chart = draw_chart(scored, [run.label for run in runs], found if image_bytes else {})
     for file in chart_files if chart else ():
@@ -105,6 +106,10 @@ def write_report(
     # As one string, a single emoji would make each character of the images take four bytes.
     page = io.BytesIO()
     page.writelines(piece.encode("utf-8", "replace") for piece in pieces)
+    if path.name == REPORT_FILE and any(
+        run.stored.folder.resolve() == path.parent.resolve() for run in scored
+    ):
+        keep_report(path.parent, found, {image.digest for image in images.elements if image.png})
     write_whole(path, page.getvalue())
     return images
 
