@@ -77,7 +77,7 @@ def generate(
     for recipe in recipes:
         check_series(recipe.track, series)
         for level in levels:
-            check_level(recipe.track, level)
+            check_level(recipe.track.for_series(series), level)
 
     seed = chosen.seed if seed is None else seed
     tests = (other for other in freeze.splits.values() if other.seed == seed and sizes.keys() & other.tracks)

@@ -34,7 +34,7 @@ class Step(BaseModel, extra="forbid"):
 class Staircase:
     def __init__(self, limit: Limit, seed: int, steps: Iterable[Step]) -> None:
         self.limit, self.seed = limit, seed
-        self.track = get_track(limit.track)
+        self.track = get_track(limit.track).for_series(limit.series)
         self.steps = [step for step in steps if (step.track, step.series) == (limit.track, limit.series)]
 
     def next_draws(self) -> list[Draw]:

@@ -123,7 +123,8 @@ def track_of(case: Case) -> Track:
 
 def track_of_prompt(prompt: str) -> Track | None:
     """The track that words its prompts like this one. The baselines get nothing else to go by."""
-    return next((track for track in map(get_track, _entries()) if track.marker in prompt), None)
+    forms = (form for track in map(get_track, _entries()) for form in (track, track.simple_form) if form)
+    return next((form for form in forms if form.marker in prompt), None)
 
 
 @cache

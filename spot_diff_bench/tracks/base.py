@@ -42,6 +42,8 @@ class Track(ABC):
     """The levels of a track without an axis, easiest first."""
     series: tuple[str, ...] = ()
     """The values that `Draw.series` may take, if `trials` fits several curves. The first is the usual one."""
+    simple_form: Track | None = None
+    """A track of the same name that shows the axis with the least task. Its one series is not in `series`."""
     reproducible: bool = True
     """False if other machines draw other pixels. The shipped pixels are then the freeze."""
     source_kind: str | None = None
@@ -53,7 +55,15 @@ class Track(ABC):
 
     def for_case(self, case: Case) -> Track:
         """This track as it holds for one case. Imported cases bring their own axis and number of images."""
-        return self
+        return self.for_series(case.attributes.get("series"))
+
+    @property
+    def simple_series(self) -> str | None:
+        return self.simple_form.series[0] if self.simple_form else None
+
+    def for_series(self, series: str | None) -> Track:
+        """The track that makes, grades and measures this series: the simple form, or else this one."""
+        return self.simple_form if self.simple_form and series == self.simple_series else self
 
     # Making cases
 

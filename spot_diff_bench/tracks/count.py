@@ -15,6 +15,7 @@ from spot_diff_bench.tracks.base import Track
 from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.drawing.colors import RGB, jitter, mix
 from spot_diff_bench.tracks.kit.tallies import share
+from spot_diff_bench.tracks.simple.forms import Dots
 from spot_diff_bench.tracks.values import CANVAS, Axis, Draft, Outcome, Trial, Variant, Wording
 
 LEVELS = (4, 7, 12, 18, 23, 28, 33, 38)
@@ -60,6 +61,7 @@ class Count(Track):
         title="Most objects counted exactly",
         lead="counts {times} as many objects",
     )
+    simple_form = Dots(name, axis)
     captions = {"within_one": "off by at most 1", "mean_error": "mean miscount, in objects"}
 
     def make(self, draw: Draw) -> Draft:

@@ -10,9 +10,10 @@ from spot_diff_bench.tracks import LATER_TRACKS, OUR_MARK, Draw, Track, get_trac
 
 def make_case(draw: Draw) -> Case:
     track = get_track(draw.track)
+    check_series(track, draw.series)
+    track = track.for_series(draw.series)
     if draw.level is not None:
         check_level(track, draw.level)
-    check_series(track, draw.series)
     draft = track.make(draw)
     mark = OUR_MARK if draw.track in LATER_TRACKS else {}
     # Through JSON, so that a case is the same before and after it is stored.
@@ -36,8 +37,9 @@ def case_id(track: str, index: int) -> str:
 
 
 def check_series(track: Track, series: str | None) -> None:
-    if series and series not in track.series:
-        known = f"Its series are {', '.join(track.series)}." if track.series else "It has only one."
+    names = [*track.series, *filter(None, [track.simple_series])]
+    if series and series not in names:
+        known = f"It has: {', '.join(names)}." if names else "It has only one."
         raise InputError(f"{track.name} has no series {series!r}. {known}")
 
 

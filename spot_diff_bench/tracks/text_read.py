@@ -16,6 +16,7 @@ from spot_diff_bench.tracks.drawing.text import OVERSAMPLE, draw_text, text_size
 from spot_diff_bench.tracks.kit.lettering import PAPER, ink_cues, ink_depth, margin_flaw, place
 from spot_diff_bench.tracks.kit.tallies import scores_by
 from spot_diff_bench.tracks.kit.transcription import EXACT_WEIGHT, Transcription
+from spot_diff_bench.tracks.simple.forms import Digits
 from spot_diff_bench.tracks.values import CANVAS, Axis, Draft, Outcome, Trial
 
 
@@ -78,6 +79,7 @@ class TextRead(Transcription):
         lead="reads text {times} smaller",
     )
     series = tuple(SCRIPTS)
+    simple_form = Digits(name, axis)
     captions = {
         **Transcription.captions,
         "by_script": "Score by script",
