@@ -65,7 +65,7 @@ def check(root: Path) -> None:
 
     entries = leaderboard.check(root).entries
     for entry in entries:
-        echo(f"{'archived' if entry.cases is None else 'ok'}  {entry.slug}  {entry.score.signature}")
+        echo(f"ok  {entry.slug}  {entry.score.signature}")
     echo(
         "Each score follows from its replies and the frozen truth. That does not show who wrote the replies."
         if entries

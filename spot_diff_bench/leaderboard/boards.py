@@ -41,7 +41,6 @@ class Group:
 class Board:
     version: str
     split: str
-    archived: bool
     profiles: Mapping[str, Mapping[str, float]]
     """The weights of each. The first is the default."""
     tracks: Mapping[str, TrackScore]
@@ -59,9 +58,9 @@ class LimitsBoard:
 
 
 def make_limits_board(entries: Sequence[Entry]) -> LimitsBoard:
-    charts = [entry for entry in entries if entry.score.eyechart and entry.scored]
+    charts = [entry for entry in entries if entry.score.eyechart]
     charts.sort(key=lambda entry: (is_baseline(entry), -len(entry.score.tracks), entry.slug))
-    return LimitsBoard(charts, limit_rows([entry.scored for entry in charts if entry.scored]))
+    return LimitsBoard(charts, limit_rows([entry.scored for entry in charts]))
 
 
 def is_baseline(entry: Entry) -> bool:
@@ -95,7 +94,7 @@ def _board(version: str, split: str, entries: Sequence[Entry]) -> Board:
         if (members := [entry for entry in entries if _group_of(entry) == title])
     ]
     tracks = {name: track for entry in fullest_first for name, track in entry.score.tracks.items()}
-    return Board(version, split, entries[0].cases is None, profiles, tracks, groups)
+    return Board(version, split, profiles, tracks, groups)
 
 
 def _floors(entries: Sequence[Entry]) -> dict[str, float]:
@@ -125,8 +124,5 @@ def _standings(entries: Sequence[Entry], profile: str, ranked: bool) -> list[Sta
 
 def _is_ahead(a: Entry, b: Entry, profile: str) -> bool:
     """By the test of `compare`, on the tracks that both have run."""
-    ours, theirs = a.score.vpi_details[profile], b.score.vpi_details[profile]
-    if a.scored is None or b.scored is None:
-        return bool(ours.ci95 and theirs.ci95 and ours.ci95[0] > theirs.ci95[1])
-    _, gap = find_gaps(paired_samples(a.scored, b.scored), ours.weights)
+    _, gap = find_gaps(paired_samples(a.scored, b.scored), a.score.vpi_details[profile].weights)
     return gap is not None and gap.verdict == "better"

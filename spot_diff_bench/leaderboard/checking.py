@@ -1,23 +1,24 @@
 """Score each entry again from its replies and the frozen truth, and name whatever differs."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import asdict, dataclass, field, is_dataclass
 from datetime import datetime
 from functools import cache
 from itertools import islice
 from pathlib import Path
-from statistics import fmean
 from typing import Any
+
+from pydantic import BaseModel
+from pydantic_core import to_jsonable_python
 
 from spot_diff_bench.core.case import Case
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.files import read_json, read_jsonl, validate, write_json
-from spot_diff_bench.core.messages import one_line
+from spot_diff_bench.core.messages import counted, one_line
 from spot_diff_bench.datasets.freeze import Freeze
 from spot_diff_bench.datasets.splits import load_split
 from spot_diff_bench.leaderboard.entries import (
-    ARCHIVE_FOLDER,
     CHART_ENTRY_FILES,
     ENTRY_FILE,
     ENTRY_FILES,
@@ -32,20 +33,19 @@ from spot_diff_bench.leaderboard.reading import claimed_split
 from spot_diff_bench.leaderboard.replaying import replay_cases
 from spot_diff_bench.reports.privacy import holds_key, public_reply, public_settings, public_value
 from spot_diff_bench.runs.staircase import read_steps
-from spot_diff_bench.scoring.floors import case_floor
-from spot_diff_bench.scoring.model import Score, rounded
-from spot_diff_bench.scoring.results import CaseResult
+from spot_diff_bench.scoring.model import Score
 from spot_diff_bench.scoring.scorer import ScoredRun, score_run
 from spot_diff_bench.stored.records import Key, Response, RunSettings
 from spot_diff_bench.stored.run import RESPONSES_FILE, SCORE_FILE, SETTINGS_FILE, TRIALS_FILE
+from spot_diff_bench.stored.upgrade import upgrade_score
 
 MOST_FAULTS = 12
 _STATED_SETTINGS = ("model", "adapter", "temperature", "tools", "repeats", "coords")
 _PRIVATE = "holds a key, a private URL or a local path"
-_WORDING = ("text", "warnings", "why_null")
+_SENTENCES = ("text", "warnings", "why_null")
+"""The fields of a score that put its figures into words, which any release may change."""
 # File managers and git leave these behind. Any other hidden file may hold a key.
 _HARMLESS = (".DS_Store", ".gitkeep", "Thumbs.db", "desktop.ini")
-_ABSENT = object()
 _FrozenCases = Callable[[str, str], list[Case]]
 
 
@@ -53,13 +53,22 @@ _FrozenCases = Callable[[str, str], list[Case]]
 class Entry:
     folder: Path
     listing: Listing
-    score: Score
-    scored: ScoredRun | None
-    """None in the archive, whose truth went with an earlier release."""
+    scored: ScoredRun
+    """Computed from the replies. Nothing in it comes from the entry's own score.json."""
 
     @property
-    def cases(self) -> Mapping[str, Sequence[CaseResult]] | None:
-        return self.scored.cases if self.scored else None
+    def score(self) -> Score:
+        return self.scored.score
+
+    @property
+    def warnings(self) -> list[str]:
+        """Those that follow from the replies. A sentence in run.json cannot be checked, so it is counted."""
+        settings = self.scored.stored.settings
+        recorded = [*settings.warnings, *([stop.describe()] if (stop := settings.stopped_at_cap) else [])]
+        derived = [warning for warning in self.score.warnings if warning not in recorded]
+        if recorded:
+            derived.append(f"Its {SETTINGS_FILE} records {counted(len(recorded), 'warning')} from the run.")
+        return derived
 
     @property
     def files(self) -> Sequence[str]:
@@ -89,31 +98,22 @@ def check_entries(root: Path, freeze: Freeze, *, rewrite: bool = False) -> Findi
         raise InputError(f"There is no folder {root}. Run this at the top of the repository, or give --root.")
     findings = Findings()
     frozen_cases = cache(lambda split, track: load_split(freeze.split(split), [track]))
-    for folder in _folders(root):
+    for folder in _files(root / RUNS_FOLDER) if (root / RUNS_FOLDER).is_dir() else ():
         try:
             _raise_any(_layout_faults(folder))
             _raise_any(_leaked_keys(folder))
             listing, claimed = _read_listing(folder), read_json(folder / SCORE_FILE)
-            if folder.parent.name == ARCHIVE_FOLDER:
-                entry = _archived(folder, listing, claimed, freeze)
-            else:
-                entry = _scored_again(folder, listing, claimed, freeze, frozen_cases)
-                differences = _score_differences(claimed, entry)
-                if not rewrite:
-                    _raise_any(f"{SCORE_FILE}: {difference}" for difference in differences)
-                elif any(differences):
-                    write_json(folder / SCORE_FILE, entry.score.model_dump())
-                    findings.rewritten.append(entry.slug)
+            entry = _scored_again(folder, listing, claimed, freeze, frozen_cases)
+            differences = _score_differences(claimed, entry.scored)
+            if not rewrite:
+                _raise_any(f"{SCORE_FILE}: {difference}" for difference in differences)
+            elif any(differences):
+                write_json(folder / SCORE_FILE, entry.score.model_dump())
+                findings.rewritten.append(entry.slug)
             findings.entries.append(entry)
         except (_Faults, InputError) as error:
-            name = folder.name if folder.parent.name == RUNS_FOLDER else f"{ARCHIVE_FOLDER}/{folder.name}"
-            findings.faults += [f"{name}: {fault}" for fault in error.args]
+            findings.faults += [f"{folder.name}: {fault}" for fault in error.args]
     return findings
-
-
-def _folders(root: Path) -> Iterator[Path]:
-    for shelf in (root / RUNS_FOLDER, root / ARCHIVE_FOLDER):
-        yield from _files(shelf) if shelf.is_dir() else ()
 
 
 def _files(folder: Path) -> list[Path]:
@@ -122,7 +122,7 @@ def _files(folder: Path) -> list[Path]:
 
 def _raise_any(faults: Iterator[str]) -> None:
     if found := list(islice(faults, MOST_FAULTS + 1)):
-        raise _Faults(*found[:MOST_FAULTS], *["and more"] * (len(found) > MOST_FAULTS))
+        raise _Faults(*found[:MOST_FAULTS], *(["and more"] if len(found) > MOST_FAULTS else []))
 
 
 def _layout_faults(folder: Path) -> Iterator[str]:
@@ -140,7 +140,7 @@ def _layout_faults(folder: Path) -> Iterator[str]:
 
 
 def _leaked_keys(folder: Path) -> Iterator[str]:
-    """The site publishes each file whole, so this looks at every field, in the archive too."""
+    """The site publishes each file whole, so this looks at every field."""
     for path in _files(folder):
         records = read_jsonl(path) if path.suffix == ".jsonl" else [(0, read_json(path))]
         for number, record in records:
@@ -191,15 +191,6 @@ def _read_listing(folder: Path) -> Listing:
     return listing
 
 
-def _archived(folder: Path, listing: Listing, claimed: dict[str, Any], freeze: Freeze) -> Entry:
-    score = validate(Score, claimed, SCORE_FILE)
-    if any(score.dataset.version == split.version for split in freeze.splits.values()):
-        raise _Faults(f"{SCORE_FILE}: dataset.version: an entry of this version belongs in {RUNS_FOLDER}/")
-    if score.vpi.keys() != score.vpi_details.keys():
-        raise _Faults(f"{SCORE_FILE}: vpi_details: it must have the profiles of vpi")
-    return Entry(folder, listing, score, None)
-
-
 def _scored_again(
     folder: Path, listing: Listing, claimed: dict[str, Any], freeze: Freeze, frozen_cases: _FrozenCases
 ) -> Entry:
@@ -218,7 +209,7 @@ def _scored_again(
     scored = score_run(entry_as_run(folder, settings, cases, responses), freeze.identify(cases))
     if reason := why_not_ranked(scored.score):
         raise _Faults(reason)
-    return Entry(folder, listing, scored.score, scored)
+    return Entry(folder, listing, scored)
 
 
 def _settings_faults(record: dict[str, Any], settings: RunSettings) -> Iterator[str]:
@@ -256,42 +247,41 @@ def _named(key: Key) -> str:
     return f"{key.case_id}, repeat {key.repeat}" if key.repeat else key.case_id
 
 
-def _score_differences(claimed: dict[str, Any], entry: Entry) -> Iterator[str]:
-    actual = entry.score.model_dump(mode="json")
-    # Every score since 0.1.0 has this field, if only as null.
-    if "eyechart" not in claimed:
-        validate(Score, claimed, SCORE_FILE)
-        # 0.1.0 gave a tool-assisted run the unaided floors.
-        for name, cases in (entry.cases or {}).items():
-            actual["tracks"][name]["floor"] = rounded(fmean(case_floor(one.case, ()) for one in cases))
-        actual = _as_first_release(claimed, actual)
-    return _differences(claimed, actual)
+def _score_differences(claimed: dict[str, Any], run: ScoredRun) -> Iterator[str]:
+    today = run.score.model_dump(mode="json")
+    return _differences(upgrade_score(claimed, today, run.stored.cases), run.score, "")
 
 
-def _as_first_release(claimed: Any, actual: Any) -> Any:
-    """Today's score without the fields that 0.1.0 lacked, and in the entry's own words."""
-    if isinstance(claimed, list) and isinstance(actual, list) and len(claimed) == len(actual):
-        return list(map(_as_first_release, claimed, actual))
-    if not (isinstance(claimed, dict) and isinstance(actual, dict)):
-        return actual
-    return {
-        name: public_value(claimed[name]) if name in _WORDING else _as_first_release(claimed[name], value)
-        for name, value in actual.items()
-        if name in claimed
-    }
-
-
-def _differences(claimed: Any, actual: Any, where: str = "") -> Iterator[str]:
-    if isinstance(claimed, dict) and isinstance(actual, dict):
-        for name in {**actual, **claimed}:
-            inner = f"{where}.{name}" if where else name
-            yield from _differences(claimed.get(name, _ABSENT), actual.get(name, _ABSENT), inner)
-    elif isinstance(claimed, list) and isinstance(actual, list) and len(claimed) == len(actual):
+def _differences(claimed: Any, actual: Any, where: str) -> Iterator[str]:
+    """Each figure of some stored JSON that is not that of `actual`, a part of a score."""
+    if isinstance(claimed, dict) and (isinstance(actual, BaseModel | dict) or is_dataclass(actual)):
+        yield from _field_differences(claimed, actual, f"{where}." if where else "")
+    elif isinstance(claimed, list) and isinstance(actual, list | tuple) and len(claimed) == len(actual):
         for place, item in enumerate(claimed):
             yield from _differences(item, actual[place], f"{where}[{place}]")
-    elif claimed is _ABSENT:
-        yield f"{where}: it is missing"
-    elif actual is _ABSENT:
-        yield f"{where}: it is no part of a score"
-    elif claimed != actual:
-        yield f"{where}: it says {claimed!r:.100}, and the replies and settings give {actual!r:.100}"
+    elif claimed != (figure := to_jsonable_python(actual)):
+        yield f"{where}: it says {claimed!r:.100}, and the replies and settings give {figure!r:.100}"
+
+
+def _field_differences(claimed: dict[str, Any], actual: Any, prefix: str) -> Iterator[str]:
+    """A field with a default may be absent, since it may be newer than the entry."""
+    sentences: Collection[str] = ()
+    if isinstance(actual, BaseModel):
+        values, sentences = dict(actual), _SENTENCES
+        required = [name for name, info in type(actual).model_fields.items() if info.is_required()]
+    elif isinstance(actual, dict):
+        values, required = actual, list(actual)
+    else:
+        values, required = asdict(actual), []
+    yield from (f"{prefix}{name}: it is missing" for name in required if name not in claimed)
+    for name, value in claimed.items():
+        if name not in values:
+            yield f"{prefix}{one_line(name, 40)}: it is no part of a score"
+        elif name not in sentences:
+            yield from _differences(value, values[name], f"{prefix}{name}")
+        elif not all(
+            isinstance(text, str | None) for text in (value if isinstance(value, list) else [value])
+        ):
+            yield f"{prefix}{name}: it is not text"
+        elif public_value(value) != value:
+            yield f"{prefix}{name}: {_PRIVATE}"

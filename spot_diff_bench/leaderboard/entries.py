@@ -33,7 +33,6 @@ from spot_diff_bench.stored.run import (
 )
 
 RUNS_FOLDER = "runs"
-ARCHIVE_FOLDER = "archive"
 ENTRY_FILE = "entry.json"
 ENTRY_FILES = (ENTRY_FILE, SCORE_FILE, SETTINGS_FILE, RESPONSES_FILE)
 CHART_ENTRY_FILES = (*ENTRY_FILES, TRIALS_FILE)

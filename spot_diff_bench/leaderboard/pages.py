@@ -9,7 +9,7 @@ from typing import Any
 
 import jinja2
 
-from spot_diff_bench.core.files import write_whole
+from spot_diff_bench.core.files import write_json, write_whole
 from spot_diff_bench.core.messages import visible
 from spot_diff_bench.leaderboard.boards import (
     Board,
@@ -19,14 +19,14 @@ from spot_diff_bench.leaderboard.boards import (
     make_limits_board,
 )
 from spot_diff_bench.leaderboard.checking import Entry
-from spot_diff_bench.leaderboard.entries import ARCHIVE_FOLDER, RUNS_FOLDER
+from spot_diff_bench.leaderboard.entries import RUNS_FOLDER
 from spot_diff_bench.reports.chart.layout import COLORS, draw_chart
 from spot_diff_bench.reports.settings import run_settings
 from spot_diff_bench.reports.spending import cost_in_words, cost_per_case, duration, latency_in_words, price
 from spot_diff_bench.reports.verdict import GUESSING, index_is_guessing
 from spot_diff_bench.scoring.floors import index_floor
 from spot_diff_bench.scoring.limit_words import word_limit
-from spot_diff_bench.stored.run import CHART_FILES
+from spot_diff_bench.stored.run import CHART_FILES, SCORE_FILE
 
 MARKDOWN_FILE = "LEADERBOARD.md"
 SITE_FOLDER = "site"
@@ -41,16 +41,23 @@ def write_pages(root: Path, entries: Sequence[Entry]) -> list[Path]:
     write_whole(markdown, _render("leaderboard.md.jinja", boards, limits=limits, beside_docs=beside_docs))
     write_whole(site / "index.html", _render("index.html.jinja", boards, limits=limits))
     _write_chart(site / CHART_FILES[0], limits)
-    for shelf in (RUNS_FOLDER, ARCHIVE_FOLDER):
-        shutil.rmtree(site / shelf, ignore_errors=True)
+    shutil.rmtree(site / RUNS_FOLDER, ignore_errors=True)
     for entry in entries:
-        for name in entry.files:
-            write_whole(site / _address(entry) / name, (entry.folder / name).read_bytes())
+        _publish(site / _address(entry), entry)
     return [markdown, site / "index.html"]
 
 
+def _publish(folder: Path, entry: Entry) -> None:
+    """The stored score's sentences are not checked, so the site gets the score that was computed again."""
+    for name in entry.files:
+        if name == SCORE_FILE:
+            write_json(folder / name, entry.score.model_dump() | {"warnings": entry.warnings})
+        else:
+            write_whole(folder / name, (entry.folder / name).read_bytes())
+
+
 def _write_chart(path: Path, limits: LimitsBoard) -> None:
-    runs = [entry.scored for entry in limits.entries[: len(COLORS)] if entry.scored]
+    runs = [entry.scored for entry in limits.entries[: len(COLORS)]]
     pictures = {image.digest: image for run in runs for case in run.stored.cases for image in case.images}
     namesakes = Counter(run.score.model for run in runs)
     names = [
@@ -97,7 +104,7 @@ def _render(template: str, boards: Sequence[Board], **facts: Any) -> str:
 
 
 def _address(entry: Entry) -> str:
-    return f"{entry.folder.parent.name}/{entry.slug}"
+    return f"{RUNS_FOLDER}/{entry.slug}"
 
 
 def _figure(value: float | None, digits: int = 3) -> str:

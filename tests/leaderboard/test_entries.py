@@ -1,5 +1,4 @@
 import json
-import shutil
 
 import pytest
 from click.testing import CliRunner
@@ -60,6 +59,11 @@ def test_an_added_run_keeps_its_score_and_passes(tmp_path, root, cases):
     [
         ("score.json", lambda r: r["tracks"]["count"].update(score=0.99), "tracks.count.score: it says 0.99"),
         ("score.json", lambda r: r["tracks"]["count"]["ci95"].reverse(), "tracks.count.ci95[0]"),
+        ("score.json", lambda r: r["tracks"]["count"]["threshold"][0].update(value=99), "threshold[0].value"),
+        ("score.json", lambda r: r["tracks"]["count"]["status"].pop("unparsed"), "unparsed: it is missing"),
+        ("score.json", lambda r: r["usage"].update(cost=0.01), "usage.cost"),
+        ("score.json", lambda r: r.update(warnings=["See http://10.1.2.3/log"]), "warnings: holds a key"),
+        ("score.json", lambda r: r.update(warnings=[{"rank": 1}]), "warnings: it is not text"),
         ("score.json", lambda r: r["vpi"].update(core=0.9), "vpi.core"),
         ("score.json", lambda r: r.update(signature="version:0.1.0"), "signature"),
         ("score.json", lambda r: r.update(rank=1), "rank: it is no part of a score"),
@@ -126,13 +130,30 @@ def test_nothing_is_built_from_a_failing_entry_until_it_is_scored_again(root, en
     assert (entry / "score.json").read_bytes() == original
 
 
-def test_the_archive_takes_only_earlier_versions_and_gives_them_their_own_board(root, entry):
-    old = shutil.copytree(entry, root / "archive" / "old")
-    with pytest.raises(CheckFailed, match=r"archive/old: score\.json: dataset\.version"):
-        leaderboard.check(root)
-    edit(old / "score.json", lambda record: record["dataset"].update(version="0.0.9"))
-    page = leaderboard.build(root)[0].read_text(encoding="utf-8")
-    assert page.index("## Version 0.1.0, split lite") < page.index("## Version 0.0.9, split lite")
+FORGED = "It sees better than any person."
+
+
+def forge_sentences(record):
+    record["warnings"] = [FORGED]
+    record["vpi_details"]["balanced"]["why_null"] = FORGED
+    record["tracks"]["count"]["threshold"][0]["text"] = FORGED
+
+
+def test_a_sentence_may_differ_and_never_reaches_a_page(root, entry):
+    true = score(entry).tracks["count"].threshold[0].text
+    edit(entry / "score.json", forge_sentences)
+    edit(entry / "run.json", lambda record: record.update(warnings=[FORGED]))
+    for page in [*leaderboard.build(root), root / "site/runs/seer/score.json"]:
+        text = page.read_text("utf-8")
+        assert FORGED not in text and (true in text or page.suffix == ".md")
+        assert "run.json records 1 warning" in text
+
+
+def test_an_entry_may_lack_the_fields_that_have_a_default(root, entry):
+    edit(entry / "score.json", lambda r: (r.pop("latency"), r["tracks"]["count"].pop("from_prose")))
+    edit(entry / "score.json", lambda r: (r["variant"].pop("side_by_side"), r["usage"].pop("cached_tokens")))
+    edit(entry / "run.json", lambda r: r.pop("side_by_side"))
+    assert [found.slug for found in leaderboard.check(root).entries] == ["seer"]
 
 
 def test_nothing_private_is_published(tmp_path, root, cases, monkeypatch):
@@ -221,12 +242,11 @@ def test_no_field_of_a_reply_can_carry_a_key(root, entry, fields, words):
     assert KEY not in result.output and not (root / "site").exists()
 
 
-def test_nor_can_a_nested_setting_or_the_archive(root, entry):
+def test_nor_can_a_nested_setting_or_a_score(root, entry):
     edit(entry / "run.json", lambda record: record.update(probe={"passed": True, "auth": "hunter2"}))
     assert_fails(root, "probe.auth: it is no setting")
-    edit(entry / "score.json", lambda record: record["dataset"].update(version="0.0.9", split=KEY))
-    shutil.move(root / "runs", root / "archive")
-    with pytest.raises(CheckFailed, match=r"archive/seer: score\.json: holds a key"):
+    edit(entry / "score.json", lambda record: record.update(warnings=[KEY]))
+    with pytest.raises(CheckFailed, match=r"seer: score\.json: holds a key"):
         leaderboard.check(root)
 
 

@@ -6,6 +6,7 @@ from itertools import islice
 import pytest
 
 from spot_diff_bench import (
+    Score,
     compare,
     export,
     generate,
@@ -18,7 +19,7 @@ from spot_diff_bench import (
 )
 from spot_diff_bench.api import leaderboard
 from spot_diff_bench.datasets.images import image_faults
-from spot_diff_bench.scoring.model import Score
+from tests.releases.figures import same_fields, stored_figures
 
 VERSION = "0.1.0"
 
@@ -44,18 +45,12 @@ def test_its_score_file_opens_and_its_run_scores_the_same(release):
 @pytest.mark.parametrize("name", ["frozen", "sample", "gated", "judged", "rotations", "errors"])
 def test_each_kind_of_run_keeps_its_whole_score_and_signature(release, name):
     folder = release / "runs" / name
-    then = Score.model_validate_json((folder / "score.json").read_bytes())
-    now = score(folder)
-    for track, earlier in then.tracks.items():
-        if earlier.from_prose is None:
-            earlier.from_prose = now.tracks[track].from_prose
-        # The gate's floors were wrong, and a limit beyond the levels has plainer words now.
-        earlier.floor = now.tracks[track].floor if then.tools else earlier.floor
-        for limit, today in zip(earlier.threshold or (), now.tracks[track].threshold or (), strict=True):
-            limit.text = today.text if limit.bound else limit.text
-    # 0.1.0 timed each call, and did not sum the times up.
-    then.latency = then.latency or now.latency
-    assert now.model_dump(mode="json") == then.model_dump(mode="json")
+    then, now = stored_figures(folder), score(folder).model_dump(mode="json")
+    for track, earlier in then["tracks"].items():
+        # 0.1.0 gave a gated run the chance levels of an unaided one.
+        if then["tools"]:
+            assert now["tracks"][track]["floor"] >= earlier.pop("floor")
+    assert same_fields(now, then) == then
     assert report(folder, dataset=release / "eight-tracks").missing == 0
     assert compare(folder, folder).disagreements == []
 

@@ -22,6 +22,7 @@ from spot_diff_bench import (
 )
 from spot_diff_bench.api import leaderboard
 from spot_diff_bench.datasets.images import image_faults
+from tests.releases.figures import same_fields, stored_figures
 from tests.support.batch_server import Batch, BatchServer
 from tests.support.running import lines
 
@@ -40,8 +41,9 @@ def test_its_datasets_open_with_every_case_and_image(release, name):
 @pytest.mark.parametrize("name", RUNS)
 def test_each_kind_of_run_keeps_its_whole_score_and_signature(release, name):
     folder = release / "runs" / name
-    then = Score.model_validate_json((folder / "score.json").read_bytes())
-    assert score(folder).model_dump(mode="json") == then.model_dump(mode="json")
+    then = stored_figures(folder)
+    assert Score.model_validate_json((folder / "score.json").read_bytes()).signature == then["signature"]
+    assert same_fields(score(folder).model_dump(mode="json"), then) == then
     assert report(folder, images="none").path.is_file()
     assert compare(folder, folder).disagreements == []
 
