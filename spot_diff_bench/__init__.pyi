@@ -10,8 +10,6 @@ from .api.exchange import export as export
 from .api.exchange import import_replies as import_replies
 from .api.generating import generate as generate
 from .api.importing import import_cases as import_cases
-from .api.ranking import rank as rank
-from .api.ranking import tables as tables
 from .api.reporting import report as report
 from .api.reviewing import review_pairs as review_pairs
 from .api.rewards import gold_reply as gold_reply
@@ -25,7 +23,9 @@ from .api.running import give_up as give_up
 from .api.running import run as run
 from .api.scoring import compare as compare
 from .api.scoring import composite_index as composite_index
+from .api.scoring import rank as rank
 from .api.scoring import score as score
+from .api.scoring import tables as tables
 from .api.sweeping.sweep import estimate_sweep as estimate_sweep
 from .api.sweeping.sweep import sweep as sweep
 from .api.training import stream as stream

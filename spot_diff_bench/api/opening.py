@@ -1,43 +1,61 @@
-"""Read what a user names as a run: a run's folder, a leaderboard entry's, or `board:NAME`."""
+"""Open what a user names as a run, and score it against the split that its cases are of."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from os import PathLike
-from pathlib import Path
 
+from spot_diff_bench.api.cases import named_tracks
 from spot_diff_bench.api.freeze import load_freeze
 from spot_diff_bench.core.case import Case
 from spot_diff_bench.core.errors import InputError
-from spot_diff_bench.leaderboard.entries import BOARD_PREFIX, is_entry, shipped_entries
-from spot_diff_bench.leaderboard.reading import read_entry
-from spot_diff_bench.runs.sweeping.folder import listed_runs
+from spot_diff_bench.datasets.freeze import Split, by_track
+from spot_diff_bench.datasets.load import first_of_each
+from spot_diff_bench.interop.parquet.published import is_published
+from spot_diff_bench.runs.opening import is_entry, read_entry, run_folder
+from spot_diff_bench.scoring.index import DEFAULT_PROFILE, Profile, ProfileSource, load_profile
+from spot_diff_bench.scoring.model import Score
+from spot_diff_bench.scoring.scorer import ScoredRun, score_run
 from spot_diff_bench.stored.run import StoredRun, read_run
 
 
-def run_folder(name: str | PathLike[str]) -> Path:
-    folder = Path(name).expanduser()
-    if not str(name).startswith(BOARD_PREFIX) or folder.is_dir():
-        return folder
-    entries, slug = shipped_entries(), str(name).removeprefix(BOARD_PREFIX)
-    if slug not in entries:
-        raise InputError(f"The leaderboard has no entry '{slug}'. Its entries are: {', '.join(entries)}.")
-    return entries[slug]
+def open_run(name: str | PathLike[str], tracks: Sequence[str] = (), limit: int | None = None) -> StoredRun:
+    """`tracks` and `limit` pick a part of the run, as they choose cases in `run`."""
 
+    def choose(cases: list[Case]) -> list[Case]:
+        held, names = by_track(cases), [track.name for track in named_tracks(tracks)]
+        if missing := [track for track in names if track not in held]:
+            raise InputError(f"{name} has no track '{missing[0]}'. Its tracks are: {', '.join(held)}.")
+        chosen = [case for track in names or held for case in held[track]]
+        if limit and any(map(is_published, chosen)):
+            raise InputError(
+                "--limit cannot pick from a run on the published DiffSpot data: its first rows may all be of "
+                "one tier. Leave it out, or run with --limit into a new folder."
+            )
+        return first_of_each(chosen, limit)
 
-def run_folders(names: str | PathLike[str] | Sequence[str | PathLike[str]]) -> list[Path]:
-    """Each once. A sweep's folder stands for its runs."""
-    folders: dict[Path, Path] = {}
-    for folder in map(run_folder, [names] if isinstance(names, str | PathLike) else names):
-        listed = listed_runs(folder)
-        for each in [folder] if listed is None else listed:
-            folders.setdefault(each.resolve(), each)
-    if not folders:
-        raise InputError("There is no run here. Give the --out of a run, or of a sweep that has begun.")
-    return list(folders.values())
-
-
-def open_run(
-    name: str | PathLike[str], choose: Callable[[list[Case]], list[Case]] = list, tracks: Sequence[str] = ()
-) -> StoredRun:
-    """`choose` picks a part of the cases. If it keeps only some `tracks`, an entry's others are not made."""
     folder = run_folder(name)
-    return read_entry(folder, load_freeze(), choose, tracks) if is_entry(folder) else read_run(folder, choose)
+    run = read_entry(folder, load_freeze(), choose, tracks) if is_entry(folder) else read_run(folder, choose)
+    if limit and run.settings.eyechart:
+        raise InputError(f"{name} is an eye chart, whose first cases are no sample of it. Leave out --limit.")
+    return run
+
+
+def score_stored(run: StoredRun, profile: ProfileSource | None = None) -> tuple[ScoredRun, Profile]:
+    """The run, scored, and the profile: its name means the weights of the run's own split."""
+    identity = load_freeze().identify(run.cases)
+    weights = load_profile(DEFAULT_PROFILE if profile is None else profile, identity.split)
+    scored = score_run(run, identity, weights)
+    return replace(scored, split=split_of(scored.score)), weights
+
+
+def split_of(score: Score) -> Split | None:
+    """For a sample, the first split of its version that is large enough: one may be the start of another."""
+    splits = load_freeze().splits
+    if score.dataset.split != "sample":
+        return splits.get(score.dataset.split)
+    for split in splits.values():
+        if split.version == score.dataset.version and all(
+            name in split.tracks and track.n <= split.tracks[name].n for name, track in score.tracks.items()
+        ):
+            return split
+    return None

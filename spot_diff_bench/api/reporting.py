@@ -10,12 +10,10 @@ from pathlib import Path
 from typing import TypeAlias
 
 from spot_diff_bench.api.cases import load_dataset
-from spot_diff_bench.api.grading import score_stored
-from spot_diff_bench.api.opening import open_run, run_folders
+from spot_diff_bench.api.opening import open_run, score_stored
 from spot_diff_bench.core.case import Case
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.files import write_whole
-from spot_diff_bench.leaderboard.entries import is_entry
 from spot_diff_bench.reports.chart.layout import draw_chart
 from spot_diff_bench.reports.html.page import write_report
 from spot_diff_bench.reports.html.runs import MOST_RUNS, show_runs
@@ -23,6 +21,7 @@ from spot_diff_bench.reports.steps.drawing import draw_course
 from spot_diff_bench.reports.steps.page import write_course
 from spot_diff_bench.reports.steps.reading import read_steps
 from spot_diff_bench.reports.steps.series import trace_course
+from spot_diff_bench.runs.opening import is_entry, run_folders
 from spot_diff_bench.scoring.index import DEFAULT_PROFILE, Profile, ProfileSource
 from spot_diff_bench.scoring.scorer import ScoredRun
 from spot_diff_bench.stored.images import find_images, keep_report

@@ -1,24 +1,26 @@
-"""Score a run folder, and compare two."""
+"""Score a run, compare two, rank any number, and write their results as tables."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from os import PathLike
 from pathlib import Path
 
-from spot_diff_bench.api.cases import named_tracks
 from spot_diff_bench.api.freeze import load_freeze
-from spot_diff_bench.api.grading import score_stored
-from spot_diff_bench.api.opening import open_run
+from spot_diff_bench.api.opening import open_run, score_stored
 from spot_diff_bench.api.reporting import report_beside_score
 from spot_diff_bench.core.case import Case
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.files import write_json
-from spot_diff_bench.datasets.freeze import by_track
-from spot_diff_bench.datasets.load import first_of_each
+from spot_diff_bench.core.messages import counted
 from spot_diff_bench.interop.exchange.predictions import write_predictions
-from spot_diff_bench.interop.parquet.published import is_published
-from spot_diff_bench.leaderboard.entries import is_entry, shown_folder
-from spot_diff_bench.scoring.comparison import Comparison, compare_runs
+from spot_diff_bench.reports.ranking.model import LeftOut, Ranking
+from spot_diff_bench.reports.ranking.page import write_page
+from spot_diff_bench.reports.ranking.standings import rank_limits, rank_scores
+from spot_diff_bench.reports.spreadsheets import write_tables
+from spot_diff_bench.runs.opening import is_entry, run_folders, shown_folder
+from spot_diff_bench.scoring.comparison import Comparison, compare_runs, run_names
 from spot_diff_bench.scoring.index import DEFAULT_PROFILE, ProfileSource, load_profile, weighted_index
 from spot_diff_bench.scoring.model import Score
+from spot_diff_bench.scoring.ranking import answered_cases, only_cases
 from spot_diff_bench.stored.run import SCORE_FILE, StoredRun
 
 
@@ -37,7 +39,7 @@ def score(
     nor for a leaderboard entry, given by its folder or as "board:NAME".
     The report takes its images from `cases` where they are in no split.
     """
-    scored, weights = score_stored(read_part(folder, tracks, limit), profile)
+    scored, weights = score_stored(open_run(folder, tracks, limit), profile)
     if tracks or limit or is_entry(scored.stored.folder):
         return scored.score
     write_json(scored.stored.folder / SCORE_FILE, scored.score.model_dump())
@@ -58,7 +60,7 @@ def compare(
 
     Runs on different cases, such as two eye charts, are compared by their limits alone.
     """
-    (first, weights), (second, _) = (score_stored(read_part(f, tracks, limit), profile) for f in (a, b))
+    (first, weights), (second, _) = (score_stored(open_run(f, tracks, limit), profile) for f in (a, b))
     return compare_runs(first, second, weights, shown_folder)
 
 
@@ -72,22 +74,88 @@ def composite_index(
     return weighted_index(scores, load_profile(profile, load_freeze().split(split)).weights)
 
 
-def read_part(folder: Path | str, tracks: Sequence[str], limit: int | None) -> StoredRun:
-    def choose(cases: list[Case]) -> list[Case]:
-        held, names = by_track(cases), [track.name for track in named_tracks(tracks)]
-        if missing := [name for name in names if name not in held]:
-            raise InputError(f"{folder} has no track '{missing[0]}'. Its tracks are: {', '.join(held)}.")
-        chosen = [case for name in names or held for case in held[name]]
-        if limit and any(map(is_published, chosen)):
-            raise InputError(
-                "--limit cannot pick from a run on the published DiffSpot data: its first rows may all be of "
-                "one tier. Leave it out, or run with --limit into a new folder."
-            )
-        return first_of_each(chosen, limit)
+LEAST_SHARE = 0.25
+"""A run that failed with less of the fullest run's cases is left out, or it would cut them all that short."""
 
-    run = open_run(folder, choose, tracks)
-    if limit and run.settings.eyechart:
-        raise InputError(
-            f"{folder} is an eye chart, whose first cases are no sample of it. Leave out --limit."
+
+def rank(
+    folders: str | PathLike[str] | Sequence[str | PathLike[str]],
+    out: str | PathLike[str] | None = None,
+    *,
+    profile: ProfileSource = DEFAULT_PROFILE,
+    tracks: Sequence[str] = (),
+    limit: int | None = None,
+) -> Ranking:
+    """Rank runs on the cases that all have answered, within `tracks` and `limit`, with ties as in `compare`.
+
+    Runs that share no case, such as eye charts, are compared by their limits. A sweep's folder stands for
+    its runs. `out`, a name that ends in .html, gets the ranking as a page that prints on one sheet.
+    """
+    path = None if out is None else Path(out).expanduser()
+    if path and path.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"The page's name must end in .html, and {path} does not.")
+    runs = [open_run(folder, tracks, limit) for folder in run_folders(folders)]
+    ranking = rank_stored(dict(zip(run_names(runs), runs, strict=True)), profile)
+    if path:
+        write_page(path, ranking)
+    return ranking
+
+
+def tables(
+    folders: str | PathLike[str] | Sequence[str | PathLike[str]], out: str | PathLike[str]
+) -> list[Path]:
+    """Write the runs as cases.csv, tracks.csv and limits.csv in the folder `out`, and return those paths."""
+    runs = [run for folder in run_folders(folders) if (run := open_run(folder)).cases]
+    named = ((name, score_stored(run)[0]) for name, run in zip(run_names(runs), runs, strict=True))
+    return write_tables(Path(out).expanduser(), named)
+
+
+def rank_stored(runs: Mapping[str, StoredRun], profile: ProfileSource) -> Ranking:
+    answered = {name: answered_cases(run) for name, run in runs.items()}
+    left_out = list(_too_few(runs, answered))
+    for run in left_out:
+        del answered[run.name]
+    if not answered:
+        raise InputError("No run has a reply, so there is nothing to rank.")
+    charts = any(runs[name].settings.eyechart for name in answered)
+    shared = set() if charts else set.intersection(*answered.values())
+    scored = {
+        name: score_stored(only_cases(runs[name], shared) if shared else runs[name], profile)
+        for name in answered
+    }
+    weights = next(iter(scored.values()))[1]
+    ranking = (rank_scores if shared else rank_limits)({n: run for n, (run, _) in scored.items()}, weights)
+    if not (shared or charts):
+        if not ranking.limits:
+            raise InputError(
+                "These runs have no case in common and no limit, so nothing can be compared. "
+                "Run them on the same dataset and tracks."
+            )
+        ranking.notes.insert(0, "No case is common to all of these runs, so only their limits are compared.")
+    most = max(map(len, answered.values()))
+    if shared and len(shared) < most / 2:
+        fewest = min(answered, key=lambda name: len(answered[name]))
+        ranking.notes.append(
+            f"The fullest run has answered {most:,} cases, and {fewest} only {len(answered[fewest]):,}. "
+            "Without it, the others may be ranked on more."
         )
-    return run
+    for name in answered if shared else ():
+        # They may be the cases that it finds hard, so the reader must know.
+        if failed := {line.case_id for line in runs[name].responses.values() if line.failed}:
+            ranking.notes.append(
+                f"Calls to {name} failed on {counted(len(failed), 'case')}, left out for all."
+            )
+    ranking.left_out = left_out
+    return ranking
+
+
+def _too_few(runs: Mapping[str, StoredRun], answered: Mapping[str, set[str]]) -> Iterator[LeftOut]:
+    for name, run in runs.items():
+        own, held = len(answered[name]), {case.digest() for case in run.cases}
+        most = max(len(held & cases) for cases in answered.values())
+        stop = run.settings.stopped_at_cap
+        if not own:
+            yield LeftOut(name=name, why="it has answered no case.")
+        elif own < LEAST_SHARE * most and not run.settings.eyechart and not (stop and stop.to_finish):
+            why = f"it has answered only {own:,} of its {counted(len(held), 'case')}."
+            yield LeftOut(name=name, why=why)

@@ -96,7 +96,7 @@ judge_options = stacked(
 
 def show_run(ask: Callable[..., "Score"], settings: dict[str, Any], also: Sequence[str] = ()) -> None:
     """Ask with these settings, and print the summary. `also` is as in `with_config`."""
-    from spot_diff_bench.api.grading import split_of
+    from spot_diff_bench.api.opening import split_of
     from spot_diff_bench.models.base import BatchPending
     from spot_diff_bench.reports.terminal.score import print_score
     from spot_diff_bench.runs.planning.options import with_config

@@ -36,12 +36,11 @@ def command(
     stands for its runs. It exits 0 whatever the verdict, and 3 if missing replies leave a track without one,
     or a run out of the ranking.
     """
-    from spot_diff_bench.api.opening import run_folders
-    from spot_diff_bench.api.ranking import rank
-    from spot_diff_bench.api.scoring import compare
+    from spot_diff_bench.api.scoring import compare, rank
     from spot_diff_bench.core.files import to_json
     from spot_diff_bench.reports.terminal.comparison import print_comparison
     from spot_diff_bench.reports.terminal.ranking import print_ranking
+    from spot_diff_bench.runs.opening import run_folders
 
     runs = [run for folder in folders for run in run_folders(folder)]
     if len(folders) == len(runs) == 2 and not (as_table or out):

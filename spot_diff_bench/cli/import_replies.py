@@ -27,7 +27,7 @@ def command(file: str, model: str, out: str, **flags: Any) -> None:
     import another file into the same folder to fill it in.
     """
     from spot_diff_bench.api.exchange import import_replies
-    from spot_diff_bench.api.grading import split_of
+    from spot_diff_bench.api.opening import split_of
     from spot_diff_bench.reports.terminal.score import print_score
 
     score = import_replies(file, model, out, **given(flags))

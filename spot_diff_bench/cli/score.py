@@ -39,7 +39,7 @@ def command(
     It needs no images and no model, and writes DIR/score.json and DIR/report.html, unless --track or --limit
     chooses a part of the run. It exits 3 if some cases got no reply.
     """
-    from spot_diff_bench.api.grading import split_of
+    from spot_diff_bench.api.opening import split_of
     from spot_diff_bench.api.scoring import score
     from spot_diff_bench.core.files import to_json
     from spot_diff_bench.reports.terminal.score import print_score

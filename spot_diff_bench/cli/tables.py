@@ -18,7 +18,7 @@ def command(folders: tuple[Path, ...], out: str) -> None:
     cases.csv has a row for each repeat of each case, tracks.csv for each track, and limits.csv for each
     limit. A sweep's folder stands for its runs.
     """
-    from spot_diff_bench.api.ranking import tables
+    from spot_diff_bench.api.scoring import tables
 
     for path in tables(folders, out):
         echo(f"Wrote {path}")

@@ -7,11 +7,10 @@ from statistics import fmean
 
 from spot_diff_bench.leaderboard.checking import Entry
 from spot_diff_bench.reports.chart.rows import Row, limit_rows
-from spot_diff_bench.reports.verdict import GATE_NOTE
-from spot_diff_bench.scoring.comparison import find_gaps, paired_samples, shared_ranks
+from spot_diff_bench.reports.words import GATE_NOTE
+from spot_diff_bench.scoring.comparison import BASELINE_ADAPTERS, find_gaps, paired_samples, shared_ranks
 from spot_diff_bench.scoring.model import TrackScore
 
-BASELINE_ADAPTERS = ("pixel_oracle", "blind", "human")
 UNAIDED, ASSISTED, BASELINES = "Unaided models", "Tool-assisted runs", "Baselines"
 GROUPS = {
     UNAIDED: "The model got the prompt and the images, and nothing else.",

@@ -20,18 +20,15 @@ from spot_diff_bench.datasets.freeze import Freeze
 from spot_diff_bench.datasets.splits import load_split
 from spot_diff_bench.leaderboard.entries import (
     CHART_ENTRY_FILES,
-    ENTRY_FILE,
     ENTRY_FILES,
-    RUNS_FOLDER,
     SLUG,
     SLUG_RULE,
     Listing,
-    entry_as_run,
     why_not_ranked,
 )
-from spot_diff_bench.leaderboard.reading import claimed_split
-from spot_diff_bench.leaderboard.replaying import replay_cases
 from spot_diff_bench.reports.privacy import holds_key, public_reply, public_settings, public_value
+from spot_diff_bench.runs.opening import ENTRY_FILE, RUNS_FOLDER, claimed_split, entry_as_run
+from spot_diff_bench.runs.replaying import replay_cases
 from spot_diff_bench.runs.staircase import read_steps
 from spot_diff_bench.scoring.model import Score
 from spot_diff_bench.scoring.scorer import ScoredRun, score_run

@@ -3,27 +3,25 @@
 import re
 import shutil
 import tempfile
-from collections.abc import Iterable
 from pathlib import Path
 
 from pydantic import BaseModel, Field
 
-from spot_diff_bench.core.case import Case, Usage
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.files import FORMAT, to_json, write_json, write_whole
 from spot_diff_bench.datasets.freeze import Freeze
-from spot_diff_bench.datasets.records import CASES_FILE
-from spot_diff_bench.leaderboard.replaying import replay_draws
 from spot_diff_bench.reports.privacy import (
     own_secrets,
     public_reply,
     public_settings,
     public_value,
 )
+from spot_diff_bench.runs.opening import ENTRY_FILE, RUNS_FOLDER, entry_as_run
+from spot_diff_bench.runs.replaying import replay_draws
 from spot_diff_bench.runs.staircase import read_steps, write_steps
 from spot_diff_bench.scoring.model import Score
 from spot_diff_bench.scoring.scorer import score_run
-from spot_diff_bench.stored.records import Response, RunSettings, total_usage
+from spot_diff_bench.stored.records import Response
 from spot_diff_bench.stored.run import (
     RESPONSES_FILE,
     SCORE_FILE,
@@ -32,16 +30,10 @@ from spot_diff_bench.stored.run import (
     StoredRun,
 )
 
-RUNS_FOLDER = "runs"
-ENTRY_FILE = "entry.json"
 ENTRY_FILES = (ENTRY_FILE, SCORE_FILE, SETTINGS_FILE, RESPONSES_FILE)
 CHART_ENTRY_FILES = (*ENTRY_FILES, TRIALS_FILE)
 SLUG = re.compile(r"[a-z0-9](?:[a-z0-9._-]{0,62}[a-z0-9])?")
 SLUG_RULE = "up to 64 lower-case letters, digits, and '.', '_' or '-' between them"
-_PACKAGE = Path(__file__).resolve().parents[1]
-# A wheel carries the repository's entries inside the package.
-BOARD_PREFIX = "board:"
-_SHIPPED = (_PACKAGE / "_leaderboard", _PACKAGE.parent / "leaderboard")
 
 
 class Listing(BaseModel, extra="forbid"):
@@ -51,21 +43,6 @@ class Listing(BaseModel, extra="forbid"):
     baseline: bool = False
     """It is no vision-language model, and stands with the baselines."""
     note: str = Field(default="", max_length=300)
-
-
-def is_entry(folder: Path) -> bool:
-    return (folder / ENTRY_FILE).is_file() and not (folder / CASES_FILE).exists()
-
-
-def shipped_entries() -> dict[str, Path]:
-    """The folders of the public board's entries at this release, by name."""
-    root = next(filter(Path.is_dir, _SHIPPED), _SHIPPED[0])
-    return {file.parent.name: file.parent for file in sorted(root.glob(f"{RUNS_FOLDER}/*/{ENTRY_FILE}"))}
-
-
-def shown_folder(folder: Path) -> str:
-    """What a user would type for it."""
-    return BOARD_PREFIX + folder.name if folder == shipped_entries().get(folder.name) else str(folder)
 
 
 def add_entry(
@@ -121,17 +98,6 @@ def add_entry(
             shutil.move(folder, Path(scratch) / ".replaced")
         draft.rename(folder)
     return folder
-
-
-def entry_as_run(
-    folder: Path, settings: RunSettings, cases: list[Case], responses: Iterable[Response]
-) -> StoredRun:
-    """An entry holds only the replies that count, so its tokens and cost are theirs."""
-    counted = {response.key: response for response in responses}
-    usage = total_usage(counted[key].usage for key in sorted(counted))
-    return StoredRun(
-        folder, settings, cases, counted, verdicts={}, calls={}, usage=usage, judge_usage=Usage(), doubled=[]
-    )
 
 
 def why_not_ranked(score: Score) -> str | None:

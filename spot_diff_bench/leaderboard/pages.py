@@ -19,11 +19,18 @@ from spot_diff_bench.leaderboard.boards import (
     make_limits_board,
 )
 from spot_diff_bench.leaderboard.checking import Entry
-from spot_diff_bench.leaderboard.entries import RUNS_FOLDER
 from spot_diff_bench.reports.chart.layout import COLORS, draw_chart
-from spot_diff_bench.reports.settings import run_settings
-from spot_diff_bench.reports.spending import cost_in_words, cost_per_case, duration, latency_in_words, price
-from spot_diff_bench.reports.verdict import GUESSING, index_is_guessing
+from spot_diff_bench.reports.words import (
+    GUESSING,
+    cost_in_words,
+    cost_per_case,
+    duration,
+    index_is_guessing,
+    latency_in_words,
+    price,
+    run_settings,
+)
+from spot_diff_bench.runs.opening import RUNS_FOLDER
 from spot_diff_bench.scoring.floors import index_floor
 from spot_diff_bench.scoring.limit_words import word_limit
 from spot_diff_bench.stored.run import CHART_FILES, SCORE_FILE

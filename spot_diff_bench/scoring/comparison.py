@@ -1,6 +1,7 @@
 """Two runs compared: their scores case by case, and their limits."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from statistics import NormalDist
@@ -17,9 +18,11 @@ from spot_diff_bench.scoring.model import Interval, rounded
 from spot_diff_bench.scoring.results import CaseResult
 from spot_diff_bench.scoring.scorer import ScoredRun
 from spot_diff_bench.scoring.summary import interval
+from spot_diff_bench.stored.run import StoredRun
 from spot_diff_bench.tracks import track_of
 
 POWER = 0.8
+BASELINE_ADAPTERS = ("pixel_oracle", "blind", "human")
 _Rival = TypeVar("_Rival")
 _REMEDY = (
     "Run both on the same dataset, tracks and limit, "
@@ -74,6 +77,15 @@ class Comparison(BaseModel):
     disagreements: list[Disagreement]
     """The cases that earned different scores, the widest apart first."""
     warnings: list[str]
+
+
+def run_names(runs: Sequence[StoredRun]) -> list[str]:
+    """The model's id, or where runs share it their folder's name, or else its path."""
+    names = [run.settings.model for run in runs]
+    for other in (lambda run: run.folder.resolve().name, lambda run: str(run.folder)):
+        counts = Counter(names)
+        names = [other(run) if counts[name] > 1 else name for run, name in zip(runs, names, strict=True)]
+    return names
 
 
 def compare_runs(

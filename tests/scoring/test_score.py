@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from spot_diff_bench import load_dataset
-from spot_diff_bench.api.grading import score_stored
+from spot_diff_bench.api.opening import score_stored
 from spot_diff_bench.api.scoring import score
 from spot_diff_bench.cli import main
 from spot_diff_bench.stored.records import JudgeRecord, text_sha256

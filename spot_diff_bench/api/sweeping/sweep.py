@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 from spot_diff_bench.api.cases import load_dataset
 from spot_diff_bench.api.charting import random_seed
 from spot_diff_bench.api.freeze import load_freeze
-from spot_diff_bench.api.ranking import rank_stored
+from spot_diff_bench.api.scoring import rank_stored
 from spot_diff_bench.api.sweeping.entrants import ChartEntrant, Entrant, RunEntrant
 from spot_diff_bench.api.sweeping.rounds import Rounds, failures, isolated
 from spot_diff_bench.core.errors import InputError
@@ -20,11 +20,11 @@ from spot_diff_bench.datasets.images import check_images
 from spot_diff_bench.models.money.budget import Budget
 from spot_diff_bench.reports.ranking.outcome import Sweep, SweepEstimate, total_cost
 from spot_diff_bench.reports.ranking.page import write_page
-from spot_diff_bench.reports.ranking.standings import run_names
 from spot_diff_bench.runs.asking.accounts import shared_budget
 from spot_diff_bench.runs.asking.estimate import Estimate
 from spot_diff_bench.runs.sweeping import folder as layout
 from spot_diff_bench.runs.sweeping.config import Listed, Terms, read_sweep
+from spot_diff_bench.scoring.comparison import run_names
 from spot_diff_bench.scoring.index import DEFAULT_PROFILE, ProfileSource, load_profile
 from spot_diff_bench.stored.folder import earlier_run
 from spot_diff_bench.stored.records import CapStop

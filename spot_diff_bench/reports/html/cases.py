@@ -9,7 +9,7 @@ from spot_diff_bench.core.case import Case
 from spot_diff_bench.core.files import to_json
 from spot_diff_bench.core.images import Picture
 from spot_diff_bench.reports.html.runs import ShownRun
-from spot_diff_bench.reports.spending import duration, price
+from spot_diff_bench.reports.words import duration, price
 from spot_diff_bench.scoring.floors import answered_by_diff, is_gated
 from spot_diff_bench.scoring.model import rounded
 from spot_diff_bench.scoring.results import CaseResult, Result, count_statuses

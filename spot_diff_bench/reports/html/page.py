@@ -15,7 +15,6 @@ from markupsafe import Markup
 from spot_diff_bench.core.case import STATUSES, Case, Usage
 from spot_diff_bench.core.files import to_json, write_whole
 from spot_diff_bench.core.messages import visible
-from spot_diff_bench.reports.advice import too_easy
 from spot_diff_bench.reports.chart.layout import draw_chart
 from spot_diff_bench.reports.html.cases import browser_data, share_cases
 from spot_diff_bench.reports.html.curves import Chart, charts_of
@@ -24,13 +23,18 @@ from spot_diff_bench.reports.html.heats import Heat
 from spot_diff_bench.reports.html.runs import ShownRun, notices, show_runs
 from spot_diff_bench.reports.html.sizes import SizeChart, size_charts_of
 from spot_diff_bench.reports.html.tables import Bars, breakdowns_of, figures_of
-from spot_diff_bench.reports.settings import run_settings
-from spot_diff_bench.reports.spending import cost_in_words, cost_per_case, duration, latency_in_words, price
-from spot_diff_bench.reports.verdict import (
+from spot_diff_bench.reports.words import (
     GUESSING,
     are_own_cases,
+    cost_in_words,
+    cost_per_case,
+    duration,
     findings,
     index_is_guessing,
+    latency_in_words,
+    price,
+    run_settings,
+    too_easy,
     without_label,
 )
 from spot_diff_bench.scoring.floors import index_floor

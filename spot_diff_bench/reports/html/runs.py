@@ -14,7 +14,7 @@ from spot_diff_bench.reports.privacy import (
     public_settings,
     public_value,
 )
-from spot_diff_bench.reports.verdict import GATE_NOTE
+from spot_diff_bench.reports.words import GATE_NOTE
 from spot_diff_bench.scoring.comparison import Comparison, compare_runs
 from spot_diff_bench.scoring.index import Profile
 from spot_diff_bench.scoring.model import Score

@@ -1,32 +1,20 @@
 """Runs put in order. Every tie is decided by the test of `compare`."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, partial
 
-from spot_diff_bench.leaderboard.boards import BASELINE_ADAPTERS
 from spot_diff_bench.reports.chart.rows import Row, limit_rows
 from spot_diff_bench.reports.ranking.model import Cell, Line, Ranking, Standing
-from spot_diff_bench.scoring.comparison import Gap, find_gaps, paired_samples, shared_ranks
+from spot_diff_bench.scoring.comparison import BASELINE_ADAPTERS, Gap, find_gaps, paired_samples, shared_ranks
 from spot_diff_bench.scoring.index import Profile, weighted_mean
 from spot_diff_bench.scoring.limit_words import word_limit
 from spot_diff_bench.scoring.limits import MEASURED, ratio_of
 from spot_diff_bench.scoring.model import Threshold, rounded
+from spot_diff_bench.scoring.ranking import overall, overall_weights
 from spot_diff_bench.scoring.scorer import ScoredRun
-from spot_diff_bench.scoring.sharing import overall, overall_weights
 from spot_diff_bench.scoring.summary import interval
-from spot_diff_bench.stored.run import StoredRun
 
 _Gaps = Callable[[int, int], tuple[dict[str, Gap], Gap | None]]
-
-
-def run_names(runs: Sequence[StoredRun]) -> list[str]:
-    """The model's id, or where runs share it their folder's name, or else its path."""
-    names = [run.settings.model for run in runs]
-    for other in (lambda run: run.folder.resolve().name, lambda run: str(run.folder)):
-        counts = Counter(names)
-        names = [other(run) if counts[name] > 1 else name for run, name in zip(runs, names, strict=True)]
-    return names
 
 
 def rank_scores(named: Mapping[str, ScoredRun], profile: Profile) -> Ranking:

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from spot_diff_bench.core.messages import counted
 from spot_diff_bench.reports.ranking.model import Ranking, Standing
-from spot_diff_bench.reports.spending import duration, price
+from spot_diff_bench.reports.words import duration, price
 from spot_diff_bench.scoring.floors import could_be_guessing
 from spot_diff_bench.scoring.index import DEFAULT_PROFILE
 from spot_diff_bench.scoring.model import Score
-from spot_diff_bench.scoring.sharing import INDEX
+from spot_diff_bench.scoring.ranking import INDEX
 
 CASES_PRICED = 1000
 COLUMNS_NOTE = (

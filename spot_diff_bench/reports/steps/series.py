@@ -9,8 +9,8 @@ from spot_diff_bench.reports.chart.rows import Row, limit_rows
 from spot_diff_bench.scoring.comparison import find_gaps, paired_samples
 from spot_diff_bench.scoring.index import Profile, weighted_mean
 from spot_diff_bench.scoring.model import Interval, Threshold
+from spot_diff_bench.scoring.ranking import overall, overall_weights
 from spot_diff_bench.scoring.scorer import ScoredRun
-from spot_diff_bench.scoring.sharing import overall, overall_weights
 from spot_diff_bench.scoring.summary import interval
 
 

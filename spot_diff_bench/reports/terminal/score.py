@@ -9,16 +9,17 @@ from rich.console import Console
 from spot_diff_bench.core.case import STATUSES, Status, Usage
 from spot_diff_bench.core.messages import counted
 from spot_diff_bench.datasets.freeze import Split
-from spot_diff_bench.reports.advice import too_easy
-from spot_diff_bench.reports.settings import run_settings
-from spot_diff_bench.reports.spending import cost_in_words, latency_in_words
 from spot_diff_bench.reports.terminal.page import Page, figure
-from spot_diff_bench.reports.verdict import (
+from spot_diff_bench.reports.words import (
     GATE_NOTE,
     GUESSING,
     are_own_cases,
+    cost_in_words,
     findings,
     index_is_guessing,
+    latency_in_words,
+    run_settings,
+    too_easy,
     without_label,
 )
 from spot_diff_bench.scoring.floors import index_floor

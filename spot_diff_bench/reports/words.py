@@ -1,17 +1,23 @@
-"""What a score comes to, in the few sentences that lead every report."""
+"""A score in the words that every report shares: its findings, its settings, its cost and its latency."""
 
-from collections.abc import Iterable, Iterator, Mapping
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
-from spot_diff_bench.core.messages import counted
+from spot_diff_bench.core.files import to_json
+from spot_diff_bench.core.messages import counted, dollars
+from spot_diff_bench.datasets.freeze import FIRST_VERSION
 from spot_diff_bench.scoring.floors import could_be_guessing, index_floor
 from spot_diff_bench.scoring.limit_words import tally_limits
-from spot_diff_bench.scoring.model import Score
+from spot_diff_bench.scoring.model import PerCase, Score
+from spot_diff_bench.tracks import FIRST_TRACKS, OWN
 
 GUESSING = "no better than guessing"
 GATE_NOTE = (
     "The floors count the diff's answers to identical pairs, and the options that it rules out. It also "
     "tells the model where the change is, so a score above the floor is no proof of the model's own sight."
 )
+UNKNOWN = "unknown"
+TOO_EASY = 0.95
 _NAMED_TRACKS = 3
 _FEW_CASES = 10
 """With fewer in a track, even right answers throughout may not clear its floor."""
@@ -19,7 +25,7 @@ _FEW_CASES = 10
 
 def are_own_cases(tracks: Iterable[str]) -> bool:
     """Nobody looks for an index in a run of the user's own cases, so its absence needs no reason."""
-    return all(name.startswith("own_") for name in tracks)
+    return all(name in OWN for name in tracks)
 
 
 def index_is_guessing(score: Score, profile: str) -> bool:
@@ -80,3 +86,82 @@ def _limits_found(score: Score) -> str:
     return " ".join(
         [f"Found {found} of {counted(len(limits), 'limit')}, from {cases}.", *tally_limits(limits)]
     )
+
+
+def too_easy(score: Score) -> str | None:
+    names = [
+        name for name, track in score.tracks.items() if (track.score or 0) >= TOO_EASY and name not in OWN
+    ]
+    if not names:
+        return None
+    if score.dataset.version == FIRST_VERSION and set(names) & set(FIRST_TRACKS):
+        remedy = "Run it with --split hard, or find its limits with `spot_diff_bench eyechart`."
+    else:
+        remedy = "`spot_diff_bench eyechart` follows each axis to its end."
+    which = (
+        "Every track is"
+        if len(names) == len(score.tracks) > 1
+        else f"{', '.join(names)} {'is' if len(names) == 1 else 'are'}"
+    )
+    return f"{which} too easy for this model ({TOO_EASY} or more), and may not show its limit. {remedy}"
+
+
+def run_settings(score: Score) -> Iterator[str]:
+    """A phrase for each setting that can move a score, then the date."""
+    if score.adapter != score.model:
+        yield f"adapter {score.adapter}"
+    if score.temperature is not None:
+        yield f"temperature {score.temperature:g}"
+    if score.reasoning_effort:
+        yield f"reasoning {score.reasoning_effort}"
+    if score.max_tokens:
+        yield f"max {score.max_tokens:,} tokens"
+    if score.detail:
+        yield f"detail {score.detail}"
+    for name, value in score.processor_options.items():
+        yield f"{name}={to_json(value)}"
+    if score.dtype:
+        yield score.dtype
+    if score.tools:
+        yield f"tools {' '.join(score.tools)}"
+    if score.variant.side_by_side:
+        yield "pairs side by side"
+    if score.repeats > 1:
+        yield f"mean of {score.repeats} repeats"
+    yield score.date
+
+
+def cost_per_case(score: Score) -> PerCase | None:
+    return score.cost.per_case if score.cost else None
+
+
+def price(cost: float | None) -> str:
+    """One case can cost less than the four decimals that suit a whole run."""
+    if cost is None:
+        return UNKNOWN
+    return f"${cost:.{1 - math.floor(math.log10(cost))}f}" if 0 < cost < 0.001 else dollars(cost)
+
+
+def duration(seconds: float | None) -> str:
+    if seconds is None:
+        return UNKNOWN
+    return f"{seconds * 1000:.0f} ms" if 0 < seconds < 1 else f"{seconds:,.{int(seconds < 100)}f} s"
+
+
+def cost_in_words(score: Score) -> str:
+    if score.cost is None:
+        return UNKNOWN
+    total, each = score.cost.total, score.cost.per_case
+    if total is None:
+        whole = f"the total is {UNKNOWN}: {counted(score.cost.unpriced_calls, 'call')} had no price"
+    else:
+        whole = f"{price(total)} in all"
+    return f"{_spread(each, price)}; {whole}" if each else whole
+
+
+def latency_in_words(score: Score) -> str:
+    return _spread(score.latency, duration) if score.latency else UNKNOWN
+
+
+def _spread(figures: PerCase, show: Callable[[float], str]) -> str:
+    return f"median {show(figures.median)} a case, 95th percentile {show(figures.p95)}"

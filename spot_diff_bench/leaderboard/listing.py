@@ -4,8 +4,8 @@ from rich.cells import cell_len
 from rich.console import Console
 
 from spot_diff_bench.core.files import read_json, validate
-from spot_diff_bench.leaderboard.entries import shipped_entries
 from spot_diff_bench.reports.terminal.page import Page, figure
+from spot_diff_bench.runs.opening import shipped_entries
 from spot_diff_bench.scoring.index import DEFAULT_PROFILE
 from spot_diff_bench.scoring.model import Score
 from spot_diff_bench.stored.run import SCORE_FILE
