@@ -109,3 +109,5 @@ class Reply:
     """"length" when the token cap cut it off, "refusal" when the model declined."""
     usage: Usage = Usage()
     reasoning: str | None = None
+    served: Mapping[str, str] = field(default_factory=dict, hash=False)
+    """The `service_tier` and `speed` that the provider says it served, which set the price."""

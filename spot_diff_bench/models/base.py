@@ -2,7 +2,8 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
+from types import MappingProxyType
 from typing import TypeAlias
 
 from spot_diff_bench.core.case import Question, Reply, Usage
@@ -11,6 +12,8 @@ from spot_diff_bench.core.errors import BenchError
 Ask: TypeAlias = Callable[[Question], Awaitable[Reply]]
 Answerer: TypeAlias = Callable[[Question], str | Reply | Awaitable[str | Reply]]
 """A user's own adapter."""
+TIER_FIELDS = ("service_tier", "speed")
+"""The fields of a request, and of its response, that choose among a model's prices."""
 
 
 class CallFailed(BenchError):
@@ -23,6 +26,17 @@ class CallFailed(BenchError):
     cost_source: str | None = None
     body: str | None = None
     """What the provider sent, where it may hold a reply that we could not read."""
+    served: Mapping[str, str] = MappingProxyType({})
+    """As `Reply.served`."""
+
+
+class TokenLimitRefused(CallFailed):
+    """The server finds the token limit too large for its model or its context. Nothing was billed."""
+
+    def __init__(self, message: str, most: int | None = None) -> None:
+        super().__init__(message)
+        self.most = most
+        """The largest limit that would fit, if the server's message shows it."""
 
 
 class Filtered(CallFailed):
@@ -61,7 +75,7 @@ class Adapter(ABC):
     """Seconds for one attempt, unless the user chooses."""
 
     @abstractmethod
-    async def ask(self, question: Question) -> Reply:
+    async def ask(self, question: Question, max_tokens: int | None) -> Reply:
         """One attempt. It raises `CallFailed` or `StopRun`, and never words a failure as a reply."""
 
     async def close(self) -> None:

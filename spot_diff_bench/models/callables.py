@@ -30,7 +30,7 @@ class CallableAdapter(Adapter):
         # A plain function may not be safe to call from two threads.
         self.concurrency = concurrency or (Adapter.concurrency if self._is_async else 1)
 
-    async def ask(self, question: Question) -> Reply:
+    async def ask(self, question: Question, max_tokens: int | None) -> Reply:
         try:
             function = self._function
             result = function(question) if self._is_async else await in_thread(lambda: function(question))

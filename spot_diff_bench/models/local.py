@@ -34,7 +34,6 @@ class LocalModel(Adapter):
     def __init__(self, options: ModelOptions) -> None:
         self._torch = require_extra("torch", "local")
         transformers = require_extra("transformers", "local")
-        self._max_tokens = options.max_tokens
         self._busy = threading.Lock()
         if not sys.stderr.isatty():
             transformers.logging.disable_progress_bar()
@@ -63,10 +62,10 @@ class LocalModel(Adapter):
                 "Give --model the Hugging Face id or the folder of an image-text model."
             ) from error
 
-    async def ask(self, question: Question) -> Reply:
+    async def ask(self, question: Question, max_tokens: int | None) -> Reply:
         abandoned = threading.Event()
         try:
-            return await in_thread(lambda: self._generate(question, abandoned))
+            return await in_thread(lambda: self._generate(question, max_tokens, abandoned))
         except Exception as error:
             raise CallFailed(describe(error)) from error
         finally:
@@ -93,7 +92,7 @@ class LocalModel(Adapter):
             listed = ", ".join(sorted(option for option in known if not option.startswith("_")))
             raise InputError(f"This model's image processor has no option '{name}'. It has: {listed}.")
 
-    def _generate(self, question: Question, abandoned: threading.Event) -> Reply:
+    def _generate(self, question: Question, max_tokens: int | None, abandoned: threading.Event) -> Reply:
         content = [
             {"type": "text", "text": encodable(part)}
             if isinstance(part, str)
@@ -112,7 +111,7 @@ class LocalModel(Adapter):
             output = self._model.generate(
                 **inputs,
                 **_GREEDY,
-                max_new_tokens=self._max_tokens,
+                max_new_tokens=max_tokens,
                 stopping_criteria=[lambda *_, **__: abandoned.is_set()],
             )[0]
             sent = inputs["input_ids"].shape[1]
@@ -122,6 +121,6 @@ class LocalModel(Adapter):
             text = self._processor.decode(tokens, skip_special_tokens=True)
         return Reply(
             text,
-            "length" if len(tokens) == self._max_tokens and not ended else "stop",
+            "length" if len(tokens) == max_tokens and not ended else "stop",
             Usage(sent, len(tokens)),
         )

@@ -199,11 +199,11 @@ class Caller:
             raise self.stopped_by
         if self._free:
             async with self.unless_stopped(), asyncio.timeout(self._timeout):
-                return await self.adapter.ask(question)
+                return await self.adapter.ask(question, self.max_tokens)
         self.paid_in_flight += 1
         try:
             async with asyncio.timeout(self._timeout):
-                return await self.adapter.ask(question)
+                return await self.adapter.ask(question, self.max_tokens)
         finally:
             self.paid_in_flight -= 1
 

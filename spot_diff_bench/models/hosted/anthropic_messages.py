@@ -27,11 +27,11 @@ class AnthropicMessages(HttpAdapter):
         super().__init__(sdk, sdk.AsyncAnthropic, find_endpoint("anthropic", options))
         self._options = options
 
-    def body(self, question: Question) -> dict[str, Any]:
+    def body(self, question: Question, max_tokens: int | None) -> dict[str, Any]:
         options = self._options
         body: dict[str, Any] = {
             "model": options.model,
-            "max_tokens": options.max_tokens,
+            "max_tokens": max_tokens,
             "messages": [{"role": "user", "content": [_block(part) for part in question.parts()]}],
             **options.extra_body,
         }

@@ -2,7 +2,8 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Collection, Sequence
+from collections.abc import AsyncIterator, Collection, Mapping, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote
@@ -12,7 +13,7 @@ from pydantic_core import to_json
 
 from spot_diff_bench.core.case import Question, Reply
 from spot_diff_bench.models.base import Adapter, CallFailed, StopRun, TryAgain, amount
-from spot_diff_bench.models.hosted.failures import holds_error, listed, mapping
+from spot_diff_bench.models.hosted.failures import NoSuchPath, first, holds_error, mapping, status_in
 from spot_diff_bench.models.hosted.http_api import HttpAdapter, json_object
 
 _TOKEN_FIELD = "spot_diff_bench"
@@ -21,7 +22,8 @@ _TOKEN_FIELD = "spot_diff_bench"
 @dataclass(frozen=True)
 class State:
     ended: bool
-    result_files: Sequence[str] = ()
+    result_files: Mapping[str, int]
+    """The path of each, and how many results the provider counts in it."""
     why_missing: str = ""
     """For a request that has no result."""
 
@@ -42,7 +44,7 @@ class BatchApi(ABC):
         self._adapter = adapter
 
     @abstractmethod
-    def request(self, name: str, question: Question) -> bytes: ...
+    def request(self, name: str, question: Question, max_tokens: int | None) -> bytes: ...
 
     @abstractmethod
     async def prepare(self, token: str, requests: Sequence[bytes]) -> bytes:
@@ -58,7 +60,7 @@ class BatchApi(ABC):
     async def _is_ours(self, batch: dict[str, Any], token: str, size: int) -> bool: ...
 
     async def create(self, body: bytes) -> str:
-        async with self._adapter.client() as client:
+        async with self._client() as client:
             response = await client.post(
                 self.path, content=body, cast_to=httpx2.Response, options=self._adapter.request_options
             )
@@ -89,16 +91,27 @@ class BatchApi(ABC):
         return None
 
     async def results(self, state: State) -> list[str]:
-        """The lines, in any order."""
-        texts = [await self._get(file) for file in state.result_files]
-        # Taken for results, a proxy's page would close the batch, and its replies would be paid for again.
-        if any(text.strip() and '"custom_id"' not in text for text in texts):
-            raise TryAgain("What came in place of its results cannot be read.")
-        # Not splitlines, which also splits at characters that a reply may hold.
-        return [line for text in texts for line in text.split("\n") if line.strip()]
+        """The lines, in any order. A download can be cut short under HTTP 200, so they are counted."""
+        found = []
+        for file, count in state.result_files.items():
+            text = await self._get(file, missing="has no results for this batch")
+            # Not splitlines, which also splits at characters that a reply may hold.
+            lines = [line for line in text.split("\n") if line.strip()]
+            names = [json_object(line).get("custom_id") for line in lines]
+            whole = len({str(name) for name in names if name})
+            if whole < count:
+                raise TryAgain(f"Only {whole} of its {count} results came whole.")
+            if lines and not (count or names[-1]):
+                raise TryAgain("Its results cannot be read to their end.")
+            found += lines
+        return found
 
     def hidden(self, text: str) -> str:
         return self._adapter.endpoint.without_sent_values(text)
+
+    def _failed(self, body: dict[str, Any]) -> Reply:
+        """For a result with an error and no status. It raises, unless the error is a refusal."""
+        return self._adapter.reply_in(status_in(mapping(body.get("error")), 400), {}, json.dumps(body))
 
     async def _listed(self, limit: int) -> AsyncIterator[dict[str, Any]]:
         """Newest first."""
@@ -114,13 +127,28 @@ class BatchApi(ABC):
                 return
 
     async def _retrieve(self, batch_id: str, status_field: str) -> dict[str, Any]:
-        batch = json_object(await self._get(f"{self.path}/{quote(batch_id, safe='')}"))
+        missing = f"does not know the batch {batch_id}"
+        batch = json_object(await self._get(f"{self.path}/{quote(batch_id, safe='')}", missing=missing))
         if status_field not in batch:
             raise TryAgain(f"The state of the batch {batch_id} cannot be read.")
         return batch
 
-    async def _get(self, path: str, query: dict[str, Any] | None = None) -> str:
-        async with self._adapter.client() as client:
+    @asynccontextmanager
+    async def _client(self, missing: str | None = None) -> AsyncIterator[Any]:
+        """`missing` says what a 404 means, where it does not mean that the server has no batches."""
+        try:
+            async with self._adapter.client() as client:
+                yield client
+        except NoSuchPath as error:
+            origin = self._adapter.endpoint.origin
+            if missing:
+                raise StopRun(f"{origin} {missing} ({error.response}).") from None
+            raise StopRun(
+                f"The server at {origin} has no batches ({error.response}). Leave out --batch."
+            ) from None
+
+    async def _get(self, path: str, query: dict[str, Any] | None = None, missing: str | None = None) -> str:
+        async with self._client(missing) as client:
             options = {**self._adapter.request_options, "params": query or {}}
             response: httpx2.Response = await client.get(path, cast_to=httpx2.Response, options=options)
         return response.content.decode("utf-8", "replace")
@@ -130,14 +158,19 @@ class OpenAIBatches(BatchApi):
     path, cursor = "/batches", "after"
     most_requests, most_bytes = 50_000, 200_000_000
 
-    def request(self, name: str, question: Question) -> bytes:
+    def request(self, name: str, question: Question, max_tokens: int | None) -> bytes:
         url = f"/v1{self._adapter.path}"
         return to_json(
-            {"custom_id": name, "method": "POST", "url": url, "body": self._adapter.body(question)}
+            {
+                "custom_id": name,
+                "method": "POST",
+                "url": url,
+                "body": self._adapter.body(question, max_tokens),
+            }
         )
 
     async def prepare(self, token: str, requests: Sequence[bytes]) -> bytes:
-        async with self._adapter.client() as client:
+        async with self._client() as client:
             file = await client.files.create(
                 file=(f"{token}.jsonl", b"\n".join([*requests, b""])), purpose="batch"
             )
@@ -154,25 +187,29 @@ class OpenAIBatches(BatchApi):
 
     async def state(self, batch_id: str) -> State:
         batch = await self._retrieve(batch_id, "status")
-        files = [batch.get(f"{kind}_file_id") for kind in ("output", "error")]
+        status, counts = batch["status"], mapping(batch.get("request_counts"))
+        replies, failures = (int(amount(counts.get(name)) or 0) for name in ("completed", "failed"))
+        output, errors = batch.get("output_file_id"), batch.get("error_file_id")
+        # With no file of their own, the failures of a batch that ran to its end are among the replies.
+        in_output = replies + (failures if status == "completed" and not errors else 0)
+        files = [(output, in_output), (errors, failures)]
         # The status can be final a moment before the file of replies is named.
-        delivered = files[0] or not mapping(batch.get("request_counts")).get("completed")
-        errors = [mapping(error) for error in listed(mapping(batch.get("errors")).get("data"))][:1]
-        why = f"Its batch ended as {batch['status']}."
-        for error in errors:
+        delivered = bool(output) or not in_output
+        why = f"Its batch ended as {status}."
+        if error := first(mapping(batch.get("errors")).get("data")):
             why += f" {error.get('message')}"
-            why += " Give a smaller --batch-size." * (error.get("code") == "token_limit_exceeded")
+            if error.get("code") == "token_limit_exceeded":
+                why += " Give a smaller --batch-size."
         return State(
-            ended=batch["status"] == "failed"
-            or (batch["status"] in ("completed", "expired", "cancelled") and bool(delivered)),
-            result_files=[f"/files/{quote(str(file), safe='')}/content" for file in files if file],
+            ended=status == "failed" or (status in ("completed", "expired", "cancelled") and delivered),
+            result_files={f"/files/{quote(str(id), safe='')}/content": count for id, count in files if id},
             why_missing=self._adapter.endpoint.hide_secrets(why),
         )
 
     def reply_in(self, result: dict[str, Any]) -> Reply:
         response = mapping(result.get("response"))
         if holds_error(result) and not response.get("body"):
-            return self._adapter.reply_in(400, {}, json.dumps({"error": result["error"]}))
+            return self._failed({"error": result["error"]})
         status = int(amount(response.get("status_code")) or 200)
         return self._adapter.reply_in(status, {}, json.dumps(response.get("body") or result))
 
@@ -184,35 +221,44 @@ class AnthropicBatches(BatchApi):
     path, cursor = "/v1/messages/batches", "after_id"
     most_requests, most_bytes = 100_000, 256_000_000
 
-    def request(self, name: str, question: Question) -> bytes:
-        return to_json({"custom_id": name, "params": self._adapter.body(question)})
+    def request(self, name: str, question: Question, max_tokens: int | None) -> bytes:
+        return to_json({"custom_id": name, "params": self._adapter.body(question, max_tokens)})
 
     async def prepare(self, token: str, requests: Sequence[bytes]) -> bytes:
         return b'{"requests":[%b]}' % b",".join(requests)
 
     async def state(self, batch_id: str) -> State:
         batch = await self._retrieve(batch_id, "processing_status")
-        ended, url = batch["processing_status"] == "ended", batch.get("results_url")
-        if ended and not url:
+        ended = batch["processing_status"] == "ended"
+        if ended and not batch.get("results_url"):
             raise StopRun(f"The results of the batch {batch_id} are gone: they are kept for 29 days.")
-        return State(ended, [str(url)] if url else [], "Its batch ended with no result for it.")
+        return State(ended, self._result_files(batch), "Its batch ended with no result for it.")
 
     def reply_in(self, result: dict[str, Any]) -> Reply:
         outcome = mapping(result.get("result"))
         if (kind := outcome.get("type")) in ("canceled", "expired"):
             raise CallFailed(f"Its batch ended as {kind}.")
         if kind == "errored":
-            return self._adapter.reply_in(400, {}, json.dumps(outcome.get("error")))
+            return self._failed(mapping(outcome.get("error")))
         return self._adapter.reply_in(200, {}, json.dumps(outcome.get("message") or result))
 
     async def _is_ours(self, batch: dict[str, Any], token: str, size: int) -> bool:
         """Anthropic's batches have no metadata, so only the ids in the results can tell."""
-        if sum(amount(count) or 0 for count in mapping(batch.get("request_counts")).values()) != size:
+        if _size_of(batch) != size:
             return False
         if batch.get("processing_status") != "ended":
             raise Undecided
-        lines = await self.results(State(True, [batch["results_url"]] if batch.get("results_url") else []))
+        lines = await self.results(State(True, self._result_files(batch)))
         return any(str(json_object(line).get("custom_id")).startswith(token) for line in lines)
+
+    def _result_files(self, batch: dict[str, Any]) -> dict[str, int]:
+        # Not `results_url` itself: behind a gateway it names Anthropic's host, which must not get our key.
+        path = f"{self.path}/{quote(str(batch.get('id')), safe='')}/results"
+        return {path: _size_of(batch)} if batch.get("results_url") else {}
+
+
+def _size_of(batch: dict[str, Any]) -> int:
+    return int(sum(amount(count) or 0 for count in mapping(batch.get("request_counts")).values()))
 
 
 def batch_api(api: str | None, adapter: Adapter) -> BatchApi:

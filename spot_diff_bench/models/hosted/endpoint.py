@@ -1,4 +1,8 @@
-"""Where an API is and how we sign in. Secrets come from the environment and go nowhere but the request."""
+"""Where an API is and how we sign in. Secrets come from the environment and go nowhere but the request.
+
+An API's own variables, such as OPENAI_API_KEY, go only to their home: the host in its *_BASE_URL, or else
+the provider's. Any other host gets only what --api-key-env and --header name.
+"""
 
 import os
 import re
@@ -13,7 +17,11 @@ from spot_diff_bench.core.messages import one_line
 from spot_diff_bench.models.options import ModelOptions
 
 _DEFAULT_URLS = {"openai": "https://api.openai.com/v1", "anthropic": "https://api.anthropic.com"}
+_ID_HEADERS = {"openai": {"OPENAI_ORG_ID": "OpenAI-Organization", "OPENAI_PROJECT_ID": "OpenAI-Project"}}
+_VARIABLE = re.compile(r"\$\{(\w+)\}")
 _HIDDEN = "[hidden]"
+_NO_KEY = "none"
+"""The SDKs insist on a key, and a local server ignores it."""
 _SECRET_NAME = re.compile(
     r"(api|access|auth)[-_]?(key|token)|secret|passw(or)?d|authorization|(key|token|auth|credentials?|jwt)$",
     re.I,
@@ -28,7 +36,8 @@ _SHORTEST_SECRET = 8
 class Endpoint:
     url: str = field(repr=False)
     key: str = field(repr=False)
-    key_variable: str
+    key_variable: str | None
+    """None if this host has no claim to a key."""
     has_key: bool
     lacks_path: bool
     """It is a bare host, and the API's SDK adds no /v1."""
@@ -41,6 +50,10 @@ class Endpoint:
     @property
     def origin(self) -> str:
         return origin_of(self.url)
+
+    @property
+    def how_to_send_key(self) -> str:
+        return _how_to_send_key(self.key_variable)
 
     def hide_secrets(self, text: str) -> str:
         """A provider's message, safe to store and print: some quote the request."""
@@ -81,16 +94,16 @@ def _names_a_secret(name: str) -> bool:
 
 def find_endpoint(api: str, options: ModelOptions) -> Endpoint:
     url = base_url(api, options)
-    variable = options.api_key_env or f"{api.upper()}_API_KEY"
-    key = _header_text(os.environ.get(variable, ""), "The key")
-    if not key and not variable.isupper():
+    variable = _key_variable(api, options)
+    key = _header_text(os.environ.get(variable or "", ""), "The key")
+    if variable and not key and not variable.isupper():
         # It may be the key itself, given by mistake.
         variable = "the variable that --api-key-env names"
-    if not key and origin_of(url) == origin_of(_DEFAULT_URLS[api]):
+    if not key and same_host(url, _DEFAULT_URLS[api]):
         raise InputError(
-            f"{origin_of(url)} needs a key. Set {variable}, or give another server with --base-url."
+            f"{origin_of(url)} needs a key. {_how_to_send_key(variable)} For another server, give --base-url."
         )
-    headers = {_header_name(name): _header_value(name, value) for name, value in options.headers.items()}
+    headers = _headers(api, options, key or _NO_KEY)
     path, _, query = url.partition("?")
     # People paste the whole address from a curl example.
     path = (
@@ -103,14 +116,57 @@ def find_endpoint(api: str, options: ModelOptions) -> Endpoint:
     lacks_path = api == "openai" and not urlsplit(path).path
     secrets = list(ambient_headers(api).values())
     without_secrets(options.extra_body, secrets.append)
-    # The SDKs insist on a key, and a local server ignores it.
     return Endpoint(
-        path, key or "none", variable, bool(key), lacks_path, headers, dict(parse_qsl(query)), secrets
+        path, key or _NO_KEY, variable, bool(key), lacks_path, headers, dict(parse_qsl(query)), secrets
     )
 
 
+def credentials_sent(api: str, options: ModelOptions) -> dict[str, str]:
+    """Each environment variable whose value would be sent, and the origin that would get it."""
+    variables = [_key_variable(api, options)]
+    variables += [name for value in options.headers.values() for name in _VARIABLE.findall(value)]
+    if _at_home(api, options):
+        variables += filter(os.environ.get, [f"{api.upper()}_CUSTOM_HEADERS", *_ID_HEADERS.get(api, {})])
+    return dict.fromkeys(filter(None, variables), _plain_origin(base_url(api, options)))
+
+
+def _at_home(api: str, options: ModelOptions) -> bool:
+    try:
+        return same_host(base_url(api, options), _home_url(api))
+    except ValueError:
+        return False
+
+
+def _home_url(api: str) -> str:
+    return os.environ.get(f"{api.upper()}_BASE_URL", "").strip() or _DEFAULT_URLS[api]
+
+
+def _key_variable(api: str, options: ModelOptions) -> str | None:
+    return options.api_key_env or (f"{api.upper()}_API_KEY" if _at_home(api, options) else None)
+
+
+def _how_to_send_key(variable: str | None) -> str:
+    if variable:
+        return f"Set {variable}."
+    return "Add --api-key-env NAME, with the name of the variable that holds this host's key."
+
+
+def _headers(api: str, options: ModelOptions, key: str) -> dict[str, str]:
+    """The user's headers, over those that the SDK would add from the environment to any request."""
+    ambient = ambient_headers(api)
+    headers = {}
+    if not _at_home(api, options):
+        headers = dict.fromkeys([*ambient, *_ID_HEADERS.get(api, {}).values()], "")
+    if options.api_key_env or not _at_home(api, options):
+        headers |= {name: f"Bearer {key}" for name in ambient if name.lower() == "authorization"}
+    spellings = {name.lower(): name for name in (*ambient, *headers)}
+    for name, value in options.headers.items():
+        headers[spellings.get(name.lower(), _header_name(name))] = _header_value(name, value)
+    return headers
+
+
 def ambient_headers(api: str) -> dict[str, str]:
-    """Those that the API's SDK takes from the environment, and sends to any server."""
+    """Those that the API's SDK takes from the environment."""
     lines = (line.partition(":") for line in os.environ.get(f"{api.upper()}_CUSTOM_HEADERS", "").split("\n"))
     return {name.strip(): value.strip() for name, colon, value in lines if colon}
 
@@ -130,7 +186,7 @@ def without_secrets(value: Any, found: Callable[[str], None] = lambda secret: No
 
 
 def base_url(api: str, options: ModelOptions) -> str:
-    url = options.base_url or os.environ.get(f"{api.upper()}_BASE_URL", "").strip() or _DEFAULT_URLS[api]
+    url = options.base_url or _home_url(api)
     try:
         parts = urlsplit(url)
         usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
@@ -147,6 +203,16 @@ def origin_of(url: str) -> str:
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
 
 
+def same_host(url: str, other: str) -> bool:
+    return _plain_origin(url) == _plain_origin(other)
+
+
+def _plain_origin(url: str) -> str:
+    """One spelling for each origin: in lower case, and without the scheme's own port."""
+    origin = origin_of(url).lower()
+    return origin.removesuffix(":443" if origin.startswith("https:") else ":80")
+
+
 def _header_name(name: str) -> str:
     if not re.fullmatch(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+", name):
         raise InputError("A header's name may hold only letters, digits and hyphens. Write 'Name: value'.")
@@ -159,7 +225,7 @@ def _header_value(name: str, value: str) -> str:
             raise InputError(f"The header {name} uses the variable {match[1]}, which is not set.")
         return os.environ[match[1]]
 
-    return _header_text(re.sub(r"\$\{(\w+)\}", from_environment, value), f"The header {name}")
+    return _header_text(_VARIABLE.sub(from_environment, value), f"The header {name}")
 
 
 def _header_text(value: str, what: str) -> str:

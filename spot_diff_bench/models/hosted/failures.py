@@ -8,7 +8,7 @@ from email.utils import mktime_tz, parsedate_tz
 from typing import Any
 
 from spot_diff_bench.core.case import Usage
-from spot_diff_bench.models.base import CallFailed, Filtered, StopRun, TryAgain, amount
+from spot_diff_bench.models.base import CallFailed, Filtered, StopRun, TokenLimitRefused, TryAgain, amount
 from spot_diff_bench.models.hosted.endpoint import Endpoint
 
 _NO_CREDIT = re.compile(
@@ -29,25 +29,60 @@ _NO_MODEL = re.compile(
     r"|model\b.{0,100}?(not found|does not exist)",
     re.I,
 )
-# A match scores the case 0, so a mere mention of moderation, as in "unknown field", must not be one.
-_FILTERED = re.compile(
-    r"\b(content_filter|(image_)?content_policy_violation|data_inspection_failed|PROHIBITED_CONTENT)\b"
-    r"|(was|been|is) flagged|content management policy|blocked by (the )?content filter",
+_ACCOUNT = re.compile(
+    r"\b(account|organi[sz]ation|project|workspace|subscription|access|billing)(\b|_).{0,40}?"
+    r"(disabled|deactivated|suspended|terminated|blocked|banned|flagged|archived|verified|not[ _]active)"
+    r"|location is not supported|unsupported_country|data_residency_mismatch|\bArrearage\b",
     re.I,
+)
+_REFUSAL_CODES = frozenset(
+    {
+        "bio_policy",
+        "content_filter",
+        "content_policy_violation",
+        "data_inspection_failed",
+        "image_content_policy_violation",
+        "prohibited_content",
+        "responsibleaipolicyviolation",
+    }
+)
+_TOKEN_LIMIT = re.compile(
+    r"max_?(completion_|output_?|new_)?tokens|(in|for) the (completion|output)|output tokens", re.I
+)
+_TOO_LARGE = re.compile(
+    r"too (large|big|high)|exceed|maximum|at most|(greater|larger|less) than|range|<=|context length", re.I
+)
+_LARGEST_LIMIT = re.compile(
+    r"(?:at most|<=|less than or equal to|\d >|\[1,|\(inclusive\) to|max_total_tokens=|max_model_len=)"
+    r" ?`?(\d+)"
+)
+_CONTEXT = re.compile(r"(?:context length (?:is|of)(?: only)?|\d \+ \d+ >|` must be <=) (\d+)")
+_PROMPT = re.compile(
+    r"(\d+) (?:in the messages|in your prompt|input tokens|of \w+ input|`inputs` tokens"
+    r"|tokens from the input|\+ \d+ >)"
 )
 _GATEWAY_TIMEOUTS = (504, 524)
 """The model behind the gateway may still finish the call, and bill it."""
-_STATUS_OF_TYPE = {
+_STATUS_OF_CODE = {
     "authentication_error": 401,
+    "billing_error": 402,
     "invalid_request_error": 400,
-    "invalid_image": 400,
     "invalid_prompt": 400,
+    "misalignment_policy_violation": 400,
     "not_found_error": 404,
     "overloaded_error": 529,
     "permission_error": 403,
     "rate_limit_error": 429,
     "rate_limit_exceeded": 429,
 }
+
+
+class NoSuchPath(StopRun):
+    """A 404 or 405 that does not speak of a model."""
+
+    def __init__(self, message: str, response: str) -> None:
+        super().__init__(message)
+        self.response = response
 
 
 def failure_of(
@@ -61,9 +96,12 @@ def failure_of(
     message = f"HTTP {status}: {said}{f' ({upstream})' if upstream else ''}"
     signs = f"{said} {error.get('code')} {error.get('type')}"
     if status < 300:
-        status = _status_in(error)
-    if status in (400, 403, 422, 451) and _FILTERED.search(f"{signs} {upstream}"):
+        status = status_in(error, 502)
+    if _is_refusal(error):
         return Filtered(message)
+    whole = f"{error.get('message') or body} {mapping(error.get('metadata')).get('raw') or ''}"
+    if refused := _refused_limit(status, whole, message):
+        return refused
     details = [mapping(detail) for detail in listed(error.get("details"))]
     after = retry_after(headers)
     if after is None:
@@ -86,6 +124,33 @@ def failure_of(
     return failure
 
 
+def _is_refusal(error: Mapping[str, Any]) -> bool:
+    """A refusal scores 0 for good, so only a field that is made for it decides, and never a message."""
+    metadata = mapping(error.get("metadata"))
+    # OpenRouter names what its own moderation flagged, and passes on its host's error as text.
+    if metadata.get("reasons") and "flagged_input" in metadata:
+        return True
+    holders = (error, mapping(error.get("innererror")), metadata, _error_in(str(metadata.get("raw"))))
+    codes = (holder.get(name) for holder in holders for name in ("code", "type", "error_type"))
+    return any(str(code).lower() in _REFUSAL_CODES for code in codes)
+
+
+def _refused_limit(status: int, said: str, message: str) -> TokenLimitRefused | None:
+    """None unless a smaller token limit may fit."""
+    if status in (413, 429) and "Request too large" in said and "tokens per min" in said:
+        # The limit counts against the rate limit, and this one would never get through.
+        return TokenLimitRefused(message)
+    if status not in (400, 413, 422) or not (_TOKEN_LIMIT.search(said) and _TOO_LARGE.search(said)):
+        return None
+    context, prompt = _CONTEXT.search(said), sum(map(int, _PROMPT.findall(said)))
+    if context and prompt:
+        room = int(context[1]) - prompt
+        return TokenLimitRefused(message, room) if room > 0 else None
+    if largest := _LARGEST_LIMIT.search(said):
+        return TokenLimitRefused(message, int(largest[1]) - (1 if "(exclusive)" in said else 0))
+    return TokenLimitRefused(message)
+
+
 def _stop_for(
     status: int, signs: str, message: str, after: float | None, endpoint: Endpoint
 ) -> StopRun | None:
@@ -103,29 +168,31 @@ def _stop_for(
     if status in (400, 404) and _ONLY_RESPONSES.search(signs) and endpoint.speaks_chat:
         return StopRun(f"This model has no chat completions ({message}). Use --adapter openai_responses.")
     if status == 401 or (status in (400, 403) and _BAD_KEY.search(signs)):
+        return StopRun(_key_advice(endpoint, message))
+    if status in (403, 407, 451) or (status < 500 and _ACCOUNT.search(signs)):
+        advice = f"Check the account, and that the key in {endpoint.key_variable} may use this model."
         if not endpoint.has_key:
-            return StopRun(
-                f"{endpoint.origin} wants a key ({message}), and {endpoint.key_variable} is not set."
-            )
-        return StopRun(
-            f"{endpoint.origin} refused the key ({message}). Set {endpoint.key_variable} to a valid one."
-        )
-    if status == 403:
-        return StopRun(
-            f"{endpoint.origin} denies access ({message}). "
-            f"Check that the key in {endpoint.key_variable} may use this model."
-        )
-    if status in (404, 405) and not _NO_MODEL.search(signs) and endpoint.lacks_path:
-        return StopRun(
+            advice = f"No key was sent. {endpoint.how_to_send_key}"
+        return StopRun(f"{endpoint.origin} denies access ({message}). {advice}")
+    wrong_model = (
+        f"{endpoint.origin} does not serve this model ({message}). Check the model's name, "
+        "that it takes images, and the base URL, which for most servers ends in /v1."
+    )
+    if status in (400, 404, 405, 422) and _NO_MODEL.search(signs):
+        return StopRun(wrong_model)
+    if status in (404, 405, 501):
+        wrong_address = (
             f"{endpoint.origin} has no such address or model ({message}). The base URL has no path, "
             "and for most servers it ends in /v1. Check that, and the model's name."
         )
-    if status in (404, 405) or (status in (400, 422) and _NO_MODEL.search(signs)):
-        return StopRun(
-            f"{endpoint.origin} does not serve this model ({message}). Check the model's name, "
-            "that it takes images, and the base URL, which for most servers ends in /v1."
-        )
+        return NoSuchPath(wrong_address if endpoint.lacks_path else wrong_model, message)
     return None
+
+
+def _key_advice(endpoint: Endpoint, message: str) -> str:
+    if endpoint.has_key:
+        return f"{endpoint.origin} refused the key ({message}). Set {endpoint.key_variable} to a valid one."
+    return f"{endpoint.origin} wants a key ({message}), and no key was sent. {endpoint.how_to_send_key}"
 
 
 def holds_error(record: Mapping[str, Any]) -> bool:
@@ -162,14 +229,15 @@ def _error_in(body: str) -> dict[str, Any]:
     return error if isinstance(error, dict) else {"message": error}
 
 
-def _status_in(error: Mapping[str, Any]) -> int:
-    """The status that an error sent under HTTP 200 stands for."""
-    code = amount(error.get("code"))
-    if code is not None and 400 <= code < 600:
-        return int(code)
-    if _FILTERED.fullmatch(str(error.get("code"))):
+def status_in(error: Mapping[str, Any], default: int) -> int:
+    """The status that an error stands for, where it came under HTTP 200 or in a batch's results."""
+    code, number = str(error.get("code")), amount(error.get("code"))
+    if number is not None and 400 <= number < 600:
+        return int(number)
+    # The Responses API has a dozen codes for a bad image, and the same image would fail again.
+    if "image" in code.split("_"):
         return 400
-    return _STATUS_OF_TYPE.get(str(error.get("code"))) or _STATUS_OF_TYPE.get(str(error.get("type")), 502)
+    return _STATUS_OF_CODE.get(code) or _STATUS_OF_CODE.get(str(error.get("type")), default)
 
 
 def mapping(value: object) -> dict[str, Any]:

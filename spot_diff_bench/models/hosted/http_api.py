@@ -13,7 +13,7 @@ import httpx2
 from pydantic_core import to_json
 
 from spot_diff_bench.core.case import NOT_SERVED, Question, Reply, Usage
-from spot_diff_bench.models.base import Adapter, CallFailed, Filtered, TryAgain, Unreachable
+from spot_diff_bench.models.base import TIER_FIELDS, Adapter, CallFailed, Filtered, TryAgain, Unreachable
 from spot_diff_bench.models.endings import ENDINGS
 from spot_diff_bench.models.hosted.content import UnknownShape
 from spot_diff_bench.models.hosted.endpoint import Endpoint
@@ -44,7 +44,7 @@ class HttpAdapter(Adapter):
         self._idle = [self._new_client()]
 
     @abstractmethod
-    def body(self, question: Question) -> dict[str, Any]:
+    def body(self, question: Question, max_tokens: int | None) -> dict[str, Any]:
         """The request, for a direct call or a batch."""
 
     @abstractmethod
@@ -55,8 +55,8 @@ class HttpAdapter(Adapter):
     def usage(self, body: dict[str, Any]) -> Usage:
         """The bill in a response's body. A failure may have one too."""
 
-    async def ask(self, question: Question) -> Reply:
-        content = to_json(self.body(question))
+    async def ask(self, question: Question, max_tokens: int | None) -> Reply:
+        content = to_json(self.body(question, max_tokens))
         try:
             async with self.client() as client:
                 response = await client.post(
@@ -82,14 +82,13 @@ class HttpAdapter(Adapter):
                 ending = (
                     reply.finish_reason if hidden(text) == text or reply.finish_reason in ENDINGS else "stop"
                 )
-                return Reply(
-                    hidden(reply.text), ending, self.usage(body), reply.reasoning and hidden(reply.reasoning)
-                )
+                reasoning = reply.reasoning and hidden(reply.reasoning)
+                return Reply(hidden(reply.text), ending, self.usage(body), reasoning, _tier_in(body))
             failure = failure_of(status, headers, text, self.endpoint)
         if isinstance(failure, Filtered):
             return _refusal(failure, self.usage(body))
         if isinstance(failure, CallFailed) and served:
-            failure.usage = self.usage(body)
+            failure.usage, failure.served = self.usage(body), _tier_in(body)
             failure.body = self.endpoint.without_sent_values(text)[:MOST_KEPT_CHARS]
         raise failure
 
@@ -142,6 +141,13 @@ def base64_text(png: bytes) -> str:
 
 def png_url(png: bytes) -> str:
     return f"data:image/png;base64,{base64_text(png)}"
+
+
+def _tier_in(body: dict[str, Any]) -> dict[str, str]:
+    """OpenAI names it beside the usage, and Anthropic inside."""
+    fields = body | mapping(body.get("usage"))
+    tier = {name: fields.get(name) for name in TIER_FIELDS}
+    return {name: value for name, value in tier.items() if isinstance(value, str) and value != "auto"}
 
 
 def _refusal(filtered: Filtered, usage: Usage = NOT_SERVED) -> Reply:

@@ -8,7 +8,14 @@ from typing import Any
 import openai
 
 from spot_diff_bench.core.case import Question, Reply, Usage
-from spot_diff_bench.models.base import CallFailed, TryAgain, amount, encodable, reported_usage
+from spot_diff_bench.models.base import (
+    CallFailed,
+    TokenLimitRefused,
+    TryAgain,
+    amount,
+    encodable,
+    reported_usage,
+)
 from spot_diff_bench.models.endings import ended_badly, ending_of
 from spot_diff_bench.models.hosted.content import UnknownShape, read_content
 from spot_diff_bench.models.hosted.endpoint import find_endpoint
@@ -38,15 +45,15 @@ class OpenAIChat(HttpAdapter):
         self._first_cap = options.max_tokens_field or ("max_completion_tokens" if at_openai else "max_tokens")
         self._cap: str = self._first_cap
 
-    async def ask(self, question: Question) -> Reply:
+    async def ask(self, question: Question, max_tokens: int | None) -> Reply:
         cap = self._cap
         try:
-            return await super().ask(question)
+            return await super().ask(question, max_tokens)
         except CallFailed as error:
-            if not self._refuses_name(cap, error):
+            if max_tokens is None or not self._refuses_name(cap, error):
                 raise
         self._cap = _OTHER_CAP[cap]
-        return await super().ask(question)
+        return await super().ask(question, max_tokens)
 
     def read(self, body: dict[str, Any]) -> Reply | None:
         choice = first(body.get("choices"))
@@ -75,16 +82,16 @@ class OpenAIChat(HttpAdapter):
         return _usage(mapping(body.get("usage")))
 
     def _refuses_name(self, cap: str, error: CallFailed) -> bool:
-        chosen_by_us = self._options.max_tokens is not None and self._options.max_tokens_field is None
-        refused = not isinstance(error, TryAgain) and cap in str(error) and _UNKNOWN_FIELD.search(str(error))
-        return chosen_by_us and cap == self._first_cap and bool(refused)
+        if self._options.max_tokens_field or isinstance(error, TryAgain | TokenLimitRefused):
+            return False
+        return cap == self._first_cap and cap in str(error) and bool(_UNKNOWN_FIELD.search(str(error)))
 
-    def body(self, question: Question) -> dict[str, Any]:
+    def body(self, question: Question, max_tokens: int | None) -> dict[str, Any]:
         options = self._options
         sampling = {
             "temperature": options.temperature,
             "reasoning_effort": options.reasoning_effort,
-            self._cap: options.max_tokens,
+            self._cap: max_tokens,
         }
         return {
             "model": options.model,

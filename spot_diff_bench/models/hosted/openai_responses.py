@@ -32,9 +32,9 @@ class OpenAIResponses(HttpAdapter):
         super().__init__(openai, openai.AsyncOpenAI, find_endpoint("openai", options))
         self._options = options
 
-    def body(self, question: Question) -> dict[str, Any]:
+    def body(self, question: Question, max_tokens: int | None) -> dict[str, Any]:
         options = self._options
-        sampling = {"temperature": options.temperature, "max_output_tokens": options.max_tokens}
+        sampling = {"temperature": options.temperature, "max_output_tokens": max_tokens}
         body: dict[str, Any] = {
             "model": options.model,
             "input": [{"role": "user", "content": [self._part(part) for part in question.parts()]}],

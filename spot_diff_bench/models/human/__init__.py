@@ -26,7 +26,7 @@ class Person(Adapter):
         # Some browsers return only when they are closed.
         threading.Thread(target=webbrowser.open, args=(self._server.address,), daemon=True).start()
 
-    async def ask(self, question: Question) -> Reply:
+    async def ask(self, question: Question, max_tokens: int | None) -> Reply:
         track = track_of_prompt(question.prompt)
         clicked = track is not None and track.kind == "point"
         return Reply(_as_reply(await in_thread(lambda: self._server.ask(question, clicked)), question))

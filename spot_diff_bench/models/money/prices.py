@@ -1,48 +1,118 @@
 """Dollars from tokens: at the user's own price, or by the list that genai-prices ships."""
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import replace
+from types import MappingProxyType
+from typing import TYPE_CHECKING
 
 from spot_diff_bench.core.case import Usage
+from spot_diff_bench.models.base import TIER_FIELDS
 from spot_diff_bench.models.hosted.endpoint import base_url
 from spot_diff_bench.models.registry import Choice
+
+if TYPE_CHECKING:
+    from genai_prices.types import PriceCalculation
 
 REPORTED = "provider"
 """The source of a cost that came with the reply."""
 BATCH_SHARE = 0.5
-_PRICED_FIELDS = ("service_tier", "speed")
+_AS_ASKED: Mapping[str, str] = MappingProxyType({})
+_SAMPLE = Usage(1000, 1000)
 # Only their makers serve these, so a gateway that the list does not know pays the maker's price.
 _CLOSED_MODEL = re.compile(r"gpt-(?!oss)|chatgpt|o\d|claude|gemini|grok", re.I)
 
 
-@dataclass(frozen=True)
-class Price:
+class Price(ABC):
     source: str
-    of: Callable[[Usage], float]
+
+    @abstractmethod
+    def of(self, usage: Usage, served: Mapping[str, str] = _AS_ASKED) -> float:
+        """`served` is `Reply.served`. Where it is silent, the call was served as it was asked for."""
+
+    @abstractmethod
+    def worst(self, usage: Usage) -> float:
+        """The most that a call with this many input and output tokens could be billed."""
+
+
+class _GivenPrice(Price):
+    """What the user says that they pay, in whatever tier."""
+
+    def __init__(self, sent: float, received: float, batch: bool) -> None:
+        self.source = f"--price {sent:g},{received:g}" + (", halved in a batch" if batch else "")
+        self._sent, self._received, self._share = sent, received, BATCH_SHARE if batch else 1
+
+    def of(self, usage: Usage, served: Mapping[str, str] = _AS_ASKED) -> float:
+        dollars = self._sent * (usage.input_tokens or 0) + self._received * (usage.output_tokens or 0)
+        return self._share * dollars / 1e6
+
+    def worst(self, usage: Usage) -> float:
+        return self.of(usage)
+
+
+class _ListedPrice(Price):
+    def __init__(self, entry: "PriceCalculation", asked: Mapping[str, str], batch: bool) -> None:
+        import genai_prices
+
+        self.source = f"genai-prices {genai_prices.__version__}, {entry.provider.id} {entry.model.id}"
+        self._entry, self._batch, self._share = entry, batch, 1.0
+        self._asked = {"processing": "batch"} if batch else dict(asked)
+        if batch:
+            self.source += ", in a batch"
+            # Where the list lacks a model's batch price, it gives the standard one.
+            if self._cost(_SAMPLE, self._asked) == self._cost(_SAMPLE, {}):
+                self._share = BATCH_SHARE
+        # An account's own settings can choose a dearer tier, unless the request names one.
+        left_open = {name for name in TIER_FIELDS if asked.get(name, "auto") == "auto"}
+        variants = [variant.when for variant in entry.model.price_variants or ()]
+        tiers = [{name: str(when[name]) for name in when.keys() & left_open} for when in variants]
+        self._dearest = max([{}, *tiers], key=lambda tier: self.of(_SAMPLE, tier))
+
+    def of(self, usage: Usage, served: Mapping[str, str] = _AS_ASKED) -> float:
+        return self._share * self._cost(usage, self._asked if self._batch else {**self._asked, **served})
+
+    def worst(self, usage: Usage) -> float:
+        # Tokens that are written to a cache cost more than others, and some providers write unasked.
+        plain = Usage(usage.input_tokens, usage.output_tokens)
+        cached = replace(plain, cache_write_tokens=usage.input_tokens)
+        return max(self.of(each, tier) for each in (plain, cached) for tier in ({}, self._dearest))
+
+    def _cost(self, usage: Usage, tier: Mapping[str, str]) -> float:
+        import genai_prices
+
+        sent = usage.input_tokens or 0
+        cached = min(usage.cached_tokens or 0, sent)
+        tokens = genai_prices.Usage(
+            input_tokens=sent,
+            output_tokens=usage.output_tokens or 0,
+            cache_read_tokens=cached,
+            cache_write_tokens=min(usage.cache_write_tokens or 0, sent - cached),
+        )
+        entry = self._entry
+        return float(entry.model.calc_price(tokens, entry.provider, price_context=dict(tier)).total_price)
 
 
 def find_price(choice: Choice, batch: bool = False) -> Price | None:
     """None if it is unknown. It makes no network call."""
-    if choice.options.price is None:
-        return _listed_price(choice, batch)
-    sent, received = choice.options.price
-    share = BATCH_SHARE if batch else 1
+    if choice.options.price is not None:
+        return _GivenPrice(*choice.options.price, batch)
+    if (entry := _list_entry(choice)) is None:
+        return None
+    asked = {name: str(value) for name, value in choice.options.extra_body.items() if name in TIER_FIELDS}
+    price = _ListedPrice(entry, asked, batch)
+    # The list has entries with no price in them.
+    return price if price.of(_SAMPLE) or choice.model.endswith(":free") else None
 
-    def cost(usage: Usage) -> float:
-        return share * (sent * (usage.input_tokens or 0) + received * (usage.output_tokens or 0)) / 1e6
 
-    return Price(f"--price {sent:g},{received:g}{', halved in a batch' * batch}", cost)
-
-
-def cost_of(usage: Usage, price: Price | None) -> float | None:
+def cost_of(usage: Usage, price: Price | None, served: Mapping[str, str] = _AS_ASKED) -> float | None:
     """A reported cost wins. It is unknown if either count of tokens is missing."""
     if usage.cost is not None or price is None or None in (usage.input_tokens, usage.output_tokens):
         return usage.cost
-    return round(price.of(usage), 12)
+    return round(price.of(usage, served), 12)
 
 
-def _listed_price(choice: Choice, batch: bool) -> Price | None:
+def _list_entry(choice: Choice) -> "PriceCalculation | None":
     if choice.api is None:
         return None
     url, closed = base_url(choice.api, choice.options), _CLOSED_MODEL.match(choice.model)
@@ -52,31 +122,7 @@ def _listed_price(choice: Choice, batch: bool) -> Price | None:
 
     for address in (url, None) if closed else (url,):
         try:
-            found = genai_prices.calc_price(genai_prices.Usage(), choice.model, provider_api_url=address)
-            break
+            return genai_prices.calc_price(genai_prices.Usage(), choice.model, provider_api_url=address)
         except LookupError:
             continue
-    else:
-        return None
-
-    def listed(usage: Usage, context: dict[str, str]) -> float:
-        sent = usage.input_tokens or 0
-        cached = min(usage.cached_tokens or 0, sent)
-        tokens = genai_prices.Usage(
-            input_tokens=sent,
-            output_tokens=usage.output_tokens or 0,
-            cache_read_tokens=cached,
-            cache_write_tokens=min(usage.cache_write_tokens or 0, sent - cached),
-        )
-        return float(found.model.calc_price(tokens, found.provider, price_context=context).total_price)
-
-    tier = {name: str(value) for name, value in choice.options.extra_body.items() if name in _PRICED_FIELDS}
-    tier = {"processing": "batch"} if batch else tier
-    sample = Usage(1000, 1000)
-    if not (standard := listed(sample, {})) and not choice.model.endswith(":free"):
-        # The list has entries with no price in them.
-        return None
-    # Where the list lacks a model's batch price, it gives the standard one.
-    share = BATCH_SHARE if batch and listed(sample, tier) == standard else 1
-    source = f"genai-prices {genai_prices.__version__}, {found.provider.id} {found.model.id}"
-    return Price(source + ", in a batch" * batch, lambda usage: share * listed(usage, tier))
+    return None

@@ -191,7 +191,7 @@ class _Batches:
         while self._waiting and len(requests) < most:
             job = self._waiting[0]
             question = await self._caller.as_sent(job.wording.question(job.case))
-            request = self._api.request(f"{token}-{len(requests)}", question)
+            request = self._api.request(f"{token}-{len(requests)}", question, self._caller.max_tokens)
             room -= len(request) + 1
             if room < 0 and requests:
                 break

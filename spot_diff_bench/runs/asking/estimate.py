@@ -10,7 +10,7 @@ from typing import TypeAlias
 from spot_diff_bench.core.case import Usage
 from spot_diff_bench.core.messages import counted, dollars
 from spot_diff_bench.models.money.prices import REPORTED, Price, cost_of, find_price
-from spot_diff_bench.models.money.tokens import PATCH, Tokens, input_tokens
+from spot_diff_bench.models.money.tokens import Tokens, input_tokens
 from spot_diff_bench.models.registry import Choice
 from spot_diff_bench.runs.asking import probe
 from spot_diff_bench.runs.asking.accounts import account_of
@@ -55,7 +55,7 @@ class Estimate:
         output = "not capped" if self.max_output_tokens is None else f"at most {self.max_output_tokens:,}"
         lines = [
             f"{self.requests:,} requests with {self.images:,} images{answered}",
-            f"Input tokens: about {self.input_tokens:,} (one per {PATCH} px square; providers differ)",
+            f"Input tokens: about {self.input_tokens:,}",
             f"Output tokens: {output} (--max-tokens)",
         ]
         if self.queued:
