@@ -10,7 +10,7 @@ from pathlib import Path
 
 from measuring import measure
 
-from spot_diff_bench.api.freeze import load_freeze
+from spot_diff_bench.datasets.freeze import load_freeze
 
 COMMAND = [sys.executable, "-m", "spot_diff_bench"]
 GENERATE = """

@@ -15,7 +15,7 @@ from pathlib import Path
 from measuring import measure
 
 from spot_diff_bench import audit, generate, run
-from spot_diff_bench.api.freeze import load_freeze
+from spot_diff_bench.datasets.freeze import load_freeze
 from spot_diff_bench.tracks import LATER_TRACKS, get_track
 
 HARD = load_freeze().split("hard")

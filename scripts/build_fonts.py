@@ -14,7 +14,7 @@ from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.t2CharStringPen import T2CharStringPen
 from fontTools.ttLib import TTFont
 
-from spot_diff_bench.tracks.drawing.fonts import EMOJI_FONT, font_path
+from spot_diff_bench.tracks.drawing.text import EMOJI_FONT, font_path
 from spot_diff_bench.tracks.text_confusable.lookalikes import FAMILIES, Family
 from spot_diff_bench.tracks.text_read import VOCABULARY
 

@@ -9,15 +9,14 @@ from spot_diff_bench.core.files import read_json, write_json
 from spot_diff_bench.core.parallel import Pool
 from spot_diff_bench.core.progress import with_progress
 from spot_diff_bench.datasets import freeze
-from spot_diff_bench.datasets.generate import generate_track, make_cases
-from spot_diff_bench.datasets.recipes import Recipe
+from spot_diff_bench.datasets.generate import Recipe, generate_track, make_cases
 from spot_diff_bench.datasets.records import CASES_FILE, read_cases
 
 
 @click.command(help=__doc__)
 @click.argument("name")
 def main(name: str) -> None:
-    split = freeze.read_freeze().split(name)
+    split = freeze.load_freeze().split(name)
     files = [freeze.DATA_FOLDER / file for file in (freeze.FREEZE_FILE, freeze.CASE_DIGESTS_FILE)]
     record, digests = map(read_json, files)
     known = digests["versions"].setdefault(split.version, {})
@@ -30,7 +29,8 @@ def main(name: str) -> None:
                 generate_track(recipe, frozen.n, freeze.DATA_FOLDER / frozen.shipped, pool)
                 cases = read_cases(freeze.DATA_FOLDER / frozen.shipped / track / CASES_FILE)
             else:
-                cases = list(with_progress(make_cases(recipe, range(frozen.n), pool), track, frozen.n))
+                draws = [recipe.draw(index) for index in range(frozen.n)]
+                cases = list(with_progress(make_cases(draws, pool), track, frozen.n))
             record["splits"][name]["tracks"][track]["digest"] = freeze.digest_of(cases)
             short = [case.digest()[: freeze.CASE_DIGEST_LENGTH] for case in cases]
             known[track] = list(dict.fromkeys([*known.get(track, ()), *short]))

@@ -10,7 +10,7 @@ from spot_diff_bench.core.case import Box
 from spot_diff_bench.datasets.freeze import by_track
 from spot_diff_bench.scoring.summary import difficulty
 from spot_diff_bench.tracks import LATER_TRACKS, Draw, get_track
-from spot_diff_bench.tracks.drawing.sprites import Rect
+from spot_diff_bench.tracks.drawing.shapes import Rect
 from spot_diff_bench.tracks.drawing.text import draw_text
 from spot_diff_bench.tracks.making import make_case
 

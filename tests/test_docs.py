@@ -7,7 +7,7 @@ import shutil
 
 import pytest
 
-from spot_diff_bench.api.freeze import load_freeze
+from spot_diff_bench.datasets.freeze import load_freeze
 from spot_diff_bench.tracks import BUILT_IN
 from tests.support.docs import ROOT, code_blocks
 from tests.support.fault_server import FaultServer

@@ -8,8 +8,8 @@ from random import Random
 import pytest
 
 from spot_diff_bench import generate, load_dataset, score_reply
-from spot_diff_bench.api.freeze import load_freeze
 from spot_diff_bench.core.case import COORDS, Reply
+from spot_diff_bench.datasets.freeze import load_freeze
 from spot_diff_bench.models.blind import blind
 from spot_diff_bench.tracks import (
     CANVAS,

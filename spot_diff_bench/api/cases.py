@@ -1,26 +1,29 @@
-"""Load cases, and check them against the freeze."""
+"""Load cases, verify them against the freeze, and audit them."""
 
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from spot_diff_bench.api.freeze import load_freeze
 from spot_diff_bench.core.case import Case
 from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.datasets.freeze import Verification, load_freeze, nearest_split, verify_cases
+from spot_diff_bench.datasets.images import check_images
 from spot_diff_bench.datasets.load import (
     cases_files,
     check_limit,
     first_of_each,
     holds_cases_files,
     load_cases,
+    load_split,
+    named_tracks,
 )
 from spot_diff_bench.datasets.records import read_cases
-from spot_diff_bench.datasets.splits import load_split
-from spot_diff_bench.datasets.verify import Verification, nearest_split, verify_cases
-from spot_diff_bench.interop.parquet import hub
-from spot_diff_bench.interop.parquet.load import load_parquet
+from spot_diff_bench.interop.parquet.load import HUB_PREFIX, hub_files, load_parquet
 from spot_diff_bench.interop.parquet.table import parquet_files
-from spot_diff_bench.tracks import Track, get_track, split_names
+
+if TYPE_CHECKING:
+    from spot_diff_bench.datasets.audit import TrackAudit
 
 
 def load_dataset(
@@ -61,15 +64,21 @@ def verify(path: str | PathLike[str] | None = None, *, split: str | None = None)
     return verify_cases(cases, named or nearest_split(cases, freeze), whole=named is not None)
 
 
-def named_tracks(names: Sequence[str]) -> list[Track]:
-    """The tracks of these names, once each. A string may hold several, between commas."""
-    return [get_track(name) for name in split_names(names)]
+def audit(
+    path: str | PathLike[str] | None = None, *, split: str | None = None, tracks: Sequence[str] = ()
+) -> list["TrackAudit"]:
+    """Try to beat each track of a dataset (the shipped one by default) without doing its task."""
+    from spot_diff_bench.datasets.audit import audit_cases
+
+    cases = load_dataset(path, split=split, tracks=tracks)
+    check_images(cases)
+    return audit_cases(cases)
 
 
 def _parquet_files(path: str | PathLike[str]) -> list[Path]:
-    """None in a dataset folder, whatever else is kept there."""
-    if isinstance(path, str) and path.startswith(hub.PREFIX):
-        return hub.hub_files(path)
+    """Empty for a dataset folder, even if parquet files are kept in it."""
+    if isinstance(path, str) and path.startswith(HUB_PREFIX):
+        return hub_files(path)
     place = Path(path).expanduser()
     if str(path) in load_freeze().splits and not place.exists():
         raise InputError(

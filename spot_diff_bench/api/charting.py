@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from spot_diff_bench.api.freeze import load_freeze
 from spot_diff_bench.api.running import NO_FOLDER, answerable, run_options
 from spot_diff_bench.api.scoring import score
 from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.datasets.freeze import load_freeze
 from spot_diff_bench.models.base import Answerer
 from spot_diff_bench.models.conventions import convention_warning
 from spot_diff_bench.models.money.budget import Budget

@@ -1,24 +1,26 @@
 """Hand cases to other tools, and take their replies back."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from spot_diff_bench.api.cases import load_dataset, named_tracks
-from spot_diff_bench.api.freeze import load_freeze
-from spot_diff_bench.api.lmms_export import write_task
+from spot_diff_bench.api.cases import load_dataset
 from spot_diff_bench.api.scoring import score
-from spot_diff_bench.api.training_export import export_for_training
 from spot_diff_bench.core.case import Case, Question
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.files import validate
+from spot_diff_bench.datasets.freeze import load_freeze
 from spot_diff_bench.datasets.images import check_images
-from spot_diff_bench.interop.exchange.importing import new_responses, store_responses
-from spot_diff_bench.interop.exchange.questions import by_opaque_id, write_questions
-from spot_diff_bench.interop.exchange.reply_file import read_reply_file
-from spot_diff_bench.interop.parquet import published, trainers
+from spot_diff_bench.datasets.load import named_tracks
+from spot_diff_bench.interop import trainers
+from spot_diff_bench.interop.lmms import write_task
+from spot_diff_bench.interop.parquet import published
 from spot_diff_bench.interop.parquet.export import export_published, export_shards
+from spot_diff_bench.interop.questions import by_opaque_id, write_questions
+from spot_diff_bench.interop.replies import new_responses, read_reply_file, store_responses
+from spot_diff_bench.interop.stream import Levels, first_cases, stream_recipes
 from spot_diff_bench.review.judge import read_prompt_file
 from spot_diff_bench.runs.planning.jobs import all_jobs
 from spot_diff_bench.runs.planning.options import RunOptions, gather_options, refuse_others
@@ -40,6 +42,7 @@ _OPTIONS = {
 }
 """What each format takes besides the selection."""
 FORMATS = tuple(_OPTIONS)
+_TRAINING_CASES_A_TRACK = 100
 _RECORDED = ("model", "temperature", "reasoning_effort", "max_tokens")
 
 
@@ -74,7 +77,7 @@ def export(out: str | PathLike[str], format: str = "prompts", **options: Any) ->
     if format == "prompts":
         return _export_prompts(settings, path)
     if format in trainers.SCHEMAS:
-        return Exported(*export_for_training(format, path, settings, seed, n, levels))
+        return _export_for_training(format, path, settings, seed, n, levels)
     if format == "parquet":
         if any(track.name != published.TRACK_NAME for track in named_tracks(settings.tracks)):
             raise InputError(f"The published schema holds only {published.TRACK_NAME}. Use --format hf.")
@@ -124,6 +127,36 @@ def _export_prompts(settings: RunOptions, out: Path) -> Exported:
     check_images(cases)
     write_questions(jobs, out)
     return Exported(out, len(cases), len(jobs))
+
+
+def _export_for_training(
+    format: str, out: Path, settings: RunOptions, seed: int | None, n: int | None, levels: Levels | None
+) -> Exported:
+    """From fresh cases, or from a dataset that holds none of the benchmark's."""
+    if settings.split:
+        raise InputError(
+            "A split is the benchmark's own test cases. Leave out --split to train on fresh ones."
+        )
+    cases: Iterable[Case]
+    if settings.dataset:
+        refuse_others({"seed": seed, "n": n, "level": levels or None}, (), "An export of a --dataset")
+        cases = _cases(settings)
+        if frozen := list(filter(load_freeze().holds, cases)):
+            raise InputError(
+                f"{settings.dataset} holds the benchmark's own test cases, such as {frozen[0].id}. "
+                "Leave out --dataset to train on fresh ones."
+            )
+        check_images(cases)
+        total = len(cases)
+    else:
+        if settings.limit:
+            raise InputError("--limit is for a --dataset. Give the number of fresh cases with --n.")
+        if n is not None and (type(n) is not int or n < 1):
+            raise InputError(f"--n must be a whole number from 1 up, not {n!r}.")
+        recipes = stream_recipes(settings.tracks, 0 if seed is None else seed, levels or ())
+        total = (n or _TRAINING_CASES_A_TRACK) * len(recipes)
+        cases = first_cases(recipes, total)
+    return Exported(trainers.write_training_file(format, cases, total, settings.coords, out), total)
 
 
 def _cases(settings: RunOptions) -> list[Case]:

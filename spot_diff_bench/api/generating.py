@@ -7,19 +7,15 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
-from spot_diff_bench.api.cases import named_tracks
-from spot_diff_bench.api.freeze import load_freeze
 from spot_diff_bench.core.case import Level
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.messages import listing
 from spot_diff_bench.core.parallel import Pool
-from spot_diff_bench.datasets.freeze import Freeze, Split
-from spot_diff_bench.datasets.generate import Generated, generate_track
-from spot_diff_bench.datasets.load import holds_cases_files
-from spot_diff_bench.datasets.recipes import Recipe
-from spot_diff_bench.interop.parquet.card import write_card
-from spot_diff_bench.interop.parquet.cluster import Cluster
-from spot_diff_bench.interop.parquet.generate import generate_shards
+from spot_diff_bench.datasets.freeze import Freeze, Split, load_freeze
+from spot_diff_bench.datasets.generate import Generated, Recipe, generate_track
+from spot_diff_bench.datasets.load import holds_cases_files, named_tracks
+from spot_diff_bench.interop.parquet.cluster import Cluster, generate_shards
+from spot_diff_bench.interop.parquet.export import write_card
 from spot_diff_bench.interop.parquet.shards import shard_path
 from spot_diff_bench.tracks import Track, get_track, track_names
 from spot_diff_bench.tracks.making import check_level, check_series
@@ -98,7 +94,7 @@ def generate(
                 series=series or usual.series,
                 sources=sources,
                 folder=own,
-            ).held_against(freeze)
+            ).resolved_against(freeze)
             if executor == "ray":
                 result = generate_shards(recipe, size, folder, cluster, force=force)
             else:

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from spot_diff_bench.api.freeze import load_freeze
 from spot_diff_bench.api.opening import open_run
 from spot_diff_bench.core.errors import CheckFailed
 from spot_diff_bench.core.files import validate
+from spot_diff_bench.datasets.freeze import load_freeze
 from spot_diff_bench.leaderboard.checking import Findings, check_entries
 from spot_diff_bench.leaderboard.entries import Listing, add_entry
 from spot_diff_bench.leaderboard.pages import write_pages

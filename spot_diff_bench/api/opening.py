@@ -4,12 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from os import PathLike
 
-from spot_diff_bench.api.cases import named_tracks
-from spot_diff_bench.api.freeze import load_freeze
 from spot_diff_bench.core.case import Case
 from spot_diff_bench.core.errors import InputError
-from spot_diff_bench.datasets.freeze import Split, by_track
-from spot_diff_bench.datasets.load import first_of_each
+from spot_diff_bench.datasets.freeze import Split, by_track, load_freeze
+from spot_diff_bench.datasets.load import first_of_each, named_tracks
 from spot_diff_bench.interop.parquet.published import is_published
 from spot_diff_bench.runs.opening import is_entry, read_entry, run_folder
 from spot_diff_bench.scoring.index import DEFAULT_PROFILE, Profile, ProfileSource, load_profile

@@ -13,7 +13,7 @@ def command(dataset: str | None, split: str | None, tracks: tuple[str, ...]) -> 
     Exits 1 if a shortcut beats its floor by five points, significantly after correction, or if a case
     is a duplicate or too faint to see.
     """
-    from spot_diff_bench.api.auditing import audit
+    from spot_diff_bench.api.cases import audit
     from spot_diff_bench.core.errors import CheckFailed
     from spot_diff_bench.core.messages import listing
 

@@ -1,1 +1,1 @@
-"""Cases on disk: made, stored, loaded and held against the freeze. parquet/ does the same in shards."""
+"""Cases on disk: made, stored, loaded, audited and compared with the freeze."""

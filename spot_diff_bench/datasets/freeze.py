@@ -1,11 +1,12 @@
 """The freeze: the cases that make up each split, and whether given cases are those.
 
-It only grows. `api/` reads it and passes a `Split` down, so that a new split changes no earlier result.
+It only grows. Code that scores is handed its `Split`, so that a new split changes no earlier result.
 """
 
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from pydantic import BaseModel, Field
@@ -13,7 +14,11 @@ from pydantic import BaseModel, Field
 from spot_diff_bench.core.case import Case, Level
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.files import read_json, validate
+from spot_diff_bench.core.progress import with_progress
+from spot_diff_bench.datasets.images import image_faults
+from spot_diff_bench.datasets.records import CASES_FILE, read_cases
 from spot_diff_bench.tracks import BUILT_IN, Track, get_track
+from spot_diff_bench.tracks.making import case_id
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries the repository's data/ inside the package.
@@ -46,7 +51,7 @@ class Split(BaseModel, frozen=True):
     tracks: dict[str, FrozenTrack]
     profiles: dict[str, dict[str, float]]
     case_digests: frozenset[str] = Field(default=frozenset(), exclude=True, repr=False)
-    """Of the cases of its version: one split may be the start of another."""
+    """The digests of all cases of its version, not only its own: one split may be the start of another."""
 
     def holds(self, case: Case) -> bool:
         return case.digest()[:CASE_DIGEST_LENGTH] in self.case_digests
@@ -88,7 +93,7 @@ class Freeze:
         """Of splits that fit equally well, the oldest is taken, so that earlier runs keep their signature."""
         tracks = by_track(cases)
         digests = {name: [case.digest() for case in group] for name, group in tracks.items()}
-        whole = {name: _joined(own) for name, own in digests.items()}
+        whole = {name: _joined_digest(own) for name, own in digests.items()}
         ours = tracks.keys() & BUILT_IN
 
         def frozen_in(split: Split) -> set[str]:
@@ -110,28 +115,21 @@ class Freeze:
         )
         frozen = frozen_in(split)
         sampled = {name for name, held in held_in(split).items() if held == len(tracks[name])} - frozen
-        label = (
-            "custom"
-            if not tracks or tracks.keys() - frozen - sampled
-            else "sample"
-            if sampled
-            else split.name
-        )
-        return Identity(split, label, _joined(whole.values()), frozenset(frozen), frozenset(sampled))
+        if not tracks or tracks.keys() - frozen - sampled:
+            label = "custom"
+        else:
+            label = "sample" if sampled else split.name
+        return Identity(split, label, _joined_digest(whole.values()), frozenset(frozen), frozenset(sampled))
 
 
-def read_freeze(folder: Path = DATA_FOLDER) -> Freeze:
-    versions: dict[str, dict[str, Sequence[str]]] = read_json(folder / CASE_DIGESTS_FILE)["versions"]
+@cache
+def load_freeze() -> Freeze:
+    versions: dict[str, dict[str, Sequence[str]]] = read_json(DATA_FOLDER / CASE_DIGESTS_FILE)["versions"]
     splits = {}
-    for name, record in read_json(folder / FREEZE_FILE)["splits"].items():
+    for name, record in read_json(DATA_FOLDER / FREEZE_FILE)["splits"].items():
         digests = frozenset(digest for own in versions.get(record["version"], {}).values() for digest in own)
         splits[name] = validate(Split, {**record, "name": name, "case_digests": digests}, FREEZE_FILE)
     return Freeze(splits)
-
-
-def digest_of(cases: Iterable[Case]) -> str:
-    """One hash for a track's cases, in any order."""
-    return _joined(case.digest() for case in cases)
 
 
 def by_track(cases: Iterable[Case]) -> dict[str, list[Case]]:
@@ -141,5 +139,70 @@ def by_track(cases: Iterable[Case]) -> dict[str, list[Case]]:
     return tracks
 
 
-def _joined(digests: Iterable[str]) -> str:
+def digest_of(cases: Iterable[Case]) -> str:
+    """One hash for a track's cases, in any order."""
+    return _joined_digest(case.digest() for case in cases)
+
+
+def _joined_digest(digests: Iterable[str]) -> str:
     return hashlib.sha256("".join(sorted(digests)).encode()).hexdigest()
+
+
+@dataclass(frozen=True)
+class Verification:
+    split: str
+    """The split that the cases were compared with."""
+    tracks: dict[str, int]
+    """How many cases each track has."""
+    absent: list[str]
+    """The split's tracks that the dataset does not hold at all."""
+    faults: list[str]
+
+    @property
+    def ok(self) -> bool:
+        return not self.faults
+
+
+def verify_cases(cases: Sequence[Case], split: Split, *, whole: bool) -> Verification:
+    """Every image is decoded. With `whole`, a track of the split that is missing is a fault."""
+    tracks = by_track(cases)
+    absent = [name for name in split.tracks if name not in tracks]
+    faults = [f"{name}: the track is missing" for name in absent if whole]
+    for name, group in tracks.items():
+        if name not in split.tracks:
+            faults.append(f"{name}: the split has no such track")
+        elif digest_of(group) != split.tracks[name].digest:
+            faults += _track_faults(name, group, split) or [f"{name}: the digest is not the freeze's"]
+    faults += image_faults(with_progress(cases, "Decoding images", len(cases)), decode=True)
+    return Verification(split.name, {name: len(group) for name, group in tracks.items()}, absent, faults)
+
+
+def nearest_split(cases: Sequence[Case], freeze: Freeze) -> Split:
+    """Among the splits of the version that the cases seem to be of, the one nearest in size."""
+    version, tracks = freeze.identify(cases).split.version, by_track(cases)
+    return min(
+        (split for split in freeze.splits.values() if split.version == version),
+        key=lambda split: sum(
+            abs(len(tracks[name]) - own.n) for name, own in split.tracks.items() if name in tracks
+        ),
+    )
+
+
+def _track_faults(track: str, cases: Sequence[Case], split: Split) -> list[str]:
+    if len(cases) > 1 and not any(map(split.holds, cases)):
+        return [f"{track}: none of its {len(cases):,} cases is frozen. Were they made from another seed?"]
+    files = DATA_FOLDER.glob(f"*/{track}/{CASES_FILE}")
+    shipped = {case.id: case for file in files for case in read_cases(file) if split.holds(case)}
+    expected = {case_id(track, index) for index in range(split.tracks[track].n)}
+    faults = [f"{name}: missing" for name in expected - {case.id for case in cases}]
+    for case in cases:
+        if case.id not in expected:
+            faults.append(f"{case.id}: not a case of this split")
+        elif not split.holds(case):
+            fields = ("images", "prompt", "truth", "level", "attributes")
+            original = shipped.get(case.id, case)
+            changed = [name for name in fields if getattr(case, name) != getattr(original, name)]
+            faults.append(
+                f"{case.id}: differs from the freeze" + (f" in {', '.join(changed)}" if changed else "")
+            )
+    return sorted(faults)

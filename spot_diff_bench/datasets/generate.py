@@ -1,19 +1,28 @@
-"""Making a track's cases in a dataset folder, without harming what is there."""
+"""Making a track's cases from a `Recipe`, in a dataset folder, without harming what is there."""
 
+import hashlib
 import json
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-from spot_diff_bench.core.case import Case
+from spot_diff_bench.core.case import Case, Level
 from spot_diff_bench.core.errors import InputError
-from spot_diff_bench.core.files import LOCK_FILE, locked_folder, read_json, to_json, write_json, write_whole
+from spot_diff_bench.core.files import (
+    FORMAT,
+    LOCK_FILE,
+    locked_folder,
+    read_json,
+    to_json,
+    write_json,
+    write_whole,
+)
 from spot_diff_bench.core.parallel import FEW_ITEMS, Pool
 from spot_diff_bench.core.progress import with_progress
+from spot_diff_bench.datasets.freeze import DATA_FOLDER, FIRST_VERSION, Freeze, Split
 from spot_diff_bench.datasets.images import image_faults, store_images, stored_name
-from spot_diff_bench.datasets.recipes import Recipe
 from spot_diff_bench.datasets.records import (
     CANARY,
     CASES_FILE,
@@ -22,10 +31,77 @@ from spot_diff_bench.datasets.records import (
     read_cases,
     write_cases,
 )
+from spot_diff_bench.tracks import Draw, Track, get_track
 from spot_diff_bench.tracks.making import case_id, make_case
 
 RECIPE_FILE = "recipe.json"
 _JOURNAL_FILE = ".unfinished.jsonl"
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All that a track's cases depend on, but their number."""
+
+    name: str
+    seed: int
+    levels: tuple[Level, ...] = ()
+    sources: tuple[Path, ...] = ()
+    folder: Path | None = None
+    series: str | None = None
+    version: str = FIRST_VERSION
+    frozen: bool = False
+    """Its first cases are those of a split."""
+    shipped_in: str | None = None
+    """The folder of data/ that holds them."""
+
+    @classmethod
+    def of_split(cls, split: Split, name: str) -> Self:
+        track = split.tracks[name]
+        return cls(
+            name,
+            split.seed,
+            () if split.default_levels else track.levels,
+            series=track.series,
+            version=split.version,
+            frozen=True,
+            shipped_in=track.shipped,
+        )
+
+    def resolved_against(self, freeze: Freeze) -> "Recipe":
+        """The split's own recipe if this one makes a split's cases, and otherwise this one, not frozen."""
+        if not self.sources:
+            for split in freeze.splits.values():
+                if self.name in split.tracks:
+                    frozen = Recipe.of_split(split, self.name)
+                    if (frozen.seed, frozen.levels, frozen.series) == (self.seed, self.levels, self.series):
+                        return frozen
+        return replace(self, frozen=False, shipped_in=None)
+
+    @property
+    def track(self) -> Track:
+        return get_track(self.name)
+
+    def draw(self, index: int) -> Draw:
+        level = Draw(self.seed, self.name, index).deal("chosen level", self.levels) if self.levels else None
+        return Draw(self.seed, self.name, index, level, self.sources, self.folder, self.series)
+
+    def record(self) -> dict[str, Any]:
+        return {
+            "format": FORMAT,
+            "version": self.version,
+            "track": self.name,
+            "seed": self.seed,
+            "levels": list(self.levels),
+            "sources": [hashlib.sha256(path.read_bytes()).hexdigest() for path in self.sources],
+            **({"series": self.series} if self.series else {}),
+        }
+
+    def shipped(self) -> list[Case]:
+        """The first cases, where shipped pixels stand in for a generator that machines disagree on."""
+        if self.track.reproducible or self.shipped_in is None:
+            return []
+        file = DATA_FOLDER / self.shipped_in / self.name / CASES_FILE
+        return read_cases(file) if file.exists() else []
 
 
 @dataclass(frozen=True)
@@ -41,12 +117,12 @@ class Generated:
 
 
 def generate_track(recipe: Recipe, n: int, out: Path, pool: Pool, *, force: bool = False) -> Generated:
-    with holding(out / recipe.name):
+    with track_folder(out / recipe.name):
         return _generate(recipe, n, out / recipe.name, force, pool)
 
 
 @contextmanager
-def holding(folder: Path) -> Iterator[None]:
+def track_folder(folder: Path) -> Iterator[None]:
     """Make a track's folder, and keep other commands from generating in it."""
     with locked_folder(folder, "`generate` command"):
         try:
@@ -59,12 +135,11 @@ def holding(folder: Path) -> Iterator[None]:
                 folder.rmdir()
 
 
-def make_cases(recipe: Recipe, indices: Sequence[int], pool: Pool) -> Generator[Case, None, None]:
+def make_cases(draws: Sequence[Draw], pool: Pool) -> Generator[Case, None, None]:
     """The cases in memory, one after another."""
-    draws = map(recipe.draw, indices)
-    little = pool.workers == 1 or len(indices) < FEW_ITEMS
+    few = pool.workers == 1 or len(draws) < FEW_ITEMS
     # A browser always gets a process of its own, so that it ends with the work.
-    if not indices or (little and recipe.track.reproducible):
+    if few and all(get_track(draw.track).reproducible for draw in draws):
         yield from map(make_case, draws)
     else:
         yield from pool.map(make_case, draws)
@@ -81,8 +156,8 @@ def _generate(recipe: Recipe, n: int, folder: Path, force: bool, pool: Pool) -> 
     ids = [case_id(recipe.name, index) for index in range(n)]
 
     cases, unchanged = [], 0
-    wanted = [index for index in range(n) if ids[index] not in known]
-    with closing(make_cases(recipe, wanted, pool)) as fresh:
+    draws = [recipe.draw(index) for index in range(n) if ids[index] not in known]
+    with closing(make_cases(draws, pool)) as fresh:
         for index in with_progress(range(n), f"Making {recipe.name}", n):
             case = known.get(ids[index]) or next(fresh)
             same = index < len(existing) and existing[index].digest() == case.digest()

@@ -1,18 +1,37 @@
-"""Reading a dataset folder."""
+"""Loading cases that are fit to be asked: from a dataset folder, or from a split.
+
+A split's cases are shipped with the package, or made in the user's cache on first use.
+"""
 
 import json
+import logging
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import platformdirs
+from filelock import FileLock
+
 from spot_diff_bench.core.case import Case
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.messages import counted
-from spot_diff_bench.datasets.freeze import by_track
+from spot_diff_bench.core.parallel import Pool
+from spot_diff_bench.datasets.freeze import (
+    DATA_FOLDER,
+    Split,
+    by_track,
+    digest_of,
+)
+from spot_diff_bench.datasets.generate import Recipe, generate_track
+from spot_diff_bench.datasets.images import image_faults
 from spot_diff_bench.datasets.records import CASES_FILE, import_advice, read_cases
-from spot_diff_bench.tracks import all_track_names, track_of
+from spot_diff_bench.tracks import Track, all_track_names, get_track, split_names, track_of
 
 SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
+
+CACHE_VARIABLE = "SPOT_DIFF_BENCH_CACHE"
+_log = logging.getLogger(__name__)
 
 
 def load_cases(path: Path, tracks: Sequence[str] = ()) -> list[Case]:
@@ -34,27 +53,47 @@ def load_cases(path: Path, tracks: Sequence[str] = ()) -> list[Case]:
     return select(cases, tracks, str(path))
 
 
-def select(cases: Sequence[Case], tracks: Sequence[str], where: str) -> list[Case]:
-    """The cases of the wanted tracks (all, if none is named), in the registry's order."""
-    found = by_track(cases)
-    if missing := [name for name in tracks if name not in found]:
-        raise InputError(f"{where} has no cases of {', '.join(missing)}.")
-    if not found:
-        raise InputError(f"{where} holds no cases.")
-    return [
-        case for name in all_track_names() if not tracks or name in tracks for case in found.get(name, [])
-    ]
+def load_split(split: Split, tracks: Sequence[str] = ()) -> list[Case]:
+    if outside := [name for name in tracks if name not in split.tracks]:
+        raise InputError(
+            f"The split {split.name} has no cases of {', '.join(outside)}. Choose another --split, or "
+            "make some with `spot_diff_bench generate` and pass their folder as --dataset."
+        )
+    cases = []
+    with Pool() as pool:
+        for name, track in split.tracks.items():
+            if tracks and name not in tracks:
+                continue
+            if track.shipped:
+                cases += read_cases(DATA_FOLDER / track.shipped / name / CASES_FILE)
+            else:
+                cases += _cached_track(split, name, pool)
+    return cases
 
 
-def first_of_each(cases: Sequence[Case], limit: int | None) -> list[Case]:
-    """The first `limit` cases of each track, or all."""
-    check_limit(limit)
-    return [case for group in by_track(cases).values() for case in group[:limit]]
+def _cached_track(split: Split, name: str, pool: Pool) -> list[Case]:
+    folder, frozen = cache_folder() / split.version / split.name, split.tracks[name]
+    folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder / f"{name}.lock"):
+        try:
+            cases = read_cases(folder / name / CASES_FILE)
+            if digest_of(cases) == frozen.digest and not image_faults(cases):
+                return cases
+        except InputError:
+            pass  # Not made yet, or damaged. Either way it is made again.
+        generate_track(Recipe.of_split(split, name), frozen.n, folder, pool, force=True)
+        cases = read_cases(folder / name / CASES_FILE)
+    if differing := [case.id for case in cases if not split.holds(case)]:
+        _log.warning(
+            f"This machine draws other pixels than the freeze in {len(differing)} of {frozen.n} {name} "
+            f"cases (first: {differing[0]}). They can be run, but the score is not signed as frozen. "
+            "The split lite ships its pixels and is the same everywhere."
+        )
+    return cases
 
 
-def check_limit(limit: int | None) -> None:
-    if limit is not None and limit < 1:
-        raise InputError(f"The limit must be at least 1, not {limit}.")
+def cache_folder() -> Path:
+    return Path(os.environ.get(CACHE_VARIABLE) or platformdirs.user_cache_dir("spot_diff_bench"))
 
 
 def cases_files(path: Path) -> list[Path]:
@@ -81,6 +120,34 @@ def holds_cases_files(folder: Path) -> bool:
         return folder.is_dir() and bool(cases_files(folder))
     except InputError:
         return False
+
+
+def named_tracks(names: Sequence[str]) -> list[Track]:
+    """The tracks of these names, once each. A string may hold several, between commas."""
+    return [get_track(name) for name in split_names(names)]
+
+
+def select(cases: Sequence[Case], tracks: Sequence[str], where: str) -> list[Case]:
+    """The cases of the wanted tracks (all, if none is named), in the registry's order."""
+    found = by_track(cases)
+    if missing := [name for name in tracks if name not in found]:
+        raise InputError(f"{where} has no cases of {', '.join(missing)}.")
+    if not found:
+        raise InputError(f"{where} holds no cases.")
+    return [
+        case for name in all_track_names() if not tracks or name in tracks for case in found.get(name, [])
+    ]
+
+
+def first_of_each(cases: Sequence[Case], limit: int | None) -> list[Case]:
+    """The first `limit` cases of each track, or all."""
+    check_limit(limit)
+    return [case for group in by_track(cases).values() for case in group[:limit]]
+
+
+def check_limit(limit: int | None) -> None:
+    if limit is not None and limit < 1:
+        raise InputError(f"The limit must be at least 1, not {limit}.")
 
 
 def checked(case: Case, where: str) -> Case:

@@ -44,8 +44,7 @@ def vpb(
         per_track: Only the first cases of each track.
     """
     from spot_diff_bench.api.cases import load_dataset
-    from spot_diff_bench.api.freeze import load_freeze
-    from spot_diff_bench.datasets.freeze import by_track
+    from spot_diff_bench.datasets.freeze import by_track, load_freeze
     from spot_diff_bench.datasets.images import check_images
     from spot_diff_bench.scoring.signing import dataset_record, signature, variant_record
     from spot_diff_bench.tracks import Variant
@@ -69,7 +68,7 @@ def tracks_and_index() -> Metric:
     """Each track's mean, marked where cases are missing, and each index whose tracks are whole and frozen."""
 
     def compute(scores: list[SampleScore]) -> Value:
-        from spot_diff_bench.api.freeze import load_freeze
+        from spot_diff_bench.datasets.freeze import load_freeze
         from spot_diff_bench.scoring.index import weighted_index
 
         groups: dict[str, list[SampleScore]] = {}

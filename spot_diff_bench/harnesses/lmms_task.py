@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import Any, TypeAlias
 
-from spot_diff_bench.api.freeze import load_freeze
-from spot_diff_bench.api.rewards import gold_reply, score_reply
+from spot_diff_bench.datasets.freeze import load_freeze
+from spot_diff_bench.interop.trainers import gold_reply, score_reply
 from spot_diff_bench.scoring.index import weighted_index
 
 Doc: TypeAlias = Mapping[str, Any]

@@ -1,1 +1,1 @@
-"""Other people's formats and tools: sheets, COCO, parquet, Ray and trainers."""
+"""Other people's formats and tools: sheets, COCO, parquet, Ray, trainers and lmms-eval."""

@@ -17,7 +17,7 @@ from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.files import read_json, read_jsonl, validate, write_json
 from spot_diff_bench.core.messages import counted, one_line
 from spot_diff_bench.datasets.freeze import Freeze
-from spot_diff_bench.datasets.splits import load_split
+from spot_diff_bench.datasets.load import load_split
 from spot_diff_bench.leaderboard.entries import (
     CHART_ENTRY_FILES,
     ENTRY_FILES,

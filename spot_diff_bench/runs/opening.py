@@ -12,8 +12,8 @@ from spot_diff_bench.core.case import Case, Usage
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.files import read_json, validate
 from spot_diff_bench.datasets.freeze import Freeze, Split
+from spot_diff_bench.datasets.load import load_split
 from spot_diff_bench.datasets.records import CASES_FILE
-from spot_diff_bench.datasets.splits import load_split
 from spot_diff_bench.runs.replaying import replay_cases
 from spot_diff_bench.runs.staircase import read_steps
 from spot_diff_bench.runs.sweeping.folder import listed_runs

@@ -20,8 +20,8 @@ from spot_diff_bench.core.files import FORMAT, read_json, validate, write_json, 
 from spot_diff_bench.core.images import Picture, byte_checksum
 from spot_diff_bench.datasets.freeze import DATA_FOLDER
 from spot_diff_bench.datasets.images import inspect_png, stored_name
+from spot_diff_bench.datasets.load import cache_folder
 from spot_diff_bench.datasets.records import CASES_FILE, read_cases
-from spot_diff_bench.datasets.splits import cache_folder
 from spot_diff_bench.stored.evidence import EVIDENCE_FOLDER
 from spot_diff_bench.stored.run import REPORT_FILE, StoredRun
 

@@ -8,7 +8,7 @@ from PIL import Image
 from spot_diff_bench.core.case import Case
 from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.drawing.colors import RGB
-from spot_diff_bench.tracks.drawing.sprites import Rect
+from spot_diff_bench.tracks.drawing.shapes import Rect
 from spot_diff_bench.tracks.drawing.text import draw_text, text_size
 from spot_diff_bench.tracks.kit.labels import LAST_LINES, LabelTrack, odd_and_other
 from spot_diff_bench.tracks.kit.panels import BODIES, CARD, FAINT, SCENE, draw_dashboard, inset, panel_cues

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from spot_diff_bench.core.case import Case
 from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.drawing.colors import RGB
-from spot_diff_bench.tracks.drawing.coverage import bar, fill_polygon
+from spot_diff_bench.tracks.drawing.shapes import bar, fill_polygon
 from spot_diff_bench.tracks.kit.labels import LAST_LINES, LabelTrack, odd_and_other
 from spot_diff_bench.tracks.kit.panels import BODIES, SCENE, draw_axes, draw_dashboard, inset, panel_cues
 from spot_diff_bench.tracks.values import Axis, Draft

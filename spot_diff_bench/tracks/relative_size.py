@@ -63,8 +63,13 @@ class RelativeSize(Track):
     def make(self, draw: Draw) -> Draft:
         from PIL import Image
 
-        from spot_diff_bench.tracks.drawing.coverage import fill_polygon, placed
-        from spot_diff_bench.tracks.drawing.shapes import outline, regular_height, shape_mask
+        from spot_diff_bench.tracks.drawing.shapes import (
+            fill_polygon,
+            outline,
+            placed,
+            regular_height,
+            shape_mask,
+        )
 
         rng = draw.rng()
         ratio, turn = draw.level_and_turn(LEVELS)

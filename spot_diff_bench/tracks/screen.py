@@ -10,7 +10,7 @@ from spot_diff_bench.core.case import Case
 from spot_diff_bench.tracks.base import Track
 from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.drawing.colors import RGB
-from spot_diff_bench.tracks.drawing.sprites import Rect
+from spot_diff_bench.tracks.drawing.shapes import Rect
 from spot_diff_bench.tracks.drawing.text import draw_text
 from spot_diff_bench.tracks.kit.panels import body_of, card_rects, draw_axes, draw_dashboard
 from spot_diff_bench.tracks.values import Axis, Draft

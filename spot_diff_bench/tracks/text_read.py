@@ -11,8 +11,7 @@ from PIL import Image
 
 from spot_diff_bench.core.case import Case
 from spot_diff_bench.tracks.draw import Draw
-from spot_diff_bench.tracks.drawing.fonts import CJK_FONTS, covers
-from spot_diff_bench.tracks.drawing.text import OVERSAMPLE, draw_text, text_size
+from spot_diff_bench.tracks.drawing.text import CJK_FONTS, OVERSAMPLE, covers, draw_text, text_size
 from spot_diff_bench.tracks.kit.lettering import PAPER, ink_cues, ink_depth, margin_flaw, place
 from spot_diff_bench.tracks.kit.tallies import scores_by
 from spot_diff_bench.tracks.kit.transcription import EXACT_WEIGHT, Transcription

@@ -8,10 +8,10 @@ from collections import Counter
 from dataclasses import replace
 
 import pytest
-import yaml
 from filelock import FileLock
 from hypothesis import given
 from hypothesis import strategies as st
+from ruamel.yaml import YAML
 
 from spot_diff_bench import InputError, Reply, Usage, estimate_sweep, score, sweep
 from spot_diff_bench.datasets.images import store_images
@@ -57,7 +57,7 @@ def test_the_file_runs_each_model_and_ends_in_the_table_of_compare(server, share
     knower = Knower(CASES)
     server.script = lambda r: "Answer: 0" if r.body["model"] == "acme/poor" else knower(r.question)
     models = ["good", "acme/poor", {"model": "claude", "adapter": "anthropic"} | FIVE_CENTS]
-    (tmp_path / "s.yaml").write_text(yaml.safe_dump(shared | CENT | {"models": models, "limit": 10}))
+    YAML().dump(shared | CENT | {"models": models, "limit": 10}, tmp_path / "s.yaml")
     command = "sweep", tmp_path / "s.yaml", "--out", tmp_path / "out"
 
     dry = cli(*command, "--dry-run").stdout
@@ -122,7 +122,7 @@ def test_failing_models_leave_the_others_to_finish(server, shared, tmp_path, cli
     server.script = lambda request: faults.get(request.body["model"], "Answer: 1")
     models = ["no-key", "down", {"model": "unpriced", "price": None}, "fine"]
     config = shared | CENT | {"models": models, "retries": 0, "max_cost": 5, "limit": 10}
-    (tmp_path / "s.yaml").write_text(yaml.safe_dump(config))
+    YAML().dump(config, tmp_path / "s.yaml")
     result = cli("sweep", tmp_path / "s.yaml", "--out", tmp_path / "out")
     said = " ".join(result.stdout.split())
     assert (result.exit_code, asked(server)["fine"], asked(server)["unpriced"]) == (3, 20, 1)
@@ -213,7 +213,7 @@ def test_grids_and_names(shared):
 
 
 def test_the_file_in_the_docs_is_read(shared):
-    config = yaml.safe_load(code_blocks("docs/choosing.md", "yaml")[0])
+    config = YAML(typ="safe").load(code_blocks("docs/choosing.md", "yaml")[0])
     estimate = estimate_sweep(config | {"split": None, "dataset": shared["dataset"]})
     assert (len(estimate.runs), estimate.max_cost, estimate.cost is None) == (5, 50, False)
 

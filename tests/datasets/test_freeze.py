@@ -6,9 +6,8 @@ import pytest
 from PIL import Image
 
 from spot_diff_bench import BenchError, composite_index, generate, load_dataset, run, stream
-from spot_diff_bench.api.freeze import load_freeze
-from spot_diff_bench.datasets import splits
-from spot_diff_bench.datasets.freeze import DATA_FOLDER, FREEZE_FILE, digest_of
+from spot_diff_bench.datasets import load
+from spot_diff_bench.datasets.freeze import DATA_FOLDER, FREEZE_FILE, digest_of, load_freeze
 from spot_diff_bench.datasets.records import CANARY
 from spot_diff_bench.tracks import get_track
 
@@ -135,7 +134,7 @@ def test_a_machine_that_draws_other_pixels_is_told_and_not_signed_as_frozen(monk
     small = FREEZE.split("standard").tracks["color"].model_copy(update={"n": 4})
     monkeypatch.setitem(FREEZE.split("standard").tracks, "color", small)
     monkeypatch.setattr("spot_diff_bench.tracks.color.BACKGROUND", (191, 190, 190))
-    monkeypatch.setenv(splits.CACHE_VARIABLE, str(tmp_path))
+    monkeypatch.setenv(load.CACHE_VARIABLE, str(tmp_path))
     cases = load_dataset(split="standard", tracks=["color"])
     assert "draws other pixels than the freeze in 4 of 4 color cases" in caplog.text
     assert FREEZE.identify(cases).label == "custom"

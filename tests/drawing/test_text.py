@@ -5,15 +5,18 @@ import pytest
 from PIL import Image, ImageChops
 
 from spot_diff_bench.core.errors import InputError
-from spot_diff_bench.tracks.drawing.fonts import (
+from spot_diff_bench.tracks.drawing.text import (
     CJK_FONTS,
     EMOJI_FONT,
     FONT_FOLDER,
     LATIN_FONTS,
+    baseline,
     covers,
+    draw_text,
+    emoji_image,
     font_path,
+    text_mask,
 )
-from spot_diff_bench.tracks.drawing.text import baseline, draw_text, emoji_image, text_mask
 
 ASCII = "".join(map(chr, range(0x20, 0x7F)))
 

@@ -7,7 +7,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from spot_diff_bench import BenchError, export, load_dataset, run, verify
-from spot_diff_bench.api.freeze import load_freeze
+from spot_diff_bench.datasets.freeze import load_freeze
 from spot_diff_bench.datasets.images import store_images
 from spot_diff_bench.datasets.records import CANARY, write_cases
 from tests.exchange.helpers import changed, digests, identical, python, write_table

@@ -13,8 +13,7 @@ import pytest
 
 from spot_diff_bench import BenchError, export, generate, load_dataset
 from spot_diff_bench.core.parallel import Pool
-from spot_diff_bench.datasets.generate import make_cases
-from spot_diff_bench.datasets.recipes import Recipe
+from spot_diff_bench.datasets.generate import Recipe, make_cases
 from tests.exchange.helpers import digests
 
 TRACK = "relative_size"
@@ -50,7 +49,7 @@ def proxy(monkeypatch):
 
 
 def local_pool(seed, n):
-    return digests(make_cases(Recipe(TRACK, seed), range(n), Pool(1)))
+    return digests(make_cases([Recipe(TRACK, seed).draw(index) for index in range(n)], Pool(1)))
 
 
 def stamps(folder):
@@ -93,7 +92,7 @@ def test_a_killed_worker_loses_nothing_and_ray_keeps_to_loopback(tmp_path, proxy
 
 
 def test_a_cluster_by_address_makes_only_what_is_lacking(tmp_path, proxy, monkeypatch):
-    monkeypatch.setattr("spot_diff_bench.interop.parquet.generate.CASES_A_SHARD", 2)
+    monkeypatch.setattr("spot_diff_bench.interop.parquet.cluster.CASES_A_SHARD", 2)
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen([sys.executable, "-c", HOLD_A_CLUSTER], **pipes) as head:
         address = head.stdout.readline().strip()

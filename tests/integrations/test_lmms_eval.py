@@ -8,7 +8,7 @@ import sys
 
 import pyarrow.parquet
 import pytest
-import yaml
+from ruamel.yaml import YAML
 
 from spot_diff_bench import export, gold_reply, load_dataset, run
 from spot_diff_bench.core.images import decode_png, pixel_digest
@@ -82,7 +82,7 @@ def test_a_failed_call_is_no_wrong_answer(tmp_path):
 
 def test_the_index_needs_a_reply_to_each_case(tmp_path):
     name = export(tmp_path, "lmms-eval").task
-    metrics = yaml.load((tmp_path / f"{name}.yaml").read_text(), yaml.BaseLoader)["metric_list"]
+    metrics = YAML(typ="base").load(tmp_path / f"{name}.yaml")["metric_list"]
     aggregations = {each["metric"]: pkgutil.resolve_name(each["aggregation"]) for each in metrics}
     docs = pyarrow.parquet.read_table(tmp_path / "test.parquet").drop_columns("images").to_pylist()
     first, *rest = (lmms_task.process_results(doc, [lmms_task.doc_to_target(doc)]) for doc in docs)

@@ -14,8 +14,7 @@ from PIL import Image
 from spot_diff_bench import score_reply
 from spot_diff_bench.core.case import COORDS
 from spot_diff_bench.tracks import LATER_TRACKS, Draw, Variant, get_track
-from spot_diff_bench.tracks.drawing.coverage import bar, fill_polygon
-from spot_diff_bench.tracks.drawing.shapes import outline
+from spot_diff_bench.tracks.drawing.shapes import bar, fill_polygon, outline
 from spot_diff_bench.tracks.kit.panels import BODIES, inset
 from spot_diff_bench.tracks.making import make_case
 from spot_diff_bench.tracks.oracle import pixel_oracle

@@ -13,8 +13,7 @@ from spot_diff_bench import Question, score_reply
 from spot_diff_bench.core.case import Reply
 from spot_diff_bench.core.images import Picture, encode_png
 from spot_diff_bench.tracks import Draw, Variant
-from spot_diff_bench.tracks.drawing.fonts import covers
-from spot_diff_bench.tracks.drawing.text import text_mask
+from spot_diff_bench.tracks.drawing.text import covers, text_mask
 from spot_diff_bench.tracks.grading import grade_reply
 from spot_diff_bench.tracks.kit.transcription import character_accuracy
 from spot_diff_bench.tracks.making import make_case

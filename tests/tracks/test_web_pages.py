@@ -11,9 +11,9 @@ from pathlib import Path
 from random import Random
 
 import pytest
-import yaml
 from fontTools.ttLib import TTFont
 from playwright.sync_api import sync_playwright
+from ruamel.yaml import YAML
 
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.tracks.diffspot import pages
@@ -132,7 +132,7 @@ def test_no_character_needs_a_system_font(sample):
 def test_no_phrase_is_split_at_a_comma(domain):
     # In a YAML list, an unquoted comma starts a new entry. The pure Python reader is the stricter one.
     file = pages.FONT_FOLDER.parent / "text" / "domains" / f"{domain}.yaml"
-    source = yaml.load(file.read_text(encoding="utf-8"), yaml.BaseLoader)
+    source = YAML(typ="base").load(file)
     for language in ("en", "zh", "es", "de"):
         words = source[language]
         lengths = [len(words[key]) for key in ("nav", "calls", "tags", "stats", "items", "notes")]

@@ -8,7 +8,6 @@ from typing import Any, TypeAlias
 
 from spot_diff_bench.api.cases import load_dataset
 from spot_diff_bench.api.charting import random_seed
-from spot_diff_bench.api.freeze import load_freeze
 from spot_diff_bench.api.scoring import rank_stored
 from spot_diff_bench.api.sweeping.entrants import ChartEntrant, Entrant, RunEntrant
 from spot_diff_bench.api.sweeping.rounds import Rounds, failures, isolated
@@ -16,6 +15,7 @@ from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.files import write_json
 from spot_diff_bench.core.messages import dollars
 from spot_diff_bench.core.progress import with_progress
+from spot_diff_bench.datasets.freeze import load_freeze
 from spot_diff_bench.datasets.images import check_images
 from spot_diff_bench.models.money.budget import Budget
 from spot_diff_bench.reports.ranking.outcome import Sweep, SweepEstimate, total_cost

@@ -1,14 +1,27 @@
-"""Work on a Ray cluster: the user's own, or a private one that never leaves this machine's loopback."""
+"""Making cases on Ray, as parquet shards.
 
+The cluster is the user's own, or a private one that never leaves this machine's loopback.
+"""
+
+import io
 import logging
 import os
 import pkgutil
 import socket
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, TypeVar
 
 from spot_diff_bench.core.errors import BenchError, InputError, require_extra
+from spot_diff_bench.core.files import write_whole
+from spot_diff_bench.core.progress import with_progress
+from spot_diff_bench.datasets.generate import Generated, Recipe, track_folder
+from spot_diff_bench.interop.parquet.export import card_note
+from spot_diff_bench.interop.parquet.shards import CASES_A_SHARD, SHARD_PATTERN, shard_path, write_shard
+from spot_diff_bench.interop.parquet.table import Table, parquet_files
+from spot_diff_bench.tracks.making import make_case
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -51,7 +64,7 @@ class Cluster:
             self._ray = self._ray or self._stack.enter_context(_session(self._address, self._workers))
             task = task or self._ray.remote(num_cpus=1, max_retries=_RETRIES)(work)
             pending[task.remote(item)] = item
-            while len(pending) >= self._width():
+            while len(pending) >= self._most_pending():
                 yield self._next_done(pending)
         while pending:
             yield self._next_done(pending)
@@ -59,7 +72,7 @@ class Cluster:
     def close(self) -> None:
         self._stack.close()
 
-    def _width(self) -> int:
+    def _most_pending(self) -> int:
         # Asked each time, since a cluster may grow.
         return self._workers or _QUEUED_PER_CPU * max(int(self._ray.cluster_resources().get("CPU", 1)), 1)
 
@@ -76,6 +89,88 @@ class Cluster:
                 "Every node needs this release of spot-diff-bench with its ray extra. Finished work is kept, "
                 "and the same command resumes."
             ) from error
+
+
+@dataclass(frozen=True)
+class _Shard:
+    path: Path
+    indices: range
+    recipe: Recipe
+    record: Mapping[str, Any]
+
+
+def generate_shards(recipe: Recipe, n: int, out: Path, cluster: Cluster, *, force: bool = False) -> Generated:
+    """Shard k always holds the same indices, so a larger `n` keeps all the full ones."""
+    require_extra("pyarrow", "ray")
+    folder, record = out / recipe.name, recipe.record()
+    with track_folder(folder):
+        lengths = _finished_shards(folder, record, force)
+        shards = [
+            _Shard(shard_path(folder, number), range(start, min(start + CASES_A_SHARD, n)), recipe, record)
+            for number, start in enumerate(range(0, n, CASES_A_SHARD))
+        ]
+        wanted = {shard.path: len(shard.indices) for shard in shards}
+        further = {
+            path: over for path, length in lengths.items() if (over := length - wanted.get(path, 0)) > 0
+        }
+        notes = []
+        if force:
+            for path in further:
+                path.unlink()
+                del lengths[path]
+        elif further:
+            notes.append(
+                f"The folder's {sum(further.values())} further cases were kept; --force removes them."
+            )
+        missing = [shard for shard in shards if lengths.get(shard.path, 0) < len(shard.indices)]
+        made = cluster.map_unordered(_make_shard, missing)
+        for shard, content in with_progress(made, f"Making {recipe.name} shards", len(missing)):
+            write_whole(shard.path, content)
+    return Generated(recipe.name, folder, n, n - sum(len(shard.indices) for shard in missing), notes)
+
+
+def _finished_shards(folder: Path, record: Mapping[str, Any], force: bool) -> dict[Path, int]:
+    """The number of cases in each whole shard of this recipe. A damaged shard is made again."""
+    lengths, others = {}, []
+    for path in parquet_files(folder):
+        if path.parent != folder or not path.match(SHARD_PATTERN):
+            raise InputError(f"{path} is no shard of ours, and would be read as one. Choose another --out.")
+        try:
+            table = Table(path)
+        except InputError:
+            path.unlink()
+            continue
+        if table.note.get("recipe") == record:
+            lengths[path] = table.length
+        elif force:
+            others.append(path)
+        else:
+            theirs = table.note.get("recipe") or {}
+            differing = [name for name in record if theirs and theirs.get(name) != record[name]]
+            raise InputError(
+                f"{folder} holds other cases: {path.name} differs in its "
+                f"{' and '.join(differing) or 'origin'}. Choose another --out, or replace them with --force."
+            )
+    for path in others:
+        path.unlink()
+    return lengths
+
+
+def _make_shard(shard: _Shard) -> bytes:
+    """Runs on a worker, and returns the file, so that the nodes need no shared disk."""
+    recipe = shard.recipe
+    if recipe.record() != shard.record:
+        raise InputError(
+            "A node of the cluster has another release of spot-diff-bench, or other source files."
+        )
+    shipped = recipe.shipped()
+    cases = (
+        shipped[index] if index < len(shipped) else make_case(recipe.draw(index)) for index in shard.indices
+    )
+    sink = io.BytesIO()
+    note = {"recipe": shard.record, **card_note(frozen=recipe.frozen, ours=not recipe.sources)}
+    write_shard(sink, cases, note, lambda case: recipe.frozen)
+    return sink.getvalue()
 
 
 @contextmanager

@@ -1,30 +1,80 @@
-"""Reading cases from parquet files, in our schema or in that of the published DiffSpot data."""
+"""Reading cases from parquet files, on disk or on the Hugging Face hub.
+
+The files are in our schema (`shards`) or in that of the published DiffSpot data (`published`). Their images
+are unpacked into the cache, where a run can read them in any order.
+"""
 
 import logging
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from fnmatch import fnmatch
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from spot_diff_bench.core.case import Case
-from spot_diff_bench.core.errors import InputError
-from spot_diff_bench.core.files import FORMAT
+from spot_diff_bench.core.case import Case, Size
+from spot_diff_bench.core.errors import InputError, require_extra
+from spot_diff_bench.core.files import FORMAT, write_whole
+from spot_diff_bench.core.images import DIGEST_LENGTH, Picture, byte_checksum
 from spot_diff_bench.core.progress import with_progress
-from spot_diff_bench.datasets.load import checked, select
+from spot_diff_bench.datasets.images import inspect_png, png_size
+from spot_diff_bench.datasets.load import cache_folder, checked, select
 from spot_diff_bench.interop.parquet import published, shards
-from spot_diff_bench.interop.parquet.table import Table
-from spot_diff_bench.interop.parquet.unpacking import unpack_image
+from spot_diff_bench.interop.parquet.table import SUFFIX, Table, parquet_files
 from spot_diff_bench.tracks import Draw
 
 _NUMBERED = re.compile(r"(.*)-\d+-of-(\d+)")
 _log = logging.getLogger(__name__)
 
+HUB_PREFIX = "hf:"
+_HUB_NAME = re.compile(r"hf:(?://datasets/)?(?P<repo>[\w.-]+/[\w.-]+)(?:@(?P<revision>[\w./-]+))?")
+# The names and the separators by which `datasets` finds a test split.
+_TEST_SPLIT = [
+    f"{start}{name}{end}{SUFFIX}"
+    for name in ("test", "testing", "eval", "evaluation")
+    for start in ("", "*[/_. 0-9-]")
+    for end in ("", "[/_. 0-9-]*")
+]
+# Shards named so give their split's exact name, which comes before any guess from a keyword.
+_TEST_SHARDS = [f"data/test-*-of-*{SUFFIX}"]
 
-class _Place(NamedTuple):
+
+class _RowRef(NamedTuple):
     table: Table
     row: int
     stratum: str
+
+
+def hub_files(name: str) -> list[Path]:
+    """The files of the test split, or all parquet files if none is named as one."""
+    match = _HUB_NAME.fullmatch(name)
+    if match is None:
+        raise InputError(f"{name} names no data set. Write hf:owner/name, or hf:owner/name@revision.")
+    hub = require_extra("huggingface_hub", "hf")
+    for patterns in (_TEST_SHARDS, _TEST_SPLIT, [f"*{SUFFIX}"]):
+        try:
+            folder = Path(
+                hub.snapshot_download(
+                    match["repo"], repo_type="dataset", revision=match["revision"], allow_patterns=patterns
+                )
+            )
+        # Its failures share no base class, and differ between its releases and HTTP clients.
+        except Exception as error:
+            reason = " ".join(str(error).split())[:300]
+            raise InputError(
+                f"Cannot fetch {name} ({reason}). Check the name and the network, and set HF_TOKEN "
+                "for a gated data set. Or download its parquet files, and give their folder as --dataset."
+            ) from error
+        # The cache may also hold files that other programs fetched.
+        files = [
+            file
+            for file in parquet_files(folder)
+            if any(fnmatch(file.relative_to(folder).as_posix(), pattern) for pattern in patterns)
+        ]
+        if files:
+            return files
+    raise InputError(f"{name} holds no parquet files.")
 
 
 def load_parquet(
@@ -33,10 +83,10 @@ def load_parquet(
     """The rows are chosen by their other columns, so only the chosen cases' images are unpacked."""
     _warn_of_missing_files(files, where)
     wanted: dict[Table, set[int]] = {Table(file): set() for file in files}
-    for track, places in _places_by_track(list(wanted)).items():
+    for track, refs in _rows_by_track(list(wanted)).items():
         if not tracks or track in tracks:
-            for place in _sample(places, limit):
-                wanted[place.table].add(place.row)
+            for ref in _sample(refs, limit):
+                wanted[ref.table].add(ref.row)
     cases = (case for table, rows in wanted.items() for case in _cases(table, rows))
     total = sum(map(len, wanted.values()))
     return select(list(with_progress(cases, "Unpacking images", total)), tracks, where)
@@ -57,8 +107,8 @@ def _is_published(table: Table) -> bool:
     return bool(ours)
 
 
-def _places_by_track(tables: Sequence[Table]) -> dict[str, list[_Place]]:
-    tracks: dict[str, list[_Place]] = {}
+def _rows_by_track(tables: Sequence[Table]) -> dict[str, list[_RowRef]]:
+    tracks: dict[str, list[_RowRef]] = {}
     seen: dict[str, tuple[Table, int]] = {}
     for table in tables:
         theirs = _is_published(table)
@@ -72,21 +122,21 @@ def _places_by_track(tables: Sequence[Table]) -> dict[str, list[_Place]]:
                 )
             track = published.TRACK_NAME if theirs else str(row["track"])
             stratum = published.stratum(row, table.where(index)) if theirs else ""
-            tracks.setdefault(track, []).append(_Place(table, index, stratum))
+            tracks.setdefault(track, []).append(_RowRef(table, index, stratum))
     return tracks
 
 
-def _sample(places: list[_Place], limit: int | None) -> list[_Place]:
+def _sample(refs: list[_RowRef], limit: int | None) -> list[_RowRef]:
     """The first of each stratum, in proportion: a published file may be sorted by tier and operator."""
-    sizes = Counter(place.stratum for place in places)
+    sizes = Counter(ref.stratum for ref in refs)
     offsets = {name: Draw(0, name, 0).rng().random() for name in sizes}
     taken = Counter[str]()
 
-    def turn(place: _Place) -> float:
-        taken[place.stratum] += 1
-        return (taken[place.stratum] - offsets[place.stratum]) / sizes[place.stratum]
+    def turn(ref: _RowRef) -> float:
+        taken[ref.stratum] += 1
+        return (taken[ref.stratum] - offsets[ref.stratum]) / sizes[ref.stratum]
 
-    return sorted(places, key=turn)[:limit]
+    return sorted(refs, key=turn)[:limit]
 
 
 def _cases(table: Table, rows: set[int]) -> Iterator[Case]:
@@ -96,7 +146,7 @@ def _cases(table: Table, rows: set[int]) -> Iterator[Case]:
         cells = [row.pop(name) for name in schema.IMAGE_COLUMNS]
         if isinstance(cells[0], list):
             cells = cells[0] or [None]
-        images = [unpack_image(cell, f"{where}, image {number}") for number, cell in enumerate(cells, 1)]
+        images = [_unpack_image(cell, f"{where}, image {number}") for number, cell in enumerate(cells, 1)]
         case = schema.case_from_row(row, [picture for picture, _ in images], images[0][1], where)
         yield checked(case, where)
 
@@ -112,3 +162,22 @@ def _warn_of_missing_files(files: Sequence[Path], where: str) -> None:
                 f"Warning: {where} is only {count} of the {total} files of '{name}', "
                 "so its score is not that of the whole data set."
             )
+
+
+def _unpack_image(cell: Any, where: str) -> tuple[Picture, Size]:
+    """Files are named by their bytes, so each image is decoded once and no copy can go stale."""
+    png = cell.get("bytes") if isinstance(cell, dict) else cell
+    if not isinstance(png, bytes):
+        # Following `path` would let a stranger's file send any file of this machine to a provider.
+        raise InputError(f"{where} holds no image bytes. Save the data set with its images embedded.")
+    checksum = byte_checksum(png)
+    file = cache_folder() / "unpacked" / checksum[:2] / f"{checksum}.png"
+    digest_file = file.with_suffix(".pixels")
+    with suppress(OSError, UnicodeError):
+        digest = digest_file.read_text("ascii")
+        if len(digest) == DIGEST_LENGTH and file.read_bytes() == png:
+            return Picture(digest, file, checksum), png_size(png, where)
+    digest, size = inspect_png(png, where)
+    write_whole(file, png)
+    write_whole(digest_file, digest)
+    return Picture(digest, file, checksum), size

@@ -1,4 +1,7 @@
-"""The schema of the published DiffSpot data: its rows as our cases, and our cases as its rows."""
+"""The formats of the published DiffSpot data.
+
+Its rows become our cases and our cases its rows. A run's replies are written as its own judge reads them.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,11 +9,14 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, FiniteFloat, Json
 
+from spot_diff_bench.answers import strip_thinking
 from spot_diff_bench.core.case import Case, Level, Size
 from spot_diff_bench.core.errors import InputError
-from spot_diff_bench.core.files import to_json, validate
+from spot_diff_bench.core.files import to_json, validate, write_whole
 from spot_diff_bench.core.images import Picture
 from spot_diff_bench.interop.parquet.table import Row, image_cell
+from spot_diff_bench.stored.records import Key
+from spot_diff_bench.stored.run import PREDICTIONS_FILE, StoredRun
 from spot_diff_bench.tracks import Variant
 from spot_diff_bench.tracks.diffspot import TRACK
 from spot_diff_bench.tracks.diffspot.operators import NO_DIFF, NO_DIFF_FINE
@@ -34,7 +40,7 @@ COLUMNS = {
 }
 REQUIRED = ("id", *IMAGE_COLUMNS, "task_type", "difficulty", "mutation_dicts_json")
 
-_MARK = {"schema": "published"}
+_PUBLISHED_ATTRIBUTE = {"schema": "published"}
 # Names of our own, so that no key of a published record is taken for the element's text.
 _TEXT_KEYS = {"text": "element_text_before", "new_text": "element_text_after"}
 
@@ -67,7 +73,7 @@ class _Row(BaseModel, coerce_numbers_to_str=True):
 
 def is_published(case: Case) -> bool:
     """Whether the case was read from this schema."""
-    return _MARK.items() <= case.attributes.items()
+    return _PUBLISHED_ATTRIBUTE.items() <= case.attributes.items()
 
 
 def stratum(row: Row, where: str) -> str:
@@ -78,7 +84,7 @@ def stratum(row: Row, where: str) -> str:
 
 def case_from_row(row: Row, pictures: Sequence[Picture], size: Size, where: str) -> Case:
     fields = validate(_Row, row, where)
-    attributes: dict[str, Any] = {**_MARK, "domain": fields.domain or "other"}
+    attributes: dict[str, Any] = {**_PUBLISHED_ATTRIBUTE, "domain": fields.domain or "other"}
     truth = None
     if fields.task_type == "visual_diff":
         if not fields.mutations or "type" not in fields.mutations[0]:
@@ -150,3 +156,24 @@ def _changed_pixels(case: Case) -> tuple[int, int]:
     changed = unequal[..., 0] | unequal[..., 1] | unequal[..., 2]
     x1, y1, x2, y2 = (max(round(edge), 0) for edge in (case.truth or {}).get("box") or (0, 0, 0, 0))
     return int(changed.sum()), int(changed[y1:y2, x1:x2].sum())
+
+
+def write_predictions(run: StoredRun) -> None:
+    """A line for each published case's first repeat. One with no reply has none, or it would be a miss."""
+    cases = [case for case in run.cases if is_published(case)]
+    if not cases:
+        return
+    lines = (
+        {
+            "id": case.id,
+            "split": case.level,
+            "model": run.settings.model,
+            # Replies to our structured prompt must not pass for replies to the published one.
+            "prompt_version": "v1.0" if run.settings.protocol == "open" else "structured",
+            "raw_response": response.reply,
+            "prediction": (strip_thinking(response.reply or "") or "").strip(),
+        }
+        for case in cases
+        if (response := run.responses.get(Key(case.id))) and not response.failed
+    )
+    write_whole(run.folder / PREDICTIONS_FILE, "".join(to_json(line) + "\n" for line in lines))

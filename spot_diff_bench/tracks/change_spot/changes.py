@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from spot_diff_bench.tracks.change_spot.alterations import ALTERATIONS, fits
 from spot_diff_bench.tracks.change_spot.plainness import VISIBLE, channel_difference, is_plain, tight
 from spot_diff_bench.tracks.change_spot.scene import Scene
-from spot_diff_bench.tracks.drawing.sprites import Rect, Sprite, paint
+from spot_diff_bench.tracks.drawing.shapes import Rect
+from spot_diff_bench.tracks.drawing.sprites import Sprite, paint
 from spot_diff_bench.tracks.kit.boxes import longer_side
 from spot_diff_bench.tracks.values import CANVAS
 

@@ -5,8 +5,8 @@ from itertools import pairwise
 
 from spot_diff_bench.tracks.change_spot.scene import Scene
 from spot_diff_bench.tracks.drawing.colors import mix
-from spot_diff_bench.tracks.drawing.shapes import SHAPES
-from spot_diff_bench.tracks.drawing.sprites import Rect, line_sprite, shape_sprite
+from spot_diff_bench.tracks.drawing.shapes import SHAPES, Rect
+from spot_diff_bench.tracks.drawing.sprites import line_sprite, shape_sprite
 from spot_diff_bench.tracks.values import CANVAS
 
 WIDTH, HEIGHT = CANVAS

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from spot_diff_bench.core.images import channel_gap
-from spot_diff_bench.tracks.drawing.sprites import Rect
+from spot_diff_bench.tracks.drawing.shapes import Rect
 from spot_diff_bench.tracks.kit.boxes import iou, longer_side
 
 PLAIN = 48

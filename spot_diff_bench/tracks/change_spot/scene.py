@@ -5,8 +5,8 @@ from random import Random
 from typing import Literal
 
 from spot_diff_bench.tracks.drawing.colors import RGB, jitter, mix
-from spot_diff_bench.tracks.drawing.shapes import SHAPES, regular_height
-from spot_diff_bench.tracks.drawing.sprites import Rect, Sprite, label_sprite, shape_sprite
+from spot_diff_bench.tracks.drawing.shapes import SHAPES, Rect, regular_height
+from spot_diff_bench.tracks.drawing.sprites import Sprite, label_sprite, shape_sprite
 
 Role = Literal["figure", "label", "upright bar", "lying bar"]
 

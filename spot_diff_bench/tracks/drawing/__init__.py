@@ -1,1 +1,1 @@
-"""Fonts, text, shapes and scenes: pixels in, pixels out."""
+"""Colours, shapes, text and sprites, drawn to the same pixels on every machine."""

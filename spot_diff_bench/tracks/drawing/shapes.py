@@ -1,4 +1,9 @@
-"""Anti-aliased shapes, the same to the last bit under every Pillow version."""
+"""Anti-aliased shapes, the same to the last bit on every machine and under every Pillow version.
+
+`shape_mask` and `line_mask` sample each pixel 4 × 4 times. `fill_polygon` gives each pixel the exact share of
+its area that is covered, for a stimulus that differs by a fraction of a pixel. It uses only the four
+operations of IEEE arithmetic, in a fixed order.
+"""
 
 import math
 from collections.abc import Sequence
@@ -7,10 +12,14 @@ from functools import cache, lru_cache
 import numpy as np
 from PIL import Image, ImageDraw
 
+from spot_diff_bench.tracks.drawing.colors import RGB
+
 Point = tuple[float, float]
 
 _SCALE = 4
 _CACHED_SIDE = 64
+
+Rect = tuple[int, int, int, int]
 
 
 def _ring_of_points(radii: Sequence[float], count: int) -> list[Point]:
@@ -49,7 +58,7 @@ SHAPES = ("circle", "ring", *_OUTLINES)
 
 def shape_mask(shape: str, width: float, height: float, turn: float = 0) -> Image.Image:
     """The coverage of a shape, stretched to fill `width` × `height` and then turned. Do not modify it."""
-    draw = _cached_mask if max(width, height) <= _CACHED_SIDE else _mask
+    draw = _cached_mask if max(width, height) <= _CACHED_SIDE else _shape_mask
     return draw(shape, width, height, turn)
 
 
@@ -81,20 +90,20 @@ def line_mask(start: Point, end: Point, thickness: int) -> tuple[Image.Image, tu
     nx, ny = (ay - by) * half, (bx - ax) * half
     corners = [(ax + nx, ay + ny), (bx + nx, by + ny), (bx - nx, by - ny), (ax - nx, ay - ny)]
     left, top, _, _ = (math.floor(edge) for edge in _bounds(corners))
-    return _polygon([(x - left, y - top) for x, y in corners]), (left, top)
+    return _polygon_mask([(x - left, y - top) for x, y in corners]), (left, top)
 
 
-def _mask(shape: str, width: float, height: float, turn: float) -> Image.Image:
+def _shape_mask(shape: str, width: float, height: float, turn: float) -> Image.Image:
     if shape not in _OUTLINES:
-        return _curved(shape, round(width * _SCALE), round(height * _SCALE))
+        return _round_mask(shape, round(width * _SCALE), round(height * _SCALE))
     left, top, right, bottom = _bounds(_OUTLINES[shape])
     stretch_x, stretch_y = width / (right - left), height / (bottom - top)
     points = [turned((x * stretch_x, y * stretch_y), turn) for x, y in _OUTLINES[shape]]
     left, top, _, _ = _bounds(points)
-    return _polygon([(x - left, y - top) for x, y in points])
+    return _polygon_mask([(x - left, y - top) for x, y in points])
 
 
-def _polygon(points: Sequence[Point]) -> Image.Image:
+def _polygon_mask(points: Sequence[Point]) -> Image.Image:
     """The coverage of a polygon, by scan lines. Pillow's own polygons differ between versions at corners."""
     _, _, right, bottom = _bounds(points)
     width, height = (math.ceil(round(edge, 6)) for edge in (right, bottom))
@@ -113,7 +122,7 @@ def _polygon(points: Sequence[Point]) -> Image.Image:
     return Image.fromarray((covered * 255 // (_SCALE * _SCALE)).astype(np.uint8))
 
 
-def _curved(shape: str, width: int, height: int) -> Image.Image:
+def _round_mask(shape: str, width: int, height: int) -> Image.Image:
     """A circle or a ring, from its size in fine pixels."""
     mask = Image.new("L", (-(-width // _SCALE) * _SCALE, -(-height // _SCALE) * _SCALE))
     draw = ImageDraw.Draw(mask)
@@ -124,9 +133,53 @@ def _curved(shape: str, width: int, height: int) -> Image.Image:
     return mask.reduce(_SCALE)
 
 
-_cached_mask = lru_cache(maxsize=4096)(_mask)
+_cached_mask = lru_cache(maxsize=4096)(_shape_mask)
 
 
 def _bounds(points: Sequence[Point]) -> tuple[float, float, float, float]:
     xs, ys = zip(*points, strict=True)
     return min(xs), min(ys), max(xs), max(ys)
+
+
+def fill_polygon(image: Image.Image, points: Sequence[Point], color: RGB) -> Rect:
+    """Paint a polygon that does not cross itself, and return the whole pixels around it."""
+    corners = np.array(points, np.float64)
+    left, top = (math.floor(edge) for edge in corners.min(axis=0))
+    right, bottom = (math.ceil(edge) for edge in corners.max(axis=0))
+    covered = _exact_coverage(corners - (left, top), right - left, bottom - top)
+    image.paste(color, (left, top), Image.fromarray((covered * 255 + 0.5).astype(np.uint8)))
+    return left, top, right, bottom
+
+
+def bar(centre: Point, length: float, thickness: float, degrees: float) -> list[Point]:
+    """The corners of a straight line with square ends, turned clockwise from level."""
+    signs = ((-1, -1), (1, -1), (1, 1), (-1, 1))
+    return placed([turned((x * length / 2, y * thickness / 2), degrees) for x, y in signs], centre)
+
+
+def placed(points: Sequence[Point], centre: Point) -> list[Point]:
+    return [(x + centre[0], y + centre[1]) for x, y in points]
+
+
+def _exact_coverage(start: np.ndarray, width: int, height: int) -> np.ndarray:
+    """Cut each edge where it leaves a pixel. A piece then covers a trapezium there, and all to its right."""
+    step = np.roll(start, -1, axis=0) - start
+    every = np.arange(len(start))
+    edges, cuts = [every, every], [np.zeros(len(start)), np.ones(len(start))]
+    for axis, size in enumerate((width, height)):
+        lines, ends = np.arange(size + 1)[:, None], start[:, axis] + step[:, axis]
+        line, edge = np.nonzero((start[:, axis] < lines) != (ends < lines))
+        edges.append(edge)
+        cuts.append((line - start[edge, axis]) / step[edge, axis])
+    edge, cut = np.concatenate(edges), np.concatenate(cuts)
+    order = np.lexsort((cut, edge))
+    # The edges follow each other, so these points walk once around the polygon.
+    x, y = (start[edge[order]] + cut[order, None] * step[edge[order]]).T
+    middle, rise = (x[1:] + x[:-1]) / 2, y[1:] - y[:-1]
+    column = np.clip(middle.astype(np.intp), 0, width - 1)
+    cell = np.clip(((y[1:] + y[:-1]) / 2).astype(np.intp), 0, height - 1) * (width + 1) + column
+    beyond = rise * (middle - column)
+    steps = np.bincount(
+        np.concatenate([cell, cell + 1]), np.concatenate([rise - beyond, beyond]), height * (width + 1)
+    )
+    return np.asarray(np.minimum(np.abs(steps.reshape(height, -1)[:, :width].cumsum(axis=1)), 1))

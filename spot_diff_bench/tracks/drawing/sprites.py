@@ -7,10 +7,8 @@ from functools import lru_cache
 from PIL import Image
 
 from spot_diff_bench.tracks.drawing.colors import RGB
-from spot_diff_bench.tracks.drawing.shapes import Point, line_mask, shape_mask
+from spot_diff_bench.tracks.drawing.shapes import Point, Rect, line_mask, shape_mask
 from spot_diff_bench.tracks.drawing.text import text_mask
-
-Rect = tuple[int, int, int, int]
 
 
 @dataclass(frozen=True)

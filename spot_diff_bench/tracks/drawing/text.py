@@ -1,24 +1,83 @@
-"""One line of text as pixels that are the same under every supported Pillow.
+"""The bundled fonts, and one line of text as pixels that are the same on every machine.
 
-Glyphs are drawn unhinted at eight times their size, set side by side without kerning, and reduced.
-A size is the em height in pixels, and is rounded to an eighth of a pixel.
+No system font is ever used. Glyphs are drawn unhinted at eight times their size, set side by side without
+kerning, and reduced. A size is the em height in pixels, and is rounded to an eighth of a pixel.
 """
 
 from __future__ import annotations
 
 import io
 import threading
-from functools import lru_cache
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
 
 from PIL import Image, ImageDraw, ImageFont
 
 from spot_diff_bench.core.errors import InputError
-from spot_diff_bench.tracks.drawing.fonts import EMOJI_FONT, covers, emoji_bitmaps, font_path, metrics
+
+FONT_FOLDER = Path(__file__).with_name("font_files")
+
+LATIN_FONTS = ("sans", "sans_bold", "serif", "mono")
+"""Each holds all of printable ASCII."""
+CJK_FONTS = ("cjk_sans", "cjk_serif", "cjk_serif_bold")
+"""Each holds only the characters that the text tracks use."""
+EMOJI_FONT = "emoji"
 
 OVERSAMPLE = 8
 
 # A FreeType face may be used by one thread at a time.
 _FREETYPE = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Metrics:
+    """A font's measures, in ems."""
+
+    ascent: float
+    descent: float
+    advances: Mapping[str, float]
+    """Of every character that the font has."""
+
+
+def covers(font: str, text: str) -> bool:
+    """Whether the font has a glyph for every character of the text."""
+    return set(text) <= metrics(font).advances.keys()
+
+
+def font_path(font: str) -> Path:
+    known = (*LATIN_FONTS, *CJK_FONTS, EMOJI_FONT)
+    if font not in known:
+        raise InputError(f"There is no bundled font '{font}'. The fonts are: {', '.join(known)}.")
+    return FONT_FOLDER / f"{font}.{'ttf' if font == EMOJI_FONT else 'otf'}"
+
+
+@cache
+def metrics(font: str) -> Metrics:
+    tables = _font_tables(font)
+    em = tables["head"].unitsPerEm
+    advances = {chr(code): tables["hmtx"][glyph][0] / em for code, glyph in tables.getBestCmap().items()}
+    return Metrics(tables["hhea"].ascent / em, -tables["hhea"].descent / em, advances)
+
+
+@cache
+def _emoji_bitmaps() -> tuple[int, Mapping[str, bytes]]:
+    """The em height in pixels at which the emoji were painted, and each one's PNG.
+
+    They are read from the font's tables because Pillow's versions blend colour glyphs differently.
+    """
+    tables = _font_tables(EMOJI_FONT)
+    strike = tables["CBDT"].strikeData[0]
+    pngs = {chr(code): strike[glyph].imageData for code, glyph in tables.getBestCmap().items()}
+    return tables["CBLC"].strikes[0].bitmapSizeTable.ppemY, pngs
+
+
+def _font_tables(font: str) -> Any:
+    from fontTools.ttLib import TTFont
+
+    return TTFont(io.BytesIO(font_path(font).read_bytes()))
 
 
 def text_size(text: str, font: str, size: float) -> tuple[int, int]:
@@ -82,7 +141,7 @@ def fine_glyph(character: str, font: str, size: float) -> tuple[Image.Image, tup
 def emoji_image(emoji: str, size: float, background: tuple[int, int, int]) -> Image.Image:
     """One colour emoji on a plain background. Like any emoji font's, it is a little larger than the em."""
     _require_glyphs(EMOJI_FONT, emoji)
-    painted_em, pngs = emoji_bitmaps()
+    painted_em, pngs = _emoji_bitmaps()
     with Image.open(io.BytesIO(pngs[emoji])) as stored:
         painted = stored.convert("RGBA")
     flat = Image.new("RGB", painted.size, background)

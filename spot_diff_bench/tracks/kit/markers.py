@@ -14,9 +14,7 @@ from PIL import Image
 
 from spot_diff_bench.core.case import Case
 from spot_diff_bench.tracks.drawing.colors import RGB
-from spot_diff_bench.tracks.drawing.coverage import fill_polygon, placed
-from spot_diff_bench.tracks.drawing.shapes import Point, outline
-from spot_diff_bench.tracks.drawing.sprites import Rect
+from spot_diff_bench.tracks.drawing.shapes import Point, Rect, fill_polygon, outline, placed
 from spot_diff_bench.tracks.kit.labels import LabelTrack
 from spot_diff_bench.tracks.kit.panels import BODIES, draw_backdrop, draw_dashboard, inset, panel_cues
 from spot_diff_bench.tracks.kit.placing import Floor

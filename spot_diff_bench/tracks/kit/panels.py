@@ -9,8 +9,7 @@ from PIL import Image
 from spot_diff_bench.answers import LABELS
 from spot_diff_bench.core.case import Size
 from spot_diff_bench.tracks.drawing.colors import RGB
-from spot_diff_bench.tracks.drawing.coverage import bar, fill_polygon
-from spot_diff_bench.tracks.drawing.sprites import Rect
+from spot_diff_bench.tracks.drawing.shapes import Rect, bar, fill_polygon
 from spot_diff_bench.tracks.drawing.text import draw_text
 from spot_diff_bench.tracks.kit.labels import BADGE, draw_badge, extremes
 from spot_diff_bench.tracks.values import CANVAS

@@ -5,7 +5,7 @@ from random import Random
 import numpy as np
 
 from spot_diff_bench.core.case import Size
-from spot_diff_bench.tracks.drawing.sprites import Rect
+from spot_diff_bench.tracks.drawing.shapes import Rect
 
 _TRIES = 100_000
 

@@ -12,7 +12,7 @@ from PIL import Image
 from spot_diff_bench.core.case import Case
 from spot_diff_bench.tracks.base import Track
 from spot_diff_bench.tracks.draw import Draw
-from spot_diff_bench.tracks.drawing.fonts import covers
+from spot_diff_bench.tracks.drawing.text import covers
 from spot_diff_bench.tracks.kit.lettering import PAPER, ink_cues, ink_of, margin_flaw, place
 from spot_diff_bench.tracks.kit.tallies import confusion, scores_by
 from spot_diff_bench.tracks.text_confusable.glyphs import LEAST_CLEAR_PIXELS, clear_pixels, glyph_image

@@ -6,8 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from PIL import Image
 
-from spot_diff_bench.tracks.drawing.fonts import EMOJI_FONT
-from spot_diff_bench.tracks.drawing.text import draw_text, emoji_image, text_size
+from spot_diff_bench.tracks.drawing.text import EMOJI_FONT, draw_text, emoji_image, text_size
 from spot_diff_bench.tracks.kit.lettering import PAPER
 
 CLEAR_STEP = 64

@@ -10,8 +10,7 @@ from spot_diff_bench.answers import LABELS
 from spot_diff_bench.core.case import Case
 from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.drawing.colors import RGB
-from spot_diff_bench.tracks.drawing.coverage import fill_polygon, placed
-from spot_diff_bench.tracks.drawing.shapes import outline
+from spot_diff_bench.tracks.drawing.shapes import fill_polygon, outline, placed
 from spot_diff_bench.tracks.kit.labels import BADGE, LAST_LINES, LabelTrack, draw_badge, extremes
 from spot_diff_bench.tracks.trace.routing import COLUMNS, TERMINALS, Node, route_wires
 from spot_diff_bench.tracks.values import CANVAS, Axis, Draft

@@ -6,7 +6,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-import yaml
+from ruamel.yaml import YAML
 
 DOMAINS = (
     "ecommerce",
@@ -117,5 +117,4 @@ def read_domain(domain: str) -> dict[str, Any]:
 @cache
 def _read(name: str) -> dict[str, Any]:
     # The base loader keeps every value a string: "No" is a word here, and "040" a postal code.
-    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-    return dict(yaml.load((TEXT_FOLDER / f"{name}.yaml").read_text(encoding="utf-8"), loader))
+    return dict(YAML(typ="base").load(TEXT_FOLDER / f"{name}.yaml"))

@@ -17,8 +17,7 @@ from operator import attrgetter
 import numpy as np
 from PIL import Image
 
-from spot_diff_bench.tracks.drawing.fonts import metrics
-from spot_diff_bench.tracks.drawing.text import OVERSAMPLE, fine_advance, fine_glyph
+from spot_diff_bench.tracks.drawing.text import OVERSAMPLE, fine_advance, fine_glyph, metrics
 from spot_diff_bench.tracks.kit.lettering import ink_of
 from spot_diff_bench.tracks.oracle.measuring.sizes import sizes_between
 

@@ -8,8 +8,7 @@ import numpy as np
 
 from spot_diff_bench.core.case import Question
 from spot_diff_bench.core.images import decode_png
-from spot_diff_bench.tracks.drawing.fonts import covers
-from spot_diff_bench.tracks.drawing.text import text_mask
+from spot_diff_bench.tracks.drawing.text import covers, text_mask
 from spot_diff_bench.tracks.oracle.measuring.reading import read_line
 from spot_diff_bench.tracks.screen import FONT, FONT_SIZE, VALUE_INDENT
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from spot_diff_bench.core.case import Question
 from spot_diff_bench.core.images import decode_png
-from spot_diff_bench.tracks.drawing.fonts import CJK_FONTS, EMOJI_FONT, LATIN_FONTS, covers
+from spot_diff_bench.tracks.drawing.text import CJK_FONTS, EMOJI_FONT, LATIN_FONTS, covers
 from spot_diff_bench.tracks.kit.lettering import ink_of
 from spot_diff_bench.tracks.oracle.measuring.sizes import sizes_between
 from spot_diff_bench.tracks.text_confusable.glyphs import alignments, glyph_image

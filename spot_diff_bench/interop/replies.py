@@ -1,27 +1,97 @@
-"""Replies that were made elsewhere, stored as a run."""
+"""Replies to exported questions: read from a file that another tool wrote, and stored as a run."""
 
 import logging
+import math
 from collections.abc import Mapping, Sequence
 from itertools import product
 from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, JsonValue, StringConstraints
 
 from spot_diff_bench.core.case import COORDS, Case
 from spot_diff_bench.core.errors import InputError
-from spot_diff_bench.core.files import write_whole
+from spot_diff_bench.core.files import fold_keys, read_jsonl, validate, write_whole
 from spot_diff_bench.core.messages import listing, one_line
-from spot_diff_bench.interop.exchange.questions import by_opaque_id
-from spot_diff_bench.interop.exchange.reply_file import ReplyLine
+from spot_diff_bench.interop.questions import by_opaque_id
+from spot_diff_bench.models.endings import ENDINGS, ending_of
 from spot_diff_bench.runs.asking.runner import judge_stored_replies
 from spot_diff_bench.runs.planning.jobs import Job, all_jobs
 from spot_diff_bench.runs.planning.plan import Plan
 from spot_diff_bench.stored.folder import RunFolder
-from spot_diff_bench.stored.records import Response
+from spot_diff_bench.stored.records import Key, Response
 from spot_diff_bench.stored.run import read_run
 from spot_diff_bench.tracks import Variant
 from spot_diff_bench.tracks.grading import grade_reply
 
-MISSING_FILE = "missing_ids.txt"
+_FORM = 'Write each reply on a line of its own, as {"id": "...", "reply": "..."}.'
+
 log = logging.getLogger(__name__)
+
+MISSING_FILE = "missing_ids.txt"
+
+
+class ReplyLine(BaseModel):
+    number: int
+    id: Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True, min_length=1)]
+    reply: str | None
+    finish_reason: str | None = None
+    error: JsonValue = None
+
+    @property
+    def ending(self) -> str:
+        return ending if (ending := ending_of(self.finish_reason)) in ENDINGS else "stop"
+
+    @property
+    def failed(self) -> bool:
+        """No text is an empty reply only where the model used up its tokens or declined."""
+        silent = self.reply is None and self.ending == "stop"
+        return silent or bool(self.error) or self.ending == "error"
+
+    def response(self, key: Key, max_tokens: int | None) -> Response:
+        if self.failed:
+            return Response(**key._asdict(), error="The imported file holds no reply to this question.")
+        return Response(
+            **key._asdict(), reply=self.reply or "", finish_reason=self.ending, max_tokens=max_tokens
+        )
+
+
+def read_reply_file(path: Path) -> list[ReplyLine]:
+    try:
+        records = list(read_jsonl(path))
+    except InputError as error:
+        raise InputError(f"{error} {_FORM}" if path.is_file() else str(error)) from error
+    if not records:
+        raise InputError(f"{path} holds no replies.")
+    lines = [_reply_line(record, number, f"{path}, line {number}") for number, record in records]
+    if strange := {ending_of(line.finish_reason) for line in lines} - ENDINGS:
+        log.warning(
+            f"Warning: replies whose finish_reason is {one_line(', '.join(sorted(strange)), 200)} count as "
+            'finished. Write "length" for one that was cut off, and "error" for a failure.'
+        )
+    return lines
+
+
+def _reply_line(record: dict[str, Any], number: int, where: str) -> ReplyLine:
+    # pandas writes NaN for each empty cell.
+    fields = {
+        name: None if isinstance(value, float) and math.isnan(value) else value
+        for name, value in fold_keys(record, where).items()
+    }
+    if fields.get("error"):
+        fields.setdefault("reply", None)
+    if lacking := [name for name in ("id", "reply") if name not in fields]:
+        raise InputError(
+            f"{where} has no '{lacking[0]}'; its fields are: {one_line(', '.join(fields), 200)}. {_FORM}"
+        )
+    fields.setdefault("finish_reason", fields.get("finishreason") or fields.get("stop_reason"))
+    # A table that passed through a spreadsheet or pandas turns the reply "7" into a number.
+    numbers = {
+        name: str(value).removesuffix(".0")
+        for name, value in fields.items()
+        if type(value) in (int, float) and name != "error"
+    }
+    return validate(ReplyLine, fields | numbers | {"number": number}, where)
 
 
 def new_responses(plan: Plan, lines: Sequence[ReplyLine], file: Path) -> list[Response]:
@@ -112,5 +182,6 @@ def _remedy(unknown: set[str], cases: Sequence[Case], declared: Variant) -> str:
 
 
 def _flags(variant: Variant) -> str:
-    circular = " --circular" * variant.circular
-    return f"--coords {variant.coords}{circular}{' --protocol open' * (variant.protocol == 'open')}"
+    circular = " --circular" if variant.circular else ""
+    protocol = " --protocol open" if variant.protocol == "open" else ""
+    return f"--coords {variant.coords}{circular}{protocol}"

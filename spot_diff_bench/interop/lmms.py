@@ -1,19 +1,20 @@
-"""Write a task for lmms-eval: the cases, and a YAML file that names the functions in `lmms_task`."""
+"""Writing a task for lmms-eval: the cases, and a YAML file that names the functions in `lmms_task`."""
 
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import yaml
+from ruamel.yaml import YAML
+from ruamel.yaml.comments import TaggedScalar
 
-from spot_diff_bench.api.freeze import load_freeze
 from spot_diff_bench.core.case import Case, Coords
 from spot_diff_bench.core.files import FORMAT, atomic_output
 from spot_diff_bench.core.progress import with_progress
+from spot_diff_bench.datasets.freeze import load_freeze
 from spot_diff_bench.datasets.records import CANARY
 from spot_diff_bench.interop.parquet.table import Columns, Row, write_rows
-from spot_diff_bench.interop.parquet.trainers import SCHEMAS, trl_row
+from spot_diff_bench.interop.trainers import SCHEMAS
 from spot_diff_bench.scoring.signing import dataset_record, signature, variant_record
 from spot_diff_bench.tracks import Variant
 from spot_diff_bench.tracks.grading import with_coords
@@ -30,28 +31,14 @@ _COLUMNS: Columns = {
 _MAX_TOKENS = 4096
 
 
-class _Function(str):
-    """The name of a function in `lmms_task`."""
-
-
-class _Dumper(yaml.SafeDumper):
-    """It writes a `_Function` with the tag that lmms-eval imports by."""
-
-
-_Dumper.add_representer(
-    _Function,
-    lambda dumper, name: dumper.represent_scalar("!function", f"spot_diff_bench.harnesses.lmms_task.{name}"),
-)
-
-
 def write_task(cases: Sequence[Case], coords: Coords, out: Path) -> str:
-    """The task's name is returned."""
+    """Write the task's folder, and return the name to give lmms-eval's --tasks."""
     freeze = load_freeze()
     identity, sizes = freeze.identify(cases), Counter(case.track for case in cases)
     profiles = [name for name, weights in identity.split.profiles.items() if identity.frozen >= set(weights)]
 
     def row(case: Case) -> Row:
-        return trl_row(with_coords(case, coords)) | {
+        return SCHEMAS["trl"].row(with_coords(case, coords), 0) | {
             "track_size": sizes[case.track],
             "split": identity.split.name,
             "profiles": profiles,
@@ -68,7 +55,10 @@ def write_task(cases: Sequence[Case], coords: Coords, out: Path) -> str:
         with (draft / _DATA_FILE).open("wb") as sink:
             rows = map(row, with_progress(cases, "Writing rows", len(cases)))
             write_rows(sink, _COLUMNS, rows, {"format": FORMAT})
-        (draft / f"{name}.yaml").write_text(yaml.dump(config, Dumper=_Dumper, sort_keys=False), "utf-8")
+        yaml = YAML()
+        # lmms-eval reads YAML 1.1, where a track named "on" or "no" is a boolean unless it is quoted.
+        yaml.version = (1, 1)
+        yaml.dump(config, draft / f"{name}.yaml")
     return name
 
 
@@ -89,9 +79,14 @@ def _config(name: str, tracks: Sequence[str], profiles: Sequence[str]) -> dict[s
         "generation_kwargs": {"max_new_tokens": _MAX_TOKENS, "temperature": 0, "until": []},
         # Our parser has its own rules for thinking.
         "reasoning_tags": "none",
-        **{hook: _Function(hook) for hook in hooks},
+        **{hook: _function(hook) for hook in hooks},
         "metric_list": [
-            {"metric": metric, "aggregation": _Function(how), "higher_is_better": how != "failed_calls"}
+            {"metric": metric, "aggregation": _function(how), "higher_is_better": how != "failed_calls"}
             for metric, how in aggregations.items()
         ],
     }
+
+
+def _function(name: str) -> TaggedScalar:
+    """A function of `lmms_task`, with the tag that makes lmms-eval import it."""
+    return TaggedScalar(f"spot_diff_bench.harnesses.lmms_task.{name}", tag="!function")

@@ -1,1 +1,0 @@
-"""Questions for another tool to ask, and its replies taken back."""
