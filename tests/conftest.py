@@ -14,16 +14,17 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
-@pytest.fixture(autouse=True)
-def _own_cache_and_no_keys(tmp_path_factory, monkeypatch):
-    """No test may touch the user's cache, or find the user's keys and endpoints."""
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache_and_no_keys(tmp_path_factory):
+    """No test or fixture may touch the user's cache, or find the user's keys and endpoints."""
     # Parallel workers share one cache, so that each split is made once.
     base = tmp_path_factory.getbasetemp()
     shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
-    monkeypatch.setenv("SPOT_DIFF_BENCH_CACHE", str(shared / "cache"))
-    for provider in ("OPENAI", "ANTHROPIC", "JUDGE"):
-        monkeypatch.delenv(f"{provider}_API_KEY", raising=False)
-        monkeypatch.delenv(f"{provider}_BASE_URL", raising=False)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SPOT_DIFF_BENCH_CACHE", str(shared / "cache"))
+        for name in [name for name in os.environ if name.endswith(("_API_KEY", "_BASE_URL"))]:
+            patch.delenv(name)
+        yield
 
 
 @pytest.fixture

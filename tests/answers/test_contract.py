@@ -4,14 +4,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spot_diff_bench import parse_reply
-from spot_diff_bench.answers import KINDS, json_values, strip_thinking
-from spot_diff_bench.core.case import COORDS
-from spot_diff_bench.core.errors import InputError
-from spot_diff_bench.tracks.kit.boxes import to_convention
+from spot_diff_bench import InputError, parse_reply
+from tests.support.docs import table
+from tests.support.facts import COORDS
 
 quick = settings(derandomize=True, deadline=None, max_examples=100, database=None)
 SIZE = (896, 672)
+KINDS = [row[0].strip("`") for row in table("docs/replies.md", "kind")]
 TYPES = {"integer": int, "number": int | float, "boxes": list, "point": list, "ui_change": dict}
 FRAGMENTS = (
     *(
@@ -95,6 +94,12 @@ LINE = st.sampled_from(
 )
 
 
+def to_convention(box, coords):
+    scale = {"pixel": SIZE, "norm1": (1, 1)}.get(coords, (1000, 1000))
+    x1, y1, x2, y2 = (round(edge * scale[n % 2] / SIZE[n % 2], 6) for n, edge in enumerate(box))
+    return [y1, x1, y2, x2] if coords == "norm1000_yx" else [x1, y1, x2, y2]
+
+
 @settings(quick, max_examples=300)
 @given(GARBLED)
 def test_any_text_gives_none_or_a_value_of_the_kinds_type(text):
@@ -127,7 +132,7 @@ def test_the_answer_line_wins_over_what_came_before(discussion, line, answer):
     st.lists(st.tuples(*[st.integers(0, 300)] * 2, *[st.integers(301, 672)] * 2).map(list), max_size=3),
 )
 def test_boxes_come_back_from_every_convention(discussion, line, coords, boxes):
-    written = json.dumps([to_convention(box, coords, SIZE) for box in boxes])
+    written = json.dumps([to_convention(box, coords) for box in boxes])
     assert parse_reply("boxes", discussion + line.format(written), SIZE, coords) == boxes
 
 
@@ -170,14 +175,21 @@ def test_deep_nesting_is_unparsed():
 
 @pytest.mark.parametrize(
     ("reply", "said"),
-    [("<think>a</think> b", "b"), ("a</think>b", "b"), ("b <think>a", None), ("<THINKING>a</THINKING>", "")],
+    [
+        ("<think>a</think> b", "b"),
+        ("a</think>b", "b"),
+        ("b <think>a", None),
+        ("<THINKING>a</THINKING>", None),
+    ],
 )
-def test_strip_thinking(reply, said):
-    assert strip_thinking(reply) == said
+def test_thinking_is_not_the_answer(reply, said):
+    assert parse_reply("text", reply) == said
 
 
-def test_json_values_marks_what_is_broken():
-    assert json_values("See {a: 'b', c: [1, 2,],} and [1, 2") == [{"a": "b", "c": [1, 2]}, None]
+def test_loose_json_is_read_and_broken_json_is_not():
+    change = parse_reply("ui_change", "See {changed: true, property: 'color', box: [1, 2, 3, 4,],}", SIZE)
+    assert (change["property"], change["box"]) == ("color", [1, 2, 3, 4])
+    assert parse_reply("boxes", "See [[1, 2, 3, 4], [1, 2", SIZE) is None
 
 
 @pytest.mark.parametrize(

@@ -1,27 +1,29 @@
 """A reply that the token cap cut off is an answer only if it had finished declaring one."""
 
-import pytest
+import csv
 
-from spot_diff_bench import Reply, load_dataset, parse_reply
-from spot_diff_bench.tracks import Wording
-from spot_diff_bench.tracks.grading import grade_reply
+from spot_diff_bench import Reply, load_dataset, run, tables
 
-COUNT = Wording("How many?", lambda text: parse_reply("integer", text), "Answer: {}".format)
+REPLIES = {
+    "So the answer is 3. Wait, let me count": ("truncated", ""),
+    "So the answer is 3. Now the other": ("truncated", ""),
+    "Answer: 3\nLet me recount them": ("truncated", ""),
+    "I must end with Answer: <number>\nThere are 3 stars. Next": ("truncated", ""),
+    "<think>Answer: 3\n</think>There are 3 stars. Next": ("truncated", ""),
+    "Answer: 3\nThey are near the": ("answered", "3"),
+    "Wait, it is 3.\n\\boxed{3}": ("answered", "3"),
+}
 
 
-@pytest.mark.parametrize(
-    ("reply", "expected"),
-    [
-        ("So the answer is 3. Wait, let me count", ("truncated", None)),
-        ("So the answer is 3. Now the other", ("truncated", None)),
-        ("Answer: 3\nLet me recount them", ("truncated", None)),
-        ("I must end with Answer: <number>\nThere are 3 stars. Next", ("truncated", None)),
-        ("<think>Answer: 3\n</think>There are 3 stars. Next", ("truncated", None)),
-        ("Answer: 3\nThey are near the", ("answered", 3)),
-        ("Wait, it is 3.\n\\boxed{3}", ("answered", 3)),
-    ],
-)
-def test_cut_off_reply(reply, expected):
-    (case,) = load_dataset(tracks=["count"], limit=1)
-    outcome = grade_reply(case, COUNT, Reply(reply, "length"))
-    assert (outcome.status, outcome.answer) == expected
+def test_cut_off_replies(tmp_path):
+    cases = load_dataset(tracks=["count"], limit=len(REPLIES))
+    texts = {case.images[0].png(): text for case, text in zip(cases, REPLIES, strict=True)}
+    run(
+        lambda question: Reply(texts[question.images[0]], finish_reason="length"),
+        cases,
+        tmp_path,
+        probe=False,
+    )
+    tables(tmp_path, tmp_path)
+    with (tmp_path / "cases.csv").open(encoding="utf-8-sig", newline="") as file:
+        assert {row["reply"]: (row["status"], row["answer"]) for row in csv.DictReader(file)} == REPLIES

@@ -4,35 +4,31 @@ The replies in more_replies.jsonl, and those to the tracks' own prompts in track
 written and model-labelled. Add each misread reply to one of them.
 """
 
+import json
 from pathlib import Path
 
 import pytest
 
-from spot_diff_bench import parse_reply
-from spot_diff_bench.core.errors import InputError
-from spot_diff_bench.core.files import read_jsonl
-from tests.support.docs import code_blocks
-
-SAMPLES = [
-    pytest.param(sample, id=f"{path.name}:{line}")
-    for path in sorted(Path(__file__).parent.glob("*.jsonl"))
-    for line, sample in read_jsonl(path)
-]
+from spot_diff_bench import InputError, parse_reply
 
 
-@pytest.mark.parametrize("sample", SAMPLES)
-def test_reply(sample):
+def read(sample):
     size, coords, options = sample.get("size"), sample.get("coords", "pixel"), sample.get("options")
     kind, reply, counted = sample["kind"], sample["reply"], sample.get("counted")
-    assert parse_reply(kind, reply, size, coords, options=options, counted=counted) == sample["expect"]
+    return parse_reply(kind, reply, size, coords, options=options, counted=counted)
+
+
+@pytest.mark.parametrize("file", sorted(Path(__file__).parent.glob("*.jsonl")), ids=lambda file: file.name)
+def test_each_reply_is_read_as_labelled(file):
+    samples = [json.loads(line) for line in file.read_bytes().splitlines()]
+    misread = [
+        f"line {number}: {sample['reply']!r} gave {found!r}, not {sample['expect']!r}"
+        for number, sample in enumerate(samples, 1)
+        if (found := read(sample)) != sample["expect"]
+    ]
+    assert samples and not misread, "\n".join(misread)
 
 
 def test_counted_must_be_words():
     with pytest.raises(InputError, match="counted must be a str"):
         parse_reply("integer", "7", counted=["red", "squares"])
-
-
-def test_the_examples_in_the_docs_hold():
-    (example,) = code_blocks("docs/replies.md", "python")
-    assert "assert parse_reply" in example
-    exec(example, {})

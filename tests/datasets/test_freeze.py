@@ -1,25 +1,33 @@
 import json
 import shutil
 from dataclasses import replace
+from itertools import count
 
 import pytest
 from PIL import Image
 
-from spot_diff_bench import BenchError, composite_index, generate, load_dataset, run, stream
-from spot_diff_bench.datasets import load
-from spot_diff_bench.datasets.freeze import DATA_FOLDER, FREEZE_FILE, digest_of, load_freeze
-from spot_diff_bench.datasets.records import CANARY
+from spot_diff_bench import BenchError, composite_index, generate, load_dataset, run, stream, verify
 from spot_diff_bench.tracks import get_track
+from tests.support.facts import CANARY, DATA, SPLITS
 
-FREEZE = load_freeze()
-LITE, HARD = FREEZE.split("lite"), FREEZE.split("hard")
-SHIPPED_FOLDER = DATA_FOLDER / "synthetic"
+LITE, HARD = SPLITS["lite"], SPLITS["hard"]
 
 
 @pytest.fixture
 def copy(tmp_path):
-    shutil.copytree(SHIPPED_FOLDER / "color", tmp_path / "set" / "color")
+    shutil.copytree(DATA / "synthetic" / "color", tmp_path / "set" / "color")
     return tmp_path / "set"
+
+
+@pytest.fixture
+def scored(tmp_path):
+    """The score of a new run on these cases."""
+    numbers = count()
+    return lambda cases: run(lambda question: "", list(cases), tmp_path / str(next(numbers)), probe=False)
+
+
+def whole_tracks(score):
+    return {name for name, track in score.tracks.items() if track.frozen}
 
 
 def edit_cases(dataset, change):
@@ -29,25 +37,24 @@ def edit_cases(dataset, change):
     file.write_text("".join(json.dumps(record) + "\n" for record in records))
 
 
-@pytest.mark.parametrize("name", [name for name in LITE.tracks if get_track(name).reproducible])
+@pytest.mark.parametrize("name", [name for name in LITE["tracks"] if get_track(name).reproducible])
 def test_the_seed_makes_the_shipped_pixels_prompts_and_truths_again(name, tmp_path):
     generate(tmp_path, split="lite", tracks=[name])
     assert load_dataset(tmp_path) == load_dataset(tracks=[name])
-    assert digest_of(load_dataset(tmp_path)) == LITE.tracks[name].digest
+    assert verify(tmp_path).ok
 
 
 def test_the_shipped_cases_verify_and_fit_their_budget(cli):
     result = cli("verify")
     assert (result.exit_code, "All 807 cases match" in result.output) == (0, True)
-    assert sum(LITE.tracks[name].n for name in LITE.profiles["core"]) == 511
-    assert sum(file.stat().st_size for file in DATA_FOLDER.rglob("*")) < 95_000_000
+    assert sum(LITE["tracks"][name]["n"] for name in LITE["profiles"]["core"]) == 511
+    assert sum(file.stat().st_size for file in DATA.rglob("*")) < 95_000_000
     shipped = [*load_dataset(), *load_dataset(split="hard", tracks=["diffspot"])]
-    assert {image.source for case in shipped for image in case.images} == set(DATA_FOLDER.rglob("*.png"))
+    assert {image.source for case in shipped for image in case.images} == set(DATA.rglob("*.png"))
 
 
 def test_every_frozen_case_carries_the_canary():
-    assert json.loads((DATA_FOLDER / FREEZE_FILE).read_bytes())["canary"] == CANARY
-    for file in DATA_FOLDER.glob("*/*/cases.jsonl"):
+    for file in DATA.glob("*/*/cases.jsonl"):
         assert all(CANARY in line for line in file.read_text("utf-8").splitlines())
 
 
@@ -106,62 +113,72 @@ def test_the_same_pixels_in_other_bytes_are_still_frozen(cli, copy):
     assert cli("verify", copy).exit_code == 0
 
 
-def test_identity_tells_frozen_sampled_and_changed_cases_apart():
+def test_a_signature_tells_frozen_sampled_and_changed_cases_apart(scored):
     cases = load_dataset(tracks=["count", "color"])
-    whole = FREEZE.identify(cases)
-    assert (whole.label, whole.frozen) == ("lite", {"count", "color"})
-    assert FREEZE.identify(reversed(cases)) == whole
-    part = FREEZE.identify(cases[1:])
-    assert (part.label, part.frozen, part.sampled) == ("sample", {"color"}, {"count"})
+    whole = scored(cases)
+    assert (whole.dataset.split, whole_tracks(whole)) == ("lite", {"count", "color"})
+    assert scored(reversed(cases)).signature == whole.signature
+    first, colors = cases[0], [case for case in cases if case.track == "color"]
+    part = scored([first, *colors])
+    assert (part.dataset.split, whole_tracks(part)) == ("sample", {"color"})
     for edit in ({"truth": 99}, {"level": 5}, {"prompt": "?"}, {"attributes": {}}):
-        changed = FREEZE.identify([replace(cases[0], **edit), *cases[1:]])
-        assert (changed.label, changed.frozen, changed.sampled) == ("custom", {"color"}, set())
-        assert changed.digest != whole.digest
+        changed = scored([replace(first, **edit), *colors])
+        assert (changed.dataset.split, whole_tracks(changed)) == ("custom", {"color"})
+        assert changed.dataset.digest != part.dataset.digest
 
 
-def test_standard_is_made_on_first_use_mended_when_damaged_and_starts_with_lite():
+def test_standard_is_made_on_first_use_mended_when_damaged_and_starts_with_lite(scored):
     cases = load_dataset(split="standard", tracks=["relative_size"])
-    assert FREEZE.identify(cases).label == "standard"
+    assert scored(cases).dataset.split == "standard"
     assert cases[:48] == load_dataset(tracks=["relative_size"])
     cases[5].images[0].source.unlink()
     assert load_dataset(split="standard", tracks=["relative_size"])[5].images[0].open().size == (896, 672)
-    sizes = {name: frozen.n for name, frozen in FREEZE.split("standard").tracks.items()}
+    sizes = {name: frozen["n"] for name, frozen in SPLITS["standard"]["tracks"].items()}
     assert sizes.pop("diffspot") == 176
     assert min(sizes.values()) >= 400
 
 
-def test_a_machine_that_draws_other_pixels_is_told_and_not_signed_as_frozen(monkeypatch, caplog, tmp_path):
-    small = FREEZE.split("standard").tracks["color"].model_copy(update={"n": 4})
-    monkeypatch.setitem(FREEZE.split("standard").tracks, "color", small)
-    monkeypatch.setattr("spot_diff_bench.tracks.color.BACKGROUND", (191, 190, 190))
-    monkeypatch.setenv(load.CACHE_VARIABLE, str(tmp_path))
-    cases = load_dataset(split="standard", tracks=["color"])
-    assert "draws other pixels than the freeze in 4 of 4 color cases" in caplog.text
-    assert FREEZE.identify(cases).label == "custom"
+def test_a_machine_that_draws_other_pixels_is_told_and_not_signed_as_frozen(
+    monkeypatch, caplog, tmp_path, scored
+):
+    track = get_track("odd_tilt")
+    make = track.make
+
+    def make_otherwise(draw):
+        draft = make(draw)
+        draft.images[0].putpixel((0, 0), (1, 2, 3))
+        return draft
+
+    monkeypatch.setattr(track, "make", make_otherwise)
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # So the cases are drawn in this process.
+    monkeypatch.setenv("SPOT_DIFF_BENCH_CACHE", str(tmp_path / "cache"))
+    cases = load_dataset(split="hard", tracks=[track.name])
+    assert "draws other pixels than the freeze in 48 of 48 odd_tilt cases" in caplog.text
+    assert scored(cases).dataset.split == "custom"
 
 
 def test_all_of_hard_is_made_as_frozen_and_signs_as_its_own_version(tmp_path):
     score = run("blind", split="hard", out=tmp_path)
     assert score.signature.startswith("version:0.2.0|split:hard|data:")
     assert sum(track.n for track in score.tracks.values()) <= 800
-    assert list(score.vpi) == list(HARD.profiles) and None not in score.vpi.values()
+    assert list(score.vpi) == list(HARD["profiles"]) and None not in score.vpi.values()
     means = {name: track.score for name, track in score.tracks.items()}
     assert composite_index(means, split="hard") == pytest.approx(score.vpi["balanced"], abs=1e-6)
     assert composite_index(means) is None
 
 
-@pytest.mark.parametrize("split", [LITE, HARD], ids=lambda split: split.name)
+@pytest.mark.parametrize("split", ["lite", "hard"])
 def test_the_freeze_states_the_levels_and_metric_of_each_track(split):
-    for name, frozen in split.tracks.items():
-        levels = {case.level for case in load_dataset(split=split.name, tracks=[name])}
-        assert set(frozen.levels) == levels
-        assert frozen.primary_metric == get_track(name).primary_metric
+    for name, frozen in SPLITS[split]["tracks"].items():
+        levels = {case.level for case in load_dataset(split=split, tracks=[name])}
+        assert set(frozen["levels"]) == levels
+        assert frozen["primary_metric"] == get_track(name).primary_metric
 
 
-def test_a_track_of_two_splits_is_signed_by_the_one_that_its_cases_are_of():
+def test_a_track_of_two_splits_is_signed_by_the_one_that_its_cases_are_of(scored):
     old, new = (load_dataset(split=name, tracks=["count"]) for name in ("lite", "hard"))
-    found = [FREEZE.identify(cases) for cases in (old, old[:3], new, new[:3], [*old[:3], *new[3:6]])]
-    assert [(identity.split.version, identity.label) for identity in found] == [
+    found = [scored(cases).dataset for cases in (old, old[:3], new, new[:3], [*old[:3], *new[3:6]])]
+    assert [(dataset.version, dataset.split) for dataset in found] == [
         ("0.1.0", "lite"),
         ("0.1.0", "sample"),
         ("0.2.0", "hard"),
@@ -176,12 +193,13 @@ def test_generate_makes_hard_or_its_levels_on_another_seed(cli, tmp_path):
         assert (CANARY in (tmp_path / name / "text_read/cases.jsonl").read_text("utf-8")) == (seed is None)
     assert "match the frozen split hard" in cli("verify", tmp_path / "frozen").output
     fresh = load_dataset(tmp_path / "fresh")
-    assert {case.level for case in fresh} == set(HARD.tracks["text_read"].levels)
-    assert not any(map(FREEZE.holds, fresh))
+    assert {case.level for case in fresh} == set(HARD["tracks"]["text_read"]["levels"])
+    frozen = load_dataset(tmp_path / "frozen")
+    assert not {case.digest() for case in fresh} & {case.digest() for case in frozen}
 
 
 def test_no_splits_seed_can_be_streamed():
-    assert HARD.seed.bit_length() == 64
-    for split in FREEZE.splits.values():
+    assert HARD["seed"].bit_length() == 64
+    for split in SPLITS.values():
         with pytest.raises(BenchError, match="own test cases"):
-            stream(seed=split.seed)
+            stream(seed=split["seed"])

@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from spot_diff_bench import generate, load_dataset
-from spot_diff_bench.datasets.images import check_images
+from tests.support.facts import pixel_hash
 
 COLOR = ("--track", "color")
 
@@ -42,7 +42,8 @@ def test_a_larger_n_extends_and_a_damaged_image_is_restored(tmp_path):
     load_dataset(tmp_path)[1].images[0].source.write_bytes(b"junk")
     (result,) = generate(tmp_path, tracks=["color"], n=5, seed=1)
     assert (result.n, result.unchanged) == (5, 3)
-    check_images(load_dataset(tmp_path))
+    images = [case.images[0] for case in load_dataset(tmp_path)]
+    assert [pixel_hash(image.open()) for image in images] == [image.source.stem for image in images]
 
 
 def test_a_killed_generation_resumes_and_makes_the_same_cases(tmp_path):

@@ -1,11 +1,29 @@
-"""A small dashboard, drawn with one thing altered at a time."""
+"""Screenshots to compare: a small dashboard with one thing altered at a time, text, and a browser."""
 
+from contextlib import contextmanager
+
+import pytest
 from PIL import Image, ImageDraw
 
+from spot_diff_bench.tracks.diffspot.chromium import LAUNCH_FLAGS, find_chromium
 from spot_diff_bench.tracks.drawing.text import draw_text
 
 INK, BLUE = "#111827", "#2563eb"
 LINES = ("Orders rose in the north and fell in the south,", "while returns stayed level across every region")
+
+
+@contextmanager
+def chromium():
+    program = find_chromium()
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=LAUNCH_FLAGS)
+
+
+def ink(text, font, size):
+    """A mask of the text."""
+    image = Image.new("RGB", (size * (len(text) + 1), 2 * size))
+    box = draw_text(image, (0, 0), text, font, size, "white")
+    return image.crop(box).convert("L")
 
 
 def dashboard(

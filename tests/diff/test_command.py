@@ -129,7 +129,7 @@ def test_processes_give_the_same_result_and_no_heavy_module_loads(folders):
     assert json.loads(result.stdout) == json.loads(diff(*folders, "--json", "--jobs", 1).stdout)
     loaded = {line.split("|")[-1].strip() for line in result.stderr.splitlines()}
     assert "numpy" in loaded
-    assert not loaded & {"pydantic", "rich", "scipy", "jinja2", "openai", "yaml", "xml"}
+    assert not loaded & {"pydantic", "rich", "scipy", "jinja2", "openai", "ruamel", "xml"}
 
 
 @pytest.mark.parametrize(("mode", "fault"), [("RGB", None), ("RGBA", None), ("L", None), ("L", 0), ("L", 1)])

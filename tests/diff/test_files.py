@@ -9,10 +9,8 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageOps
 
-from spot_diff_bench import diff_images
-from spot_diff_bench.core.errors import InputError
-from spot_diff_bench.diff import load_image
-from spot_diff_bench.tracks.drawing.text import draw_text
+from spot_diff_bench import InputError, diff_images
+from tests.diff.screens import draw_text
 
 RNG = np.random.RandomState(0)
 COLOUR = Image.fromarray(RNG.randint(0, 4, (30, 40, 3), np.uint8) * 85)
@@ -82,7 +80,7 @@ def test_exif_rotation_is_applied(kind, orientation):
     data = saved(COLOUR, kind, exif=exif)
     upright = ImageOps.exif_transpose(Image.open(io.BytesIO(data)))
     assert diff_images(data, np.asarray(upright)).same
-    assert diff_images(data, data).before_size == load_image(data).size == upright.size
+    assert diff_images(data, data).before_size == upright.size
 
 
 @pytest.mark.parametrize("shape", [(9, 9), (9, 9, 3), (9, 9, 4)])
@@ -164,7 +162,9 @@ def test_delta_e_ranks_colours_as_the_eye_does_and_the_threshold_keeps_its_scale
 
 
 def test_text_smoothed_for_an_lcd_is_antialiasing_and_a_lost_letter_is_not():
-    before, after = (load_image(Path(__file__).parent / "images" / f"lcd-text-{side}.png") for side in "ab")
+    before, after = (
+        Image.open(Path(__file__).parent / "images" / f"lcd-text-{side}.png").convert("RGB") for side in "ab"
+    )
     assert diff_images(before, after).changed_pixels > 700
     assert diff_images(before, after, ignore_antialiasing=True).same
     rows, columns = np.nonzero(np.asarray(after.convert("L")) < 100)

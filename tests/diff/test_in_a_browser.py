@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from spot_diff_bench.tracks.diffspot.chromium import find_chromium
+from tests.diff.screens import chromium
 from tests.support.docs import code_blocks
 
 RECIPE = "docs/screenshots.md"
@@ -18,9 +18,8 @@ BANNER = '<div style="height: 48px; background: gold">Your trial ends soon</div>
 
 @pytest.fixture(scope="module")
 def browser():
-    program = find_chromium()
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+    with chromium() as browser:
+        yield browser
 
 
 def shop(clock, banner=""):

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from spot_diff_bench import diff_images
-from spot_diff_bench.tracks.diffspot.chromium import LAUNCH_FLAGS, find_chromium
+from tests.diff.screens import chromium
 
 FRUIT = ["pears", "kiwis", "oranges", "figs", "limes", "plums", "dates"]
 ROWS = "".join(
@@ -44,9 +44,7 @@ def css(rules):
 
 @pytest.fixture(scope="module")
 def shot():
-    program = find_chromium()
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program, args=LAUNCH_FLAGS)
+    with chromium() as browser:
         page, taken = browser.new_page(viewport={"width": 800, "height": 600}), {}
 
         def shot(*edits, full_page=True):

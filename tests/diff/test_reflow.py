@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from spot_diff_bench import diff_images
-from spot_diff_bench.tracks.drawing.text import draw_text
+from tests.diff.screens import draw_text
 
 WORDS = ["pears", "were", "shipped", "to", "the", "north", "depot", "on", "Monday", "by", "van"]
 

@@ -8,12 +8,10 @@ from hypothesis import strategies as st
 from PIL import Image, ImageChops, ImageEnhance, ImageFilter
 
 from spot_diff_bench import diff_images
-from spot_diff_bench.diff import WHOLE_IMAGE_KINDS
-from spot_diff_bench.diff.explaining.regions import MAX_PIECES
-from spot_diff_bench.tracks.drawing.text import draw_text, text_mask
-from tests.diff.screens import LINES, dashboard, feed
+from tests.diff.screens import LINES, dashboard, draw_text, feed, ink
 
 BEFORE = dashboard()
+WHOLE_IMAGE_KINDS = {"brightness", "tint", "noise", "blur", "image_size"}
 
 
 def descriptions(before, after, **options):
@@ -162,13 +160,13 @@ def test_too_many_changes_are_capped_and_all_counted():
     before = np.zeros((1200, 1200), np.uint8)
     after = np.tile(np.pad(np.full((3, 3), 255, np.uint8), (0, 57)), (20, 20))
     *listed, rest = diff_images(before, after).regions
-    assert (len(listed), rest.details) == (MAX_PIECES, {"parts": 400 - MAX_PIECES})
+    assert (len(listed), rest.details) == (200, {"parts": 400 - 200})
     assert sum(region.changed_pixels for region in (*listed, rest)) == 400 * 9
 
 
 @pytest.mark.parametrize("other", [ImageChops.invert(BEFORE), feed(LINES * 6).resize(BEFORE.size)])
 def test_another_picture_is_not_a_change_to_the_whole_image(other):
-    assert not {region.kind for region in diff_images(BEFORE, other).regions} & set(WHOLE_IMAGE_KINDS)
+    assert not {region.kind for region in diff_images(BEFORE, other).regions} & WHOLE_IMAGE_KINDS
 
 
 def test_a_long_page_is_explained_in_bands():
@@ -208,7 +206,7 @@ def test_a_button_that_moved_does_not_hide_its_new_label(backdrop):
 def test_text_redrawn_at_a_fraction_of_a_pixel_has_moved_unless_a_digit_changed(start, end):
     def line(x, text):
         fine = Image.new("L", (1600, 160), 255)
-        fine.paste(0, (round(4 * x), 40), text_mask(text, "sans", 56))
+        fine.paste(0, (round(4 * x), 40), ink(text, "sans", 56))
         return fine.reduce(4)
 
     (region,) = diff_images(line(start, "Total 196 orders"), line(end, "Total 196 orders")).regions
@@ -250,7 +248,7 @@ def test_regions_account_for_every_changed_pixel(seed, width, height, channels, 
 def test_no_altered_digit_passes_as_a_move_or_a_new_colour(size, step):
     def line(x, digit):
         fine = Image.new("L", (400, 120), 255)
-        fine.paste(0, (round(4 * x), 24), text_mask(f"17{digit}42", "mono", 4 * size))
+        fine.paste(0, (round(4 * x), 24), ink(f"17{digit}42", "mono", 4 * size))
         return fine.reduce(4)
 
     for old, new in combinations(range(10), 2):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageChops
 
-from spot_diff_bench.core.errors import InputError
+from spot_diff_bench import InputError
 from spot_diff_bench.tracks.drawing.text import (
     CJK_FONTS,
     EMOJI_FONT,

@@ -1,16 +1,13 @@
 """Parquet for other tools."""
 
 import json
-from dataclasses import replace
 
 import pyarrow.parquet as pq
 import pytest
 
 from spot_diff_bench import BenchError, export, load_dataset, run, verify
-from spot_diff_bench.datasets.freeze import load_freeze
-from spot_diff_bench.datasets.images import store_images
-from spot_diff_bench.datasets.records import CANARY, write_cases
-from tests.exchange.helpers import changed, digests, identical, python, write_table
+from tests.exchange.helpers import changed, digests, identical, python, write_lines, write_table
+from tests.support.facts import CANARY, LITE_TRACKS
 
 OPEN_WITH_DATASETS = """
 import json, sys
@@ -40,7 +37,7 @@ def test_datasets_opens_both_schemas_with_the_images_decoded(tmp_path):
     paths = (tmp_path / name for name in ("ours", "theirs", "theirs.parquet"))
     offline = {"HF_HUB_OFFLINE": 1, "HF_DATASETS_OFFLINE": 1, "HF_UPDATE_DOWNLOAD_COUNTS": 0}
     found = python(OPEN_WITH_DATASETS, *paths, HF_HOME=tmp_path / "hf", **offline)
-    assert sorted(found.pop("configs")) == sorted(load_freeze().split().tracks)
+    assert sorted(found.pop("configs")) == sorted(LITE_TRACKS)
     for name, track in {"count": "count", "vdiff": "vdiff", "folder": "diffspot", "file": "diffspot"}.items():
         images = [[image.open() for image in case.images] for case in load_dataset(tracks=[track], limit=2)]
         assert found[name] == [[[*i.size, list(i.getpixel((5, 5)))] for i in pair] for pair in images]
@@ -57,10 +54,9 @@ def test_every_track_comes_back_with_the_same_digests_and_bytes(cli, tmp_path):
     assert all(words in card for words in (CANARY, "license: mit", "Noto Color Emoji"))
 
 
-def test_a_whole_track_stays_frozen_over_several_shards(tmp_path, monkeypatch):
-    monkeypatch.setattr("spot_diff_bench.interop.parquet.export.CASES_A_SHARD", 10)
-    export(tmp_path / "data", "hf", tracks=["color"])
-    assert len(list((tmp_path / "data/color").iterdir())) > 1
+def test_a_whole_track_stays_frozen_over_several_shards(tmp_path):
+    export(tmp_path / "data", "hf", tracks=["change_spot"])
+    assert len(list((tmp_path / "data/change_spot").iterdir())) > 1
     assert verify(tmp_path / "data").ok
     assert run("blind", tmp_path / "data", tmp_path / "run").dataset.frozen
     assert not (tmp_path / "run/predictions.jsonl").exists()
@@ -68,8 +64,11 @@ def test_a_whole_track_stays_frozen_over_several_shards(tmp_path, monkeypatch):
 
 def test_a_level_keeps_its_type(tmp_path):
     (case,) = load_dataset(tracks=["relative_size"], limit=1)
-    cases = [store_images(replace(case, id=str(x), level=x), tmp_path) for x in (2, 2.5, 1e-07)]
-    write_cases(tmp_path / "cases.jsonl", cases, with_images=True)
+    (tmp_path / "a.png").write_bytes(case.images[0].png())
+    record = {"track": case.track, "prompt": case.prompt, "images": ["a.png"], "truth": case.truth}
+    write_lines(tmp_path / "cases.jsonl", [record | {"id": str(x), "level": x} for x in (2, 2.5, 1e-07)])
+    cases = load_dataset(tmp_path)
+    assert [repr(case.level) for case in cases] == ["2", "2.5", "1e-07"]
     export(tmp_path / "out", "hf", dataset=tmp_path)
     assert digests(load_dataset(tmp_path / "out")) == digests(cases)
 

@@ -5,14 +5,19 @@ import random
 import shutil
 from collections import Counter
 
-import pyarrow as pa
 import pytest
 
 from spot_diff_bench import BenchError, InputError, load_dataset, run, score
-from spot_diff_bench.interop.parquet.table import Table
-from tests.exchange.helpers import BOX, bbox, changed, digests, identical, screenshot, write_table
+from tests.exchange.helpers import BOX, bbox, changed, digests, identical, python, screenshot, write_table
 from tests.support.running import lines
 
+PEAK_MEMORY = """
+import sys, pyarrow
+from spot_diff_bench import load_dataset
+
+assert len(load_dataset(sys.argv[1])) == 150
+print(pyarrow.default_memory_pool().max_memory())
+"""
 ROWS = [
     changed(1),
     changed(2, "border", "hard"),
@@ -114,10 +119,14 @@ def test_a_damaged_or_deleted_cache_mends_itself(data, tmp_path, monkeypatch):
 
 
 def test_one_large_row_group_is_not_read_at_once(tmp_path):
-    rows = [{"image": random.Random(index).randbytes(100_000)} for index in range(300)]
+    def padded(page):
+        image = screenshot(page)
+        return image | {"bytes": image["bytes"] + random.Random(page).randbytes(200_000)}
+
+    rows = [changed(page, image_before=padded(page)) for page in range(150)]
     file = write_table(tmp_path / "a.parquet", rows, write_batch_size=4)
-    start = pa.total_allocated_bytes()
-    assert max(pa.total_allocated_bytes() - start for _ in Table(file).rows(["image"])) < 10e6
+    assert file.stat().st_size > 30e6
+    assert python(PEAK_MEMORY, file) < 10e6
 
 
 def test_part_of_a_data_set_is_warned_of(data, caplog):

@@ -7,13 +7,12 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import islice
 
 import psutil
 import pytest
 
-from spot_diff_bench import BenchError, export, generate, load_dataset
-from spot_diff_bench.core.parallel import Pool
-from spot_diff_bench.datasets.generate import Recipe, make_cases
+from spot_diff_bench import BenchError, export, generate, load_dataset, stream
 from tests.exchange.helpers import digests
 
 TRACK = "relative_size"
@@ -48,8 +47,8 @@ def proxy(monkeypatch):
     shutil.rmtree(scratch, ignore_errors=True)
 
 
-def local_pool(seed, n):
-    return digests(make_cases([Recipe(TRACK, seed).draw(index) for index in range(n)], Pool(1)))
+def made_here(seed, n):
+    return digests(islice(stream([TRACK], seed=seed), n))
 
 
 def stamps(folder):
@@ -79,7 +78,7 @@ def test_a_killed_worker_loses_nothing_and_ray_keeps_to_loopback(tmp_path, proxy
     assert addresses and addresses <= LOOPBACK
     with pytest.raises(BlockingIOError):
         proxy.accept()
-    assert digests(load_dataset(tmp_path)) == local_pool(7, 103)
+    assert digests(load_dataset(tmp_path)) == made_here(7, 103)
     card = (tmp_path / "README.md").read_text("utf-8")
     assert ("| 103 |" in card, "license: mit" in card, "Canary" in card) == (True, True, False)
 
@@ -104,10 +103,10 @@ def test_a_cluster_by_address_makes_only_what_is_lacking(tmp_path, proxy, monkey
         shards[2].write_bytes(shards[2].read_bytes()[:-20])
         (result,) = generate(tmp_path, n=9, seed=7, **options)
         assert (result.unchanged, stamps(tmp_path / TRACK)[shards[0].name]) == (2, before[shards[0].name])
-        assert digests(load_dataset(tmp_path)) == local_pool(7, 9)
+        assert digests(load_dataset(tmp_path)) == made_here(7, 9)
 
         generate(tmp_path, n=3, seed=8, force=True, **options)
-        assert digests(load_dataset(tmp_path)) == local_pool(8, 3)
+        assert digests(load_dataset(tmp_path)) == made_here(8, 3)
 
 
 def test_an_address_where_nothing_listens_is_refused(tmp_path, proxy):

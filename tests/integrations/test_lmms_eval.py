@@ -1,5 +1,6 @@
 """The task for lmms-eval. The tests that run the real package are behind `make test-lmms-eval`."""
 
+import io
 import json
 import os
 import pkgutil
@@ -8,18 +9,20 @@ import sys
 
 import pyarrow.parquet
 import pytest
+from PIL import Image
 from ruamel.yaml import YAML
 
-from spot_diff_bench import export, gold_reply, load_dataset, run
-from spot_diff_bench.core.images import decode_png, pixel_digest
+from spot_diff_bench import export, gold_reply, load_dataset, run, trl_row
 from spot_diff_bench.harnesses import lmms_task
-from spot_diff_bench.tracks.grading import with_coords
+from tests.support.facts import pixel_hash
 from tests.support.fault_server import FaultServer, error
 
 
 def seen(request):
     """lmms-eval encodes each PNG anew, so images are known by their pixels."""
-    return tuple(part if isinstance(part, str) else pixel_digest(decode_png(part)) for part in request.parts)
+    return tuple(
+        part if isinstance(part, str) else pixel_hash(Image.open(io.BytesIO(part))) for part in request.parts
+    )
 
 
 def script_for(cases, coords="pixel", failing=()):
@@ -30,7 +33,10 @@ def script_for(cases, coords="pixel", failing=()):
         right, other = (gold_reply(each, coords=coords) for each in (case, neighbour))
         kinds = [f"Let me look.\n\n{right}", other, f"<think>{other}</think>{right}", "No idea."]
         images = [(f"Image {number}:", image.digest) for number, image in enumerate(case.images, 1)]
-        message = (*(part for pair in images for part in pair), with_coords(case, coords).prompt)
+        message = (
+            *(part for pair in images for part in pair),
+            trl_row(case, coords=coords)["prompt"][0]["content"][-1]["text"],
+        )
         replies[message] = error(422) if case in failing else kinds[index % 4]
     return lambda request: replies[seen(request)]
 

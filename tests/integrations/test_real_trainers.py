@@ -9,8 +9,8 @@ from itertools import islice
 import pytest
 
 from spot_diff_bench import export, gold_reply, stream
-from spot_diff_bench.core.images import pixel_digest
 from tests.support.docs import code_blocks
+from tests.support.facts import pixel_hash
 
 SMOLVLM = "HuggingFaceTB/SmolVLM-256M-Instruct"
 ONE_OF_TWO_PROCESSES = """
@@ -103,7 +103,7 @@ def test_verl_loads_the_rows_and_the_reward_with_the_documented_settings():
     for index, case in enumerate(islice(stream(**fresh), 4)):
         row = dataset[index]
         parts = row["raw_prompt"][0]["content"]
-        assert [pixel_digest(part["image"]) for part in parts[1::2]] == [each.digest for each in case.images]
+        assert [pixel_hash(part["image"]) for part in parts[1::2]] == [each.digest for each in case.images]
         assert parts[-1]["text"] == case.prompt
         given = {name: row[name] for name in ("data_source", "extra_info")}
         truth = row["reward_model"]["ground_truth"]

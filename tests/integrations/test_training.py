@@ -1,6 +1,7 @@
 """Gold replies, rewards and the trainers' files. test_real_trainers.py gives them to the trainers."""
 
 import json
+import re
 from contextlib import suppress
 from itertools import islice
 
@@ -26,10 +27,8 @@ from spot_diff_bench import (
     trl_row,
     verl_reward,
 )
-from spot_diff_bench.core.case import COORDS
-from spot_diff_bench.core.images import pixel_digest
-from spot_diff_bench.tracks import BUILT_IN, FIRST_TRACKS, OWN
-from spot_diff_bench.tracks.kit.boxes import coords_in_prompt
+from spot_diff_bench.tracks import track_names
+from tests.support.facts import COORDS, LITE_TRACKS, pixel_hash
 
 FRESH = {"seed": 5, "levels": {"change_spot": [64], "point": [8], "color": [8]}}
 
@@ -47,12 +46,10 @@ def case():
     return next(stream(["relative_size"], seed=5))
 
 
-@pytest.mark.parametrize("track", BUILT_IN)
+@pytest.mark.parametrize("track", track_names())
 def test_the_gold_reply_earns_full_marks_in_each_convention(track):
     cases = (
-        load_dataset(tracks=[track], limit=24)
-        if track in FIRST_TRACKS
-        else islice(stream([track], seed=5), 2)
+        load_dataset(tracks=[track], limit=24) if track in LITE_TRACKS else islice(stream([track], seed=5), 2)
     )
     for case in cases:
         for coords in COORDS:
@@ -67,7 +64,7 @@ def test_a_trainers_file_holds_the_stream_and_its_rows_can_be_rewarded(format, t
     assert (written.path, written.cases) == (tmp_path / "out" / "train.parquet", 6)
 
     for row, case in zip(loaded(written.path, tmp_path), cases, strict=True):
-        assert list(map(pixel_digest, row["images"])) == [image.digest for image in case.images]
+        assert list(map(pixel_hash, row["images"])) == [image.digest for image in case.images]
         (message,), gold = row["prompt"], gold_reply(case)
         labels = "".join(f"Image {number + 1}:<image>" for number in range(len(case.images)))
         if format == "verl":
@@ -92,7 +89,7 @@ def test_rows_in_memory_are_those_of_the_file(tmp_path):
     row = sft_row(case, coords="norm1")
     assert (row["case"], row["completion"]) == (stored["case"], stored["completion"])
     assert "as fractions" in row["prompt"][0]["content"][-1]["text"]
-    assert list(map(pixel_digest, row["images"])) == [case.images[0].digest]
+    assert list(map(pixel_hash, row["images"])) == [case.images[0].digest]
     assert row.keys() - trl_row(case).keys() == {"completion"}
 
 
@@ -178,6 +175,13 @@ def test_a_refused_export_writes_nothing(flags, words, cli, tmp_path, monkeypatc
     assert {path.name for path in tmp_path.iterdir()} <= {"frozen"}
 
 
+OWN = ("own_choice", "own_yes_no", "own_number", "own_text", "own_boxes", "own_point")
+ASKS_FOR = {
+    "pixel": r"\[x.*\] in pixels",
+    "norm1000": r"\[x.*\] on a scale of 0 to 1000",
+    "norm1000_yx": r"\[y.*\] on a scale of 0 to 1000",
+    "norm1": r"\[x.*\] as fractions",
+}
 OWN_CASES = """image,question,answer,kind,options
 a.png,Which colour?,red,choice,blue|red|green
 a.png,Is it red?,Yes.,,
@@ -198,7 +202,7 @@ def test_own_cases_of_each_kind_have_a_gold_reply_in_a_trainers_file(coords, tmp
     assert {row["track"]: score_reply(row, row["completion"]) for row in rows} == dict.fromkeys(OWN, 1)
     for row in rows:
         if row["track"] in ("own_boxes", "own_point"):
-            assert coords_in_prompt(row["prompt"][0]["content"][-1]["text"]) == coords
+            assert re.search(ASKS_FOR[coords], row["prompt"][0]["content"][-1]["text"])
 
 
 def test_a_prompt_with_verls_own_placeholder_is_refused(case, tmp_path):
