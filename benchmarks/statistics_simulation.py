@@ -18,9 +18,9 @@ import numpy as np
 from numpy.random import Generator
 from scipy.special import betaincinv, expit, ndtr, ndtri
 
-from spot_diff_bench.scoring.comparison import find_gaps
 from spot_diff_bench.scoring.curves import Design, Floats, fit_curve
 from spot_diff_bench.scoring.intervals import Sample, estimate
+from spot_diff_bench.scoring.lineup import find_gaps
 
 LEAST_COVERAGE = 0.92
 MOST_FALSE_CALLS = 0.06

@@ -1,6 +1,6 @@
 """Score a run, compare two, rank any number, and write their results as tables."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 
@@ -9,18 +9,16 @@ from spot_diff_bench.api.reporting import report_beside_score
 from spot_diff_bench.core.case import Case
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.files import write_json
-from spot_diff_bench.core.messages import counted
 from spot_diff_bench.datasets.freeze import load_freeze
 from spot_diff_bench.interop.parquet.published import write_predictions
-from spot_diff_bench.reports.ranking.model import LeftOut, Ranking
 from spot_diff_bench.reports.ranking.page import write_page
-from spot_diff_bench.reports.ranking.standings import rank_limits, rank_scores
+from spot_diff_bench.reports.ranking.standings import Ranking, rank_runs
 from spot_diff_bench.reports.spreadsheets import write_tables
 from spot_diff_bench.runs.opening import is_entry, run_folders, shown_folder
-from spot_diff_bench.scoring.comparison import Comparison, compare_runs, run_names
+from spot_diff_bench.scoring.comparison import Comparison, compare_runs
 from spot_diff_bench.scoring.index import DEFAULT_PROFILE, ProfileSource, load_profile, weighted_index
+from spot_diff_bench.scoring.lineup import run_names
 from spot_diff_bench.scoring.model import Score
-from spot_diff_bench.scoring.ranking import answered_cases, only_cases
 from spot_diff_bench.stored.run import SCORE_FILE, StoredRun
 
 
@@ -74,10 +72,6 @@ def composite_index(
     return weighted_index(scores, load_profile(profile, load_freeze().split(split)).weights)
 
 
-LEAST_SHARE = 0.25
-"""A run that failed with less of the fullest run's cases is left out, or it would cut them all that short."""
-
-
 def rank(
     folders: str | PathLike[str] | Sequence[str | PathLike[str]],
     out: str | PathLike[str] | None = None,
@@ -111,51 +105,4 @@ def tables(
 
 
 def rank_stored(runs: Mapping[str, StoredRun], profile: ProfileSource) -> Ranking:
-    answered = {name: answered_cases(run) for name, run in runs.items()}
-    left_out = list(_too_few(runs, answered))
-    for run in left_out:
-        del answered[run.name]
-    if not answered:
-        raise InputError("No run has a reply, so there is nothing to rank.")
-    charts = any(runs[name].settings.eyechart for name in answered)
-    shared = set() if charts else set.intersection(*answered.values())
-    scored = {
-        name: score_stored(only_cases(runs[name], shared) if shared else runs[name], profile)
-        for name in answered
-    }
-    weights = next(iter(scored.values()))[1]
-    ranking = (rank_scores if shared else rank_limits)({n: run for n, (run, _) in scored.items()}, weights)
-    if not (shared or charts):
-        if not ranking.limits:
-            raise InputError(
-                "These runs have no case in common and no limit, so nothing can be compared. "
-                "Run them on the same dataset and tracks."
-            )
-        ranking.notes.insert(0, "No case is common to all of these runs, so only their limits are compared.")
-    most = max(map(len, answered.values()))
-    if shared and len(shared) < most / 2:
-        fewest = min(answered, key=lambda name: len(answered[name]))
-        ranking.notes.append(
-            f"The fullest run has answered {most:,} cases, and {fewest} only {len(answered[fewest]):,}. "
-            "Without it, the others may be ranked on more."
-        )
-    for name in answered if shared else ():
-        # They may be the cases that it finds hard, so the reader must know.
-        if failed := {line.case_id for line in runs[name].responses.values() if line.failed}:
-            ranking.notes.append(
-                f"Calls to {name} failed on {counted(len(failed), 'case')}, left out for all."
-            )
-    ranking.left_out = left_out
-    return ranking
-
-
-def _too_few(runs: Mapping[str, StoredRun], answered: Mapping[str, set[str]]) -> Iterator[LeftOut]:
-    for name, run in runs.items():
-        own, held = len(answered[name]), {case.digest() for case in run.cases}
-        most = max(len(held & cases) for cases in answered.values())
-        stop = run.settings.stopped_at_cap
-        if not own:
-            yield LeftOut(name=name, why="it has answered no case.")
-        elif own < LEAST_SHARE * most and not run.settings.eyechart and not (stop and stop.to_finish):
-            why = f"it has answered only {own:,} of its {counted(len(held), 'case')}."
-            yield LeftOut(name=name, why=why)
+    return rank_runs(runs, lambda run: score_stored(run, profile))

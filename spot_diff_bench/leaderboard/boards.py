@@ -7,8 +7,8 @@ from statistics import fmean
 
 from spot_diff_bench.leaderboard.checking import Entry
 from spot_diff_bench.reports.chart.rows import Row, limit_rows
-from spot_diff_bench.reports.words import GATE_NOTE
-from spot_diff_bench.scoring.comparison import BASELINE_ADAPTERS, find_gaps, paired_samples, shared_ranks
+from spot_diff_bench.scoring.index import Profile
+from spot_diff_bench.scoring.lineup import GATE_NOTE, Lineup, Standing
 from spot_diff_bench.scoring.model import TrackScore
 
 UNAIDED, ASSISTED, BASELINES = "Unaided models", "Tool-assisted runs", "Baselines"
@@ -20,18 +20,11 @@ GROUPS = {
 
 
 @dataclass(frozen=True)
-class Standing:
-    entry: Entry
-    rank: str
-    """Such as "1", or "=2" where it is shared. Empty for a baseline, and where the index is null."""
-
-
-@dataclass(frozen=True)
 class Group:
     title: str
     explanation: str
     standings: Mapping[str, Sequence[Standing]]
-    """For each profile, best first."""
+    """For each profile, best first. Each is named by its entry's slug."""
     floors: Mapping[str, float]
     """Of each track. A tool can raise them, so they are the group's own."""
 
@@ -58,12 +51,8 @@ class LimitsBoard:
 
 def make_limits_board(entries: Sequence[Entry]) -> LimitsBoard:
     charts = [entry for entry in entries if entry.score.eyechart]
-    charts.sort(key=lambda entry: (is_baseline(entry), -len(entry.score.tracks), entry.slug))
+    charts.sort(key=lambda entry: (entry.baseline, -len(entry.score.tracks), entry.slug))
     return LimitsBoard(charts, limit_rows([entry.scored for entry in charts]))
-
-
-def is_baseline(entry: Entry) -> bool:
-    return entry.listing.baseline or entry.score.adapter in BASELINE_ADAPTERS
 
 
 def make_boards(entries: Sequence[Entry]) -> list[Board]:
@@ -86,7 +75,7 @@ def _board(version: str, split: str, entries: Sequence[Entry]) -> Board:
         Group(
             title,
             explanation,
-            {name: _standings(members, name, title != BASELINES) for name in profiles},
+            {name: _standings(members, Profile(name, weights)) for name, weights in profiles.items()},
             _floors(members),
         )
         for title, explanation in GROUPS.items()
@@ -101,27 +90,20 @@ def _floors(entries: Sequence[Entry]) -> dict[str, float]:
 
 
 def _group_of(entry: Entry) -> str:
-    if is_baseline(entry):
+    if entry.baseline:
         return BASELINES
     return ASSISTED if entry.score.tools else UNAIDED
 
 
-def _standings(entries: Sequence[Entry], profile: str, ranked: bool) -> list[Standing]:
-    def best_first(entry: Entry) -> tuple[bool, float, str]:
-        index = entry.score.vpi[profile]
-        mean = fmean([track.score or 0 for track in entry.score.tracks.values()] or [0])
-        return index is None, -(mean if index is None else index), entry.slug
+def _standings(entries: Sequence[Entry], profile: Profile) -> list[Standing]:
+    """An entry with no index under the profile has no rank, and is placed by the mean of its tracks."""
 
-    ordered = sorted(entries, key=best_first)
-    rivals = [entry for entry in ordered if ranked and entry.score.vpi[profile] is not None]
-    ranks = shared_ranks(rivals, lambda a, b: _is_ahead(a, b, profile))
-    labels = [f"={rank}" if ranks.count(rank) > 1 else str(rank) for rank in ranks]
-    return [
-        Standing(entry, labels[place] if place < len(labels) else "") for place, entry in enumerate(ordered)
-    ]
+    def best_first(entry: Entry) -> tuple[float, str]:
+        index = entry.score.vpi[profile.name]
+        mean = fmean(track.score or 0 for track in entry.score.tracks.values()) if index is None else index
+        return -mean, entry.slug
 
-
-def _is_ahead(a: Entry, b: Entry, profile: str) -> bool:
-    """By the test of `compare`, on the tracks that both have run."""
-    _, gap = find_gaps(paired_samples(a.scored, b.scored), a.score.vpi_details[profile].weights)
-    return gap is not None and gap.verdict == "better"
+    runs = {entry.slug: entry.scored for entry in sorted(entries, key=best_first)}
+    indexed = {slug: run for slug, run in runs.items() if run.score.vpi[profile.name] is not None}
+    overall = Lineup(indexed).overall(profile) if indexed else None
+    return Lineup(runs).standings(overall, [entry.slug for entry in entries if entry.baseline])

@@ -30,6 +30,7 @@ from spot_diff_bench.reports.privacy import holds_key, public_reply, public_sett
 from spot_diff_bench.runs.opening import ENTRY_FILE, RUNS_FOLDER, claimed_split, entry_as_run
 from spot_diff_bench.runs.replaying import replay_cases
 from spot_diff_bench.runs.staircase import read_steps
+from spot_diff_bench.scoring.lineup import BASELINE_ADAPTERS
 from spot_diff_bench.scoring.model import Score
 from spot_diff_bench.scoring.scorer import ScoredRun, score_run
 from spot_diff_bench.stored.records import Key, Response, RunSettings
@@ -66,6 +67,10 @@ class Entry:
         if recorded:
             derived.append(f"Its {SETTINGS_FILE} records {counted(len(recorded), 'warning')} from the run.")
         return derived
+
+    @property
+    def baseline(self) -> bool:
+        return self.listing.baseline or self.score.adapter in BASELINE_ADAPTERS
 
     @property
     def files(self) -> Sequence[str]:

@@ -2,7 +2,6 @@
 
 import re
 import shutil
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -14,7 +13,6 @@ from spot_diff_bench.core.messages import visible
 from spot_diff_bench.leaderboard.boards import (
     Board,
     LimitsBoard,
-    is_baseline,
     make_boards,
     make_limits_board,
 )
@@ -29,10 +27,12 @@ from spot_diff_bench.reports.words import (
     latency_in_words,
     price,
     run_settings,
+    variant_settings,
 )
 from spot_diff_bench.runs.opening import RUNS_FOLDER
 from spot_diff_bench.scoring.floors import index_floor
 from spot_diff_bench.scoring.limit_words import word_limit
+from spot_diff_bench.scoring.lineup import UNREADABLE, run_labels
 from spot_diff_bench.stored.run import CHART_FILES, SCORE_FILE
 
 MARKDOWN_FILE = "LEADERBOARD.md"
@@ -44,9 +44,10 @@ _MARKDOWN_SYNTAX = re.compile(r"[\\`*\[\]<>|~&$#@]|(?<![^\W_])_|_(?![^\W_])|:(?=
 def write_pages(root: Path, entries: Sequence[Entry]) -> list[Path]:
     boards, limits = make_boards(entries), make_limits_board(entries)
     markdown, site = root / MARKDOWN_FILE, root / SITE_FOLDER
+    facts = {"limits": limits, "entries": {entry.slug: entry for entry in entries}}
     beside_docs = (root / ".." / "docs" / "leaderboard.md").is_file()
-    write_whole(markdown, _render("leaderboard.md.jinja", boards, limits=limits, beside_docs=beside_docs))
-    write_whole(site / "index.html", _render("index.html.jinja", boards, limits=limits))
+    write_whole(markdown, _render("leaderboard.md.jinja", boards, beside_docs=beside_docs, **facts))
+    write_whole(site / "index.html", _render("index.html.jinja", boards, **facts))
     _write_chart(site / CHART_FILES[0], limits)
     shutil.rmtree(site / RUNS_FOLDER, ignore_errors=True)
     for entry in entries:
@@ -66,10 +67,7 @@ def _publish(folder: Path, entry: Entry) -> None:
 def _write_chart(path: Path, limits: LimitsBoard) -> None:
     runs = [entry.scored for entry in limits.entries[: len(COLORS)]]
     pictures = {image.digest: image for run in runs for case in run.stored.cases for image in case.images}
-    namesakes = Counter(run.score.model for run in runs)
-    names = [
-        run.score.model + f" ({run.stored.folder.name})" * (namesakes[run.score.model] > 1) for run in runs
-    ]
+    names = run_labels([run.stored for run in runs])
     if chart := draw_chart(runs, names, pictures):
         write_whole(path, chart.svg())
 
@@ -86,7 +84,7 @@ def _render(template: str, boards: Sequence[Board], **facts: Any) -> str:
     environment.filters |= {
         "address": _address,
         "figure": _figure,
-        "is_baseline": is_baseline,
+        "variant": lambda score: list(variant_settings(score)),
         "markdown": _markdown,
         "settings": lambda score: ", ".join(run_settings(score)),
         "visible": visible,
@@ -103,6 +101,7 @@ def _render(template: str, boards: Sequence[Board], **facts: Any) -> str:
     environment.filters |= {helper.__name__: helper for helper in helpers}
     environment.globals |= {
         "GUESSING": GUESSING,
+        "UNREADABLE": UNREADABLE,
         "price": price,
         "duration": duration,
         "word_limit": word_limit,

@@ -9,15 +9,12 @@ from spot_diff_bench.datasets.freeze import FIRST_VERSION
 from spot_diff_bench.scoring.floors import could_be_guessing, index_floor
 from spot_diff_bench.scoring.limit_words import tally_limits
 from spot_diff_bench.scoring.model import PerCase, Score
-from spot_diff_bench.tracks import FIRST_TRACKS, OWN
+from spot_diff_bench.tracks import FIRST_TRACKS, OWN, Variant
 
 GUESSING = "no better than guessing"
-GATE_NOTE = (
-    "The floors count the diff's answers to identical pairs, and the options that it rules out. It also "
-    "tells the model where the change is, so a score above the floor is no proof of the model's own sight."
-)
 UNKNOWN = "unknown"
 TOO_EASY = 0.95
+_SETTING_WORDS = {"side_by_side": "pairs side by side"}
 _NAMED_TRACKS = 3
 _FEW_CASES = 10
 """With fewer in a track, even right answers throughout may not clear its floor."""
@@ -124,11 +121,22 @@ def run_settings(score: Score) -> Iterator[str]:
         yield score.dtype
     if score.tools:
         yield f"tools {' '.join(score.tools)}"
-    if score.variant.side_by_side:
-        yield "pairs side by side"
+    yield from variant_settings(score)
     if score.repeats > 1:
         yield f"mean of {score.repeats} repeats"
     yield score.date
+
+
+def variant_settings(score: Score) -> Iterator[str]:
+    """A phrase for each signed setting that is not the usual one. The signature shows the hashes."""
+    for name, value in score.variant:
+        if value and value != getattr(Variant(), name, None) and not name.endswith("sha256"):
+            words = _SETTING_WORDS.get(name, name.replace("_", " "))
+            yield words if value is True else f"{words} {value}"
+
+
+def with_aid(name: str, score: Score) -> str:
+    return f"{name} (tool-assisted)" if score.tools else name
 
 
 def cost_per_case(score: Score) -> PerCase | None:

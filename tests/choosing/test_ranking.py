@@ -11,7 +11,7 @@ from spot_diff_bench import InputError, compare, load_dataset, rank
 from spot_diff_bench.reports.ranking.page import write_page
 from spot_diff_bench.reports.ranking.words import verdict
 from spot_diff_bench.tracks.diffspot import find_chromium
-from tests.scoring.simulated import counting_cases, skilled, write_run
+from tests.scoring.simulated import NO_ANSWER, counting_cases, skilled, write_run
 
 
 def right_on(first, cost=None, fails=()):
@@ -89,10 +89,24 @@ def test_a_profile_weights_a_sample(tmp_path):
         rank(runs, profile={"vdiff": 1})
 
 
-def test_a_bound_is_short_enough_for_its_column_whether_or_not_it_is_sure():
-    ranking = rank(["board:smolvlm-500m-chart", "board:pixel-oracle-chart"])
-    cells = {cell.text for line in ranking.limits for cell in line.cells}
-    assert {"fails 64 px", "fails 32 px", "passes 0.01 px", "passes 3 px"} <= cells
+def test_a_limit_is_worded_as_in_its_score(tmp_path):
+    cases = load_dataset(tracks=["count"])
+    ranking = rank(
+        [write_run(tmp_path / "a", cases, skilled(1)), write_run(tmp_path / "b", cases, skilled(0))]
+    )
+    (line,) = ranking.limits
+    for standing, cell in zip(ranking.standings, line.cells, strict=True):
+        assert cell.text in standing.score.tracks["count"].threshold[0].text
+    assert [cell.leads for cell in line.cells] == [True, False]
+
+
+def test_a_model_with_no_readable_reply_gets_no_rank(tmp_path, cli):
+    guessers = [counter(tmp_path / name, right_on(1)) for name in "yz"]
+    mute = counter(tmp_path / "mute", lambda *_: NO_ANSWER)
+    ranking = rank([mute, *guessers])
+    assert [(s.name, s.rank) for s in ranking.standings] == [("y", 1), ("z", 1), ("mute", None)]
+    assert [cell.leads for cell in ranking.tracks[0].cells] == [True, True, False]
+    assert "mute gets no rank" in cli("compare", mute, *guessers).stdout
 
 
 def test_the_page_keeps_names_as_text_and_prints_on_one_sheet(tmp_path):

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks import statistics_simulation as simulation
-from spot_diff_bench.scoring.comparison import find_gaps
 from spot_diff_bench.scoring.intervals import Sample, estimate
+from spot_diff_bench.scoring.lineup import find_gaps
 from spot_diff_bench.scoring.thresholds import fit_threshold
 from spot_diff_bench.tracks import Trial, get_track
 

@@ -24,8 +24,8 @@ from spot_diff_bench.runs.asking.accounts import shared_budget
 from spot_diff_bench.runs.asking.estimate import Estimate
 from spot_diff_bench.runs.sweeping import folder as layout
 from spot_diff_bench.runs.sweeping.config import Listed, Terms, read_sweep
-from spot_diff_bench.scoring.comparison import run_names
 from spot_diff_bench.scoring.index import DEFAULT_PROFILE, ProfileSource, load_profile
+from spot_diff_bench.scoring.lineup import run_names
 from spot_diff_bench.stored.folder import earlier_run
 from spot_diff_bench.stored.records import CapStop
 

@@ -1,7 +1,6 @@
 """The runs of a report: what each is called, and what a reader must know before comparing them."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -14,9 +13,10 @@ from spot_diff_bench.reports.privacy import (
     public_settings,
     public_value,
 )
-from spot_diff_bench.reports.words import GATE_NOTE
+from spot_diff_bench.reports.words import with_aid
 from spot_diff_bench.scoring.comparison import Comparison, compare_runs
 from spot_diff_bench.scoring.index import Profile
+from spot_diff_bench.scoring.lineup import Lineup, run_labels
 from spot_diff_bench.scoring.model import Score
 from spot_diff_bench.scoring.scorer import ScoredRun
 from spot_diff_bench.stored.evidence import Sent, read_sent
@@ -47,7 +47,7 @@ class ShownRun:
     @property
     def label(self) -> str:
         """For a picture, which may be shown apart from the report's notices."""
-        return self.name + " (tool-assisted)" * bool(self.score.tools)
+        return with_aid(self.name, self.score)
 
     @property
     def paired(self) -> Comparison | None:
@@ -57,12 +57,11 @@ class ShownRun:
 
 def show_runs(runs: Sequence[ScoredRun], profile: Profile, public: bool) -> list[ShownRun]:
     scores = [public_score(run) if public else run.score for run in runs]
-    namesakes = Counter((score.model, *score.tools) for score in scores)
+    # A folder's name may be private.
+    names = [score.model for score in scores] if public else run_labels([run.stored for run in runs])
     shown = []
-    for place, (run, score) in enumerate(zip(runs, scores, strict=True)):
-        name, comparison = score.model, None
-        if namesakes[score.model, *score.tools] > 1 and not public:
-            name += f" ({run.stored.folder.resolve().name})"
+    for place, (run, score, name) in enumerate(zip(runs, scores, names, strict=True)):
+        comparison = None
         if place:
             # It refuses different cases, and `notices` says so.
             with suppress(InputError):
@@ -73,21 +72,8 @@ def show_runs(runs: Sequence[ScoredRun], profile: Profile, public: bool) -> list
     return shown
 
 
-def notices(runs: Sequence[ShownRun]) -> Iterator[str]:
-    """Why these runs are not like for like."""
-    # Limits compare across any cases, and an eye chart has nothing else.
-    fixed = [run for run in runs if not run.score.eyechart]
-    tracks = dict.fromkeys(name for run in fixed for name in run.scored.cases)
-    if differing := [name for name in tracks if len({_digests(run, name) for run in fixed}) > 1]:
-        yield (
-            "These runs were not asked the same cases, so their scores do not compare like for like. "
-            f"The cases differ in {', '.join(differing)}."
-        )
-    if len({run.score.variant.model_dump_json(exclude={"coords"}) for run in runs}) > 1:
-        yield "These runs were asked or judged differently, so their tasks differ too. See their signatures."
-    if assisted := [run for run in runs if run.score.tools]:
-        who = "This run" if len(runs) == 1 else ", ".join(run.letter for run in assisted)
-        yield f"{who} had the help of a tool. {GATE_NOTE}"
+def notices(runs: Sequence[ShownRun]) -> list[str]:
+    return Lineup({run.letter: run.scored for run in runs}).notes()
 
 
 def _sent(run: StoredRun) -> dict[Key, Sent]:
@@ -100,13 +86,10 @@ def _sent(run: StoredRun) -> dict[Key, Sent]:
     return {key: sent for key, name in scored.items() if (sent := read_sent(run.folder, name))}
 
 
-def _digests(run: ShownRun, track: str) -> frozenset[str]:
-    return frozenset(result.case.digest() for result in run.scored.cases.get(track, ()))
-
-
 def public_score(run: ScoredRun) -> Score:
     secrets = own_secrets(run.stored.settings)
     settings = public_settings(run.stored.settings, secrets)
     cleaned = {name: public_value(getattr(run.score, name), secrets) for name in ("warnings", "signature")}
+    cleaned["variant"] = run.score.variant.model_copy(update=public_value(dict(run.score.variant), secrets))
     shown = settings.model_dump(include={"model", "adapter", "processor_options"})
     return run.score.model_copy(update=shown | cleaned)

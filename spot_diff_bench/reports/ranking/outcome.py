@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from spot_diff_bench.core.messages import dollars
-from spot_diff_bench.reports.ranking.model import Ranking
+from spot_diff_bench.reports.ranking.standings import Ranking
 from spot_diff_bench.runs.asking.estimate import Estimate, Range
 
 

@@ -8,11 +8,12 @@ from urllib.parse import quote
 
 from spot_diff_bench.core.messages import one_line
 from spot_diff_bench.reports.ranking import words
-from spot_diff_bench.reports.ranking.model import Ranking, Standing
 from spot_diff_bench.reports.ranking.outcome import Sweep
 from spot_diff_bench.reports.ranking.scatter import HEIGHT, color_of, draw_scatter
+from spot_diff_bench.reports.ranking.standings import Ranking
 from spot_diff_bench.reports.sheets import write_sheet
 from spot_diff_bench.reports.words import run_settings
+from spot_diff_bench.scoring.lineup import Standing
 from spot_diff_bench.stored.run import REPORT_FILE
 
 MOST_COLUMNS, MOST_CAUTIONS = 8, 5

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from spot_diff_bench.reports.chart.canvas import Canvas, Dot, Point, Text, rectangle
 from spot_diff_bench.reports.chart.layout import COLORS, MUTED, paler, shortened
 from spot_diff_bench.reports.plot import Frame, Span, round_ticks, segments
-from spot_diff_bench.reports.ranking.model import Ranking
+from spot_diff_bench.reports.ranking.standings import Ranking
 from spot_diff_bench.reports.ranking.words import CASES_PRICED, figure_name, letter
 
 WIDTH, HEIGHT = 700, 240

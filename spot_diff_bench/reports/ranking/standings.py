@@ -1,108 +1,212 @@
-"""Runs put in order. Every tie is decided by the test of `compare`."""
+"""Any number of runs as one ranking: on the cases that all have answered, or else by their limits."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cache, partial
 
+from pydantic import BaseModel
+
+from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.core.files import FORMAT
+from spot_diff_bench.core.messages import counted
 from spot_diff_bench.reports.chart.rows import Row, limit_rows
-from spot_diff_bench.reports.ranking.model import Cell, Line, Ranking, Standing
-from spot_diff_bench.scoring.comparison import BASELINE_ADAPTERS, Gap, find_gaps, paired_samples, shared_ranks
-from spot_diff_bench.scoring.index import Profile, weighted_mean
+from spot_diff_bench.scoring.index import Profile
 from spot_diff_bench.scoring.limit_words import word_limit
 from spot_diff_bench.scoring.limits import MEASURED, ratio_of
-from spot_diff_bench.scoring.model import Threshold, rounded
-from spot_diff_bench.scoring.ranking import overall, overall_weights
+from spot_diff_bench.scoring.lineup import UNREADABLE, Lineup, Standing
+from spot_diff_bench.scoring.model import Threshold
+from spot_diff_bench.scoring.results import grade_run
 from spot_diff_bench.scoring.scorer import ScoredRun
-from spot_diff_bench.scoring.summary import interval
+from spot_diff_bench.stored.run import StoredRun
 
-_Gaps = Callable[[int, int], tuple[dict[str, Gap], Gap | None]]
+LEAST_SHARE = 0.25
+"""A run that failed with less of the fullest run's cases is left out, or it would cut them all that short."""
 
 
-def rank_scores(named: Mapping[str, ScoredRun], profile: Profile) -> Ranking:
-    """The runs hold the same cases, each with its reply."""
-    figure, weights = overall_weights(list(named.values()), profile)
-    means = {name: overall(run, weights) for name, run in named.items()}
-    order = sorted(named, key=lambda name: (_is_baseline(named[name]), -rounded(means[name].mean), name))
-    runs = [named[name] for name in order]
-    rivals = _rivals(runs)
+class Cell(BaseModel):
+    text: str
+    leads: bool = False
+    """It is the best of the models that were asked this, or too close to the best to call."""
 
-    @cache
-    def gaps(a: int, b: int) -> tuple[dict[str, Gap], Gap | None]:
-        return find_gaps(paired_samples(runs[a], runs[b]), weights)
 
-    standings = [
-        _standing(name, named[name]).model_copy(
-            update={"mean": rounded(means[name].mean), "ci95": interval(means[name])}
+class Line(BaseModel):
+    """One track's scores, or one limit."""
+
+    title: str
+    cells: list[Cell]
+    """One for each standing."""
+
+
+class LeftOut(BaseModel):
+    name: str
+    why: str
+
+
+class Ranking(BaseModel):
+    format: int = FORMAT
+    figure: str | None
+    """"index" or "sample's mean". None where the runs share no case, and only their limits compare."""
+    profile: str
+    weights: dict[str, float]
+    floor: float | None
+    """What guessing earns in that figure."""
+    cases: int
+    """That all the standings have answered."""
+    standings: list[Standing]
+    """The best first, and the baselines last."""
+    tracks: list[Line]
+    limits: list[Line]
+    left_out: list[LeftOut]
+    notes: list[str]
+
+    def limits_led(self, place: int) -> int:
+        return sum(line.cells[place].leads for line in self.limits)
+
+
+def rank_runs(
+    runs: Mapping[str, StoredRun], score: Callable[[StoredRun], tuple[ScoredRun, Profile]]
+) -> Ranking:
+    answered = {name: _answered_cases(run) for name, run in runs.items()}
+    left_out = list(_too_few(runs, answered))
+    for run in left_out:
+        del answered[run.name]
+    if not answered:
+        raise InputError("No run has a reply, so there is nothing to rank.")
+    charts = any(runs[name].settings.eyechart for name in answered)
+    shared = set() if charts else set.intersection(*answered.values())
+    scored = {name: score(_only_cases(runs[name], shared) if shared else runs[name]) for name in answered}
+    profile = next(iter(scored.values()))[1]
+    lineup = Lineup({name: scored[name][0] for name in sorted(scored)})
+    ranking = _by_scores(lineup, profile) if shared else _by_limits(lineup, profile)
+    ranking.left_out = left_out
+    if shared:
+        ranking.notes += _notes_on_sharing(runs, answered, len(shared))
+    elif not charts and not ranking.limits:
+        raise InputError(
+            "These runs have no case in common and no limit, so nothing can be compared. "
+            "Run them on the same dataset and tracks."
         )
-        for name in order
-    ]
-    ranks = shared_ranks(rivals, lambda a, b: _is_better(gaps(a, b)[1]))
-    for place, rank in zip(rivals, ranks, strict=True):
-        standing = standings[place]
-        standing.rank, standing.tied = rank, ranks.count(rank) > 1
-        standing.behind = gaps(0, place)[1] if place else None
-    floors = {name: track.floor for name, track in runs[0].score.tracks.items()}
-    return Ranking(
-        figure=figure,
-        profile=profile.name,
-        weights=dict(weights),
-        floor=rounded(weighted_mean(floors, weights)),
-        cases=len(runs[0].stored.cases),
-        standings=standings,
-        tracks=[_track_line(name, runs, gaps) for name in runs[0].cases],
-        limits=_limit_lines(runs),
-        left_out=[],
-        notes=list(_unlike(order, runs)),
+    elif not charts:
+        ranking.notes.insert(0, "No case is common to all of these runs, so only their limits are compared.")
+    return ranking
+
+
+def _answered_cases(run: StoredRun) -> set[str]:
+    """The digests of the cases that lack no reply and no verdict."""
+    return {
+        result.case.digest()
+        for results in grade_run(run).values()
+        for result in results
+        if all(attempt.status != "error" for attempt in result.attempts)
+    }
+
+
+def _only_cases(run: StoredRun, digests: Collection[str]) -> StoredRun:
+    """Its calls stay whole, so that the total cost is still all that the run has spent."""
+    cases = [case for case in run.cases if case.digest() in digests]
+    ids = {case.id for case in cases}
+    return replace(
+        run,
+        settings=run.settings.model_copy(update={"stopped_at_cap": None}),
+        cases=cases,
+        responses={key: line for key, line in run.responses.items() if key.case_id in ids},
+        verdicts={key: line for key, line in run.verdicts.items() if key.case_id in ids},
     )
 
 
-def rank_limits(named: Mapping[str, ScoredRun], profile: Profile) -> Ranking:
+def _too_few(runs: Mapping[str, StoredRun], answered: Mapping[str, set[str]]) -> Iterator[LeftOut]:
+    for name, run in runs.items():
+        own, held = len(answered[name]), {case.digest() for case in run.cases}
+        most = max(len(held & cases) for cases in answered.values())
+        stop = run.settings.stopped_at_cap
+        if not own:
+            yield LeftOut(name=name, why="it has answered no case.")
+        elif own < LEAST_SHARE * most and not run.settings.eyechart and not (stop and stop.to_finish):
+            why = f"it has answered only {own:,} of its {counted(len(held), 'case')}."
+            yield LeftOut(name=name, why=why)
+
+
+def _notes_on_sharing(
+    runs: Mapping[str, StoredRun], answered: Mapping[str, set[str]], shared: int
+) -> Iterator[str]:
+    most = max(map(len, answered.values()))
+    if shared < most / 2:
+        fewest = min(answered, key=lambda name: len(answered[name]))
+        yield (
+            f"The fullest run has answered {most:,} cases, and {fewest} only {len(answered[fewest]):,}. "
+            "Without it, the others may be ranked on more."
+        )
+    for name in answered:
+        # They may be the cases that it finds hard, so the reader must know.
+        if failed := {line.case_id for line in runs[name].responses.values() if line.failed}:
+            yield f"Calls to {name} failed on {counted(len(failed), 'case')}, left out for all."
+
+
+def _by_scores(lineup: Lineup, profile: Profile) -> Ranking:
+    overall = lineup.overall(profile)
+    standings = lineup.standings(overall)
+    first = lineup.runs[standings[0].name]
+    gaps = cache(lambda a, b: lineup.gaps(standings[a].name, standings[b].name, overall.weights).tracks)
+
+    def track_line(name: str) -> Line:
+        scores = [standing.score.tracks[name].score or 0.0 for standing in standings]
+        leaders = _leaders(
+            _rivals(standings), scores.__getitem__, lambda a, b: gaps(a, b)[name].verdict == "better"
+        )
+        cells = [Cell(text=f"{score:.2f}", leads=place in leaders) for place, score in enumerate(scores)]
+        return Line(title=name, cells=cells)
+
+    return Ranking(
+        figure=overall.name,
+        profile=profile.name,
+        weights=dict(overall.weights),
+        floor=overall.floor,
+        cases=len(first.stored.cases),
+        standings=standings,
+        tracks=list(map(track_line, first.cases)),
+        limits=_limit_lines(lineup, standings),
+        left_out=[],
+        notes=_notes(lineup, standings),
+    )
+
+
+def _by_limits(lineup: Lineup, profile: Profile) -> Ranking:
     """Limits have no common unit, so there is no rank. The order is by how many of them a run leads."""
-    lines = _limit_lines(list(named.values()))
-    led = {name: sum(line.cells[place].leads for line in lines) for place, name in enumerate(named)}
-    order = sorted(named, key=lambda name: (_is_baseline(named[name]), -led[name], name))
-    runs = [named[name] for name in order]
+    standings = lineup.standings(None)
+    lines = _limit_lines(lineup, standings)
+    led = {each.name: sum(line.cells[place].leads for line in lines) for place, each in enumerate(standings)}
+    standings.sort(key=lambda each: (each.baseline, each.unreadable, -led[each.name]))
     return Ranking(
         figure=None,
         profile=profile.name,
         weights={},
         floor=None,
         cases=0,
-        standings=[_standing(name, named[name]) for name in order],
+        standings=standings,
         tracks=[],
-        limits=_limit_lines(runs),
+        limits=_limit_lines(lineup, standings),
         left_out=[],
-        notes=list(_unlike(order, runs)),
+        notes=_notes(lineup, standings),
     )
 
 
-def _standing(name: str, run: ScoredRun) -> Standing:
-    return Standing(name=name, folder=str(run.stored.folder), baseline=_is_baseline(run), score=run.score)
+def _notes(lineup: Lineup, standings: Sequence[Standing]) -> list[str]:
+    unread = [f"{each.name} gets no rank: {UNREADABLE}." for each in standings if each.unreadable]
+    return [*lineup.notes_on_asking(), *unread]
 
 
-def _is_baseline(run: ScoredRun) -> bool:
-    return run.score.adapter in BASELINE_ADAPTERS
+def _rivals(standings: Sequence[Standing]) -> list[int]:
+    return [place for place, standing in enumerate(standings) if standing.competes]
 
 
-def _rivals(runs: Sequence[ScoredRun]) -> list[int]:
-    return [place for place, run in enumerate(runs) if not _is_baseline(run)]
-
-
-def _is_better(gap: Gap | None) -> bool:
-    return gap is not None and gap.verdict == "better"
-
-
-def _track_line(name: str, runs: Sequence[ScoredRun], gaps: _Gaps) -> Line:
-    scores = [run.score.tracks[name].score or 0.0 for run in runs]
-    leaders = _leaders(_rivals(runs), scores.__getitem__, lambda a, b: _is_better(gaps(a, b)[0][name]))
-    cells = [Cell(text=f"{score:.2f}", leads=place in leaders) for place, score in enumerate(scores)]
-    return Line(title=name, cells=cells)
-
-
-def _limit_lines(runs: Sequence[ScoredRun]) -> list[Line]:
-    lines = []
-    for row in limit_rows(runs):
-        measured = [p for p in _rivals(runs) if (limit := row.limits[p]) and limit.crossing in MEASURED]
-        leaders = _leaders(measured, partial(_sight, row), partial(_sees_further, row))
+def _limit_lines(lineup: Lineup, standings: Sequence[Standing]) -> list[Line]:
+    lines, rivals = [], _rivals(standings)
+    for row in limit_rows([lineup.runs[standing.name] for standing in standings]):
+        asked = {place: limit for place in rivals if (limit := row.limits[place])}
+        measured = [place for place, limit in asked.items() if limit.crossing in MEASURED]
+        # A weak model is often alone on a simple form, which must not count as a lead over the others.
+        alone = len(asked) == 1 < len(rivals)
+        leaders = set() if alone else _leaders(measured, partial(_sight, row), partial(_sees_further, row))
         cells = [_limit_cell(row, limit, place in leaders) for place, limit in enumerate(row.limits)]
         lines.append(Line(title=row.title, cells=cells))
     return lines
@@ -112,8 +216,7 @@ def _limit_cell(row: Row, limit: Threshold | None, leads: bool) -> Cell:
     if limit is None:
         return Cell(text="-")
     # A run that fails even the easiest level is never marked as the leader.
-    leads = leads and limit.crossing != "worse_than"
-    return Cell(text=word_limit(row.axis, limit).brief, leads=leads)
+    return Cell(text=word_limit(row.axis, limit).brief, leads=leads and limit.crossing != "worse_than")
 
 
 def _sight(row: Row, place: int) -> float:
@@ -136,15 +239,3 @@ def _leaders(
 ) -> set[int]:
     best = max(places, key=merit, default=0)
     return {place for place in places if place == best or not is_ahead(best, place)}
-
-
-def _unlike(names: Sequence[str], runs: Sequence[ScoredRun]) -> Iterator[str]:
-    # Each model is asked for boxes in its own convention, which is no difference in the task.
-    variants = [run.score.variant.model_dump(exclude={"coords"}) for run in runs]
-    if differing := [name for name in variants[0] if len({variant[name] for variant in variants}) > 1]:
-        yield f"The runs were asked or judged differently ({', '.join(differing)}), so the tasks differ too."
-    if assisted := [name for name, run in zip(names, runs, strict=True) if run.score.tools]:
-        yield (
-            f"{', '.join(assisted)} had the help of the diff, which raises what guessing earns. "
-            "That is the score of a system, and not of the model's sight."
-        )

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from spot_diff_bench.core.messages import counted
-from spot_diff_bench.reports.ranking.model import Ranking, Standing
-from spot_diff_bench.reports.words import duration, price
+from spot_diff_bench.reports.ranking.standings import Ranking
+from spot_diff_bench.reports.words import duration, price, with_aid
 from spot_diff_bench.scoring.floors import could_be_guessing
 from spot_diff_bench.scoring.index import DEFAULT_PROFILE
+from spot_diff_bench.scoring.lineup import INDEX, Standing
 from spot_diff_bench.scoring.model import Score
-from spot_diff_bench.scoring.ranking import INDEX
 
 CASES_PRICED = 1000
 COLUMNS_NOTE = (
@@ -28,21 +28,21 @@ def basis(ranking: Ranking) -> str:
     if ranking.figure is None:
         return (
             "Limits have no common unit, so there is no overall rank. "
-            "A model leads a limit if it is the best there, or too close to the best to call."
+            "A model leads a limit if it is the best of two or more there, or too close to the best to call."
         )
     shared = f"{counted(ranking.cases, 'case')} that all have answered"
+    ties = ' "=" is too close to call.' if any(standing.tied for standing in ranking.standings) else ""
     return (
         f"Ranked on the {shared}, in {counted(len(ranking.tracks), 'track')}. "
         + ("" if ranking.figure == INDEX else "A sample's mean is not the index. ")
-        + f"Guessing earns {ranking.floor:.3f}."
-        + ' "=" is too close to call.' * any(standing.tied for standing in ranking.standings)
+        + f"Guessing earns {ranking.floor:.3f}.{ties}"
     )
 
 
 def verdict(ranking: Ranking) -> Iterator[str]:
     """Who is first, and the cheapest model that the evidence does not put behind it."""
     first = ranking.standings[0]
-    models = [standing for standing in ranking.standings if not standing.baseline]
+    models = [standing for standing in ranking.standings if standing.competes]
     if len(models) < 2:
         return
     if ranking.figure is None:
@@ -89,7 +89,7 @@ def cost_of_many(standing: Standing) -> str:
 
 
 def headings(ranking: Ranking) -> list[str]:
-    scores = [figure_name(ranking), *["95% interval"] * bool(ranking.figure)]
+    scores = [figure_name(ranking), "95% interval"] if ranking.figure else [figure_name(ranking)]
     return ["rank", "model", *scores, f"{CASES_PRICED:,} cases", "median", "p95", "no answer"]
 
 
@@ -101,8 +101,8 @@ def cells(ranking: Ranking, place: int) -> list[str]:
     else:
         scores = ["-" if standing.baseline else f"{ranking.limits_led(place)} of {len(ranking.limits)}"]
     return [
-        "" if standing.rank is None else "=" * standing.tied + str(standing.rank),
-        standing.name + " (baseline)" * standing.baseline + " (tool-assisted)" * bool(score.tools),
+        standing.shown_rank,
+        with_aid(f"{standing.name} (baseline)" if standing.baseline else standing.name, score),
         *scores,
         "-" if standing.baseline and standing.cost is None else cost_of_many(standing),
         *((duration(latency.median), duration(latency.p95)) if latency else ("-", "-")),

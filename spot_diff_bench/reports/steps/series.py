@@ -6,12 +6,10 @@ from dataclasses import dataclass
 
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.reports.chart.rows import Row, limit_rows
-from spot_diff_bench.scoring.comparison import find_gaps, paired_samples
-from spot_diff_bench.scoring.index import Profile, weighted_mean
+from spot_diff_bench.scoring.index import Profile
+from spot_diff_bench.scoring.lineup import Lineup
 from spot_diff_bench.scoring.model import Interval, Threshold
-from spot_diff_bench.scoring.ranking import overall, overall_weights
 from spot_diff_bench.scoring.scorer import ScoredRun
-from spot_diff_bench.scoring.summary import interval
 
 
 @dataclass(frozen=True)
@@ -72,20 +70,22 @@ def _track(name: str, runs: dict[float, ScoredRun]) -> Scores:
 
 
 def _overall(runs: dict[float, ScoredRun], profile: Profile) -> tuple[Scores, str]:
-    figure, weights = overall_weights(list(runs.values()), profile)
-    means = {step: overall(run, weights) for step, run in runs.items()}
+    names = {step: _step_name(step, run) for step, run in runs.items()}
+    overall = Lineup({names[step]: run for step, run in runs.items()}).overall(profile)
+    scores = Scores(
+        overall.name.capitalize(), overall.floor, {step: overall.means[names[step]] for step in runs}
+    )
     start, end = min(runs), max(runs)
-    floor = weighted_mean({name: track.floor for name, track in runs[start].score.tracks.items()}, weights)
-    scores = Scores(figure.capitalize(), floor, {step: (m.mean, interval(m)) for step, m in means.items()})
     if start == end:
         return scores, ""
     words = (
-        f"From step {step_in_words(start)} to step {step_in_words(end)} the {figure} went from "
-        f"{means[start].mean:.3f} to {means[end].mean:.3f}"
+        f"From {names[start]} to {names[end]} the {overall.name} went from "
+        f"{scores.points[start][0]:.3f} to {scores.points[end][0]:.3f}"
     )
-    if _digests(runs[start]) != _digests(runs[end]):
+    ends = Lineup({"end": runs[end], "start": runs[start]})
+    if ends.tracks_with_other_cases():
         return scores, f"{words}, on different cases."
-    gaps, gap = find_gaps(paired_samples(runs[end], runs[start]), weights)
+    gaps, gap = ends.gaps("end", "start", overall.weights)
     assert gap is not None
     words += f": {gap.verdict} ({gap.ci[0]:+.2f} to {gap.ci[1]:+.2f})."
     if worse := [name for name in gaps if gaps[name].verdict == "worse"]:
@@ -93,17 +93,11 @@ def _overall(runs: dict[float, ScoredRun], profile: Profile) -> tuple[Scores, st
     return scores, words
 
 
-def _digests(run: ScoredRun) -> frozenset[str]:
-    return frozenset(case.digest() for case in run.stored.cases)
+def _step_name(step: float, run: ScoredRun) -> str:
+    return f"step {step_in_words(step)}" + (" (eye chart)" if run.score.eyechart else "")
 
 
 def _notes(runs: Sequence[tuple[float, ScoredRun]]) -> Iterator[str]:
-    if len({_digests(run) for _, run in runs if not run.score.eyechart}) > 1:
-        yield "These runs were not asked the same cases, so their scores do not compare like for like."
-    if (
-        len({(run.score.variant.model_dump_json(exclude={"coords"}), *run.score.tools) for _, run in runs})
-        > 1
-    ):
-        yield "These runs were asked or judged differently, so their tasks differ too."
+    yield from Lineup({_step_name(step, run): run for step, run in runs}).notes()
     if partial := [step_in_words(step) for step, run in runs if not run.score.complete]:
         yield f"Some cases got no reply at step {', '.join(partial)}. Their tracks have no point there."

@@ -9,8 +9,9 @@ from rich.console import Console
 from spot_diff_bench.reports.terminal.page import Page, figure
 from spot_diff_bench.reports.words import are_own_cases, without_label
 from spot_diff_bench.runs.opening import shown_folder
-from spot_diff_bench.scoring.comparison import Comparison, Disagreement, Gap, Row
+from spot_diff_bench.scoring.comparison import Comparison, Disagreement, Row
 from spot_diff_bench.scoring.limits import Ratio
+from spot_diff_bench.scoring.lineup import Gap
 from spot_diff_bench.tracks import all_track_names
 
 LISTED_CASES = 3

@@ -7,8 +7,8 @@ from rich.console import Console
 
 from spot_diff_bench.core.messages import dollars, visible
 from spot_diff_bench.reports.ranking import words
-from spot_diff_bench.reports.ranking.model import Line, Ranking
 from spot_diff_bench.reports.ranking.outcome import Sweep, SweepEstimate, range_in_words
+from spot_diff_bench.reports.ranking.standings import Line, Ranking
 from spot_diff_bench.reports.terminal.page import Page
 
 

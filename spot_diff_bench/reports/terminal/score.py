@@ -11,7 +11,6 @@ from spot_diff_bench.core.messages import counted
 from spot_diff_bench.datasets.freeze import Split
 from spot_diff_bench.reports.terminal.page import Page, figure
 from spot_diff_bench.reports.words import (
-    GATE_NOTE,
     GUESSING,
     are_own_cases,
     cost_in_words,
@@ -24,6 +23,7 @@ from spot_diff_bench.reports.words import (
 )
 from spot_diff_bench.scoring.floors import index_floor
 from spot_diff_bench.scoring.index import DEFAULT_PROFILE
+from spot_diff_bench.scoring.lineup import GATE_NOTE
 from spot_diff_bench.scoring.model import Interval, Score, TrackScore
 from spot_diff_bench.tracks import get_track
 
