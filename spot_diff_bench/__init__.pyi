@@ -8,7 +8,6 @@ from .api.charting import eyechart as eyechart
 from .api.exchange import export as export
 from .api.exchange import import_replies as import_replies
 from .api.generating import generate as generate
-from .api.importing import import_cases as import_cases
 from .api.reporting import report as report
 from .api.reviewing import review_pairs as review_pairs
 from .api.running import estimate as estimate
@@ -28,7 +27,8 @@ from .core.case import Usage as Usage
 from .core.errors import BenchError as BenchError
 from .core.errors import InputError as InputError
 from .diff import diff_images as diff_images
-from .diff.ci.asserting import assert_same_image as assert_same_image
+from .diff.ci.baselines import assert_same_image as assert_same_image
+from .interop.sheets.build import import_cases as import_cases
 from .interop.stream import Curriculum as Curriculum
 from .interop.stream import stream as stream
 from .interop.trainers import gold_reply as gold_reply

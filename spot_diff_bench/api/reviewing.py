@@ -8,7 +8,7 @@ from typing import Any
 
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.diff import Difference, diff_images, load_image
-from spot_diff_bench.diff.decoding.images import Source
+from spot_diff_bench.diff.decoding import Source
 from spot_diff_bench.models.base import Answerer
 from spot_diff_bench.models.looping import run_to_end
 from spot_diff_bench.models.retrying import open_model

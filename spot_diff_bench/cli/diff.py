@@ -173,24 +173,22 @@ def _check_sources(before: Path, after: Path | None, update: bool) -> None:
 
 
 def _compare_pair(sources: Sequence[Path], rules: Rules) -> FileDifference:
-    from spot_diff_bench.diff.ci.patterns import short_name
+    from spot_diff_bench.diff.ci.rules import short_name
     from spot_diff_bench.diff.compare import compare
-    from spot_diff_bench.diff.decoding.forking import open_pair
     from spot_diff_bench.diff.folders import FileDifference
 
     before, after = sources
     if not before.exists():
         return FileDifference(after.name, None, after)
     tolerance = rules.tolerance(short_name(before), short_name(after))
-    return FileDifference(after.name, before, after, tolerance, compare(*open_pair(before, after), tolerance))
+    return FileDifference(after.name, before, after, tolerance, compare(before, after, tolerance))
 
 
 def _compare_folders(
     before: Path, after: Path | None, rules: Rules, only: Sequence[str], jobs: int | None
 ) -> list[FileDifference]:
-    from spot_diff_bench.diff.ci.patterns import matches
-    from spot_diff_bench.diff.ci.playwright import pair_results
-    from spot_diff_bench.diff.folders import compare_files, pair_folders
+    from spot_diff_bench.diff.ci.rules import matches
+    from spot_diff_bench.diff.folders import compare_files, pair_folders, pair_results
 
     files = pair_folders(before, after) if after else pair_results(before)
     # Playwright keeps only what failed, so there a pattern may rightly match nothing.

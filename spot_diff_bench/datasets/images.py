@@ -1,22 +1,15 @@
 """A dataset's image files: stored once each, and checked before a model is asked."""
 
-import io
-import struct
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from PIL import Image
-
 from spot_diff_bench.core.case import Case, Size
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.files import write_whole
-from spot_diff_bench.core.images import PNG_SIGNATURE, Picture, byte_checksum, pixel_digest
+from spot_diff_bench.core.images import Picture, byte_checksum, inspect_png, png_size
 from spot_diff_bench.core.messages import listing
 from spot_diff_bench.core.progress import with_progress
-
-MAX_PIXELS = 50_000_000
-_PNG_START = PNG_SIGNATURE + b"\0\0\0\rIHDR"
 
 
 def stored_name(picture: Picture) -> str:
@@ -56,33 +49,12 @@ def image_faults(cases: Iterable[Case], decode: bool = False) -> list[str]:
     return faults
 
 
-def png_size(png: bytes, where: str) -> Size:
-    if len(png) < len(_PNG_START) + 8 or not png.startswith(_PNG_START):
-        raise InputError(f"{where} is not a PNG file.")
-    width, height = struct.unpack_from(">II", png, len(_PNG_START))
-    if width * height > MAX_PIXELS:
-        raise InputError(f"{where} is {width}×{height}, past the limit of {MAX_PIXELS:,} pixels.")
-    return width, height
-
-
-def inspect_png(png: bytes, where: str) -> tuple[str, Size]:
-    """The pixel hash and the size."""
-    size = png_size(png, where)
-    try:
-        # Decoding alone forgives a bad checksum or a lost end, which a provider may not.
-        Image.open(io.BytesIO(png)).verify()
-        return pixel_digest(Image.open(io.BytesIO(png))), size
-    except (OSError, SyntaxError, ValueError) as error:
-        raise InputError(f"{where} is corrupt ({error}).") from error
-
-
 def _fault(picture: Picture, size: Size | None, decode: bool) -> str | None:
     where = str(picture.source)
     try:
         png = picture.png()
-        if (decode or byte_checksum(png) != picture.checksum) and inspect_png(png, where)[
-            0
-        ] != picture.digest:
+        must_decode = decode or byte_checksum(png) != picture.checksum
+        if must_decode and inspect_png(png, where)[0] != picture.digest:
             return f"{where} was altered: its pixels are not those that it is named after."
         if size is not None and (found := png_size(png, where)) != size:
             return f"{where} is {found[0]}×{found[1]}, and its case says {size[0]}×{size[1]}."

@@ -12,8 +12,8 @@ from pydantic import BaseModel, Field, FiniteFloat, PositiveInt, StrictInt
 from spot_diff_bench.core.case import Case, plain_level
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.files import FORMAT, fold_keys, read_jsonl, to_json, validate, write_whole
-from spot_diff_bench.core.images import DIGEST_LENGTH, Picture
-from spot_diff_bench.datasets.images import inspect_png, stored_name
+from spot_diff_bench.core.images import DIGEST_LENGTH, Picture, inspect_png
+from spot_diff_bench.datasets.images import stored_name
 from spot_diff_bench.tracks import canonical_name
 
 CASES_FILE = "cases.jsonl"

@@ -6,7 +6,7 @@ page that was pushed down, `grouping` gathers the rest into pieces, `explaining`
 """
 
 from spot_diff_bench.diff.compare import diff_images
-from spot_diff_bench.diff.decoding.images import load_image
+from spot_diff_bench.diff.decoding import load_image
 from spot_diff_bench.diff.result import WHOLE_IMAGE_KINDS, Difference, Kind, Region
 
 __all__ = ["WHOLE_IMAGE_KINDS", "Difference", "Kind", "Region", "diff_images", "load_image"]

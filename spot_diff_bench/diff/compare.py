@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from spot_diff_bench.diff.decoding.images import ImageFile, Source, decode_both, open_source
+from spot_diff_bench.diff.decoding import ImageFile, Source, decode_both, open_source
 from spot_diff_bench.diff.explaining.regions import find_regions
 from spot_diff_bench.diff.geometry import Pixels, area, bounds, frame_of, intersection
-from spot_diff_bench.diff.grouping.patch import Pair
-from spot_diff_bench.diff.pixels.mask import changed_mask, ignored_mask, shared_area
+from spot_diff_bench.diff.grouping import Pair
+from spot_diff_bench.diff.pixels import changed_mask, ignored_mask, shared_area
 from spot_diff_bench.diff.reflow.regions import reflow_regions
 from spot_diff_bench.diff.result import Difference, Region
 from spot_diff_bench.diff.tolerance import Tolerance
@@ -49,7 +49,7 @@ def diff_images(
     return compare(before, after, Tolerance(threshold, ignore_antialiasing, tuple(ignore), gap, *limits))
 
 
-def compare(before: "Source | ImageFile", after: "Source | ImageFile", tolerance: Tolerance) -> Difference:
+def compare(before: Source, after: Source, tolerance: Tolerance) -> Difference:
     first, second = open_source(before, "before"), open_source(after, "after")
     if isinstance(first, ImageFile) and isinstance(second, ImageFile) and first.data == second.data:
         size = first.png.size if first.png and first.png.is_simple else _size(first.decode())

@@ -1,6 +1,7 @@
-"""The comparison of two folders, file by file."""
+"""The comparison of two folders, or of the pairs that Playwright Test leaves in one, file by file."""
 
 import os
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -14,7 +15,7 @@ import numpy as np
 from spot_diff_bench.core.errors import BenchError, InputError
 from spot_diff_bench.core.messages import visible
 from spot_diff_bench.diff.compare import compare
-from spot_diff_bench.diff.decoding.images import SUFFIXES
+from spot_diff_bench.diff.decoding import SUFFIXES
 from spot_diff_bench.diff.result import Difference
 from spot_diff_bench.diff.tolerance import Tolerance
 
@@ -26,6 +27,9 @@ _UNSUPPORTED_SUFFIXES = frozenset({".avif", ".heic", ".jxl"})
 _PAIRS_A_PROCESS = 4
 _MOST_PROCESSES = 16
 _Result = TypeVar("_Result")
+
+_SCREENSHOT = re.compile(r"(.*)-(expected|actual)(\.\w+)", re.DOTALL)
+_RETRY = re.compile(r"-retry(\d+)(?=(?:-repeat\d+)?/)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +70,8 @@ class FileDifference:
         if not self.difference:
             return self.headline()
         follows = any(region.consequence for region in self.difference.regions)
-        return f"{self.headline()}\n  " * follows + self.difference.describe()
+        cause = f"{self.headline()}\n  " if follows else ""
+        return cause + self.difference.describe()
 
     def to_dict(self) -> dict[str, Any]:
         found = self.difference.to_dict() if self.difference else {"error": self.error} if self.error else {}
@@ -75,15 +80,64 @@ class FileDifference:
 
 def pair_folders(before: Path, after: Path) -> list[FileDifference]:
     """Every image under either folder, by name, not yet compared. `before` need not exist."""
-    old, new = images_under(before) if before.exists() else {}, images_under(after)
+    old, new = _images_under(before) if before.exists() else {}, _images_under(after)
     if not old and not new:
         raise InputError(f"Neither {before} nor {after} holds an image ({', '.join(sorted(SUFFIXES))}).")
     return [FileDifference(name, old.get(name), new.get(name)) for name in sorted(old | new)]
 
 
+def pair_results(folder: Path) -> list[FileDifference]:
+    """NAME-expected.png and NAME-actual.png are the pair NAME.png. Of a test's retries, the last counts."""
+    attempts: dict[str, dict[int, dict[str, Path]]] = {}
+    for name, path in _images_under(folder).items():
+        if found := _SCREENSHOT.fullmatch(name):
+            stem, side, suffix = found.groups()
+            attempt = int(retry[1]) if (retry := _RETRY.search(stem)) else 0
+            attempts.setdefault(_RETRY.sub("", stem, 1) + suffix, {}).setdefault(attempt, {})[side] = path
+    # A run in which every screenshot matched leaves no pair, only this record of itself.
+    if not attempts and not (folder / ".last-run.json").is_file():
+        raise InputError(
+            f"{folder} holds no *-expected.png or *-actual.png. Give a second folder to compare it with."
+        )
+    last = {name: tries[max(tries)] for name, tries in sorted(attempts.items())}
+    return [FileDifference(name, sides.get("expected"), sides.get("actual")) for name, sides in last.items()]
+
+
+def _images_under(folder: Path) -> dict[str, Path]:
+    paths = {path.relative_to(folder).as_posix(): path for path in _walk(folder, frozenset())}
+    # macOS spells accented names another way than Linux and Windows do.
+    composed = {unicodedata.normalize("NFC", name): path for name, path in paths.items()}
+    return composed if len(composed) == len(paths) else paths
+
+
+def _walk(folder: Path, above: frozenset[Path]) -> Iterator[Path]:
+    if (real := folder.resolve()) in above:
+        return
+    try:
+        with os.scandir(folder) as listing:
+            entries = [entry for entry in listing if not entry.name.startswith(".")]
+    except OSError as error:
+        raise InputError(f"Cannot read {visible(str(folder))}: {error.strerror}.") from error
+    for entry in entries:
+        path = folder / entry.name
+        if entry.is_dir():
+            yield from _walk(path, above | {real})
+        elif path.suffix.lower() in SUFFIXES | _UNSUPPORTED_SUFFIXES:
+            yield path
+
+
 def compare_files(files: Sequence[FileDifference], jobs: int | None = None) -> list[FileDifference]:
     """One that cannot be read does not stop the others."""
     return map_files(_compare_file, files, jobs)
+
+
+def _compare_file(file: FileDifference) -> FileDifference:
+    if file.before is None or file.after is None:
+        return file
+    try:
+        return replace(file, difference=compare(file.before, file.after, file.tolerance))
+    except InputError as error:
+        return replace(file, error=str(error))
 
 
 def map_files(
@@ -127,35 +181,3 @@ def summarise(files: Sequence[FileDifference]) -> str:
 def by_status(files: Sequence[FileDifference]) -> list[FileDifference]:
     """Those that need a look come first."""
     return sorted(files, key=lambda file: (file.passed, FILE_STATUSES.index(file.status)))
-
-
-def _compare_file(file: FileDifference) -> FileDifference:
-    if file.before is None or file.after is None:
-        return file
-    try:
-        return replace(file, difference=compare(file.before, file.after, file.tolerance))
-    except InputError as error:
-        return replace(file, error=str(error))
-
-
-def images_under(folder: Path) -> dict[str, Path]:
-    paths = {path.relative_to(folder).as_posix(): path for path in _walk(folder, frozenset())}
-    # macOS spells accented names another way than Linux and Windows do.
-    composed = {unicodedata.normalize("NFC", name): path for name, path in paths.items()}
-    return composed if len(composed) == len(paths) else paths
-
-
-def _walk(folder: Path, above: frozenset[Path]) -> Iterator[Path]:
-    if (real := folder.resolve()) in above:
-        return
-    try:
-        with os.scandir(folder) as listing:
-            entries = [entry for entry in listing if not entry.name.startswith(".")]
-    except OSError as error:
-        raise InputError(f"Cannot read {visible(str(folder))}: {error.strerror}.") from error
-    for entry in entries:
-        path = folder / entry.name
-        if entry.is_dir():
-            yield from _walk(path, above | {real})
-        elif path.suffix.lower() in SUFFIXES | _UNSUPPORTED_SUFFIXES:
-            yield path

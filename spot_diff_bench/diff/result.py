@@ -199,7 +199,7 @@ class Difference:
             return self.summary()
         causes = self.causes or self.regions
         first = max(causes, key=lambda region: (abs(region.details.get("pushed", 0)), region.changed_pixels))
-        return first.describe() + f" (and {len(causes) - 1} more)" * (len(causes) > 1)
+        return f"{first.describe()} (and {len(causes) - 1} more)" if len(causes) > 1 else first.describe()
 
     def describe(self) -> str:
         """The summary, then a numbered line for each region."""

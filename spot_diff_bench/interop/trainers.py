@@ -13,9 +13,8 @@ from typing import Any, TypeAlias
 from spot_diff_bench.core.case import Case, Coords, Question, Size
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.files import FORMAT, atomic_output, to_json
-from spot_diff_bench.core.images import Picture
+from spot_diff_bench.core.images import Picture, png_size
 from spot_diff_bench.core.progress import with_progress
-from spot_diff_bench.datasets.images import png_size
 from spot_diff_bench.datasets.records import case_from_record, case_record
 from spot_diff_bench.interop.parquet import shards
 from spot_diff_bench.interop.parquet.table import SUFFIX, Columns, Row, image_cell, write_rows

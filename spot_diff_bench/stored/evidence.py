@@ -8,8 +8,8 @@ from pydantic import BaseModel
 from spot_diff_bench.core.case import Question
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.files import FORMAT, read_json, validate, write_json, write_whole
-from spot_diff_bench.core.images import Picture
-from spot_diff_bench.datasets.images import inspect_png, stored_name
+from spot_diff_bench.core.images import Picture, inspect_png
+from spot_diff_bench.datasets.images import stored_name
 
 EVIDENCE_FOLDER = "evidence"
 

@@ -17,9 +17,9 @@ from pydantic import BaseModel
 from spot_diff_bench.core.case import Case
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.files import FORMAT, read_json, validate, write_json, write_whole
-from spot_diff_bench.core.images import Picture, byte_checksum
+from spot_diff_bench.core.images import Picture, byte_checksum, inspect_png
 from spot_diff_bench.datasets.freeze import DATA_FOLDER
-from spot_diff_bench.datasets.images import inspect_png, stored_name
+from spot_diff_bench.datasets.images import stored_name
 from spot_diff_bench.datasets.load import cache_folder
 from spot_diff_bench.datasets.records import CASES_FILE, read_cases
 from spot_diff_bench.stored.evidence import EVIDENCE_FOLDER

@@ -14,7 +14,7 @@ from markdown_it import MarkdownIt
 from PIL import Image
 
 from spot_diff_bench import InputError, assert_same_image
-from spot_diff_bench.diff.ci.patterns import matches
+from spot_diff_bench.diff.ci.rules import matches
 from tests.diff.screens import dashboard, feed
 
 

@@ -133,7 +133,7 @@ def test_processes_give_the_same_result_and_no_heavy_module_loads(folders):
 
 
 @pytest.mark.parametrize(("mode", "fault"), [("RGB", None), ("RGBA", None), ("L", None), ("L", 0), ("L", 1)])
-def test_a_pair_large_enough_to_decode_in_two_processes(tmp_path, mode, fault):
+def test_a_large_pair_is_decoded_or_refused(tmp_path, mode, fault):
     image, paths = Image.new(mode, (2100, 2000), "white"), [tmp_path / "a.png", tmp_path / "b.png"]
     image.save(paths[0], compress_level=1)
     image.paste("black", (2090, 1995, 2100, 2000))

@@ -1,16 +1,89 @@
-"""Accepting new images as the baselines."""
+"""Baseline images: an assertion against one, for any test runner, and accepting new images in their place."""
 
+import os
+import tempfile
 from pathlib import Path
+from typing import Any
 
 import cv2
 
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.files import write_whole
-from spot_diff_bench.diff.decoding.images import ImageFile, Source, decode, open_source
+from spot_diff_bench.core.images import encode_png
+from spot_diff_bench.core.messages import visible
+from spot_diff_bench.diff.ci.rules import Rules, short_name
+from spot_diff_bench.diff.compare import compare
+from spot_diff_bench.diff.decoding import ImageFile, Source, decode, open_source
 from spot_diff_bench.diff.folders import FileDifference
+from spot_diff_bench.diff.reports.overlay import draw_overlay
+from spot_diff_bench.diff.result import Difference
+
+UPDATE_VARIABLE = "SPOT_DIFF_BENCH_UPDATE"
 
 
-def save_image(image: Source, path: Path) -> None:
+def assert_same_image(
+    actual: Source,
+    baseline: Source,
+    *,
+    config: str | os.PathLike[str] | None = None,
+    out: str | os.PathLike[str] | None = None,
+    update: bool | None = None,
+    **options: Any,
+) -> None:
+    """Fail, with the explanation as the message, if an image differs from its baseline.
+
+    The images and the options are those of `diff_images`.
+
+    Args:
+        config: A YAML file, as for `diff --config`. Its patterns are matched against the baseline's path.
+        out: The folder for a failure's two images and overlay. The default is a new temporary one.
+        update: Write the baseline's file where it differs or is missing, instead of failing. The default is
+            whether SPOT_DIFF_BENCH_UPDATE is 1.
+
+    Raises:
+        AssertionError: The images differ, or the baseline's file is missing.
+        InputError: An image cannot be read, or an option is out of range.
+    """
+    __tracebackhide__ = True  # pytest then shows the caller's line.
+    path = Path(baseline) if isinstance(baseline, str | os.PathLike) else None
+    if update and path is None:
+        raise InputError("Only a file can be updated. Give the baseline as a path.")
+    if update is None:
+        update = os.environ.get(UPDATE_VARIABLE, "").lower() in ("1", "true")
+    name = short_name(path) if path else "image.png"
+    rules = Rules.load(Path(config) if config else None, options)
+    tolerance = rules.tolerance(name) if path else rules.tolerance()
+    difference = None if path and not path.exists() else compare(baseline, actual, tolerance)
+    if difference and difference.passed:
+        return
+    if path and update:
+        _save_image(actual, path)
+        return
+    if difference:
+        overlay = _keep_evidence(actual, baseline, difference, out, name)
+        lines = [f"{visible(name)}: {difference.headline()}", difference.describe(), overlay]
+    else:
+        lines = [f"{visible(name)}: there is no baseline yet"]
+    remedy = [f"To accept the new image, run again with {UPDATE_VARIABLE}=1."] if path else []
+    raise AssertionError("\n".join(lines + remedy))
+
+
+def _keep_evidence(
+    actual: Source, baseline: Source, difference: Difference, out: str | os.PathLike[str] | None, name: str
+) -> str:
+    """Named as Playwright names them, so that `diff FOLDER` reports on all of a run's failures."""
+    try:
+        stem = Path(out or tempfile.mkdtemp(prefix="spot-diff-"), name).with_suffix("")
+        _save_image(baseline, Path(f"{stem}-expected.png"))
+        _save_image(actual, Path(f"{stem}-actual.png"))
+        write_whole(Path(f"{stem}-diff.png"), encode_png(draw_overlay(baseline, actual, difference)))
+    except (InputError, OSError) as error:
+        # A full disk must not hide the difference.
+        return visible(f"No overlay: {error}")
+    return visible(f"The overlay, beside both images: {stem}-diff.png")
+
+
+def _save_image(image: Source, path: Path) -> None:
     """A file keeps its bytes, and pixels become a PNG. An image that cannot be read replaces nothing."""
     opened = open_source(image, "new")
     pixels = decode(opened)
@@ -27,7 +100,7 @@ def save_image(image: Source, path: Path) -> None:
 def accept(file: FileDifference, baseline: Path, prune: bool) -> bool:
     """Whether the baseline now agrees. It is deleted only with `prune`: a test may just not have run."""
     if file.after:
-        save_image(file.after, baseline)
+        _save_image(file.after, baseline)
     elif prune:
         baseline.unlink()
     return bool(file.after) or prune

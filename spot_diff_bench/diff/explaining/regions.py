@@ -1,27 +1,35 @@
-"""From changed pixels to explained regions."""
+"""From changed pixels to explained regions, with repeats merged and consequences marked."""
 
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import cv2
 import numpy as np
 
-from spot_diff_bench.diff.explaining.consequences import with_consequences
-from spot_diff_bench.diff.explaining.kinds import explain
-from spot_diff_bench.diff.explaining.moves import find_moves, made_room
-from spot_diff_bench.diff.explaining.overlooked import recounted, with_overlooked
-from spot_diff_bench.diff.explaining.repeats import as_one, said_once
-from spot_diff_bench.diff.explaining.shift_check import follows
-from spot_diff_bench.diff.explaining.shift_search import likely_shifts
-from spot_diff_bench.diff.explaining.stretching import slid
+from spot_diff_bench.diff.explaining.kinds import explain, slid
+from spot_diff_bench.diff.explaining.moves import find_moves, likely_shifts, made_room, shift_explains
 from spot_diff_bench.diff.explaining.whole_image import WholeChange, whole_change
-from spot_diff_bench.diff.geometry import Shift, area, bounds, distance, filled, gaps, window
-from spot_diff_bench.diff.grouping.joining import group
-from spot_diff_bench.diff.grouping.patch import Pair, Patch
-from spot_diff_bench.diff.grouping.pieces import Piece, joined, merged, split
-from spot_diff_bench.diff.properties.naming import with_property
-from spot_diff_bench.diff.properties.outlines import find_corners, shadow_change
-from spot_diff_bench.diff.properties.typeface import in_another_font
+from spot_diff_bench.diff.geometry import (
+    Mask,
+    Shift,
+    area,
+    bounds,
+    connected,
+    contains,
+    distance,
+    filled,
+    gaps,
+    grown,
+    likeness,
+    shifted,
+    union,
+    window,
+)
+from spot_diff_bench.diff.grouping import Pair, Patch, Piece, group, joined, merged, split
+from spot_diff_bench.diff.pixels import changed_mask
+from spot_diff_bench.diff.properties.naming import find_corners, in_another_font, shadow_change, with_property
 from spot_diff_bench.diff.result import Region
 from spot_diff_bench.diff.tolerance import Tolerance
 
@@ -34,6 +42,16 @@ _BAND_PIXELS = 1 << 18
 _CLEAR_CHANGE = 48
 _MOST_LISTED = 20
 _MOST_EXPLAINED_AREA = 12_000_000
+
+_LEAST_PLACES = 3
+_PARTS_OF_A_BOX = ("rounded", "shadow")
+_STYLES = ("color", "font_weight", "border", *_PARTS_OF_A_BOX)
+
+_PUSH_REACH = 64
+
+_OVERLOOKED_REACH = 48
+_LINK = 3
+"""Pixels that touch once each is grown by this much belong to one change."""
 
 
 def find_regions(pair: Pair, changed_pixels: int, tolerance: Tolerance) -> list[Region]:
@@ -54,7 +72,7 @@ def local_regions(pair: Pair, tolerance: Tolerance) -> list[Region]:
             return [specks]
         if total <= MAX_PIECES:
             break
-    if reach != _GAPS[0] and gap is None and _is_too_much(pair, pieces):
+    if reach != _GAPS[0] and gap is None and _too_slow_to_explain(pair, pieces):
         regions = [Region(piece.box, "content_changed", piece.count) for piece in pieces]
     elif tolerance.overlooks_pixels and total <= MAX_PIECES:
         whole = Pair(pair.before, pair.after, with_overlooked(pair, pieces, tolerance), pair.noise)
@@ -69,10 +87,12 @@ def local_regions(pair: Pair, tolerance: Tolerance) -> list[Region]:
     return regions
 
 
-def _is_too_much(pair: Pair, pieces: Sequence[Piece]) -> bool:
+def _too_slow_to_explain(pair: Pair, pieces: Sequence[Piece]) -> bool:
     """Whether merged pieces cover so much that explaining them takes seconds, and are not simply a move."""
     return sum(area(piece.box) for piece in pieces) > _MOST_EXPLAINED_AREA and not any(
-        follows(pair, piece, shift, False) for piece in pieces[:2] for shift in likely_shifts(pair, piece)
+        shift_explains(pair, piece, shift, False)
+        for piece in pieces[:2]
+        for shift in likely_shifts(pair, piece)
     )
 
 
@@ -87,12 +107,12 @@ def _named_regions(pair: Pair, pieces: Sequence[Piece], gap: int | None) -> list
     moves, others = find_moves(pair, group(pair, others) if gap is None else others)
     regions += [Region(p.box, "moved", p.count, {"dx": dx, "dy": dy}, "position") for p, (dx, dy) in moves]
     if gap is None and (texts := in_another_font(pair, others)):
-        regions.append(as_one([Region(p.box, "content_changed", p.count, {"font": True}) for p in texts]))
+        regions.append(_as_one([Region(p.box, "content_changed", p.count, {"font": True}) for p in texts]))
         others = [piece for piece in others if piece not in texts]
     for piece in joined(others, partial(_one_thing_slid, pair)):
-        blocks = _told_apart(pair, piece) if gap is None else []
+        blocks = _separate_blocks(pair, piece) if gap is None else []
         regions += blocks or [_explained(pair, piece, moves)]
-    return with_consequences(said_once(regions) if gap is None else regions)
+    return _with_consequences(merge_repeats(regions) if gap is None else regions)
 
 
 def _one_thing_slid(pair: Pair, a: Piece, b: Piece) -> bool:
@@ -112,7 +132,7 @@ def _explained(pair: Pair, piece: Piece, moves: Sequence[tuple[Piece, Shift]] = 
     return with_property(pair, piece, Region(piece.box, kind, piece.count, details))
 
 
-def _told_apart(pair: Pair, piece: Piece) -> list[Region]:
+def _separate_blocks(pair: Pair, piece: Piece) -> list[Region]:
     """Solid blocks that are close together, such as a toolbar's buttons, if each changed in its own way."""
     if piece.count < 0.5 * area(piece.box) or not 2 * _BLOCK**2 <= area(piece.box) <= _BAND_PIXELS:
         return []
@@ -146,7 +166,7 @@ def _regions_under(whole: WholeChange, pair: Pair, gap: int | None) -> list[Regi
     width, height = pair.box[2:]
     before, after = (np.empty(pair.before.shape, np.uint8) for _ in range(2))
     changed = np.zeros_like(pair.changed)
-    floor = max(_CLEAR_CHANGE, round(5 * whole.error))
+    least_change = max(_CLEAR_CHANGE, round(5 * whole.error))
     step = max(64, _BAND_PIXELS // width)
     for top in range(0, height, step):
         band = (0, top, width, min(top + step, height))
@@ -155,8 +175,8 @@ def _regions_under(whole: WholeChange, pair: Pair, gap: int | None) -> list[Regi
         old, new = (crop[window(band, wider)] for crop in whole.cancel(*pair.crops(wider)))
         before[window(band)], after[window(band)] = old, new
         # A faint change counts too if it covers an area.
-        broad = distance(cv2.blur(old, (9, 9)), cv2.blur(new, (9, 9))) > floor // 3
-        changed[window(band)] = ((distance(old, new) > floor) | broad) & pair.changed[window(band)]
+        broad = distance(cv2.blur(old, (9, 9)), cv2.blur(new, (9, 9))) > least_change // 3
+        changed[window(band)] = ((distance(old, new) > least_change) | broad) & pair.changed[window(band)]
     pieces, total = split(Piece(pair.box, changed), _GAPS[0], MAX_PIECES)
     pieces = [piece for piece in pieces if piece.count >= 4]
     if len(pieces) > _MOST_LISTED:
@@ -165,5 +185,127 @@ def _regions_under(whole: WholeChange, pair: Pair, gap: int | None) -> list[Regi
         return []
     changed = merged(pieces).placed_in(pair.box)
     return local_regions(
-        Pair(before, after, changed, round(min(floor, 3 * whole.error + 2))), Tolerance(gap=gap)
+        Pair(before, after, changed, round(min(least_change, 3 * whole.error + 2))), Tolerance(gap=gap)
     )
+
+
+def merge_repeats(regions: Sequence[Region]) -> list[Region]:
+    """One change that shows in many places, such as a link colour, becomes one region."""
+    groups: list[list[Region]] = []
+    # The commonest wording leads, so that thin text is matched against its true colour.
+    votes = Counter(region.describe() for region in regions)
+    for region in sorted(regions, key=lambda region: -votes[region.describe()]):
+        group = next((group for group in groups if _is_repeat(group[0], region)), None)
+        if group is None:
+            groups.append([region])
+        else:
+            group.append(region)
+    found = []
+    for group in groups:
+        enough = len(group) >= (2 if group[0].property in _PARTS_OF_A_BOX else _LEAST_PLACES)
+        found += [_as_one(group)] if enough else group
+    return sorted(found, key=lambda region: (region.box[1], region.box[0]))
+
+
+def _as_one(group: Sequence[Region]) -> Region:
+    """The first region, with the places of all."""
+    places = sorted((place for region in group for place in region.places), key=lambda box: (box[1], box[0]))
+    return replace(
+        group[0],
+        box=union(region.box for region in group),
+        changed_pixels=sum(region.changed_pixels for region in group),
+        details={**group[0].details, "places": [list(place) for place in places]},
+    )
+
+
+def _is_repeat(first: Region, other: Region) -> bool:
+    if first.property not in _STYLES or (first.kind, first.property) != (other.kind, other.property):
+        return False
+    colours = [region.details.get(end, "") for region in (first, other) for end in ("from", "to")]
+    if first.kind != "recoloured" or any(len(colour) != len("#rrggbb") for colour in colours):
+        return {**first.details, "places": None} == {**other.details, "places": None}
+    ours, theirs = np.array([list(bytes.fromhex(colour[1:])) for colour in colours]).reshape(2, 2, 3)
+    # The strokes of small text never reach its full colour, so only the direction of its change is exact.
+    if other.changed_pixels < 0.7 * area(other.box):
+        return likeness(ours[1] - ours[0], theirs[1] - theirs[0]) > 0.97 and np.abs(ours - theirs).max() <= 64
+    return np.array_equal(ours, theirs)
+
+
+def _with_consequences(regions: Sequence[Region]) -> list[Region]:
+    """Mark the moves that only follow from a change beside them, as a line follows a longer word."""
+    # A new colour, corner or shadow does not change the layout, so it pushes nothing.
+    pushers = [
+        region
+        for region in regions
+        if region.kind not in ("moved", "recoloured") and region.property not in ("rounded", "shadow")
+    ]
+    moves = [region for region in regions if region.kind == "moved"]
+    pushed: list[Region] = []
+    while more := [m for m in moves if m not in pushed and any(_pushes(p, m) for p in (*pushers, *pushed))]:
+        pushed += more
+    return [replace(r, property=None, consequence=True) if r in pushed else r for r in regions]
+
+
+def _pushes(cause: Region, move: Region) -> bool:
+    """Whether the move is along a row or a column that holds the cause, and close to it."""
+    dx, dy = move.details["dx"], move.details["dy"]
+    across, down = gaps(cause.box, move.box)
+    if dx and dy:
+        return False
+    if dx:
+        return down < 0 <= across <= _PUSH_REACH
+    return (
+        cause.kind != "content_changed" and across < 0 <= down <= _PUSH_REACH and cause.box[1] < move.box[1]
+    )
+
+
+def with_overlooked(pair: Pair, pieces: Sequence[Piece], tolerance: Tolerance) -> Mask:
+    """The changed pixels, and the overlooked ones that are part of the same changes.
+
+    A tolerance decides which pixels count, but a change is explained from all of its pixels. Without its soft
+    edges, recoloured text looks thinner, and a part of a corner looks like a move.
+    """
+    changed = pair.changed.copy()
+    for piece in pieces:
+        box = pair.around(piece.box, _OVERLOOKED_REACH)
+        ignore = [(x1 - box[0], y1 - box[1], x2 - box[0], y2 - box[1]) for x1, y1, x2, y2 in tolerance.ignore]
+        for limits in (
+            Tolerance(ignore=ignore),
+            replace(tolerance, ignore_antialiasing=False, ignore=ignore),
+        ):
+            differing = changed_mask(pair.before[window(box)], pair.after[window(box)], limits)
+            whole = differing & connected(grown(differing, _LINK), piece.placed_in(box))
+            # Faint differences that reach the edge of the box are noise, and no part of this change.
+            if not tolerance.noise or contains(
+                pair.around(piece.box, _OVERLOOKED_REACH - _LINK), shifted(bounds(whole), *box[:2])
+            ):
+                break
+        changed[window(box)] |= whole
+    return changed
+
+
+def recounted(regions: Sequence[Region], counted: Mask) -> list[Region]:
+    """Each region with only the pixels that count, and a box that is tight around them."""
+    left = counted.copy()
+    places: list[list[Piece]] = [[] for _ in regions]
+    # The smallest first, since it may lie within another. Then what lies between a region's places.
+    claims = sorted((area(box), n, box) for n, region in enumerate(regions) for box in region.places)
+    for _, n, box in claims:
+        if (part := left[window(box)]).any():
+            places[n].append(Piece.tight(part.copy(), *box[:2]))
+            part[:] = False
+    found = []
+    for region, own in zip(regions, places, strict=True):
+        rest = Piece.tight(left[window(region.box)].copy(), *region.box[:2])
+        left[window(region.box)] = False
+        if not own and rest.count:
+            own = [rest]
+        if not own:
+            continue
+        parts = {*own, rest} if rest.count else own
+        details = dict(region.details)
+        if details.pop("places", None) and len(own) > 1:
+            details["places"] = sorted((list(p.box) for p in own), key=lambda box: (box[1], box[0]))
+        box, count = union(p.box for p in parts), sum(p.count for p in parts)
+        found.append(replace(region, box=box, changed_pixels=count, details=details))
+    return found

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from spot_diff_bench.diff.geometry import Mask, Pixels, distance, likeness, rms
-from spot_diff_bench.diff.grouping.patch import Pair, edges, for_analysis
+from spot_diff_bench.diff.grouping import Pair, edges, for_analysis
 from spot_diff_bench.diff.result import Kind
 
 _TILE = 32

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from spot_diff_bench.diff.geometry import Pixels, bounds, distance, frame_of, likeness, window
-from spot_diff_bench.diff.grouping.patch import commonest_colour, flat
+from spot_diff_bench.diff.grouping import commonest_colour, flat
 from spot_diff_bench.diff.result import Property
 
 _HEIGHTS = range(6, 100)

@@ -7,8 +7,7 @@ from itertools import product
 import cv2
 import numpy as np
 
-from spot_diff_bench.diff.explaining.overlooked import recounted, with_overlooked
-from spot_diff_bench.diff.explaining.regions import local_regions
+from spot_diff_bench.diff.explaining.regions import local_regions, recounted, with_overlooked
 from spot_diff_bench.diff.geometry import (
     Mask,
     Pixels,
@@ -24,11 +23,16 @@ from spot_diff_bench.diff.geometry import (
     union,
     window,
 )
-from spot_diff_bench.diff.grouping.patch import Pair
-from spot_diff_bench.diff.grouping.pieces import Piece
-from spot_diff_bench.diff.pixels.mask import changed_mask
-from spot_diff_bench.diff.reflow.marks import CELL
-from spot_diff_bench.diff.reflow.matching import Alignment, Match, Neighbours, beyond_neighbours, can_anchor
+from spot_diff_bench.diff.grouping import Pair, Piece
+from spot_diff_bench.diff.pixels import changed_mask
+from spot_diff_bench.diff.reflow.matching import (
+    CELL,
+    Alignment,
+    Match,
+    Neighbours,
+    beyond_neighbours,
+    can_anchor,
+)
 from spot_diff_bench.diff.reflow.steps import Step
 from spot_diff_bench.diff.result import PixelBox, Region
 from spot_diff_bench.diff.tolerance import Tolerance
@@ -102,7 +106,8 @@ def _smooth_changes(found: Alignment, steps: Sequence[Step], side: int, noise: i
     # Areas are wide and tall, so a sample of the columns is enough.
     mine, theirs = here.sampled, there.sampled
     strays = here.covered[:, : mine.shape[1]] == 0
-    # A little way off too, since bare ground may come to lie where each shift has a thing.
+    # Each shift is also tried a little higher and lower. Otherwise plain background would count as changed
+    # wherever every shift happens to lay some content over it.
     for slip, shift in product((0, -_CONTEXT, _CONTEXT), shifts):
         if slip and not strays.any():
             return []

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from spot_diff_bench.diff.explaining.repeats import said_once
+from spot_diff_bench.diff.explaining.regions import merge_repeats
 from spot_diff_bench.diff.geometry import (
     Mask,
     Pixels,
@@ -19,12 +19,21 @@ from spot_diff_bench.diff.geometry import (
     shifted,
     window,
 )
-from spot_diff_bench.diff.grouping.patch import for_analysis
-from spot_diff_bench.diff.pixels.mask import ignored_mask
-from spot_diff_bench.diff.reflow.causes import causing_steps, explain_lines, explain_step, line_steps
+from spot_diff_bench.diff.grouping import for_analysis
+from spot_diff_bench.diff.pixels import ignored_mask
 from spot_diff_bench.diff.reflow.leftovers import leftover_regions
 from spot_diff_bench.diff.reflow.matching import Alignment, Match, align
-from spot_diff_bench.diff.reflow.steps import Block, Step, find_blocks, find_steps, leading_steps
+from spot_diff_bench.diff.reflow.steps import (
+    Block,
+    Step,
+    causing_steps,
+    explain_lines,
+    explain_step,
+    find_blocks,
+    find_steps,
+    leading_steps,
+    line_steps,
+)
 from spot_diff_bench.diff.result import PixelBox, Region
 from spot_diff_bench.diff.tolerance import Tolerance
 
@@ -34,7 +43,7 @@ _LARGEST_SCREEN = 16_000_000
 _MOST_BLOCKS = 200
 _MOST_LISTED_BLOCKS = 4
 _MARKS_OF_A_PAGE = 8
-_VAGUE_WHEN_LOST = 3
+_UNEXPLAINED_TO_DOUBT_ALIGNMENT = 3
 _SHADOW = 24
 """A block's shadow makes no marks, and may reach this far past them."""
 
@@ -45,7 +54,7 @@ def reflow_regions(before: Pixels, after: Pixels, changed: Mask, tolerance: Tole
     if fixed_size and (changed.size > _LARGEST_SCREEN or not _has_a_long_run(changed)):
         return None
     old, new = (for_analysis(image[:, : changed.shape[1]]) for image in (before, after))
-    # Exactly if that works, since with a threshold a faint row passes for empty space.
+    # An exact alignment is tried first, since with a threshold a faint row passes for empty space.
     found = align(old, new, 0) or (align(old, new, tolerance.noise) if tolerance.noise else None)
     if not found:
         return None
@@ -54,16 +63,18 @@ def reflow_regions(before: Pixels, after: Pixels, changed: Mask, tolerance: Tole
         return None
     steps = find_steps(found, blocks, blocks) or _step_at_the_end(found)
     lines = line_steps(steps)
-    if not steps or (fixed_size and not lines and not any(map(_moves_a_page, steps))):
+    if not steps or (fixed_size and not lines and not any(map(_moves_much_content, steps))):
         return None
 
     if lines:
         causing = [step for step in steps if step.is_a_row]
     else:
         steps = leading_steps(found, steps, blocks) if blocks else steps
-        # Where things below it stayed, a block that moved is all that can be seen.
+        # If things below a block stayed, empty space did not push it: it moved by itself.
         causing = [
-            s for s in causing_steps(steps) if not (fixed_size and s.empty and _is_hemmed_in(found, s))
+            s
+            for s in causing_steps(steps)
+            if not (fixed_size and s.empty and _moved_among_still_marks(found, s))
         ]
     causes = [explain_lines(lines)] if lines else []
     causes += [explain_step(found, step) for step in causing]
@@ -72,21 +83,21 @@ def reflow_regions(before: Pixels, after: Pixels, changed: Mask, tolerance: Tole
     ignored = ignored_mask((max(len(old), len(new)), found.new.width), tolerance)
     causes = [cause for cause in causes if not ignored[window(cause.box)].all()]
     others = list(leftover_regions(found, steps, causing, tolerance, ignored))
-    causes += said_once(others) if tolerance.gap is None else others
-    if sum(cause.is_vague for cause in causes) >= _VAGUE_WHEN_LOST:
+    causes += merge_repeats(others) if tolerance.gap is None else others
+    if sum(cause.is_vague for cause in causes) >= _UNEXPLAINED_TO_DOUBT_ALIGNMENT:
         causes = _with_fewer_claims(causes, len(new) - len(old))
         moves = [move for move in moves if any(move.details["dy"] == c.details.get("pushed") for c in causes)]
-    return _counted([*sorted(causes, key=lambda cause: area(cause.box)), *moves], changed)
+    return _with_pixel_counts([*sorted(causes, key=lambda cause: area(cause.box)), *moves], changed)
 
 
 def _with_fewer_claims(causes: Sequence[Region], growth: int) -> list[Region]:
-    """Where much is unexplained the alignment may be wrong. Keep only what the page's height bears out."""
-    borne_out = [c for c in causes if "pushed" in c.details and abs(c.details["pushed"] - growth) <= 1]
-    rows = [cause for cause in (borne_out if growth else causes) if "row" in cause.details]
+    """Where much is unexplained the alignment may be wrong. Keep only what the page's height confirms."""
+    confirmed = [c for c in causes if "pushed" in c.details and abs(c.details["pushed"] - growth) <= 1]
+    rows = [cause for cause in (confirmed if growth else causes) if "row" in cause.details]
     vague = []
     for box in gathered((cause.box for cause in causes if cause not in rows), _SHADOW):
         pushes = [
-            {"pushed": c.details["pushed"]} for c in borne_out if c not in rows and contains(box, c.box)
+            {"pushed": c.details["pushed"]} for c in confirmed if c not in rows and contains(box, c.box)
         ]
         vague.append(Region(box, "content_changed", 0, pushes[0] if pushes else {}))
     return rows + vague
@@ -106,15 +117,15 @@ def _step_at_the_end(found: Alignment) -> list[Step]:
     return [step for step in find_steps(found, edge, edge) if not step.empty]
 
 
-def _moves_a_page(step: Step) -> bool:
-    """In an image of fixed size. The moves of single things are found more exactly without aligning."""
+def _moves_much_content(step: Step) -> bool:
+    """Whether enough moved to be a reflow. The move of one thing is found more exactly without aligning."""
     marks, height = len(step.block.matches), step.block.box[3] - step.block.box[1]
     if step.is_a_row:
         return marks >= 3 and height >= _LEAST_ROWS // 2
     return marks >= _MARKS_OF_A_PAGE and height >= 1.5 * _LEAST_ROWS
 
 
-def _is_hemmed_in(found: Alignment, step: Step) -> bool:
+def _moved_among_still_marks(found: Alignment, step: Step) -> bool:
     """Whether something below the block stayed, or nothing above it did."""
     x1, y1, x2, y2 = step.block.box
     stayed = [m.box for m in found.matches if not m.dy and m.box[0] < x2 and m.box[2] > x1]
@@ -153,7 +164,7 @@ def _moves(
     ]
 
 
-def _counted(regions: Sequence[Region], changed: Mask) -> list[Region]:
+def _with_pixel_counts(regions: Sequence[Region], changed: Mask) -> list[Region]:
     """Share out the changed pixels, in the order of the regions. What is left is a consequence."""
     left, frame = changed.copy(), frame_of(changed)
 
@@ -169,7 +180,8 @@ def _counted(regions: Sequence[Region], changed: Mask) -> list[Region]:
     for region in (*regions, Region(frame, "content_changed", 0, consequence=True)):
         if region.kind == "moved" or region.box == frame:
             box, count = take(region.box)
-            counted += [replace(region, box=box, changed_pixels=count)] * bool(count)
+            if count:
+                counted.append(replace(region, box=box, changed_pixels=count))
         else:
             counted.append(replace(region, changed_pixels=sum(take(place)[1] for place in region.places)))
     return sorted(counted, key=lambda region: (region.consequence, region.box[1], region.box[0]))

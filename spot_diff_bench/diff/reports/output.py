@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from spot_diff_bench.core.errors import InputError
-from spot_diff_bench.diff.decoding.images import SUFFIXES
+from spot_diff_bench.diff.decoding import SUFFIXES
 from spot_diff_bench.diff.folders import FileDifference, map_files
 
 _PAGES = (".html", ".htm")
@@ -59,8 +59,7 @@ class Outputs:
         if self == Outputs():
             return
         from spot_diff_bench.core.files import write_whole
-        from spot_diff_bench.diff.reports.junit import render_junit
-        from spot_diff_bench.diff.reports.markdown import render_markdown
+        from spot_diff_bench.diff.reports.summaries import render_junit, render_markdown
 
         overlays = _write_overlays(self.overlays, files, jobs) if self.overlays else {}
         if self.overlays and overlays:

@@ -1,22 +1,110 @@
-"""One picture of a difference: the image after, faded, with each cause marked and numbered."""
+"""Marking a difference on the image after.
+
+`highlight` tints the changed pixels, for the page too. `draw_overlay` makes one picture of it: the image,
+faded, with each cause boxed and numbered.
+"""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
+import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from spot_diff_bench.diff.decoding.images import Source, decode_both, open_source, viewable
-from spot_diff_bench.diff.geometry import area, intersection, padded
-from spot_diff_bench.diff.reports.marking import (
-    BOX_COLOUR,
-    Cause,
-    canvas_size,
-    highlight,
-    is_displaced,
-    locate_causes,
-)
-from spot_diff_bench.diff.result import Difference, PixelBox
+from spot_diff_bench.diff.decoding import Source, decode_both, open_source, viewable
+from spot_diff_bench.diff.geometry import Mask, Pixels, area, intersection, padded, shifted, window
+from spot_diff_bench.diff.pixels import changed_mask, ignored_mask
+from spot_diff_bench.diff.result import Difference, PixelBox, Region
+
+BOX_COLOUR = "#1d4ed8"
+
+_STRONG, _WASH, _FAINT, _IGNORED = range(1, 5)
+_RGBA = (0, 0, 0, 0), (225, 29, 72, 200), (225, 29, 72, 70), (245, 158, 11, 28), (100, 116, 139, 110)
 
 _MOST_SENTENCES = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Cause:
+    """A region, with its places in each image. A row is a box of no height in the image that lacks it."""
+
+    number: int
+    region: Region
+    before: list[PixelBox]
+    after: list[PixelBox]
+
+
+def locate_causes(difference: Difference) -> list[Cause]:
+    causes: list[Cause] = []
+    for number, region in enumerate(difference.causes, 1):
+        if pushed := region.details.get("pushed"):
+            before, after = _both_places(region, pushed, causes)
+            causes.append(Cause(number, region, [before], [after]))
+        else:
+            came_from = [shifted(box, 0, -region.details.get("shifted", 0)) for box in region.places]
+            causes.append(Cause(number, region, came_from, region.places))
+    return causes
+
+
+def _both_places(region: Region, pushed: int, earlier: list[Cause]) -> tuple[PixelBox, PixelBox]:
+    """Of a cause that pushed. What was taken out has its box in the image before; the rest, after."""
+    taken_out = region.kind == "disappeared" or (pushed < 0 and region.is_displacement)
+    x1, y1, x2, y2 = region.box
+    above = [
+        cause
+        for cause in earlier
+        if "pushed" in cause.region.details and (cause.before if taken_out else cause.after)[0][3] <= y1
+    ]
+    last = above[-1] if above else None
+    offset = last.after[0][1] - last.before[0][1] + last.region.details["pushed"] if last else 0
+    way = 1 if taken_out else -1
+    height = 0 if region.kind in ("appeared", "disappeared") else max(0, y2 - y1 + way * pushed)
+    other = x1, y1 + way * offset, x2, y1 + way * offset + height
+    return (region.box, other) if taken_out else (other, region.box)
+
+
+def canvas_size(difference: Difference) -> tuple[int, int]:
+    (old_width, old_height), (new_width, new_height) = difference.before_size, difference.after_size
+    return max(old_width, new_width), max(old_height, new_height)
+
+
+def highlight(before: Pixels, after: Pixels, difference: Difference) -> Image.Image:
+    """A see-through layer for the image after: causes are red, what follows faint amber, ignored grey."""
+    width, height = canvas_size(difference)
+    shared = changed_mask(before, after, difference.tolerance)
+    changed: Mask = np.ones((height, width), np.bool_)
+    changed[: shared.shape[0], : shared.shape[1]] = shared
+    layer = np.zeros((height, width), np.uint8)
+    for region in difference.regions:
+        if region.consequence:
+            layer[_index(region.box)] = _FAINT
+    whole = any(area(region.box) == width * height for region in difference.causes)
+    for cause in locate_causes(difference):
+        for box in cause.after:
+            place = _index(box)
+            if not area(box):
+                layer[_index(padded(box, 2))] = _STRONG
+            elif _is_displaced(cause.region):
+                # Here the changed pixels would show a ghost of whatever used to be in this place.
+                layer[place] = _WASH
+            else:
+                # A change to the whole image is light, to leave it legible.
+                light = whole or cause.region.kind == "image_size"
+                layer[place][changed[place]] = _WASH if light else _STRONG
+    if difference.tolerance.ignore:
+        layer[ignored_mask((height, width), difference.tolerance)] = _IGNORED
+    image = Image.fromarray(layer)
+    image.putpalette([value for colour in _RGBA for value in colour], "RGBA")
+    return image
+
+
+def _index(box: PixelBox) -> tuple[slice, slice]:
+    x1, y1, x2, y2 = (max(0, edge) for edge in box)
+    return window((x1, y1, x2, y2))
+
+
+def _is_displaced(region: Region) -> bool:
+    """Whether other content stands at its place in the other image."""
+    return bool(region.details.get("pushed") or region.details.get("shifted"))
 
 
 def draw_overlay(before: Source, after: Source, difference: Difference) -> Image.Image:
@@ -25,7 +113,7 @@ def draw_overlay(before: Source, after: Source, difference: Difference) -> Image
     causes, picture = locate_causes(difference), viewable(new)
     canvas = Image.new("RGB", canvas_size(difference), "white")
     canvas.paste(picture.convert("L").point(lambda grey: 255 - (255 - grey) * 2 // 5))
-    for box in (box for cause in causes if is_displaced(cause.region) for box in cause.after):
+    for box in (box for cause in causes if _is_displaced(cause.region) for box in cause.after):
         canvas.paste(picture.crop(box), box)
 
     draw, scale = ImageDraw.Draw(canvas), max(1, round(min(canvas.size) / 900))
@@ -55,7 +143,8 @@ def _labels(cause: Cause, count: int) -> list[str]:
     region = cause.region
     in_full = count <= _MOST_SENTENCES or region.kind == "moved"
     name = (region.kind == "content_changed" and region.property) or region.kind
-    words = [region.describe()] * in_full + [name.replace("_", " ")]
+    words = [region.describe()] if in_full else []
+    words.append(name.replace("_", " "))
     return [*(f"{cause.number} {text}" for text in words), str(cause.number)]
 
 

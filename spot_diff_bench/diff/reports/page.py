@@ -1,26 +1,36 @@
-"""One HTML file that shows every difference. It holds its images, and has no script."""
+"""One HTML file that shows every difference. It holds its images, and has no script.
+
+Each cause has a close-up: the part of each image around it, at a size at which it can be read.
+"""
 
 import base64
 from collections.abc import Sequence
+from dataclasses import dataclass
 from importlib.resources import files as package_files
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from jinja2 import Environment, StrictUndefined
 from PIL import Image
 
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.images import encode_png
 from spot_diff_bench.core.messages import visible
-from spot_diff_bench.diff.decoding.images import ImageFile, decode, decode_both, open_source, viewable
+from spot_diff_bench.diff.decoding import ImageFile, decode, decode_both, open_source, viewable
 from spot_diff_bench.diff.folders import FileDifference, by_status, summarise
-from spot_diff_bench.diff.geometry import Pixels
-from spot_diff_bench.diff.reports.close_ups import close_up
-from spot_diff_bench.diff.reports.marking import BOX_COLOUR, canvas_size, highlight, locate_causes
-from spot_diff_bench.diff.result import WHOLE_IMAGE_KINDS, Difference
+from spot_diff_bench.diff.geometry import Pixels, area, intersection, size_of, window
+from spot_diff_bench.diff.reports.overlay import BOX_COLOUR, Cause, canvas_size, highlight, locate_causes
+from spot_diff_bench.diff.result import WHOLE_IMAGE_KINDS, Difference, PixelBox
 
 _MOST_CLOSE_UPS = 24
 _ENLARGE_TO = 300
+
+_NARROWEST, _WIDEST = 300, 640
+"""In CSS pixels. A phone shows only about the first 300 of a wider one."""
+_LOWEST, _TALLEST = 96, 240
+_LARGEST_ZOOM = 5
+_MARGIN = 12
 
 
 def render_page(sources: Sequence[Path], files: Sequence[FileDifference]) -> str:
@@ -61,11 +71,11 @@ def _comparison(before: Path, after: Path, difference: Difference) -> dict[str, 
         "images": {
             "before": (_embedded(first, old), difference.before_size),
             "after": (_embedded(second, new), difference.after_size),
-            "marks": (_address(highlight(old, new, difference)), size),
+            "marks": (_data_url(highlight(old, new, difference)), size),
         },
         "causes": causes,
         "close_ups": {
-            cause.number: close_up(cause, old, new)
+            cause.number: _close_up(cause, old, new)
             for cause in causes[:_MOST_CLOSE_UPS]
             if cause.region.kind not in WHOLE_IMAGE_KINDS
         },
@@ -75,10 +85,53 @@ def _comparison(before: Path, after: Path, difference: Difference) -> dict[str, 
 def _embedded(image: ImageFile | Pixels, pixels: Pixels) -> str:
     """The file itself where browsers are sure to show it as it was compared."""
     if isinstance(image, ImageFile) and image.png and image.png.is_simple:
-        return _address(image.data)
-    return _address(viewable(pixels))
+        return _data_url(image.data)
+    return _data_url(viewable(pixels))
 
 
-def _address(png: bytes | Image.Image) -> str:
+def _data_url(png: bytes | Image.Image) -> str:
     data = png if isinstance(png, bytes) else encode_png(png)
     return "data:image/png;base64," + base64.b64encode(data).decode()
+
+
+@dataclass(frozen=True, slots=True)
+class CloseUp:
+    before: tuple[int, int]
+    """The top left corner in that image."""
+    after: tuple[int, int]
+    size: tuple[int, int]
+    zoom: int
+    partial: bool
+
+
+def _close_up(cause: Cause, old: Pixels, new: Pixels) -> CloseUp:
+    """Of its first place. A large one is cut, never shrunk: a thin line or small text would vanish."""
+    was, now = cause.before[0], cause.after[0]
+    image, box = (old, was) if area(was) > area(now) else (new, now)
+    needed = [side + 2 * _MARGIN for side in size_of(box)]
+    zoom = max(1, min(_LARGEST_ZOOM, _NARROWEST // needed[0], _TALLEST // needed[1]))
+    width = min(max(needed[0], _NARROWEST // zoom), _WIDEST, max(old.shape[1], new.shape[1]))
+    height = min(max(needed[1], _LOWEST // zoom), _TALLEST, max(len(old), len(new)))
+    too_wide, too_tall = (side > room for side, room in zip(size_of(box), (width, height), strict=True))
+    if too_wide:
+        left = min(box[0] + _first_detail(image, box), box[2] + 2 * _MARGIN - width) - _MARGIN
+    else:
+        left = (box[0] + box[2] - width) // 2
+    above = _MARGIN if too_tall else (height - size_of(box)[1]) // 2
+    size = width, height
+    corners = _within(old, left, was[1] - above, size), _within(new, left, now[1] - above, size)
+    return CloseUp(*corners, size, zoom, too_wide or too_tall)
+
+
+def _within(image: Pixels, left: int, top: int, size: tuple[int, int]) -> tuple[int, int]:
+    return max(0, min(left, image.shape[1] - size[0])), max(0, min(top, len(image) - size[1]))
+
+
+def _first_detail(image: Pixels, box: PixelBox) -> int:
+    """How far into a wide box its content starts, such as a banner's centred text."""
+    top = intersection(box, (0, 0, image.shape[1], min(len(image), box[1] + _TALLEST)))
+    # The margin skips the box's own border and corners.
+    part = image[window(top)][:, _MARGIN:-_MARGIN] if area(top) else image[:0, :0]
+    edges = np.abs(np.diff(part.astype(np.int32), axis=1)) > np.iinfo(image.dtype).max // 8
+    columns = np.flatnonzero(edges.any(axis=(0, 2)))
+    return int(columns[0]) if len(columns) else 0

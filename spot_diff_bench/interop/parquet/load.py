@@ -16,9 +16,8 @@ from typing import Any, NamedTuple
 from spot_diff_bench.core.case import Case, Size
 from spot_diff_bench.core.errors import InputError, require_extra
 from spot_diff_bench.core.files import FORMAT, write_whole
-from spot_diff_bench.core.images import DIGEST_LENGTH, Picture, byte_checksum
+from spot_diff_bench.core.images import DIGEST_LENGTH, Picture, byte_checksum, inspect_png, png_size
 from spot_diff_bench.core.progress import with_progress
-from spot_diff_bench.datasets.images import inspect_png, png_size
 from spot_diff_bench.datasets.load import cache_folder, checked, select
 from spot_diff_bench.interop.parquet import published, shards
 from spot_diff_bench.interop.parquet.table import SUFFIX, Table, parquet_files

@@ -1,5 +1,5 @@
 """A user's sheet and photos, made into a dataset.
 
-`sheets` and `coco` read a file into rows, whose `columns` are found by name. `cells` and `truths` read the
-values, `photos` the images, and `build` joins them and writes the folder.
+`reading` turns a file into rows of `cells`, whose `columns` are found by name. `truths` reads the answers,
+`photos` the images, and `build` joins them and writes the folder.
 """

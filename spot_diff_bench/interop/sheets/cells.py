@@ -1,4 +1,7 @@
-"""One cell: text, a list, or a number as its writer's country spells it."""
+"""A table's rows and cells, as the steps of an import hand them to each other.
+
+A cell holds text, a list, or a number as its writer's country spells it.
+"""
 
 import ast
 import datetime
@@ -7,12 +10,19 @@ import math
 import re
 import unicodedata
 import warnings
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
+from spot_diff_bench.core.case import Size
 from spot_diff_bench.core.errors import InputError
-from spot_diff_bench.interop.sheets.values import quoted
+from spot_diff_bench.core.messages import counted, listing, one_line
+
+MAX_ROWS = 200_000
+MAX_CHARS = 64 << 20
+KINDS = ("choice", "yes_no", "number", "text", "boxes", "point")
 
 MAX_CELL_CHARS = 100_000
 _SPREADSHEET_ERROR = re.compile(r"#(?:N/A|REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!)")
@@ -21,6 +31,77 @@ _NUMBER = re.compile(
     r"(?P<exponent>[eE][-+]?\d{1,2})? ?(?P<unit>[^\d.,' ]\D{0,20})?"
 )
 _SYMBOLS = ("", "%", "$", "€", "£", "¥", "°")
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The arguments of `import_cases`, which describes them."""
+
+    images: Path | None
+    columns: Mapping[str, str | Sequence[str]]
+    sheet: str | None
+    question: str | None
+    kind: str | None
+    tolerance: float | str | None
+    decimal: str | None
+    box_format: str
+    boxes_on: str | None
+    higher_is_easier: bool
+    max_side: int | None
+
+
+@dataclass(frozen=True)
+class Row:
+    where: str
+    """As the user's own program numbers it: "row 7"."""
+    cells: Mapping[str, Any]
+    """By role, without the empty ones. "image" holds a list."""
+    image_size: Size | None = None
+    """The size that the file gives for the image."""
+
+
+@dataclass(frozen=True)
+class Table:
+    rows: list[Row]
+    columns: Mapping[str, Sequence[str]]
+    """The names of the columns that were found for each role."""
+    notes: list[str]
+    """What was decided in reading it."""
+    semicolons: bool = False
+
+
+@dataclass
+class Faults:
+    """Each bad row, so that all can be mended in one go."""
+
+    places: dict[str, dict[str, None]] = field(default_factory=dict)
+    """By cause."""
+
+    def add(self, where: str, cause: str) -> None:
+        self.places.setdefault(one_line(cause), {})[where] = None
+
+    @contextmanager
+    def at(self, where: str) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self.add(where, str(error))
+
+    def raise_any(self, path: Path) -> None:
+        if self.places:
+            rows = {where for places in self.places.values() for where in places}
+            lines = [f"{', '.join(places)}: {cause}" for cause, places in self.places.items()]
+            lines.sort(
+                key=lambda line: [part.zfill(9) for part in line.replace(":", ",").split(",")[0].split()]
+            )
+            raise InputError(
+                f"{path} has {counted(len(rows), 'bad row')}, so nothing was written:\n"
+                f"{listing(lines, len(lines))}"
+            )
+
+
+def quoted(value: Any) -> str:
+    return f"'{one_line(str(value), 80)}'"
 
 
 class Percent(float):
@@ -75,7 +156,11 @@ class Numbers:
     @classmethod
     def of(cls, cells: Iterable[Any], decimal: str | None, semicolons: bool) -> "Numbers":
         """The decimal mark is the one that the unambiguous cells agree on."""
-        readings = (_readings(match) for cell in cells if isinstance(cell, str) and (match := _match(cell)))
+        readings = (
+            _number_readings(match)
+            for cell in cells
+            if isinstance(cell, str) and (match := _match_number(cell))
+        )
         marks = {next(iter(own)) for own in readings if len(own) == 1}
         return cls(decimal or (marks.pop() if len(marks) == 1 else None), semicolons)
 
@@ -84,11 +169,11 @@ class Numbers:
         if not isinstance(value, str):
             if type(value) not in (int, float, Percent) or not abs(value) < 1e15:
                 return None
-            return value if isinstance(value, Percent) else _plain(value)
-        match = _match(value)
+            return value if isinstance(value, Percent) else _plain_number(value)
+        match = _match_number(value)
         if match is None or not (any_unit or (match["unit"] or "") in _SYMBOLS):
             return None
-        readings = _readings(match)
+        readings = _number_readings(match)
         if len(set(readings.values())) > 1:
             # Sheets with a decimal comma are saved with semicolons, so elsewhere a point is a decimal point.
             mark = self.decimal or ("." if "." in match["digits"] and not self.semicolons else None)
@@ -100,16 +185,16 @@ class Numbers:
             readings = {mark: readings[mark]}
         if not readings or not abs(number := next(iter(readings.values()))) < 1e15:
             return None
-        return Percent(number) if match["unit"] == "%" else _plain(number)
+        return Percent(number) if match["unit"] == "%" else _plain_number(number)
 
 
-def _match(text: str) -> re.Match[str] | None:
+def _match_number(text: str) -> re.Match[str] | None:
     if len(text) > 60:
         return None
     return _NUMBER.fullmatch(unicodedata.normalize("NFKC", text).strip().replace("−", "-").replace("’", "'"))
 
 
-def _readings(match: re.Match[str]) -> dict[str, float]:
+def _number_readings(match: re.Match[str]) -> dict[str, float]:
     """The value under each decimal mark that the digits allow."""
     readings = {}
     for mark, other in (".,", ",."):
@@ -119,6 +204,6 @@ def _readings(match: re.Match[str]) -> dict[str, float]:
     return readings
 
 
-def _plain(number: float) -> float:
+def _plain_number(number: float) -> float:
     # Excel stores 0.1 + 0.2 with all its binary digits, and shows 15.
     return int(number) if number == math.floor(number) else float(f"{number:.15g}")

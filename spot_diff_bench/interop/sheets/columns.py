@@ -6,11 +6,10 @@ from itertools import takewhile
 from typing import Any
 
 from spot_diff_bench.core.errors import InputError
-from spot_diff_bench.interop.sheets.cells import as_list, is_empty
-from spot_diff_bench.interop.sheets.values import Settings, quoted
+from spot_diff_bench.interop.sheets.cells import Settings, as_list, is_empty, quoted
 
 # Each role's names, in lower case and without separators. The first that a sheet has is taken.
-_NAMES = {
+_ROLE_NAMES = {
     "image": "image images imagepath imagefile imagefilename imagename img photo picture screenshot "
     "filename filepath file path",
     "question": "question questions prompt query instruction",
@@ -23,8 +22,8 @@ _NAMES = {
     "tolerance": "tolerance tol",
     "id": "id caseid questionid",
 }
-ROLES = tuple(_NAMES)
-_PAIRS = (
+ROLES = tuple(_ROLE_NAMES)
+_IMAGE_PAIRS = (
     ("before", "after"),
     ("imagebefore", "imageafter"),
     ("beforeimage", "afterimage"),
@@ -37,7 +36,7 @@ _COORDINATES = (
     ("x", "y", "w", "h"),
     ("x", "y"),
 )
-_SEVERAL = ("image", "options", "answer")
+_ROLES_OF_SEVERAL_COLUMNS = ("image", "options", "answer")
 
 Places = dict[str, list[int]]
 """For each role, the positions of its columns."""
@@ -55,10 +54,10 @@ def check_roles(columns: Mapping[str, Any]) -> None:
 def find_columns(header: Sequence[Any], settings: Settings) -> Places:
     """The roles that this row names, as far as it does."""
     names = [fold(name) for name in header]
-    chosen = {role: _chosen(names, role, given) for role, given in settings.columns.items()}
+    chosen = {role: _given_names(names, role, given) for role, given in settings.columns.items()}
     taken = {name for own in chosen.values() for name in own}
     free = [name for name in names if name not in taken]
-    found = {role: chosen.get(role) or _usual(role, free) for role in ROLES}
+    found = {role: chosen.get(role) or _usual_names(role, free) for role in ROLES}
     return {
         role: [names.index(name) for name in own]
         for role, own in found.items()
@@ -66,14 +65,14 @@ def find_columns(header: Sequence[Any], settings: Settings) -> Places:
     }
 
 
-def lacking(places: Places, settings: Settings) -> list[str]:
+def missing_roles(places: Places, settings: Settings) -> list[str]:
     needed = ["image", "answer", *([] if settings.question else ["question"]), *settings.columns]
     return [role for role in dict.fromkeys(needed) if role not in places]
 
 
-def no_header(where: str, header: Sequence[Any], settings: Settings) -> InputError:
+def no_header_error(where: str, header: Sequence[Any], settings: Settings) -> InputError:
     """`header` is the row that came nearest to being one."""
-    roles = lacking(find_columns(header, settings), settings)
+    roles = missing_roles(find_columns(header, settings), settings)
     wanted = " or ".join(
         f"{role} ({quoted(settings.columns[role])})" if role in settings.columns else role for role in roles
     )
@@ -85,7 +84,9 @@ def no_header(where: str, header: Sequence[Any], settings: Settings) -> InputErr
     )
 
 
-def describe(where: str, header: Sequence[Any], places: Places) -> tuple[dict[str, list[str]], list[str]]:
+def describe_columns(
+    where: str, header: Sequence[Any], places: Places
+) -> tuple[dict[str, list[str]], list[str]]:
     """Each role's column names, and the lines that tell the user of them."""
     names = [fold(name) for name in header]
     used = {place for own in places.values() for place in own}
@@ -110,23 +111,27 @@ def cells_by_role(cells: Sequence[Any], places: Places) -> dict[str, Any]:
     return found
 
 
-def _chosen(names: Sequence[str], role: str, given: str | Sequence[str]) -> list[str]:
+def _given_names(names: Sequence[str], role: str, given: str | Sequence[str]) -> list[str]:
     if isinstance(given, str):
-        given = given.split(",") if role in _SEVERAL and fold(given) not in names else [given]
+        given = (
+            given.split(",") if role in _ROLES_OF_SEVERAL_COLUMNS and fold(given) not in names else [given]
+        )
     return [fold(name) for name in given]
 
 
-def _usual(role: str, names: Sequence[str]) -> list[str]:
+def _usual_names(role: str, names: Sequence[str]) -> list[str]:
     several: list[Sequence[str]] = []
     if role == "image":
-        several = [*_PAIRS, _series(names, "image", "123456789")]
+        several = [*_IMAGE_PAIRS, _numbered_names(names, "image", "123456789")]
     elif role == "options":
         marks = ("abcdefghijklmnopqrstuvwxyz", [str(n) for n in range(1, 100)], [str(n) for n in range(100)])
         several = [
-            _series(names, stem, own) for stem in ("option", "choice", "opt", "") for own in marks[::-1]
+            _numbered_names(names, stem, own)
+            for stem in ("option", "choice", "opt", "")
+            for own in marks[::-1]
         ]
     whole = [list(own) for own in several if len(own) > 1 and set(own) <= set(names)]
-    single = [[name] for name in _NAMES[role].split() if name in names]
+    single = [[name] for name in _ROLE_NAMES[role].split() if name in names]
     if role == "answer":
         # Beside a box's edges, "label" is the name of the thing in it.
         edges = [list(own) for own in _COORDINATES if set(own) <= set(names)]
@@ -134,6 +139,6 @@ def _usual(role: str, names: Sequence[str]) -> list[str]:
     return next(iter(whole + single), [])
 
 
-def _series(names: Sequence[str], stem: str, marks: Sequence[str]) -> list[str]:
+def _numbered_names(names: Sequence[str], stem: str, marks: Sequence[str]) -> list[str]:
     """Such as option_a, option_b, ..., as far as the sheet has them."""
     return list(takewhile(names.__contains__, (stem + mark for mark in marks)))

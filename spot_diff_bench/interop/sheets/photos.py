@@ -2,7 +2,7 @@
 
 import os
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,21 +13,19 @@ from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 from spot_diff_bench.core.case import Box, Size
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.files import write_whole
-from spot_diff_bench.core.images import Picture
-from spot_diff_bench.datasets.images import MAX_PIXELS, stored_name
-from spot_diff_bench.interop.sheets.values import quoted
+from spot_diff_bench.core.images import MAX_CASE_PIXELS, Picture, Turn, exif_turn
+from spot_diff_bench.datasets.images import stored_name
+from spot_diff_bench.interop.sheets.cells import Percent, quoted
+from spot_diff_bench.interop.sheets.truths import Truth
 
 FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "GIF", "TIFF")
-# For each EXIF orientation: whether x and y swap, and whether each is then mirrored.
-_TURNS = {
-    2: (False, True, False),
-    3: (False, True, True),
-    4: (False, False, True),
-    5: (True, False, False),
-    6: (True, True, False),
-    7: (True, True, True),
-    8: (True, False, True),
-}
+
+FRAMES = ("upright", "raw")
+"""Labelling tools show a photo after its EXIF rotation. Most programs read it without."""
+POINT_TOLERANCE = Percent(3)
+"""Of the image's longer side."""
+# Labelling tools let a box run a little over the edge.
+_EDGE_SLACK = 2
 
 
 @dataclass(frozen=True)
@@ -35,15 +33,15 @@ class Photo:
     path: Path
     raw_size: Size
     """Before EXIF rotation."""
-    orientation: int
+    turn: Turn
 
     @property
     def is_turned(self) -> bool:
-        return self.orientation in _TURNS
+        return any(self.turn)
 
     @property
     def size(self) -> Size:
-        return self.raw_size[::-1] if self.is_turned and _TURNS[self.orientation][0] else self.raw_size
+        return self.raw_size[::-1] if self.turn.swap else self.raw_size
 
     def size_within(self, max_side: int | None) -> Size:
         scale = min(1, (max_side or max(self.size)) / max(self.size))
@@ -51,7 +49,7 @@ class Photo:
 
     def upright(self, box: Box) -> Box:
         """Where a box on the raw pixels lies after EXIF rotation."""
-        swap, mirror_x, mirror_y = _TURNS.get(self.orientation, (False, False, False))
+        swap, mirror_x, mirror_y = self.turn
         x1, y1, x2, y2 = (box[1], box[0], box[3], box[2]) if swap else box
         if mirror_x:
             x1, x2 = self.size[0] - x2, self.size[0] - x1
@@ -60,7 +58,7 @@ class Photo:
         return [x1, y1, x2, y2]
 
 
-class Album:
+class PhotoFolder:
     """The photos in a folder, by the names that a sheet gives them."""
 
     def __init__(self, folder: Path) -> None:
@@ -74,8 +72,8 @@ class Album:
         if path not in self.photos:
             with _opened(path) as image:
                 # Pillow turns a TIFF upright as it opens it.
-                turn = 1 if image.format == "TIFF" else image.getexif().get(ExifTags.Base.Orientation, 1)
-                self.photos[path] = Photo(path, image.size, turn)
+                exif = None if image.format == "TIFF" else image.getexif().get(ExifTags.Base.Orientation)
+                self.photos[path] = Photo(path, image.size, exif_turn(exif))
         return self.photos[path]
 
     def _path(self, name: str) -> Path:
@@ -138,8 +136,8 @@ def _plain_pixels(image: Image.Image) -> Image.Image:
 def _opened(path: Path) -> Iterator[Image.Image]:
     try:
         with Image.open(path, formats=FORMATS) as image:
-            if image.width * image.height > MAX_PIXELS:
-                raise InputError(f"{path} is past the limit of {MAX_PIXELS:,} pixels.")
+            if image.width * image.height > MAX_CASE_PIXELS:
+                raise InputError(f"{path} is past the limit of {MAX_CASE_PIXELS:,} pixels.")
             # A phone's JPEG often holds a second picture, such as a depth map.
             if getattr(image, "is_animated", False) and image.format != "MPO":
                 raise InputError(f"{path} holds several frames. Save the one to ask about.")
@@ -152,3 +150,64 @@ def _opened(path: Path) -> Iterator[Image.Image]:
         raise InputError(f"{path} is not a PNG, JPEG, WebP, BMP, GIF or TIFF image.") from None
     except (OSError, SyntaxError, ValueError, EOFError, Image.DecompressionBombError) as error:
         raise InputError(f"{path} cannot be decoded ({error}).") from error
+
+
+def frames_that_fit(boxes: Sequence[Box], photo: Photo, stated_size: Size | None) -> set[str]:
+    sizes = zip(FRAMES, (photo.size, photo.raw_size), strict=True)
+    return {
+        frame
+        for frame, size in sizes
+        if stated_size in (None, size) and all(_is_inside(box, size, clip=bool(stated_size)) for box in boxes)
+    }
+
+
+def shared_frame(fits: Iterable[set[str]]) -> str | None:
+    """The one frame that the boxes of all rotated photos fit."""
+    frames = set(FRAMES).intersection(*filter(None, fits))
+    return frames.pop() if len(frames) == 1 else None
+
+
+def placed(truth: Truth, photo: Photo, stated_size: Size | None, frame: str | None, size: Size) -> list[Box]:
+    """The truth's boxes on the upright image, at `size`."""
+    boxes, fits = truth.value, frames_that_fit(truth.value, photo, stated_size)
+    width, height = photo.raw_size if frame == "raw" else photo.size
+    if stated_size not in (None, photo.size, photo.raw_size):
+        raise InputError(f"the file gives the size {stated_size}, and {photo.path.name} has {photo.size}.")
+    if not fits or (photo.is_turned and frame and frame not in fits):
+        raise InputError(f"its answer lies outside {photo.path.name}, which is {width}×{height} pixels.")
+    edges = [edge for box in boxes for edge in box]
+    if edges and max(edges) <= 1 and any(edge % 1 for edge in edges):
+        raise InputError("its coordinates look like fractions of the image. Give them in pixels.")
+    if photo.is_turned and boxes:
+        if frame is None and len(fits) > 1:
+            raise InputError(
+                "its photo has an EXIF rotation, and its answer fits before and after it. Give --boxes-on "
+                "upright if you marked the photo as viewers show it, or --boxes-on raw if not."
+            )
+        if (frame or fits.pop()) == "raw":
+            boxes = list(map(photo.upright, boxes))
+    if truth.kind == "point" and boxes[0][0] == boxes[0][2]:
+        tolerance = POINT_TOLERANCE if truth.tolerance is None else truth.tolerance
+        reach = max(photo.size) * tolerance / 100 if isinstance(tolerance, Percent) else tolerance
+        x, y = boxes[0][:2]
+        # The half pixel lets in a click at exactly the tolerance.
+        boxes = [[x - reach - 0.5, y - reach - 0.5, x + reach + 0.5, y + reach + 0.5]]
+    return [
+        [
+            _rounded(min(max(edge, 0), old) * new / old)
+            for edge, old, new in zip(box, photo.size * 2, size * 2, strict=True)
+        ]
+        for box in boxes
+    ]
+
+
+def _is_inside(box: Box, size: Size, clip: bool) -> bool:
+    """With `clip`, the size is known to be right, and a box need only reach into the image."""
+    if clip:
+        return box[2] > 0 and box[3] > 0 and box[0] < size[0] and box[1] < size[1]
+    return min(box) >= -_EDGE_SLACK and box[2] <= size[0] + _EDGE_SLACK and box[3] <= size[1] + _EDGE_SLACK
+
+
+def _rounded(edge: float) -> float:
+    edge = round(edge, 2)
+    return int(edge) if edge == int(edge) else edge

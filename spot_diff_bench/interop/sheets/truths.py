@@ -1,18 +1,34 @@
-"""From a row's answer to its kind, its truth and the rest of what grades it."""
+"""From a row's cells to what grades it: the kind of answer, the truth, the options and the level.
+
+Levels that are numbers give thresholds. Levels that are words only give scores by level.
+"""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
-from spot_diff_bench.answers.declared.values import yes_or_no
+from spot_diff_bench.answers.declared.values import option_labels, yes_or_no
+from spot_diff_bench.core.case import Level, plain_level
 from spot_diff_bench.core.errors import InputError
-from spot_diff_bench.interop.sheets import choices
-from spot_diff_bench.interop.sheets.cells import Numbers, Percent, as_list, text_of
+from spot_diff_bench.interop.sheets.cells import (
+    KINDS,
+    Faults,
+    Numbers,
+    Percent,
+    Row,
+    Settings,
+    Table,
+    as_list,
+    is_empty,
+    quoted,
+    text_of,
+)
 from spot_diff_bench.interop.sheets.columns import fold
-from spot_diff_bench.interop.sheets.values import KINDS, Row, Settings, Table, quoted
-from spot_diff_bench.tracks.own.words import option_lines
+from spot_diff_bench.tracks.own.base import NO_LEVEL, ONE_LEVEL
+from spot_diff_bench.tracks.own.words import folded, option_lines
 
 _KIND_NAMES = {
     "choice": "choice multiplechoice multichoice mcq mc option",
@@ -24,6 +40,10 @@ _KIND_NAMES = {
 }
 # What pandas, R, databases and people write for a value that they lack.
 _MISSING = ("nan", "NaN", "<NA>", "NA", "N/A", "n/a", "null", "NULL", "-", "?", "TBD", "TODO")
+
+MAX_OPTIONS = 1000
+BY_TEXT, BY_LETTER, FROM_0, FROM_1 = "its text", "its letter", "its number from 0", "its number from 1"
+_LABEL = re.compile(r"(?:^|(?<=\s))\(?([A-Za-z])[.):]\s+")
 
 
 @dataclass(frozen=True)
@@ -57,18 +77,21 @@ class Truths:
         for row in table.rows:
             with suppress(InputError):
                 answer = text_of(row.cells.get("answer"), "the answer")
-                named.append(choices.readings(answer, self._question(row)[1]))
-        self.ways = choices.shared_ways(named)
+                named.append(_option_readings(answer, self._question(row)[1]))
+        self.ways = _shared_ways(named)
         columns = [fold(name) for name in table.columns.get("answer", ())]
-        self.extents = settings.box_format == "xywh" or columns[2:] in (["width", "height"], ["w", "h"])
+        self.boxes_are_xywh = settings.box_format == "xywh" or columns[2:] in (
+            ["width", "height"],
+            ["w", "h"],
+        )
 
     def read(self, row: Row) -> Truth:
         answer, named = row.cells.get("answer"), row.cells.get("kind", self._settings.kind)
         question, options = self._question(row)
         kind = kind_named(text_of(named, "the kind")) if named else self._kind(row, options)
         if kind == "choice":
-            choices.check_options(options)
-            label = choices.chosen_label(text_of(answer, "the answer"), options, self.ways)
+            _check_options(options)
+            label = _chosen_label(text_of(answer, "the answer"), options, self.ways)
             return Truth(kind, f"{question}\n{option_lines(options)}", label, {"options": options})
         question = self._asked(row)
         if kind == "yes_no":
@@ -96,10 +119,10 @@ class Truths:
 
     def _question(self, row: Row) -> tuple[str, list[str]]:
         """The question without its options, and the options."""
-        question, listed = choices.split_options(asked := self._asked(row))
+        question, listed = _split_options(asked := self._asked(row))
         if (cell := row.cells.get("options")) is None or as_list(cell) == []:
             return question, listed
-        options = choices.options_in(cell)
+        options = _options_in(cell)
         return question if listed == options else asked, options
 
     def _kind(self, row: Row, options: Sequence[str]) -> str:
@@ -111,7 +134,7 @@ class Truths:
                 return "text"
             return "point" if len(items) == 2 and not isinstance(items[0], list) else "boxes"
         text = text_of(answer, "the answer")
-        if options and choices.readings(text, options).keys() & self.ways:
+        if options and _option_readings(text, options).keys() & self.ways:
             return "choice"
         if yes_or_no(text):
             return "yes_no"
@@ -167,12 +190,12 @@ class Truths:
                 "[x, y], or the target's box" if kind == "point" else "[x1, y1, x2, y2], or a list of those"
             )
             raise InputError(f"the answer {quoted(answer)} must be {form}.")
-        if self.extents:
+        if self.boxes_are_xywh:
             found = [[x, y, x + width, y + height] for x, y, width, height in found]
         if flat := [box for box in found if box[2] <= box[0] or box[3] <= box[1]]:
             advice = (
                 ""
-                if self.extents or row.image_size
+                if self.boxes_are_xywh or row.image_size
                 else " If it is x, y, width and height, give --box-format xywh."
             )
             raise InputError(f"the box {flat[0]} has no area.{advice}")
@@ -184,3 +207,129 @@ class Truths:
         lists = items if all(isinstance(item, list) for item in items) else [items]
         found = [[number for item in own if (number := self.numbers.read(item)) is not None] for own in lists]
         return found if list(map(len, found)) == list(map(len, lists)) else None
+
+
+def _options_in(cell: Any) -> list[str]:
+    """From a list, an object, several columns, or one text with a separator."""
+    items = list(cell.values()) if isinstance(cell, dict) else as_list(cell)
+    if items is None:
+        text = text_of(cell, "the list of options")
+        separator = next((mark for mark in "\n|;" if mark in text), ",")
+        lead, labelled = _split_options(text)
+        items = (
+            [each.rstrip(separator) for each in labelled] if labelled and not lead else text.split(separator)
+        )
+    while items and is_empty(items[-1]):
+        items = items[:-1]
+    options = [" ".join(text_of(item, "an option before the last").split()) for item in items]
+    labels = [_LABEL.match(option) for option in options]
+    if [label and label[1].upper() for label in labels] == option_labels(len(options)):
+        options = [_LABEL.sub("", option, count=1) for option in options]
+    return options
+
+
+def _split_options(text: str) -> tuple[str, list[str]]:
+    """What comes before a list "A. ... B. ...", and that list's options, if there is one."""
+    labels: list[re.Match[str]] = []
+    for label in _LABEL.finditer(text):
+        if label[1].upper() == "A":
+            labels = [label]
+        elif labels and ord(label[1]) == ord(labels[-1][1]) + 1:
+            labels.append(label)
+    ends = [*(label.start() for label in labels[1:]), len(text)]
+    options = [text[label.end() : end].strip() for label, end in zip(labels, ends, strict=False)]
+    if len(options) < 2:
+        return text, []
+    # A line after the last option belongs to the question.
+    options[-1], _, closing = options[-1].partition("\n")
+    return f"{text[: labels[0].start()].strip()}\n{closing}".strip(), [
+        " ".join(each.split()) for each in options
+    ]
+
+
+def _check_options(options: Sequence[str]) -> None:
+    if not 2 <= len(options) <= MAX_OPTIONS:
+        raise InputError(f"a choice needs 2 to {MAX_OPTIONS:,} options, and it has {len(options):,}.")
+    if len(set(options)) < len(options):
+        raise InputError("two of its options are the same.")
+
+
+def _option_readings(answer: str, options: Sequence[str]) -> dict[str, int]:
+    """The option that the answer names, under each way of naming one."""
+    found, labels = {}, option_labels(len(options))
+    alike = [index for index, option in enumerate(options) if folded(option) == folded(answer)]
+    if answer in options or len(alike) == 1:
+        found[BY_TEXT] = options.index(answer) if answer in options else alike[0]
+    letter = re.fullmatch(r"(?i)(?:option )?\(?([a-z]{1,3})(?:[.):]\s*(.*))?", answer)
+    if letter and letter[1].upper() in labels:
+        index = labels.index(letter[1].upper())
+        if not letter[2] or folded(letter[2]) == folded(options[index]):
+            found[BY_LETTER] = index
+    if re.fullmatch(r"[0-9]{1,4}", answer):
+        places = {FROM_0: int(answer), FROM_1: int(answer) - 1}
+        found |= {way: place for way, place in places.items() if 0 <= place < len(options)}
+    return found
+
+
+def _shared_ways(rows: Iterable[dict[str, int]]) -> set[str]:
+    """The ways of naming an option that a file uses.
+
+    The answer 2 among the options 2, 3 and 4 is told from a position only by the file's other rows.
+    """
+    ways = {BY_TEXT, BY_LETTER, FROM_0, FROM_1}.intersection(*filter(None, rows))
+    return ways & {BY_TEXT, BY_LETTER} or ways or {BY_TEXT, BY_LETTER}
+
+
+def _chosen_label(answer: str, options: Sequence[str], ways: set[str]) -> str:
+    labels = option_labels(len(options))
+    found = {way: labels[index] for way, index in _option_readings(answer, options).items() if way in ways}
+    if not found:
+        raise InputError(
+            f"the answer {quoted(answer)} is neither one of its options nor a letter from A to {labels[-1]}."
+        )
+    if len(set(found.values())) > 1:
+        meanings = " or ".join(f"{label} by {way}" for way, label in found.items())
+        raise InputError(
+            f"the answer {quoted(answer)} may be option {meanings}. "
+            "Write the letter and the text, as in 'B. cat'."
+        )
+    return next(iter(found.values()))
+
+
+@dataclass(frozen=True)
+class Levels:
+    by_row: Mapping[str, Level]
+    attributes: Mapping[str, Any] = field(default_factory=dict)
+    """What each case records of them."""
+    notes: tuple[str, ...] = ()
+
+    def of(self, row: Row) -> Level:
+        return self.by_row.get(row.where, NO_LEVEL if self.by_row else ONE_LEVEL)
+
+
+def read_levels(table: Table, numbers: Numbers, higher_is_easier: bool, faults: Faults) -> Levels:
+    levels: dict[str, Level] = {}
+    spellings: dict[str, str] = {}
+    for row in (row for row in table.rows if "level" in row.cells):
+        with faults.at(row.where):
+            text, number = text_of(row.cells["level"], "the level"), numbers.read(row.cells["level"])
+            levels[row.where] = (
+                spellings.setdefault(text.casefold(), text) if number is None else plain_level(float(number))
+            )
+    steps = sorted({level for level in levels.values() if not isinstance(level, str)})
+    if not steps:
+        return Levels(
+            levels, notes=("Levels: words, so scores by level and no threshold.",) if levels else ()
+        )
+    for where, level in levels.items():
+        if isinstance(level, str):
+            faults.add(where, f"the level {quoted(level)} is a word, and other levels are numbers.")
+    # Curves are fitted on log(level - origin), so the origin lies below every level.
+    origin = 0 if steps[0] > 0 else steps[0] - min((b - a for a, b in pairwise(steps)), default=1)
+    axis = {
+        "name": " ".join(table.columns["level"][0].split()),
+        "origin": origin,
+        "higher_is_easier": higher_is_easier,
+    }
+    way = "easier" if higher_is_easier else "harder (if not, give --higher-is-easier)"
+    return Levels(levels, {"axis": axis}, (f"Levels: {steps[0]:g} to {steps[-1]:g}. Higher is {way}.",))

@@ -5,7 +5,7 @@ import threading
 import webbrowser
 
 from spot_diff_bench.core.case import Question, Reply
-from spot_diff_bench.datasets.images import png_size
+from spot_diff_bench.core.images import png_size
 from spot_diff_bench.models.base import Adapter
 from spot_diff_bench.models.callables import in_thread
 from spot_diff_bench.models.human.server import Answer, PageServer

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from spot_diff_bench.core.case import NOT_SERVED, Question, Usage
-from spot_diff_bench.datasets.images import png_size
+from spot_diff_bench.core.images import png_size
 from spot_diff_bench.models.money.budget import Account, CapReached
 from spot_diff_bench.models.money.prices import REPORTED, cost_of, find_price
 from spot_diff_bench.models.money.tokens import Tokens, input_tokens

@@ -13,13 +13,13 @@ import cv2
 import numpy as np
 
 from spot_diff_bench.core.errors import InputError
-from spot_diff_bench.core.images import PNG_SIGNATURE, Picture
+from spot_diff_bench.core.images import PNG_SIGNATURE, Picture, Png, decode_with_opencv, exif_turn
 from spot_diff_bench.core.messages import visible
-from spot_diff_bench.diff.decoding.png import Png, decode_with_opencv
 from spot_diff_bench.diff.geometry import Pixels
 
 if TYPE_CHECKING:
     from PIL import Image
+
 
 Source: TypeAlias = "str | os.PathLike[str] | bytes | Picture | Image.Image | Pixels"
 
@@ -86,9 +86,8 @@ class ImageFile:
             return _from_pillow(image, self.name)
 
 
-def open_source(source: Source | ImageFile, role: str) -> ImageFile | Pixels:
-    if isinstance(source, ImageFile):
-        return source
+def open_source(source: Source, role: str) -> ImageFile | Pixels:
+    """A file is checked and not yet decoded. `role` names the image in errors, as in "before"."""
     name = f"The {role} image"
     if isinstance(source, Picture):
         source = source.png()
@@ -210,11 +209,12 @@ def _from_pillow(image: Image.Image, name: str) -> Pixels:
 
 
 def _upright(pixels: Pixels, orientation: object) -> Pixels:
-    if orientation in (5, 6, 7, 8):
+    turn = exif_turn(orientation)
+    if turn.swap:
         pixels = pixels.swapaxes(0, 1)
-    if orientation in (2, 3, 6, 7):
+    if turn.mirror_x:
         pixels = pixels[:, ::-1]
-    return pixels[::-1] if orientation in (3, 4, 7, 8) else pixels
+    return pixels[::-1] if turn.mirror_y else pixels
 
 
 def _from_array(array: Pixels, name: str) -> Pixels:

@@ -1,4 +1,7 @@
-"""CSV, TSV, Excel and JSON files, as rows under a header."""
+"""Reading a CSV, TSV, Excel, JSON or COCO file into a `Table`.
+
+A COCO file gives one row for each category in each image.
+"""
 
 import csv
 import io
@@ -7,29 +10,31 @@ import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, FiniteFloat
 
 from spot_diff_bench.core.errors import InputError, require_extra
-from spot_diff_bench.core.files import bare_line, json_object, read_text
-from spot_diff_bench.core.messages import one_line
-from spot_diff_bench.interop.sheets.cells import Percent, is_empty
-from spot_diff_bench.interop.sheets.coco import is_coco, read_coco
-from spot_diff_bench.interop.sheets.columns import (
-    cells_by_role,
-    describe,
-    find_columns,
-    fold,
-    lacking,
-    no_header,
-)
-from spot_diff_bench.interop.sheets.values import (
+from spot_diff_bench.core.files import bare_line, json_object, read_text, validate
+from spot_diff_bench.core.messages import counted, one_line
+from spot_diff_bench.interop.sheets.cells import (
     MAX_CHARS,
     MAX_ROWS,
     Faults,
+    Percent,
     Row,
     Settings,
     Table,
+    is_empty,
     quoted,
+)
+from spot_diff_bench.interop.sheets.columns import (
+    cells_by_role,
+    describe_columns,
+    find_columns,
+    fold,
+    missing_roles,
+    no_header_error,
 )
 
 MAX_TITLE_ROWS = 50
@@ -37,6 +42,8 @@ MAX_CELLS = 5_000_000
 _SEPARATORS = ",;\t|"
 
 _Grid = Sequence[Sequence[Any]]
+
+_COCO_QUESTION = 'Find every "{group}" in the image.'
 
 
 def read_table(path: Path, settings: Settings, faults: Faults) -> Table:
@@ -67,7 +74,10 @@ def _read_separated(path: Path, text: str, settings: Settings, faults: Faults) -
 
     def fit(separator: str) -> tuple[int, int]:
         try:
-            return max(_fit(row, settings) for row in islice(rows(separator, strict=False), MAX_TITLE_ROWS))
+            return max(
+                _header_likeness(row, settings)
+                for row in islice(rows(separator, strict=False), MAX_TITLE_ROWS)
+            )
         except InputError:
             return -1, 0
 
@@ -76,20 +86,22 @@ def _read_separated(path: Path, text: str, settings: Settings, faults: Faults) -
     return Table(table.rows, table.columns, table.notes, separator == ";")
 
 
-def _fit(row: Sequence[Any], settings: Settings) -> tuple[int, int]:
+def _header_likeness(row: Sequence[Any], settings: Settings) -> tuple[int, int]:
     """How much a row looks like the header."""
     return len(find_columns(row, settings)), sum(not is_empty(cell) for cell in row)
 
 
 def _header_at(grid: _Grid, settings: Settings) -> int | None:
     top = enumerate(grid[:MAX_TITLE_ROWS])
-    return next((index for index, row in top if not lacking(find_columns(row, settings), settings)), None)
+    return next(
+        (index for index, row in top if not missing_roles(find_columns(row, settings), settings)), None
+    )
 
 
 def _from_grid(where: str, grid: _Grid, settings: Settings, faults: Faults) -> Table:
     if (start := _header_at(grid, settings)) is None:
-        nearest = max(grid[:MAX_TITLE_ROWS], key=lambda row: _fit(row, settings), default=[])
-        raise no_header(where, nearest, settings)
+        nearest = max(grid[:MAX_TITLE_ROWS], key=lambda row: _header_likeness(row, settings), default=[])
+        raise no_header_error(where, nearest, settings)
     if len(grid) > MAX_ROWS:
         raise InputError(f"{where} has more rows than the limit of {MAX_ROWS:,}.")
     header = grid[start]
@@ -114,10 +126,12 @@ def _table(
     where: str, header: Sequence[Any], rows: Iterable[tuple[str, Sequence[Any]]], settings: Settings
 ) -> Table:
     places = find_columns(header, settings)
-    if lacking(places, settings):
-        raise no_header(where, header, settings)
+    if missing_roles(places, settings):
+        raise no_header_error(where, header, settings)
     found = [Row(name, cells_by_role(cells, places)) for name, cells in rows]
-    return Table([row for row in found if row.cells.keys() - {"id"}], *describe(where, header, places))
+    return Table(
+        [row for row in found if row.cells.keys() - {"id"}], *describe_columns(where, header, places)
+    )
 
 
 def _read_json(path: Path, text: str, settings: Settings, faults: Faults) -> Table:
@@ -128,8 +142,8 @@ def _read_json(path: Path, text: str, settings: Settings, faults: Faults) -> Tab
         path.suffix.lower() == ".json" and not (first.endswith("}") and sum(map(bool, lines)) > 1)
     ):
         whole = json_object(f'{{"all": {text.rstrip(chr(0x1A))}}}', str(path))["all"]
-        if is_coco(whole):
-            return read_coco(path, whole, settings, faults)
+        if _is_coco(whole):
+            return _read_coco(path, whole, settings, faults)
         if not isinstance(whole, list) or not all(isinstance(item, dict) for item in whole):
             raise InputError(
                 f"{path} must hold a list of objects, or COCO's images, annotations and categories."
@@ -199,7 +213,7 @@ def _grids(path: Path) -> dict[str, _Grid]:
 
 
 def _grid(sheet: Any) -> _Grid:
-    grid = [list(map(_shown, row)) for row in sheet.iter_rows(min_row=1, min_col=1)]
+    grid = [list(map(_value_shown, row)) for row in sheet.iter_rows(min_row=1, min_col=1)]
     # One photo's name is often merged down the rows of its questions.
     for merged in sheet.merged_cells.ranges:
         for row in grid[merged.min_row : merged.max_row]:
@@ -207,7 +221,7 @@ def _grid(sheet: Any) -> _Grid:
     return [tuple(row) for row in grid]
 
 
-def _shown(cell: Any) -> Any:
+def _value_shown(cell: Any) -> Any:
     """A cell's value. Excel keeps 25% as 0.25, and 007 as 7."""
     value, style = cell.value, cell.number_format
     if type(value) in (int, float) and style.endswith("%"):
@@ -217,3 +231,77 @@ def _shown(cell: Any) -> Any:
         if type(value) is int and len(style) > 1 and not style.strip("0")
         else value
     )
+
+
+class _CocoImage(BaseModel, coerce_numbers_to_str=True):
+    id: str
+    file_name: str
+    width: int | None = None
+    height: int | None = None
+
+
+class _CocoCategory(BaseModel, coerce_numbers_to_str=True):
+    id: str
+    name: str
+
+
+class _CocoAnnotation(BaseModel, coerce_numbers_to_str=True):
+    image_id: str
+    category_id: str
+    bbox: tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat]
+    iscrowd: bool | None = None
+
+
+_CocoEntry = TypeVar("_CocoEntry", _CocoImage, _CocoCategory)
+
+
+def _is_coco(value: Any) -> bool:
+    return isinstance(value, dict) and all(
+        isinstance(value.get(key), list) for key in ("images", "annotations")
+    )
+
+
+def _read_coco(path: Path, coco: dict[str, Any], settings: Settings, faults: Faults) -> Table:
+    if settings.columns or settings.box_format != "xyxy":
+        raise InputError(f"{path} is a COCO file, which needs neither --column nor --box-format.")
+    if not coco.get("categories") or not isinstance(coco["categories"], list):
+        raise InputError(f"{path} has no categories. Of COCO's files, only those with boxes can be imported.")
+    images = _by_id(_CocoImage, coco["images"], "image", faults)
+    categories = _by_id(_CocoCategory, coco["categories"], "category", faults)
+    found: dict[tuple[str, str], list[_CocoAnnotation]] = {}
+    for number, record in enumerate(coco["annotations"], 1):
+        with faults.at(f"annotation {number}"):
+            note = validate(_CocoAnnotation, record, "it cannot be read")
+            if note.image_id not in images or note.category_id not in categories:
+                raise InputError("its image_id or category_id is not in the file's lists.")
+            found.setdefault((note.image_id, note.category_id), []).append(note)
+    rows, question = [], settings.question or _COCO_QUESTION
+    for (image_id, category_id), own in found.items():
+        image, name = images[image_id], categories[category_id].name
+        if not any(note.iscrowd for note in own):
+            boxes = [[x, y, x + width, y + height] for x, y, width, height in (note.bbox for note in own)]
+            cells = {"image": [image.file_name], "answer": boxes, "group": name, "kind": "boxes"}
+            size = (image.width, image.height) if image.width and image.height else None
+            rows.append(
+                Row(
+                    f"image {image_id} ({name})",
+                    cells | {"question": question},
+                    size,
+                )
+            )
+    notes = [f"COCO: one case for each category in each image, asking {quoted(question)}."]
+    if crowds := len(found) - len(rows):
+        notes.append(f"Left out: {counted(crowds, 'case')} with a crowd, whose members have no boxes.")
+    if bare := len(images.keys() - {image_id for image_id, _ in found}):
+        notes.append(f"Left out: {counted(bare, 'image')} with no box.")
+    return Table(rows, {}, notes)
+
+
+def _by_id(model: type[_CocoEntry], records: list[Any], noun: str, faults: Faults) -> dict[str, _CocoEntry]:
+    entries: dict[str, _CocoEntry] = {}
+    for number, record in enumerate(records, 1):
+        with faults.at(f"{noun} entry {number}"):
+            entry = validate(model, record, "it cannot be read")
+            if entries.setdefault(entry.id, entry) != entry:
+                raise InputError(f"an earlier {noun} has its id, {quoted(entry.id)}.")
+    return entries

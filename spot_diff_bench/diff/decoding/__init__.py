@@ -1,1 +1,0 @@
-"""From files, bytes and arrays to pixels."""

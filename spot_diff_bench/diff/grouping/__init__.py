@@ -1,1 +1,0 @@
-"""From changed pixels to the pieces that belong together, each in its surroundings."""

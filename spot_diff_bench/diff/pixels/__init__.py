@@ -1,1 +1,0 @@
-"""Which pixels count as changed."""

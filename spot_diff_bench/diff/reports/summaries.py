@@ -1,0 +1,73 @@
+"""A comparison as text for CI: a summary for a pull request, and JUnit XML with a test case for each file."""
+
+import re
+from collections.abc import Mapping, Sequence
+from itertools import accumulate
+from pathlib import Path
+from xml.etree import ElementTree
+
+from spot_diff_bench.core.messages import counted, visible
+from spot_diff_bench.diff.folders import FileDifference, by_status, summarise
+
+_MOST_BYTES = 60_000
+"""GitHub refuses a comment of more than 65,536 characters."""
+_MOST_CAUSES = 5
+
+_SUITE = "screenshots"
+
+
+def render_markdown(files: Sequence[FileDifference]) -> str:
+    verdict = "passed" if all(file.passed for file in files) else "failed"
+    entries = [_markdown_entry(file) for file in by_status(files) if file.status != "same"]
+    room = sum(size <= _MOST_BYTES for size in accumulate(len(entry.encode()) + 1 for entry in entries))
+    if room < len(entries):
+        entries[room:] = [f"- and {counted(len(entries) - room, 'more file')}"]
+    return "\n".join([f"### Screenshots {verdict}: {summarise(files)}", "", *entries]).rstrip() + "\n"
+
+
+def _markdown_entry(file: FileDifference) -> str:
+    status = "accepted by the model" if file.acceptable else file.status
+    start = f"- **{status}** {_code_span(file.label)}"
+    if not file.difference:
+        return f"{start}: {_code_span(file.headline())}" if file.error else start
+    lines, causes = [file.headline()], file.difference.causes
+    if 1 < len(causes) <= _MOST_CAUSES:
+        lines += [f"{region.describe()} {_code_span(str(list(region.box)))}" for region in causes]
+    # Outside a code span, a colour such as #123456 would link to an issue.
+    return f"{start}: " + re.sub(r"#\w+", r"`\g<0>`", "\n  - ".join(lines))
+
+
+def _code_span(text: str) -> str:
+    """A code span, in which no text is markup, a link or a mention."""
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    space = " " if "`" in text else ""
+    return f"{fence}{space}{text}{space}{fence}"
+
+
+def render_junit(files: Sequence[FileDifference], overlays: Mapping[str, Path]) -> str:
+    errors = sum(file.status == "unreadable" for file in files)
+    failures = sum(not file.passed for file in files) - errors
+    totals = {"name": _SUITE, "tests": str(len(files)), "failures": str(failures), "errors": str(errors)}
+    root = ElementTree.Element("testsuites", totals)
+    suite = ElementTree.SubElement(root, "testsuite", totals, skipped="0", time="0")
+    for file in files:
+        case = ElementTree.SubElement(suite, "testcase", classname=_SUITE, name=file.label, time="0")
+        output = []
+        if not file.passed:
+            tag = "error" if file.status == "unreadable" else "failure"
+            ElementTree.SubElement(
+                case, tag, message=file.headline(), type=file.status
+            ).text = _junit_details(file)
+        elif file.status != "same":
+            output.append(_junit_details(file))
+        if file.name in overlays:
+            # GitLab and Jenkins show the file that such a line names.
+            output.append(f"[[ATTACHMENT|{visible(str(overlays[file.name]))}]]")
+        if output:
+            ElementTree.SubElement(case, "system-out").text = "\n".join(output)
+    ElementTree.indent(root)
+    return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(root, "unicode")}\n'
+
+
+def _junit_details(file: FileDifference) -> str:
+    return "\n".join(filter(None, (file.describe(), file.review)))
