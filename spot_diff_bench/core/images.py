@@ -232,13 +232,22 @@ def _plain_rgb(data: bytes) -> Pixels | None:
 
 
 def decode_png(data: bytes) -> Image.Image:
-    """The bytes as an RGB image."""
+    """The bytes as an RGB image, on white."""
     from PIL import Image
 
     if (pixels := _plain_rgb(data)) is not None:
         return Image.fromarray(pixels)
     with Image.open(io.BytesIO(data)) as image:
+        return on_white(image)
+
+
+def on_white(image: Image.Image) -> Image.Image:
+    """As RGB. Dropping the alpha channel would hide black text, since clear pixels are mostly black too."""
+    from PIL import Image
+
+    if not image.has_transparency_data:
         return image.convert("RGB")
+    return Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA")).convert("RGB")
 
 
 def channel_gap(first: Image.Image, second: Image.Image) -> Image.Image:

@@ -14,6 +14,7 @@ import numpy as np
 
 from spot_diff_bench.core.errors import BenchError, InputError
 from spot_diff_bench.core.messages import visible
+from spot_diff_bench.diff.ci.rules import short_name
 from spot_diff_bench.diff.compare import compare
 from spot_diff_bench.diff.decoding import SUFFIXES
 from spot_diff_bench.diff.result import Difference
@@ -73,8 +74,16 @@ class FileDifference:
         cause = f"{self.headline()}\n  " if follows else ""
         return cause + self.difference.describe()
 
+    def shareable(self) -> "FileDifference":
+        """With no path of this machine in its error, since reports are passed on."""
+        error = self.error
+        for path in filter(None, (self.before, self.after)):
+            error = error and error.replace(visible(str(path)), visible(short_name(path)))
+        return replace(self, error=error)
+
     def to_dict(self) -> dict[str, Any]:
-        found = self.difference.to_dict() if self.difference else {"error": self.error} if self.error else {}
+        error = self.shareable().error
+        found = self.difference.to_dict() if self.difference else {"error": error} if error else {}
         return {"name": self.name, "status": self.status, **found, "passed": self.passed}
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import Any, TypeAlias
 
+from spot_diff_bench.core.images import on_white
 from spot_diff_bench.datasets.freeze import load_freeze
 from spot_diff_bench.interop.trainers import gold_reply, score_reply
 from spot_diff_bench.scoring.index import weighted_index
@@ -15,7 +16,7 @@ _FAILURES = ("[LMMS_EVAL_REQUEST_FAILED", "[LMMS_EVAL_BUDGET_EXCEEDED")
 
 
 def doc_to_visual(doc: Doc) -> list[Any]:
-    return [image.convert("RGB") for image in doc["images"]]
+    return [on_white(image) for image in doc["images"]]
 
 
 def doc_to_text(doc: Doc, lmms_eval_specific_kwargs: Any = None) -> str:

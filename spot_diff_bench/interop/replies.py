@@ -14,7 +14,7 @@ from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.files import fold_keys, read_jsonl, validate, write_whole
 from spot_diff_bench.core.messages import listing, one_line
 from spot_diff_bench.interop.questions import by_opaque_id
-from spot_diff_bench.models.endings import ENDINGS, ending_of
+from spot_diff_bench.models.content import ENDINGS, ending_of
 from spot_diff_bench.runs.asking.runner import judge_stored_replies
 from spot_diff_bench.runs.planning.jobs import Job, all_jobs
 from spot_diff_bench.runs.planning.plan import Plan

@@ -17,8 +17,8 @@ from typing import TypeVar
 from spot_diff_bench.core.case import Question, Reply, Usage
 from spot_diff_bench.core.errors import BenchError, InputError
 from spot_diff_bench.core.messages import one_line
-from spot_diff_bench.models.base import Adapter, Answerer, CallFailed, TryAgain, reported_usage
-from spot_diff_bench.models.endings import ended_badly, ending_of
+from spot_diff_bench.models.base import Adapter, Answerer, CallFailed, StopRun, TryAgain, reported_usage
+from spot_diff_bench.models.content import ended_badly, ending_of
 
 _Result = TypeVar("_Result")
 
@@ -40,6 +40,8 @@ class CallableAdapter(Adapter):
         except (ConnectionError, TimeoutError) as error:
             raise TryAgain(describe(error)) from error
         except Exception as error:
+            if _http_status(error) in (401, 402, 403):
+                raise StopRun(f"{describe(error)}. Check the key and the account that it uses.") from error
             raise CallFailed(describe(error) + _place_of(error, self._function)) from error
 
 
@@ -88,6 +90,11 @@ def without_partials(function: Answerer) -> Answerer:
     while isinstance(function, partial):
         function = function.func
     return function
+
+
+def _http_status(error: Exception) -> object:
+    """Where the providers' SDKs, httpx and requests keep it, and where urllib and Google's SDK do."""
+    return getattr(getattr(error, "response", error), "status_code", None) or getattr(error, "code", None)
 
 
 def _place_of(error: BaseException, function: Answerer) -> str:

@@ -14,7 +14,7 @@ from spot_diff_bench.core.messages import one_line
 from spot_diff_bench.diff import Difference, Region
 from spot_diff_bench.models.base import Ask, CallFailed
 from spot_diff_bench.review.evidence import LEGEND, Evidence
-from spot_diff_bench.review.quoting import quoted
+from spot_diff_bench.review.judge import quoted
 
 Outcome: TypeAlias = Literal["acceptable", "unacceptable", "denied", "unreadable", "failed", "not_reviewed"]
 

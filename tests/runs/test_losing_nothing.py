@@ -100,7 +100,7 @@ def test_text_in_content_of_any_shape_is_read_or_kept():
     "response",
     [
         error(400, "The response was filtered.", code="content_filter"),
-        error(403, "Your input was flagged by moderation."),
+        error(403, "Your input was flagged.", metadata={"reasons": ["violence"], "flagged_input": "Count"}),
     ],
 )
 def test_a_content_filter_is_a_refusal(server, tmp_path, response):

@@ -29,6 +29,7 @@ class BatchServer(FaultServer):
         self.fate = lambda index: None
         """For each request of a batch: None to serve it, or why it is not."""
         self.queue_is_full = False
+        self.results_host = self.url
         self.on_step = lambda step, act: act()
         """It gets each call to the batch API: its name, and the function that serves it."""
         self._files = {}
@@ -112,18 +113,20 @@ class BatchServer(FaultServer):
 
     def _shown(self, batch, anthropic):
         ended = batch.results is not None
+        requests = batch.results if ended else batch.requests
         if anthropic:
             return {
                 "id": batch.id,
                 "processing_status": "ended" if ended else "in_progress",
-                "request_counts": {"succeeded" if ended else "processing": len(batch.requests)},
-                "results_url": f"{self.url}/messages/batches/{batch.id}/results" if ended else None,
+                "request_counts": {"succeeded" if ended else "processing": len(requests)},
+                "results_url": f"{self.results_host}/messages/batches/{batch.id}/results" if ended else None,
             }
         shown = {"id": batch.id, "metadata": batch.metadata, "status": "in_progress"}
         if ended and self.queue_is_full:
             full = {"code": "token_limit_exceeded", "message": "Enqueued token limit reached."}
             return shown | {"status": "failed", "errors": {"data": [full]}}
-        for kind in ("output", "error") if ended else ():
+        for kind, count in {"output": "completed", "error": "failed"}.items() if ended else ():
             name = f"{batch.id}-{kind}"
+            shown.setdefault("request_counts", {})[count] = len(self._files[name])
             shown |= {"status": "completed", f"{kind}_file_id": name if self._files[name] else None}
         return shown

@@ -61,6 +61,7 @@ class Outputs:
         from spot_diff_bench.core.files import write_whole
         from spot_diff_bench.diff.reports.summaries import render_junit, render_markdown
 
+        files = [file.shareable() for file in files]
         overlays = _write_overlays(self.overlays, files, jobs) if self.overlays else {}
         if self.overlays and overlays:
             yield self.overlays

@@ -5,7 +5,7 @@ Each cause has a close-up: the part of each image around it, at a size at which 
 
 import base64
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.resources import files as package_files
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,7 @@ from PIL import Image
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.images import encode_png
 from spot_diff_bench.core.messages import visible
+from spot_diff_bench.diff.ci.rules import short_name
 from spot_diff_bench.diff.decoding import ImageFile, decode, decode_both, open_source, viewable
 from spot_diff_bench.diff.folders import FileDifference, by_status, summarise
 from spot_diff_bench.diff.geometry import Pixels, area, intersection, size_of, window
@@ -40,7 +41,7 @@ def render_page(sources: Sequence[Path], files: Sequence[FileDifference]) -> str
     )
     environment.filters["visible"] = visible
     return environment.from_string(source).render(
-        sources=[str(path) for path in sources],
+        sources=[short_name(path) for path in sources],
         summary=summarise(files),
         sections=[_section(file) for file in by_status(files) if file.status != "same"],
         same=[file.label for file in files if file.status == "same"],
@@ -57,7 +58,7 @@ def _section(file: FileDifference) -> dict[str, Any]:
             image = open_source(path, "given")
             section["image"] = _embedded(image, decode(image))
     except InputError as error:
-        section["error"] = str(error)
+        section["error"] = replace(file, error=str(error)).shareable().error
     return section
 
 

@@ -61,8 +61,11 @@ def render_junit(files: Sequence[FileDifference], overlays: Mapping[str, Path]) 
         elif file.status != "same":
             output.append(_junit_details(file))
         if file.name in overlays:
-            # GitLab and Jenkins show the file that such a line names.
-            output.append(f"[[ATTACHMENT|{visible(str(overlays[file.name]))}]]")
+            # GitLab and Jenkins show the file that such a line names, from the project's folder.
+            overlay = overlays[file.name]
+            if overlay.is_relative_to(Path.cwd()):
+                overlay = overlay.relative_to(Path.cwd())
+            output.append(f"[[ATTACHMENT|{visible(str(overlay))}]]")
         if output:
             ElementTree.SubElement(case, "system-out").text = "\n".join(output)
     ElementTree.indent(root)

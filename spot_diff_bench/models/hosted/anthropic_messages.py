@@ -5,8 +5,7 @@ from typing import Any
 from spot_diff_bench.core.case import Question, Reply, Usage
 from spot_diff_bench.core.errors import require_extra
 from spot_diff_bench.models.base import amount, encodable, reported_usage
-from spot_diff_bench.models.endings import ended_badly, ending_of
-from spot_diff_bench.models.hosted.content import read_content
+from spot_diff_bench.models.content import ended_badly, ending_of, read_content
 from spot_diff_bench.models.hosted.endpoint import find_endpoint
 from spot_diff_bench.models.hosted.failures import holds_error, mapping
 from spot_diff_bench.models.hosted.http_api import HttpAdapter, base64_text

@@ -18,6 +18,8 @@ from spot_diff_bench.models.options import ModelOptions
 
 _DEFAULT_URLS = {"openai": "https://api.openai.com/v1", "anthropic": "https://api.anthropic.com"}
 _ID_HEADERS = {"openai": {"OPENAI_ORG_ID": "OpenAI-Organization", "OPENAI_PROJECT_ID": "OpenAI-Project"}}
+_REQUIRED_HEADERS = {"anthropic-version": "2023-06-01", "content-type": "application/json"}
+"""Where the environment's value for one of these is withheld, this takes its place."""
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 _HIDDEN = "[hidden]"
 _NO_KEY = "none"
@@ -37,7 +39,7 @@ class Endpoint:
     url: str = field(repr=False)
     key: str = field(repr=False)
     key_variable: str | None
-    """None if this host has no claim to a key."""
+    """None for a host that gets no key from the environment."""
     has_key: bool
     lacks_path: bool
     """It is a bare host, and the API's SDK adds no /v1."""
@@ -154,11 +156,11 @@ def _how_to_send_key(variable: str | None) -> str:
 def _headers(api: str, options: ModelOptions, key: str) -> dict[str, str]:
     """The user's headers, over those that the SDK would add from the environment to any request."""
     ambient = ambient_headers(api)
-    headers = {}
+    headers, ours = {}, {"authorization": f"Bearer {key}"} if options.api_key_env else {}
     if not _at_home(api, options):
         headers = dict.fromkeys([*ambient, *_ID_HEADERS.get(api, {}).values()], "")
-    if options.api_key_env or not _at_home(api, options):
-        headers |= {name: f"Bearer {key}" for name in ambient if name.lower() == "authorization"}
+        ours = {"authorization": f"Bearer {key}", **_REQUIRED_HEADERS}
+    headers |= {name: ours[name.lower()] for name in ambient if name.lower() in ours}
     spellings = {name.lower(): name for name in (*ambient, *headers)}
     for name, value in options.headers.items():
         headers[spellings.get(name.lower(), _header_name(name))] = _header_value(name, value)

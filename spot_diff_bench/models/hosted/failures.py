@@ -50,7 +50,9 @@ _TOKEN_LIMIT = re.compile(
     r"max_?(completion_|output_?|new_)?tokens|(in|for) the (completion|output)|output tokens", re.I
 )
 _TOO_LARGE = re.compile(
-    r"too (large|big|high)|exceed|maximum|at most|(greater|larger|less) than|range|<=|context length", re.I
+    r"too (large|big|high)|exceed|maximum|at most|less than|range|<=|context length"
+    r"|(not be|n't be|is) (greater|larger) than",
+    re.I,
 )
 _LARGEST_LIMIT = re.compile(
     r"(?:at most|<=|less than or equal to|\d >|\[1,|\(inclusive\) to|max_total_tokens=|max_model_len=)"
@@ -169,7 +171,7 @@ def _stop_for(
         return StopRun(f"This model has no chat completions ({message}). Use --adapter openai_responses.")
     if status == 401 or (status in (400, 403) and _BAD_KEY.search(signs)):
         return StopRun(_key_advice(endpoint, message))
-    if status in (403, 407, 451) or (status < 500 and _ACCOUNT.search(signs)):
+    if status in (403, 407, 451) or (status < 500 and after is None and _ACCOUNT.search(signs)):
         advice = f"Check the account, and that the key in {endpoint.key_variable} may use this model."
         if not endpoint.has_key:
             advice = f"No key was sent. {endpoint.how_to_send_key}"

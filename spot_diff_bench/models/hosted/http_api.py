@@ -13,15 +13,23 @@ import httpx2
 from pydantic_core import to_json
 
 from spot_diff_bench.core.case import NOT_SERVED, Question, Reply, Usage
-from spot_diff_bench.models.base import TIER_FIELDS, Adapter, CallFailed, Filtered, TryAgain, Unreachable
-from spot_diff_bench.models.endings import ENDINGS
-from spot_diff_bench.models.hosted.content import UnknownShape
-from spot_diff_bench.models.hosted.endpoint import Endpoint
+from spot_diff_bench.models.base import (
+    TIER_FIELDS,
+    Adapter,
+    CallFailed,
+    Filtered,
+    StopRun,
+    TryAgain,
+    Unreachable,
+)
+from spot_diff_bench.models.content import ENDINGS
+from spot_diff_bench.models.hosted.endpoint import Endpoint, origin_of, same_host
 from spot_diff_bench.models.hosted.failures import failure_of, mapping
 
 CONNECT_SECONDS = 10.0
 KEEPALIVE_SECONDS = 60
 MOST_KEPT_CHARS = 1 << 18
+_PLAIN_HEADERS = frozenset({"host", "accept", "accept-encoding", "content-type", "content-length"})
 
 
 class HttpAdapter(Adapter):
@@ -38,6 +46,8 @@ class HttpAdapter(Adapter):
         self._sdk = sdk
         self.endpoint = endpoint
         self._client_class = client_class
+        # As httpx spells it: a host with accents, for one, is encoded.
+        self._own_url = str(httpx2.URL(endpoint.url))
         self._tls = httpx2.create_ssl_context()
         # A client for each call in flight: one shared pool checks all of its connections on every request.
         self._clients: list[Any] = []
@@ -49,7 +59,7 @@ class HttpAdapter(Adapter):
 
     @abstractmethod
     def read(self, body: dict[str, Any]) -> Reply | None:
-        """The reply in a response's body, or None if it holds none. It may raise `UnknownShape`."""
+        """The reply in a response's body, or None if it holds none. It may raise `CallFailed`."""
 
     @abstractmethod
     def usage(self, body: dict[str, Any]) -> Usage:
@@ -71,17 +81,14 @@ class HttpAdapter(Adapter):
         body, served = json_object(text), 200 <= status < 300
         try:
             reply = self.read(body) if served else None
-        except UnknownShape as shape:
-            # Not retried: a retry would be paid for, and come in the same shape.
-            failure: Exception = CallFailed(
-                f"HTTP {status}: the reply has a shape that is not known here ({shape})."
-            )
+        except CallFailed as error:
+            failure: Exception = CallFailed(f"HTTP {status}: {self.endpoint.hide_secrets(str(error))}")
         else:
             if reply is not None:
                 hidden = self.endpoint.without_keys
-                ending = (
-                    reply.finish_reason if hidden(text) == text or reply.finish_reason in ENDINGS else "stop"
-                )
+                # An ending that we do not know is the server's own text, which may quote a key.
+                safe = reply.finish_reason in ENDINGS or hidden(text) == text
+                ending = reply.finish_reason if safe else "stop"
                 reasoning = reply.reasoning and hidden(reply.reasoning)
                 return Reply(hidden(reply.text), ending, self.usage(body), reasoning, _tier_in(body))
             failure = failure_of(status, headers, text, self.endpoint)
@@ -100,6 +107,11 @@ class HttpAdapter(Adapter):
             yield client
         except self._sdk.APIStatusError as error:
             response = error.response
+            if response.status_code in (401, 403) and not self._is_own(response.request.url):
+                raise StopRun(
+                    f"{self.endpoint.origin} redirects to {origin_of(str(response.request.url))}, which "
+                    "wants a key, and none is sent to another host. If you trust it, give it as --base-url."
+                ) from None
             raise failure_of(response.status_code, response.headers, response.text, self.endpoint) from None
         except self._sdk.APIConnectionError as error:
             raise self._connection_failure(error.__cause__ or error) from None
@@ -120,11 +132,22 @@ class HttpAdapter(Adapter):
             max_retries=0,
             timeout=httpx2.Timeout(None, connect=CONNECT_SECONDS),
             http_client=self._sdk.DefaultAsyncHttpxClient(
-                verify=self._tls, event_hooks={"request": [_keep_alive]}
+                verify=self._tls, event_hooks={"request": [self._keep_credentials_home, _keep_alive]}
             ),
         )
         self._clients.append(client)
         return client
+
+    async def _keep_credentials_home(self, request: httpx2.Request) -> None:
+        """On a redirect to another host, httpx drops only Authorization, and any header may hold a key."""
+        if not self._is_own(request.url):
+            for name in set(request.headers) - _PLAIN_HEADERS:
+                del request.headers[name]
+
+    def _is_own(self, url: httpx2.URL) -> bool:
+        """The endpoint's host, also after it has redirected from http to https."""
+        own = self._own_url
+        return any(same_host(str(url), each) for each in (own, own.replace("http://", "https://", 1)))
 
     def _connection_failure(self, cause: BaseException) -> TryAgain:
         reason = self.endpoint.hide_secrets(str(cause) or type(cause).__name__)
@@ -157,7 +180,7 @@ def _refusal(filtered: Filtered, usage: Usage = NOT_SERVED) -> Reply:
 async def _keep_alive(request: httpx2.Request) -> None:
     """A NAT drops a connection that is silent while the model thinks, and the call is then paid for twice.
 
-    A transport of our own could set this too, but would turn off the proxies that the environment names.
+    A transport of our own could set this too, but httpx then ignores the environment's proxies.
     """
     request.extensions["trace"] = _on_connection
 

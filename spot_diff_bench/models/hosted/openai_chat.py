@@ -16,8 +16,7 @@ from spot_diff_bench.models.base import (
     encodable,
     reported_usage,
 )
-from spot_diff_bench.models.endings import ended_badly, ending_of
-from spot_diff_bench.models.hosted.content import UnknownShape, read_content
+from spot_diff_bench.models.content import UnknownShape, ended_badly, ending_of, read_content
 from spot_diff_bench.models.hosted.endpoint import find_endpoint
 from spot_diff_bench.models.hosted.failures import first, holds_error, mapping
 from spot_diff_bench.models.hosted.http_api import HttpAdapter, png_url

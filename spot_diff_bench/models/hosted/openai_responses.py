@@ -6,9 +6,8 @@ import openai
 
 from spot_diff_bench.core.case import Question, Reply, Usage
 from spot_diff_bench.core.errors import InputError
-from spot_diff_bench.models.base import encodable, reported_usage
-from spot_diff_bench.models.endings import ending_of
-from spot_diff_bench.models.hosted.content import UnknownShape, read_content
+from spot_diff_bench.models.base import CallFailed, encodable, reported_usage
+from spot_diff_bench.models.content import UnknownShape, ending_of, read_content
 from spot_diff_bench.models.hosted.endpoint import find_endpoint
 from spot_diff_bench.models.hosted.failures import holds_error, listed, mapping
 from spot_diff_bench.models.hosted.http_api import HttpAdapter, png_url
@@ -53,6 +52,9 @@ class OpenAIResponses(HttpAdapter):
         finish = "stop"
         if status == "incomplete":
             finish = ending_of(mapping(body.get("incomplete_details")).get("reason") or "unknown")
+            if finish == "reasoning_deadline_exceeded":
+                # Not retried: the same reasoning would be billed again.
+                raise CallFailed("the model reasoned past the provider's deadline. Lower --reasoning-effort.")
             if finish not in ("length", "refusal"):
                 return None
         messages = [item for item in items if item.get("type") == "message"]

@@ -20,7 +20,7 @@ REPORTED = "provider"
 BATCH_SHARE = 0.5
 _AS_ASKED: Mapping[str, str] = MappingProxyType({})
 _SAMPLE = Usage(1000, 1000)
-# Only their makers serve these, so a gateway that the list does not know pays the maker's price.
+# These have no open weights, so any other host resells them. The maker's price stands in for its own.
 _CLOSED_MODEL = re.compile(r"gpt-(?!oss)|chatgpt|o\d|claude|gemini|grok", re.I)
 
 

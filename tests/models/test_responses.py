@@ -57,12 +57,27 @@ def test_replies(server, response, expected):
 def test_a_response_that_did_not_finish_is_asked_again(server):
     server.script = in_turn(
         output([], status="failed", error={"code": "server_error", "message": "Lost."}),
-        output([THOUGHT], "reasoning_deadline_exceeded"),
+        output([THOUGHT], "steered"),
         output([said("4")], status="cancelled"),
         output([THOUGHT]),
         "3",
     )
     assert ask(API) == Reply("3", "stop", Usage(500, 50))
+
+
+@pytest.mark.parametrize(
+    "response",
+    [
+        output([], status="failed", error={"code": code, "message": "No."})
+        for code in ("image_too_large", "image_parse_error", "invalid_base64_image", "invalid_prompt")
+    ]
+    + [output([THOUGHT], "reasoning_deadline_exceeded")],
+)
+def test_what_would_fail_again_is_billed_once(server, response):
+    server.script = lambda request: response
+    with pytest.raises(CallFailed) as failure:
+        ask(API)
+    assert (len(server.requests), failure.value.usage.input_tokens) == (1, 100)
 
 
 def test_an_output_of_another_kind_is_an_error_that_keeps_the_body(server):

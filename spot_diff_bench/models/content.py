@@ -1,9 +1,21 @@
-"""The text in a message's content, in each shape that servers send."""
+"""A reply's text and its ending, in each shape and spelling that providers and servers send."""
 
+import re
+import unicodedata
 from dataclasses import dataclass
 
 from spot_diff_bench.core.messages import one_line
+from spot_diff_bench.models.base import CallFailed
 
+_SPELLINGS = {
+    "stop": "stop end_turn stop_sequence eos eos_token complete completed tool_calls tool_use",
+    "length": "length max_tokens max_output_tokens model_length model_context_window_exceeded truncated",
+    "refusal": "refusal content_filter safety prohibited_content recitation",
+    "error": "error abort aborted failed timeout cancelled canceled network_error "
+    "insufficient_system_resource",
+}
+_OURS = {spelling: ours for ours, spellings in _SPELLINGS.items() for spelling in spellings.split()}
+ENDINGS = frozenset(_SPELLINGS)
 _KINDS: dict[str | None, str] = {
     **dict.fromkeys((None, "text", "output_text"), "text"),
     **dict.fromkeys(
@@ -14,8 +26,26 @@ _KINDS: dict[str | None, str] = {
 _DEEPEST = 4
 
 
-class UnknownShape(Exception):
-    """The reply may hold an answer that we cannot find."""
+def ending_of(finish_reason: object) -> str:
+    """One of `ENDINGS`, or the provider's own word if we do not know it. None counts as "stop".
+
+    An SDK's enum prints as "FinishReason.MAX_TOKENS", and a cause may follow, as in "content_filter: OTHER".
+    """
+    text = unicodedata.normalize("NFKC", str(finish_reason or "")).lower()
+    words = [re.sub("[ -]", "_", word) for word in re.findall(r"\w+(?:[ -]\w+)*", text)] or ["stop"]
+    return next((_OURS[word] for word in words if word in _OURS), words[-1])
+
+
+def ended_badly(text: str, ending: str) -> bool:
+    """An empty reply with an ending that we do not know is taken for the server's failure."""
+    return ending == "error" or (ending not in ENDINGS and not text.strip())
+
+
+class UnknownShape(CallFailed):
+    """The reply may hold an answer that we cannot find. A retry would be billed, and look the same."""
+
+    def __init__(self, shape: str) -> None:
+        super().__init__(f"the reply has a shape that is not known here ({shape}).")
 
 
 @dataclass

@@ -5,14 +5,14 @@ import socket
 import time
 from email.utils import formatdate
 
+import openai
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spot_diff_bench.core.case import Question
-from spot_diff_bench.models.base import CallFailed, StopRun, TryAgain
+from spot_diff_bench import CallFailed, Question, StopRun, TryAgain, open_model
+from spot_diff_bench.models.base import TokenLimitRefused
 from spot_diff_bench.models.hosted.failures import retry_after
-from spot_diff_bench.models.retrying import open_model
 from tests.support.fault_server import (
     PASSING_FAULTS,
     Response,
@@ -23,7 +23,7 @@ from tests.support.fault_server import (
     in_turn,
     message,
 )
-from tests.support.running import ask
+from tests.support.running import ask, lines
 
 APIS = pytest.mark.parametrize("api", ["openai", "anthropic"])
 
@@ -207,3 +207,136 @@ def test_a_429_with_a_wait_holds_back_the_other_calls_too(server):
     asyncio.run(go())
     assert server.requests[1].prompt == "b"
     assert server.requests[1].time - server.requests[0].time >= 0.2
+
+
+@APIS
+@pytest.mark.parametrize(
+    "response",
+    [
+        error(403, "Your account has been flagged for unusual activity"),
+        error(400, "Your account has been flagged for unusual activity"),
+        error(403, "Your input was flagged by moderation."),
+        error(403, "This resource is blocked under our content management policy."),
+        error(400, "This organization has been disabled."),
+        error(400, "User location is not supported for the API use."),
+        error(429, "Your account is not active.", code="billing_not_active"),
+        error(200, "No.", type="billing_error"),
+        error(407),
+        error(451, "Blocked by the content filter of your network."),
+    ],
+)
+def test_trouble_with_the_account_or_the_network_stops_and_is_no_refusal(server, api, response):
+    server.script = lambda request: response
+    with pytest.raises(StopRun):
+        ask(api)
+    assert len(server.requests) == 1
+
+
+@pytest.mark.parametrize(
+    "said", ["Your prompt was flagged.", "Unknown field: content_filter", "PROHIBITED_CONTENT"]
+)
+def test_words_in_a_message_make_no_refusal(server, said):
+    server.script = lambda request: error(400, said)
+    with pytest.raises(CallFailed):
+        ask()
+
+
+@pytest.mark.parametrize(
+    "response",
+    [
+        error(400, code="content_policy_violation"),
+        error(400, innererror={"code": "ResponsibleAIPolicyViolation"}),
+        error(403, metadata={"reasons": ["violence"], "flagged_input": "What changed?"}),
+        error(400, metadata={"raw": '{"error": {"code": "data_inspection_failed"}}'}),
+    ],
+)
+def test_a_field_that_is_made_for_it_makes_a_refusal(server, response):
+    server.script = lambda request: response
+    assert ask().finish_reason == "refusal"
+
+
+def test_a_flagged_account_stops_the_run_which_later_resumes(server, cli, tmp_path):
+    flagged = error(403, "Your account has been flagged for unusual activity")
+    server.script = lambda request: "Answer: 1" if len(server.requests) <= 2 else flagged
+    command = ("run", "--adapter", "openai", "--model", "m", "--track", "count", "--limit", 5)
+    command += ("--concurrency", 1, "--out", tmp_path)
+    stopped = cli(*command)
+    assert (stopped.exit_code != 0, "flagged" in stopped.output, len(server.requests)) == (True, True, 3)
+    server.script = lambda request: "Answer: 1"
+    assert cli(*command).exit_code == 0
+    assert [line["reply"] for line in lines(tmp_path / "responses.jsonl")] == ["Answer: 1"] * 5
+
+
+def test_a_refused_key_in_a_users_function_stops_the_run(server):
+    server.script = lambda request: error(401)
+
+    def model(question):
+        with openai.OpenAI(base_url=server.url, api_key="none") as client:
+            client.chat.completions.create(model="m", messages=[{"role": "user", "content": "?"}])
+
+    with pytest.raises(StopRun, match="AuthenticationError"):
+        ask(model)
+
+
+@pytest.mark.parametrize(
+    ("said", "most"),
+    [
+        ("max_tokens is too large: 99999. This model supports at most 16384 completion tokens.", 16384),
+        (
+            "Invalid 'max_output_tokens': integer above maximum value. Expected a value <= 4096, but got 9.",
+            4096,
+        ),
+        ("max_tokens: 99999 > 64000, which is the maximum allowed number of output tokens for m", 64000),
+        ("input length and `max_tokens` exceed context limit: 190000 + 99999 > 200000, decrease it", 10000),
+        (
+            "This model's maximum context length is 8192 tokens. However, you requested 100999 tokens "
+            "(1000 in the messages, 99999 in the completion).",
+            7192,
+        ),
+        (
+            "'max_tokens' or 'max_completion_tokens' is too large: 99999. This model's maximum context "
+            "length is 8192 tokens and your request has 1200 input tokens (99999 > 8192 - 1200).",
+            6992,
+        ),
+        ("max_tokens=99999 cannot be greater than max_model_len=max_total_tokens=8192.", 8192),
+        (
+            "This endpoint's maximum context length is 32768 tokens. However, you requested about 101799 "
+            "tokens (200 of text input, 1600 of image input, 99999 in the output).",
+            30968,
+        ),
+        (
+            "It has a maxOutputTokens value of 99999 but the supported range is from 1 (inclusive) "
+            "to 65537 (exclusive).",
+            65536,
+        ),
+        (
+            "Input validation error: `inputs` tokens + `max_new_tokens` must be <= 8193. "
+            "Given: 1200 `inputs` tokens and 99999 `max_new_tokens`",
+            6993,
+        ),
+        ("`max_tokens` must be less than or equal to `8192`", 8192),
+        ("Invalid max_tokens value, the valid range of max_tokens is [1, 8192]", 8192),
+        ("max_tokens is too large.", None),
+    ],
+)
+def test_a_refused_token_limit_shows_the_largest_that_fits(server, said, most):
+    server.script = lambda request: error(400, said)
+    with pytest.raises(TokenLimitRefused) as refused:
+        ask(max_tokens=99_999)
+    assert (refused.value.most, len(server.requests)) == (most, 1)
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "the request exceeds the available context size, try increasing it",
+        "This model's maximum context length is 800 tokens: 900 in the messages, 9 in the completion.",
+        "`max_tokens` must be greater than `thinking.budget_tokens`.",
+        "Invalid 'max_output_tokens': integer below minimum value. Expected a value >= 16, but got 9.",
+    ],
+)
+def test_no_lower_limit_is_suggested_where_it_cannot_help(server, said):
+    server.script = lambda request: error(400, said)
+    with pytest.raises(CallFailed) as failure:
+        ask(max_tokens=9)
+    assert not isinstance(failure.value, TokenLimitRefused)

@@ -1,10 +1,12 @@
 """The real SDKs against a server on loopback: what is sent, and how each reply is read."""
 
-import pytest
+import asyncio
+import io
 
-from spot_diff_bench.core.case import Question, Reply, Usage
-from spot_diff_bench.core.errors import InputError
-from spot_diff_bench.models.base import CallFailed
+import pytest
+from PIL import Image
+
+from spot_diff_bench import CallFailed, InputError, Question, Reply, Usage, open_model
 from tests.support.fault_server import Response, completion, error, message
 from tests.support.running import QUESTION, ask
 
@@ -194,3 +196,22 @@ def test_bad_settings_are_refused_before_any_request(server, options, cause):
     with pytest.raises(InputError, match=cause):
         ask(**options)
     assert not server.requests
+
+
+def test_calls_that_are_in_flight_together_all_change_the_name(server):
+    server.script = refuses_max_tokens
+
+    async def together():
+        async with open_model("openai", model="m", max_tokens=9) as ask:
+            return await asyncio.gather(*(ask(Question(str(number))) for number in range(8)))
+
+    assert [reply.text for reply in asyncio.run(together())] == ["ok"] * 8
+
+
+def test_black_text_on_a_clear_ground_is_joined_on_white(server):
+    image, file = Image.new("RGBA", (4, 4)), io.BytesIO()
+    image.putpixel((1, 1), (0, 0, 0, 255))
+    image.save(file, "PNG")
+    ask(question=Question("?", (file.getvalue(),) * 2), side_by_side=True)
+    joined = Image.open(io.BytesIO(server.requests[0].images[0]))
+    assert (joined.getpixel((0, 0)), joined.getpixel((1, 1))) == ((255, 255, 255), (0, 0, 0))
