@@ -17,8 +17,8 @@ from fontTools import subset
 from fontTools.ttLib import TTFont
 
 from spot_diff_bench.tracks.diffspot.pages.content import TEXT_FOLDER
-from spot_diff_bench.tracks.diffspot.pages.icons import ASSET_FOLDER
-from spot_diff_bench.tracks.diffspot.pages.typefaces import (
+from spot_diff_bench.tracks.diffspot.pages.theme import (
+    ASSET_FOLDER,
     CHINESE_SANS,
     CHINESE_SERIF,
     DISPLAY,

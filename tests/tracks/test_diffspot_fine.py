@@ -14,13 +14,11 @@ from spot_diff_bench.datasets.images import store_images
 from spot_diff_bench.datasets.records import write_cases
 from spot_diff_bench.tracks import Draw, Grade, Variant, track_of_prompt
 from spot_diff_bench.tracks.diffspot import TRACK
-from spot_diff_bench.tracks.diffspot.amounts import shows_amount
 from spot_diff_bench.tracks.diffspot.browser import close_browser
-from spot_diff_bench.tracks.diffspot.deck import deal_card
 from spot_diff_bench.tracks.diffspot.edits import Edit
-from spot_diff_bench.tracks.diffspot.edits.fine import shrink
+from spot_diff_bench.tracks.diffspot.fine import shows_amount, shrink
 from spot_diff_bench.tracks.diffspot.grounding import pixel_change
-from spot_diff_bench.tracks.diffspot.operators import FINE_LEVELS, FINE_TIERS, operators_of
+from spot_diff_bench.tracks.diffspot.operators import FINE_LEVELS, FINE_TIERS, deal_card, operators_of
 from spot_diff_bench.tracks.grading import grade_reply
 from spot_diff_bench.tracks.making import make_case
 from spot_diff_bench.tracks.oracle import pixel_oracle

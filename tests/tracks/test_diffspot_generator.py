@@ -13,8 +13,7 @@ from spot_diff_bench.core.images import Picture
 from spot_diff_bench.tracks import Draw, Variant
 from spot_diff_bench.tracks.diffspot import TRACK
 from spot_diff_bench.tracks.diffspot.browser import close_browser
-from spot_diff_bench.tracks.diffspot.deck import deal_card
-from spot_diff_bench.tracks.diffspot.operators import OPERATORS, TIERS
+from spot_diff_bench.tracks.diffspot.operators import OPERATORS, TIERS, deal_card
 from spot_diff_bench.tracks.diffspot.shades import SHADE_STEP, lightness_gap, shade
 from spot_diff_bench.tracks.grading import grade_reply, score_reply
 from spot_diff_bench.tracks.making import make_case

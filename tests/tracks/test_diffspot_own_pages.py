@@ -10,7 +10,7 @@ from spot_diff_bench.core.errors import BenchError, InputError
 from spot_diff_bench.tracks import Draw
 from spot_diff_bench.tracks.diffspot import TRACK, browser, find_chromium
 from spot_diff_bench.tracks.diffspot.chromium import SETTING
-from spot_diff_bench.tracks.diffspot.deck import deal_card
+from spot_diff_bench.tracks.diffspot.operators import deal_card
 from spot_diff_bench.tracks.diffspot.pages import FONT_FOLDER
 from spot_diff_bench.tracks.diffspot.search import find_change
 from spot_diff_bench.tracks.making import make_case

@@ -15,7 +15,7 @@ from spot_diff_bench.tracks.grading import score_reply
 from spot_diff_bench.tracks.making import make_case
 from spot_diff_bench.tracks.oracle import pixel_oracle
 from spot_diff_bench.tracks.vdiff import low_level, objects, semantic
-from spot_diff_bench.tracks.vdiff.dilution import DIVISORS, diluted
+from spot_diff_bench.tracks.vdiff.changes import DIVISORS, diluted
 from spot_diff_bench.tracks.vdiff.photos import BUNDLED
 from spot_diff_bench.tracks.vdiff.plan import FAINT, FINE_IDENTICAL, FINE_STRENGTHS, LOW_LEVEL
 

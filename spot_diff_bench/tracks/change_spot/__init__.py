@@ -73,9 +73,8 @@ class ChangeSpot(Track):
     }
 
     def make(self, draw: Draw) -> Draft:
-        from spot_diff_bench.tracks.change_spot.alterations import KINDS
-        from spot_diff_bench.tracks.change_spot.layouts import LAYOUTS
-        from spot_diff_bench.tracks.change_spot.pairs import changed_scene, paint_pair
+        from spot_diff_bench.tracks.change_spot.changes import KINDS, changed_scene, paint_pair
+        from spot_diff_bench.tracks.change_spot.scene import LAYOUTS
 
         level, turn = draw.level_and_turn(LEVELS)
         counts = _CHANGE_COUNTS if draw.series is None else tuple(filter(None, _CHANGE_COUNTS))
@@ -156,7 +155,7 @@ class ChangeSpot(Track):
         }
 
     def flaw(self, case: Case) -> str | None:
-        from spot_diff_bench.tracks.change_spot.plainness import channel_difference, is_plain
+        from spot_diff_bench.tracks.change_spot.changes import channel_difference, is_plain
 
         before, after = (image.open() for image in case.images)
         if before.size != after.size:

@@ -1,4 +1,7 @@
-"""One Chromium for each process, which reaches no network and cannot hang its caller."""
+"""One Chromium for each process, which reaches no network and cannot hang its caller.
+
+A page's requests are answered from its folder and nowhere else.
+"""
 
 from __future__ import annotations
 
@@ -6,6 +9,7 @@ import asyncio
 import base64
 import contextlib
 import json
+import mimetypes
 import os
 import threading
 from collections.abc import Callable, Coroutine, Iterator
@@ -13,16 +17,16 @@ from functools import cache
 from multiprocessing.util import Finalize
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from spot_diff_bench.core.errors import BenchError, require_extra
 from spot_diff_bench.diff import load_image
 from spot_diff_bench.tracks.diffspot.chromium import LAUNCH_FLAGS, SETTING, find_chromium
-from spot_diff_bench.tracks.diffspot.serving import ORIGIN, serve
 
 if TYPE_CHECKING:
     from PIL import Image
     from playwright.async_api import BrowserContext, CDPSession, Page
+
 
 VIEWPORT = (1280, 768)
 PAGE_SECONDS = 15.0
@@ -46,6 +50,11 @@ _FLAGS = (
 )
 _NO_PEERS = "delete window.RTCPeerConnection; delete window.webkitRTCPeerConnection;"
 _Result = TypeVar("_Result")
+_in_use = threading.RLock()
+
+MAX_FILE_BYTES = 32 << 20
+# A reserved name. Its requests are answered from a folder.
+ORIGIN = "https://pages.invalid/"
 
 
 class PageFailed(BenchError):
@@ -130,7 +139,7 @@ class Tab:
         request = {"requestId": event["requestId"]}
         if event["resourceType"] == "Document":
             self._loaded_frames.append(event["frameId"])
-        found = serve(self._folder, event["request"]["url"])
+        found = _serve(self._folder, event["request"]["url"])
         # The tab may have closed meanwhile.
         with contextlib.suppress(self._browser.error):
             if found is None:
@@ -213,7 +222,6 @@ class Browser:
 
 # By process id, since a forked worker inherits the entry but not its thread.
 _running: dict[int, tuple[Browser, Callable[[], object]]] = {}
-_in_use = threading.RLock()
 
 
 @contextlib.contextmanager
@@ -237,3 +245,26 @@ def close_browser() -> None:
 @cache
 def _in_page_source() -> str:
     return Path(__file__).with_name("in_page.js").read_text(encoding="utf-8")
+
+
+def _serve(folder: Path, url: str) -> tuple[bytes, str] | None:
+    """The body and type of a file inside the folder. None refuses the request."""
+    if url == ORIGIN:
+        return b"<!doctype html>", "text/html; charset=utf-8"
+    if not url.startswith(ORIGIN):
+        return None
+    name = unquote(url.removeprefix(ORIGIN).partition("?")[0], errors="surrogateescape")
+    try:
+        file = (folder / name).resolve()
+        if not (file.is_relative_to(folder) and file.is_file() and file.stat().st_size <= MAX_FILE_BYTES):
+            return None
+        body = file.read_bytes()
+    except (OSError, ValueError):
+        return None
+    kind = mimetypes.guess_type(file.name)[0] or "application/octet-stream"
+    # Chromium detects legacy encodings, but not UTF-8.
+    if kind.startswith("text/") and b"\x1b" not in body:
+        with contextlib.suppress(UnicodeDecodeError):
+            body.decode()
+            kind += "; charset=utf-8"
+    return body, kind

@@ -1,33 +1,46 @@
-"""One pair of screenshots, from a draw."""
+"""Making a pair of screenshots, from our own pages or from a user's."""
 
 from __future__ import annotations
 
 import os
+import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from random import Random
 from typing import Any
 
-from spot_diff_bench.core.case import Box
+from spot_diff_bench.core.case import Box, Case
 from spot_diff_bench.core.errors import BenchError, InputError
+from spot_diff_bench.core.progress import with_progress
 from spot_diff_bench.tracks.diffspot import pages
 from spot_diff_bench.tracks.diffspot.asking import structured_prompt
-from spot_diff_bench.tracks.diffspot.browser import VIEWPORT, Browser, PageFailed, Tab, shared_browser
-from spot_diff_bench.tracks.diffspot.deck import Card, deal_card
+from spot_diff_bench.tracks.diffspot.browser import (
+    MAX_FILE_BYTES,
+    VIEWPORT,
+    Browser,
+    PageFailed,
+    Tab,
+    shared_browser,
+)
 from spot_diff_bench.tracks.diffspot.grounding import pixel_change
 from spot_diff_bench.tracks.diffspot.locating import bare
-from spot_diff_bench.tracks.diffspot.operators import operators_of
+from spot_diff_bench.tracks.diffspot.operators import OPERATORS, TIERS, Card, deal_card, operators_of
 from spot_diff_bench.tracks.diffspot.search import Found, find_change
 from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.kit.boxes import centre
-from spot_diff_bench.tracks.values import Draft
+from spot_diff_bench.tracks.values import Draft, Sources
 
 _MOST_COMPOSED_PAGES = 40
 _MOST_OWN_PAGES = 6
 _QUOTED_CHARACTERS = 80
+
+_PAGE_SUFFIXES = (".html", ".htm")
+_WATCH_SECONDS = 1.1
+"""Long enough for a clock to tick."""
 
 
 @dataclass(frozen=True)
@@ -150,3 +163,72 @@ def _description(found: Found) -> str:
 def _place(box: Box) -> str:
     column, row = (int(3 * at / side) for at, side in zip(centre(box), VIEWPORT, strict=True))
     return f"{('top', 'middle', 'bottom')[row]} {('left', 'center', 'right')[column]}"
+
+
+def survey_pages(folder: Path) -> Sources:
+    """Sort a user's HTML files into those that can be used and those that cannot."""
+    if not folder.is_dir():
+        raise InputError(f"{folder} is not a folder. Give the folder that holds your .html files.")
+    files = sorted(
+        file for file in folder.rglob("*") if _is_page(file.relative_to(folder)) and file.is_file()
+    )
+    if not files:
+        raise InputError(f"{folder} holds no .html files. Give the folder that holds your pages.")
+    faults = {file: _fault_of(file, folder) for file in with_progress(files, "Checking pages")}
+    usable = tuple(file for file, fault in faults.items() if fault is None)
+    return Sources(usable, {file: f"it {fault}" for file, fault in faults.items() if fault})
+
+
+def _is_page(name: Path) -> bool:
+    tucked_away = any(part.startswith(".") or part in ("node_modules", "__MACOSX") for part in name.parts)
+    return name.suffix.lower() in _PAGE_SUFFIXES and not tucked_away
+
+
+def _fault_of(file: Path, folder: Path) -> str | None:
+    if not file.resolve().is_relative_to(folder.resolve()):
+        return "links to a file outside the folder"
+    if file.stat().st_size > MAX_FILE_BYTES:
+        return f"is larger than the limit of {MAX_FILE_BYTES >> 20} MB"
+    with shared_browser() as browser:
+        try:
+            with browser.visiting(file, folder) as tab:
+                first = tab.screenshot()
+                time.sleep(_WATCH_SECONDS)
+                if pixel_change(first, tab.screenshot()):
+                    return "renders unstably: it keeps changing after it has loaded"
+            with browser.visiting(file, folder) as tab:
+                if pixel_change(first, tab.screenshot()):
+                    return "renders unstably: it looks different each time it loads"
+                for tier in TIERS:
+                    if not any(find_change(tab, name, tier, Random(0), Counter()) for name in OPERATORS):
+                        return "shows nothing that can be changed"
+        except PageFailed as failure:
+            return str(failure)
+    return None
+
+
+def generation_notes(cases: Sequence[Case]) -> list[str]:
+    """What a generation reports: the browser, and how many edits were rejected."""
+    versions = sorted({case.attributes["chromium"] for case in cases if "chromium" in case.attributes})
+    notes = [f"Rendered by Chromium {' and '.join(versions)}."] if versions else []
+    changed = [case for case in cases if "rejected" in case.attributes]
+    if changed:
+        notes.append("Edits that the grounding check rejected:")
+    for operator in OPERATORS:
+        if accepted := [case for case in changed if case.truth["operator"] == operator]:
+            notes.append(_rejections(operator, accepted))
+    missing = Counter(
+        case.attributes["stands_in_for"] for case in changed if "stands_in_for" in case.attributes
+    )
+    if missing:
+        counts = ", ".join(f"{operator} ({count})" for operator, count in sorted(missing.items()))
+        notes.append(f"Your pages offered no target for some cases, which got another operator: {counts}.")
+    return notes
+
+
+def _rejections(operator: str, accepted: Sequence[Case]) -> str:
+    reasons = sum((Counter(case.attributes["rejected"]) for case in accepted), Counter[str]())
+    tried = reasons.total() + len(accepted)
+    line = f"  {operator:<14} {reasons.total() / tried:4.0%} of {tried}"
+    why = ", ".join(f"{reason.replace('_', ' ')} {count}" for reason, count in reasons.most_common())
+    return f"{line} ({why})" if why else line

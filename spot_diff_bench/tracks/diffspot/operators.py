@@ -1,6 +1,10 @@
-"""The 13 properties that can change, the tiers, and the names that count as one."""
+"""The 13 properties that can change, the tiers, and which of each a case gets."""
+
+from dataclasses import dataclass
+from random import Random
 
 from spot_diff_bench.core.case import Level
+from spot_diff_bench.tracks.draw import Draw
 
 OPERATORS = {
     "font_weight": "text is bolder or lighter",
@@ -60,6 +64,10 @@ ALSO_RIGHT_IF_FINE = {
 }
 """The further properties that a slight change looks like: a little wider, darker or further down."""
 
+IDENTICAL_PER_BLOCK = 5
+BLOCK = len(OPERATORS) * len(TIERS) + IDENTICAL_PER_BLOCK
+"""44 cases. A hundred blocks are the published 3,900 changed and 500 identical pairs."""
+
 
 def operators_of(tier: str) -> tuple[str, ...]:
     if tier not in FINE_TIERS:
@@ -70,3 +78,53 @@ def operators_of(tier: str) -> tuple[str, ...]:
 def right_names(operator: str, level: Level) -> tuple[str, ...]:
     if_fine = ALSO_RIGHT_IF_FINE.get(operator, ()) if level in FINE_TIERS else ()
     return (operator, *ALSO_RIGHT.get(operator, ()), *if_fine)
+
+
+@dataclass(frozen=True)
+class Card:
+    """What one case is dealt."""
+
+    operator: str
+    tier: str
+    identical: bool = False
+    """The change is found as for any pair and then not made, so the page says nothing about the answer."""
+
+    @property
+    def fine(self) -> bool:
+        return self.tier in FINE_TIERS
+
+    @property
+    def level(self) -> str:
+        if self.identical:
+            return NO_DIFF_FINE if self.fine else NO_DIFF
+        return self.tier
+
+
+def deal_card(draw: Draw) -> Card:
+    if draw.level in (*TIERS, *FINE_TIERS):
+        tier = str(draw.level)
+        return Card(draw.deal("operator", operators_of(tier)), tier)
+    rng = draw.rng("decoy")
+    if draw.level == NO_DIFF_FINE:
+        tier = rng.choice(tuple(FINE_TIERS))
+        return Card(rng.choice(operators_of(tier)), tier, identical=True)
+    block, place = divmod(draw.index, BLOCK)
+    if draw.level != NO_DIFF and (card := _block(draw.shared_rng("deck", block))[place]):
+        return card
+    return Card(rng.choice(tuple(OPERATORS)), rng.choice(TIERS), identical=True)
+
+
+def _block(rng: Random) -> list[Card | None]:
+    """Three rounds of every operator, the tiers in threes, and a None in each fifth for an identical pair."""
+    operators = rng.sample(tuple(OPERATORS), len(OPERATORS))
+    tiers = rng.sample(TIERS, len(TIERS))
+    cards: list[Card | None] = []
+    for turn in range(len(tiers)):
+        row = [Card(operator, tiers[(place + turn) % len(tiers)]) for place, operator in enumerate(operators)]
+        threes = [row[start : start + len(tiers)] for start in range(0, len(row), len(tiers))]
+        for three in rng.sample(threes, len(threes)):
+            cards += rng.sample(three, len(three))
+    for part in range(IDENTICAL_PER_BLOCK):
+        start, end = (BLOCK * edge // IDENTICAL_PER_BLOCK for edge in (part, part + 1))
+        cards.insert(rng.randrange(start, end), None)
+    return cards

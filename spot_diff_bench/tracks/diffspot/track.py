@@ -40,12 +40,12 @@ class DiffSpot(Track):
         return make_pair(draw)
 
     def survey(self, folder: Path) -> Sources:
-        from spot_diff_bench.tracks.diffspot.own_pages import survey_pages
+        from spot_diff_bench.tracks.diffspot.generator import survey_pages
 
         return survey_pages(folder)
 
     def generation_notes(self, cases: Sequence[Case]) -> list[str]:
-        from spot_diff_bench.tracks.diffspot.notes import generation_notes
+        from spot_diff_bench.tracks.diffspot.generator import generation_notes
 
         return generation_notes(cases)
 

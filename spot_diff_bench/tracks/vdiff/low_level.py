@@ -15,8 +15,7 @@ from PIL import Image, ImageFilter
 
 from spot_diff_bench.tracks.vdiff.assets import SIDE
 from spot_diff_bench.tracks.vdiff.changes import Change, near_misses, scaled
-from spot_diff_bench.tracks.vdiff.ground import SURFACES
-from spot_diff_bench.tracks.vdiff.scene import Scene
+from spot_diff_bench.tracks.vdiff.scene import SURFACES, Scene
 
 TINT_STEPS = (16, 11, 7)
 """In levels of 255, at mid-grey."""

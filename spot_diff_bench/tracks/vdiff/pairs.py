@@ -6,8 +6,7 @@ from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.values import Draft
 from spot_diff_bench.tracks.vdiff import low_level, semantic
-from spot_diff_bench.tracks.vdiff.changes import Change
-from spot_diff_bench.tracks.vdiff.dilution import DIVISORS, diluted
+from spot_diff_bench.tracks.vdiff.changes import DIVISORS, Change, diluted
 from spot_diff_bench.tracks.vdiff.measures import is_visible
 from spot_diff_bench.tracks.vdiff.photos import BUNDLED, load_photo
 from spot_diff_bench.tracks.vdiff.plan import (

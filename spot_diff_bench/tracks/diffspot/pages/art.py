@@ -1,13 +1,18 @@
-"""Flat SVG illustrations, which stand where a real site has photos and keep screenshots small."""
+"""A page's SVG: illustrations, line icons from the Lucide set, and charts of invented series.
 
-from collections.abc import Callable
-from functools import partial
+The flat illustrations stand where a real site has photos, and keep screenshots small. Bar charts are plain
+boxes in the templates.
+"""
+
+import json
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from itertools import pairwise
 from random import Random
 
 from markupsafe import Markup
 
-from spot_diff_bench.tracks.diffspot.pages.icons import outline
-from spot_diff_bench.tracks.diffspot.pages.theme import Theme, shade
+from spot_diff_bench.tracks.diffspot.pages.theme import ASSET_FOLDER, Theme, shade
 
 _HEIGHT = 300
 _BANNER_ASPECT = 3.5
@@ -25,6 +30,8 @@ _MOTIFS = (
     "M0 0h100v20H0zM0 40h100v20H0zM0 80h100v20H0z",
     "M0 100V50a50 50 0 0 1 100 0v50H75V50a25 25 0 0 0-50 0v50Z",
 )
+
+CHART_COLORS = ("var(--brand)", "var(--accent)", "var(--muted)", "var(--line)")
 
 
 class Illustrator:
@@ -71,7 +78,7 @@ class Illustrator:
         )
         return shapes + (
             f'<g class="icon" color="{shade(hue, ink)}" style="stroke-width:1.1" '
-            f'transform="translate({middle - 66} 84) scale(5.5)">{outline(icon)}</g>'
+            f'transform="translate({middle - 66} 84) scale(5.5)">{_outline(icon)}</g>'
         )
 
     def _sky(self, width: int) -> str:
@@ -253,3 +260,53 @@ def _circle(x: int, y: int, radius: int, fill: str) -> str:
 
 def _path(steps: str, fill: str) -> str:
     return f'<path d="{steps}" fill="{fill}"/>'
+
+
+def icon(name: str, size: int = 18) -> Markup:
+    return Markup(
+        f'<svg class="icon" width="{size}" height="{size}" viewBox="0 0 24 24">{_outline(name)}</svg>'
+    )
+
+
+def _outline(name: str) -> str:
+    """The icon's shapes, on a 24 by 24 grid."""
+    return _outlines()[name]
+
+
+@cache
+def _outlines() -> dict[str, str]:
+    return dict(json.loads((ASSET_FOLDER / "icons.json").read_text(encoding="utf-8")))
+
+
+def chart_series(rng: Random, count: int) -> list[int]:
+    """Percentages that wander and tend to rise."""
+    values = [rng.randint(22, 48)]
+    while len(values) < count:
+        values.append(min(95, max(12, values[-1] + rng.randint(-14, 14 + 80 // count))))
+    return [value * 92 // max(values) for value in values]
+
+
+def chart_shares(rng: Random) -> list[int]:
+    """Four falling percentages that sum to 100."""
+    smaller = [rng.randint(24, 30), rng.randint(15, 21), rng.randint(6, 13)]
+    return [100 - sum(smaller), *smaller]
+
+
+def area_chart(values: Sequence[int]) -> Markup:
+    """A line with a tinted area under it, stretched to its parent."""
+    points = " ".join(f"{x},{100 - value}" for x, value in enumerate(values))
+    last = len(values) - 1
+    return Markup(
+        f'<svg class="area" viewBox="0 0 {last} 100" preserveAspectRatio="none">'
+        f'<polygon points="0,100 {points} {last},100"/><polyline points="{points}"/></svg>'
+    )
+
+
+def ring_chart(percentages: Sequence[int]) -> Markup:
+    edges = [sum(percentages[:count]) for count in range(len(percentages) + 1)]
+    arcs = "".join(
+        f'<circle r="16" pathLength="100" stroke="{color}" '
+        f'stroke-dasharray="0 {start} {end - start - 1} 100"/>'
+        for (start, end), color in zip(pairwise(edges), CHART_COLORS, strict=True)
+    )
+    return Markup(f'<svg class="ring" viewBox="-20 -20 40 40">{arcs}</svg>')

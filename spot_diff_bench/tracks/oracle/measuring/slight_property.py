@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import Image
 
-from spot_diff_bench.tracks.diffspot.subpixel import fitted_shift, ink_measures
+from spot_diff_bench.tracks.diffspot.fine import fitted_shift, ink_measures
 
 _MARGIN = 3
 _WHOLE_MOVE = 0.9

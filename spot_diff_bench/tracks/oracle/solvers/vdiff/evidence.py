@@ -13,8 +13,8 @@ from spot_diff_bench.tracks.oracle.solvers.vdiff import labels
 from spot_diff_bench.tracks.oracle.solvers.vdiff.finding import find
 from spot_diff_bench.tracks.oracle.solvers.vdiff.pair import Fit, Pair
 from spot_diff_bench.tracks.vdiff import objects
-from spot_diff_bench.tracks.vdiff.ground import SURFACES, TINTS
 from spot_diff_bench.tracks.vdiff.measures import OPPOSITE, PLACES, Claim, amount_of, read_claim
+from spot_diff_bench.tracks.vdiff.scene import SURFACES, TINTS
 from spot_diff_bench.tracks.vdiff.semantic import DIRECTIONS
 
 Support: TypeAlias = tuple[float, float]
