@@ -61,7 +61,7 @@ def report(
     entry in the current one.
     A name that ends in .svg or .png gets the picture of the runs' limits alone.
     `dataset` holds the pixels of cases that are in no split. `images` is how many megabytes of them to
-    embed, or "all" or "none". A `public` report holds no local path and no endpoint.
+    embed, or "all" or "none". A `public` report links to no file and names no folder.
 
     With `steps`, a training step for each of any number of runs, it draws their scores and limits against
     the step instead. "names" reads each step from its folder's name.
@@ -70,7 +70,7 @@ def report(
     paths = [path for folder in named for path in run_folders(folder)]
     if steps is not None and paths:
         path = _destination(out, ())
-        _report_steps(path, list(zip(read_steps(steps, paths), paths, strict=True)), profile, public)
+        _report_steps(path, list(zip(read_steps(steps, paths), paths, strict=True)), profile)
         return Report(path, embedded=0, linked=0, left_out=0, missing=0)
     if not 1 <= len(paths) <= MOST_RUNS:
         raise InputError(
@@ -110,9 +110,7 @@ def report_beside_score(run: ScoredRun, profile: Profile, cases: Iterable[Case])
             path.unlink()
 
 
-def _report_steps(
-    path: Path, folders: Sequence[tuple[float, Path]], profile: ProfileSource, public: bool
-) -> None:
+def _report_steps(path: Path, folders: Sequence[tuple[float, Path]], profile: ProfileSource) -> None:
     scored = [(step, *score_stored(open_run(folder), profile)) for step, folder in folders]
     # An eye chart's profile is of no use, and may be another split's.
     weights = min(scored, key=lambda each: bool(each[1].score.eyechart))[2]
@@ -122,7 +120,7 @@ def _report_steps(
     if path.suffix.lower() in PICTURE_SUFFIXES:
         write_whole(path, draw_course(course).encoded(path.suffix))
     else:
-        write_course(path, course, public)
+        write_course(path, course)
 
 
 def _destination(out: _Place | None, folders: Sequence[Path]) -> Path:

@@ -23,7 +23,7 @@ from spot_diff_bench.core.messages import counted
     metavar="MB|all|none",
     help="How much of the images to put inside the file, wrong answers first.  [default: 16]",
 )
-@click.option("--public", is_flag=True, help="Leave out local paths, links to files, and endpoints.")
+@click.option("--public", is_flag=True, help="Link to no image file, and name no run's folder.")
 @click.option("--profile", metavar="NAME|FILE.yaml", help="The index to lead with.  [default: balanced]")
 @click.option(
     "--steps",

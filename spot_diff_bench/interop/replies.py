@@ -40,7 +40,7 @@ class ReplyLine(BaseModel):
 
     @property
     def ending(self) -> str:
-        return ending if (ending := ending_of(self.finish_reason)) in ENDINGS else "stop"
+        return ending_of(self.finish_reason)
 
     @property
     def failed(self) -> bool:
@@ -64,10 +64,10 @@ def read_reply_file(path: Path) -> list[ReplyLine]:
     if not records:
         raise InputError(f"{path} holds no replies.")
     lines = [_reply_line(record, number, f"{path}, line {number}") for number, record in records]
-    if strange := {ending_of(line.finish_reason) for line in lines} - ENDINGS:
-        log.warning(
-            f"Warning: replies whose finish_reason is {one_line(', '.join(sorted(strange)), 200)} count as "
-            'finished. Write "length" for one that was cut off, and "error" for a failure.'
+    if strange := {line.ending for line in lines if not line.error} - ENDINGS:
+        raise InputError(
+            f"{path} has a finish_reason that is not known: {one_line(', '.join(sorted(strange)), 200)}. "
+            'Write "stop" for a finished reply, "length" for one that was cut off, or "error" for a failure.'
         )
     return lines
 

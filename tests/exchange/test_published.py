@@ -129,11 +129,13 @@ def test_one_large_row_group_is_not_read_at_once(tmp_path):
     assert python(PEAK_MEMORY, file) < 10e6
 
 
-def test_part_of_a_data_set_is_warned_of(data, caplog):
-    load_dataset(data)
-    assert not caplog.text
-    load_dataset(data / "data/test-00000-of-00002.parquet")
-    assert "only 1 of the 2 files" in caplog.text
+def test_part_of_a_data_set_is_used_only_if_it_is_named(data, tmp_path):
+    part = data / "data/test-00000-of-00002.parquet"
+    assert 0 < len(load_dataset(part)) < len(load_dataset(data))
+    (folder := tmp_path / "cut-short").mkdir()
+    (folder / part.name).write_bytes(part.read_bytes())
+    with pytest.raises(InputError, match="only 1 of the 2 files"):
+        load_dataset(folder)
 
 
 @pytest.mark.parametrize(

@@ -162,9 +162,9 @@ def test_empty_cells_as_pandas_writes_them_are_empty(bring, replies, tmp_path):
     assert count_score(tmp_path)["score"] == 1
 
 
-def test_an_unknown_ending_is_warned_of(bring, replies, caplog):
-    assert bring([{**line, "finish_reason": "out of steam"} for line in replies]).exit_code == 0
-    assert "out_of_steam count as finished" in caplog.text
+def test_an_unknown_ending_is_not_taken_for_a_finished_reply(bring, replies):
+    result = bring([{**line, "finish_reason": "out of steam"} for line in replies])
+    assert (result.exit_code, "out_of_steam" in result.output) == (2, True)
 
 
 def test_replies_fit_no_other_wording(bring, replies, tmp_path):

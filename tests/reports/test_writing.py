@@ -70,7 +70,7 @@ def test_an_altered_image_is_not_passed_off_as_the_one_asked(own_dataset, tmp_pa
     assert written.missing == 1 and embedded(written.path) == pngs(cases[1:])
 
 
-def test_a_public_report_holds_no_path_and_no_endpoint(own_dataset, tmp_path):
+def test_no_report_holds_a_path_or_an_endpoint_and_a_public_one_no_link(own_dataset, tmp_path):
     cases = load_dataset(own_dataset)
     replies = in_turn(
         {"error": "Cannot reach http://gpu7.acme.example:8000/v1 from /srv/secret/app.py"},
@@ -83,14 +83,15 @@ def test_a_public_report_holds_no_path_and_no_endpoint(own_dataset, tmp_path):
         "endpoint": "http://gpu7.acme.example:8000",
         "warnings": ["See /srv/secret/log.txt"],
     }
-    folders = [write_run(tmp_path / f"secret-{n}", cases, replies, **settings) for n in range(2)]
+    folders = [write_run(tmp_path / f"folder-{n}", cases, replies, **settings) for n in range(2)]
     pages = {
         public: report(folders, tmp_path / "r.html", dataset=cases, public=public).path.read_text("utf-8")
         for public in (False, True)
     }
-    for private in ("secret", "gpu7.acme", "count/images"):
-        assert private in pages[False] and private not in pages[True]
-    assert "checkpoint-9" in pages[True]
+    for page in pages.values():
+        assert "checkpoint-9" in page and "secret" not in page and "gpu7.acme" not in page
+    for local in ("folder-1", "count/images"):
+        assert local in pages[False] and local not in pages[True]
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,6 @@ The files are in our schema (`shards`) or in that of the published DiffSpot data
 are unpacked into the cache, where a run can read them in any order.
 """
 
-import logging
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -24,7 +23,6 @@ from spot_diff_bench.interop.parquet.table import SUFFIX, Table, parquet_files
 from spot_diff_bench.tracks import Draw
 
 _NUMBERED = re.compile(r"(.*)-\d+-of-(\d+)")
-_log = logging.getLogger(__name__)
 
 HUB_PREFIX = "hf:"
 _HUB_NAME = re.compile(r"hf:(?://datasets/)?(?P<repo>[\w.-]+/[\w.-]+)(?:@(?P<revision>[\w./-]+))?")
@@ -80,7 +78,9 @@ def load_parquet(
     files: Sequence[Path], where: str, tracks: Sequence[str] = (), limit: int | None = None
 ) -> list[Case]:
     """The rows are chosen by their other columns, so only the chosen cases' images are unpacked."""
-    _warn_of_missing_files(files, where)
+    # One file that is named by itself is a part on purpose.
+    if [file.name for file in files] != [Path(where).name]:
+        _require_every_file(files, where)
     wanted: dict[Table, set[int]] = {Table(file): set() for file in files}
     for track, refs in _rows_by_track(list(wanted)).items():
         if not tracks or track in tracks:
@@ -150,16 +150,16 @@ def _cases(table: Table, rows: set[int]) -> Iterator[Case]:
         yield checked(case, where)
 
 
-def _warn_of_missing_files(files: Sequence[Path], where: str) -> None:
+def _require_every_file(files: Sequence[Path], where: str) -> None:
     """A download that was cut short would otherwise pass for the whole data set."""
     series = Counter(
         (file.parent, match[1], int(match[2])) for file in files if (match := _NUMBERED.match(file.stem))
     )
     for (_, name, total), count in series.items():
         if count < total:
-            _log.warning(
-                f"Warning: {where} is only {count} of the {total} files of '{name}', "
-                "so its score is not that of the whole data set."
+            raise InputError(
+                f"{where} holds only {count} of the {total} files of '{name}'. "
+                "Fetch the rest, or name one file to use it alone."
             )
 
 

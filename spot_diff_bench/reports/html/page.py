@@ -80,7 +80,7 @@ def write_report(
     public: bool,
     chart_files: Iterable[Path] = (),
 ) -> Images:
-    """`cases` is a further place to look for pixels. A `public` report holds no path, link or endpoint.
+    """`cases` is a further place to look for pixels. A `public` report links to no file.
 
     The picture of the limits, if there are any, also goes to each of `chart_files`.
     """

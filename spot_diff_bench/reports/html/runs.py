@@ -33,7 +33,7 @@ class ShownRun:
     name: str
     scored: ScoredRun
     score: Score
-    """As `scored.score`, but fit to be published if the report is."""
+    """As `scored.score`, but fit to be published."""
     against_first: Comparison | None
     clean_reply: Callable[[str], str]
     clean_error: Callable[[str], str]
@@ -56,9 +56,14 @@ class ShownRun:
 
 
 def show_runs(runs: Sequence[ScoredRun], profile: Profile, public: bool) -> list[ShownRun]:
-    scores = [public_score(run) if public else run.score for run in runs]
+    """A report is made to be passed on, so none shows a key, a private address or a path."""
+    scores = [public_score(run) for run in runs]
+    labels = [
+        score.model + label.removeprefix(run.stored.settings.model)
+        for run, score, label in zip(runs, scores, run_labels([run.stored for run in runs]), strict=True)
+    ]
     # A folder's name may be private.
-    names = [score.model for score in scores] if public else run_labels([run.stored for run in runs])
+    names = [score.model for score in scores] if public else labels
     shown = []
     for place, (run, score, name) in enumerate(zip(runs, scores, names, strict=True)):
         comparison = None
@@ -67,7 +72,7 @@ def show_runs(runs: Sequence[ScoredRun], profile: Profile, public: bool) -> list
             with suppress(InputError):
                 comparison = compare_runs(run, runs[0], profile)
         secrets = own_secrets(run.stored.settings)
-        reply, error = (partial(f, secrets=secrets) if public else str for f in (public_reply, public_value))
+        reply, error = (partial(f, secrets=secrets) for f in (public_reply, public_value))
         shown.append(ShownRun(place, visible(name), run, score, comparison, reply, error, _sent(run.stored)))
     return shown
 

@@ -9,13 +9,13 @@ from spot_diff_bench.reports.steps.drawing import draw_course
 from spot_diff_bench.reports.steps.series import Course, step_in_words
 
 
-def write_course(path: Path, course: Course, public: bool) -> None:
+def write_course(path: Path, course: Course) -> None:
     write_sheet(
         path,
         "steps.html.jinja",
         course=course,
         picture=draw_course(course),
-        scores=[public_score(run) if public else run.score for _, run in course.runs],
+        scores=[public_score(run) for _, run in course.runs],
         step_in_words=step_in_words,
         no_answer=no_answer,
     )
