@@ -4,16 +4,15 @@ from collections.abc import Sequence
 from functools import partial
 
 from spot_diff_bench.answers.declared import box_forms, point_forms, records, values
-from spot_diff_bench.answers.declared.properties import PROPERTIES
+from spot_diff_bench.answers.declared.records import PROPERTIES
 from spot_diff_bench.answers.frame import Frame
 from spot_diff_bench.answers.layers import Layers
 from spot_diff_bench.answers.prose import short
 from spot_diff_bench.answers.prose.boxes import read_boxes
 from spot_diff_bench.answers.prose.candidate import CandidateReader
-from spot_diff_bench.answers.prose.choice import MAX_OPTIONS, ChoiceReader
+from spot_diff_bench.answers.prose.choice import MAX_OPTIONS, ChoiceReader, LabelReader
 from spot_diff_bench.answers.prose.color import ColorReader
 from spot_diff_bench.answers.prose.integer import IntegerReader
-from spot_diff_bench.answers.prose.label import LabelReader
 from spot_diff_bench.answers.prose.point import read_point
 from spot_diff_bench.answers.prose.side import SideReader
 from spot_diff_bench.answers.prose.text import is_about_a_text, read_text

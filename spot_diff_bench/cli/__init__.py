@@ -1,14 +1,31 @@
-"""The command line. Each command is a module here that defines `command`, and imports its work late."""
+"""The command line. A module is loaded only for its own commands, each of which imports its work late."""
 
-import pkgutil
 import re
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import Any
 
 import click
 
 from spot_diff_bench.core.errors import BenchError
 
+_COMMANDS = {
+    "audit": "datasets:audit_command",
+    "compare": "compare:command",
+    "diff": "diff:command",
+    "export": "exchange:export_command",
+    "eyechart": "eyechart:command",
+    "generate": "datasets:generate_command",
+    "import-cases": "datasets:import_cases_command",
+    "import-replies": "exchange:import_replies_command",
+    "leaderboard": "leaderboard:command",
+    "report": "report:command",
+    "run": "run:command",
+    "score": "score:command",
+    "sweep": "sweep:command",
+    "tables": "tables:command",
+    "verify": "datasets:verify_command",
+}
+"""Each command's module in this package, and its name there."""
 _CONTROL_CHARACTERS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
@@ -19,13 +36,12 @@ def echo(text: str = "", *, err: bool = False) -> None:
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        modules = (module.name for module in pkgutil.iter_modules(__path__))
-        return sorted(name.replace("_", "-") for name in modules if not name.startswith("_"))
+        return sorted(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in self.list_commands(ctx):
+        if cmd_name not in _COMMANDS:
             return None
-        command: click.Command = import_module(f"{__name__}.{cmd_name.replace('-', '_')}").command
+        command: click.Command = resolve_name(f"{__name__}.{_COMMANDS[cmd_name]}")
         return command
 
     def invoke(self, ctx: click.Context) -> Any:

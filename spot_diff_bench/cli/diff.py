@@ -1,11 +1,11 @@
-"""`diff`: the changed regions of two images or two folders."""
+"""`diff`: the changed regions of two images or two folders, and with --model, whether they are acceptable."""
 
 from __future__ import annotations
 
 import gc
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
 from importlib import import_module
 from pathlib import Path
@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from spot_diff_bench.cli import echo
-from spot_diff_bench.cli._review import review_files, review_options, review_settings
+from spot_diff_bench.cli._model_options import given, model_options, stacked
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.messages import counted, visible
 
@@ -22,6 +22,21 @@ if TYPE_CHECKING:
     from spot_diff_bench.diff.ci.rules import Rules
     from spot_diff_bench.diff.folders import FileDifference
     from spot_diff_bench.review.acceptance import Review
+
+
+_review_options = stacked(
+    click.option(
+        "--rule", metavar="TEXT", help="Which changes are acceptable.  [default: only rendering noise]"
+    ),
+    click.option(
+        "--max-regions",
+        type=click.IntRange(1),
+        metavar="N",
+        help="The most regions of a pair to review, at two calls each.  [default: 8]",
+    ),
+    click.option("--adapter", metavar="NAME", help="How to reach --model, as for run.  [default: openai]"),
+    model_options,
+)
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -76,7 +91,7 @@ def _boxes(_context: click.Context, _option: click.Parameter, texts: tuple[str, 
 @click.option("--junit", type=_FILE, help="Write JUnit XML.")
 @click.option("--markdown", type=_FILE, help="Write a summary for a pull request.")
 @click.option("--jobs", type=click.IntRange(1), metavar="N", help="Pairs at once. Default: one a core.")
-@review_options
+@_review_options
 @click.pass_context
 def command(
     context: click.Context,
@@ -104,7 +119,7 @@ def command(
     from spot_diff_bench.diff.tolerance import Tolerance
 
     rules, outputs = Rules.load(config, _take(flags, Tolerance)), Outputs(**_take(flags, Outputs))
-    settings = review_settings(flags)
+    settings = _review_settings(flags)
     sources = [before, after] if after else [before]
     folders = sources[-1].is_dir()
     _check_sources(before, after, update)
@@ -121,7 +136,7 @@ def command(
         raise InputError(f"{after} holds no image, so --prune would delete every baseline.")
     if not as_json:
         echo(_as_text(files, folders))
-    reviews = review_files(files, settings) if settings else {}
+    reviews = _review_files(files, settings) if settings else {}
     files = [_reviewed(file, reviews.get(file.name)) for file in files]
     if as_json:
         echo(json.dumps({"format": 1, **_as_data(files, folders, reviews)}))
@@ -135,6 +150,26 @@ def command(
     if update:
         failing = _update(failing, before, folders, prune)
     context.exit(2 if any(file.error for file in failing) else int(bool(failing)))
+
+
+def _review_settings(flags: Mapping[str, Any]) -> dict[str, Any] | None:
+    """The flags that were typed. None if no review was asked for."""
+    settings = given(flags)
+    if settings and not settings.keys() & {"model", "adapter"}:
+        raise click.UsageError("--rule and the model's options need a model to ask. Add --model ID.")
+    return settings or None
+
+
+def _review_files(files: Sequence[FileDifference], settings: Mapping[str, Any]) -> dict[str, Review]:
+    """The review of each pair that fails, by its name. An added or removed file has none."""
+    from spot_diff_bench.api.reviewing import review_pairs
+
+    pairs = {
+        file.name: (file.before, file.after, file.difference)
+        for file in files
+        if file.before and file.after and file.difference and not file.passed
+    }
+    return dict(zip(pairs, review_pairs(list(pairs.values()), **settings), strict=True))
 
 
 def _start_quickly() -> None:

@@ -1,24 +1,59 @@
-"""The record of one change on a web page: whether there is one, which property, and where."""
+"""The record of one change on a web page: whether there is one, which property, and where.
+
+Models call each property by many names, which `_SYNONYMS` lists.
+"""
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 from spot_diff_bench.answers.declared.box_forms import boxes_in
-from spot_diff_bench.answers.declared.properties import properties_named
 from spot_diff_bench.answers.frame import Frame
 from spot_diff_bench.answers.loose_json import sole_json
 
-_KEYS = {
+_FIELD_KEYS = {
     "changed": "changed change haschanged ischanged haschange different changedetected",
     "property": "property properties cssproperty changedproperty propertychanged operator type changetype",
     "box": "box boxes bbox bbox2d box2d boundingbox location coordinates",
     "text": "text visibletext elementtext",
 }
-_FIELD_OF = {key: name for name, keys in _KEYS.items() for key in keys.split()}
+_FIELD_OF = {key: name for name, keys in _FIELD_KEYS.items() for key in keys.split()}
 _BOOLEANS = {"true": True, "yes": True, "false": False, "no": False, "none": False}
 _BLANK = ("", "none", "null", "n/a", "na", "-", "unknown", "no change", "unchanged")
 _PLACEHOLDER = re.compile(r"<[^<>]*>|visible text|\.\.\.")
+
+_SYNONYMS = {
+    "font_weight": "weight, text weight, bold, boldness, bolder, 字重, 粗细",
+    "font_size": "text size, type size, 字号, 字体大小",
+    "letter_spacing": "tracking, kerning, character spacing, char spacing, 字间距, 字距",
+    "line_height": "leading, line spacing, 行高, 行距",
+    "text": "content, text content, wording, copy, inner text, characters, 文本, 文字",
+    "color": (
+        "colour, text color, font color, background color, background, bg color, fill, fill color, "
+        "foreground color, hue, 颜色"
+    ),
+    "opacity": "transparency, alpha, 透明度, 不透明度",
+    "gradient": (
+        "background gradient, linear gradient, radial gradient, background image, gradient color, "
+        "color gradient, gradient direction, 渐变"
+    ),
+    "position": "offset, translate, translation, transform, top, left, location, moved, shift, 位置",
+    "spacing": (
+        "padding, margin, gap, row gap, column gap, padding top, padding left, padding right, "
+        "padding bottom, margin top, margin left, margin right, margin bottom, 间距, 边距"
+    ),
+    "justify": "justify content, justification, alignment, align, text align, text alignment, 对齐",
+    "border": (
+        "border width, border color, border style, border thickness, border top, border left, border right, "
+        "border bottom, outline, stroke, 边框"
+    ),
+    "rounded": (
+        "border radius, corner radius, radius, rounded corners, rounding, corner rounding, "
+        "roundness, corners, 圆角"
+    ),
+}
+PROPERTIES = tuple(_SYNONYMS)
 
 
 def ui_change(text: str, frame: Frame, properties: Sequence[str]) -> dict[str, Any] | None:
@@ -51,7 +86,7 @@ def change_in(record: dict[str, Any], frame: Frame, properties: Sequence[str]) -
         return {"changed": False} if changed is False and "property" not in given else None
 
     names = {
-        name for said in _listed(given.get("property")) for name in properties_named(str(said), properties)
+        name for said in _listed(given.get("property")) for name in _properties_named(str(said), properties)
     }
     boxes = boxes_in(given.get("box"), frame) or []
     texts = [str(text) for text in _listed(given.get("text")) if not isinstance(text, dict | list)]
@@ -75,3 +110,33 @@ def _blank(value: Any) -> bool:
 
 def _listed(value: Any) -> list[Any]:
     return [] if value is None else value if isinstance(value, list) else [value]
+
+
+def _properties_named(said: str, properties: Sequence[str]) -> set[str | None]:
+    """The properties that a field names. Each guess that is none of them adds a None."""
+    names = _by_spelling(tuple(properties))
+    # A remark in brackets or after a colon gives the values: "font-size (14px to 16px)".
+    said = re.sub(r"\((?!or\b)[^()]*\)|:.*", "", said[:500])
+    guesses = filter(None, map(_as_words, re.split(r"[,/|;&+(]|\bor\b|\band\b|或|、", said)))
+    return {names.get(re.sub(r"^(?:the|css) | (?:changed?|property)$", "", guess)) for guess in guesses}
+
+
+@lru_cache(maxsize=8)
+def _by_spelling(properties: tuple[str, ...]) -> dict[str, str]:
+    names = {
+        _as_words(synonym): name
+        for name in properties
+        for synonym in _SYNONYMS.get(name, "").split(", ")
+        if synonym
+    }
+    names |= {
+        spelling: name
+        for name in properties
+        for spelling in (_as_words(name), _as_words(name).replace(" ", ""))
+    }
+    return names
+
+
+def _as_words(name: str) -> str:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower().replace("colour", "color")
+    return " ".join(re.findall(r"[^\W_]+", spaced))

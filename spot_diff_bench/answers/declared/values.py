@@ -5,11 +5,9 @@ import string
 from collections.abc import Sequence
 from itertools import count, islice, product
 
-from spot_diff_bench.answers.colors import COLOR_NAME, color_name
 from spot_diff_bench.answers.loose_json import sole_json, unquote
 from spot_diff_bench.answers.markup import plain, unwrap
-from spot_diff_bench.answers.numerals import NUMERAL, whole_number
-from spot_diff_bench.answers.patterns import cue
+from spot_diff_bench.answers.words import COLOR_NAME, NUMERAL, color_name, cue, whole_number
 
 LABELS = "ABCDEFGHJKLM"
 """I is left out: it is an English word, and looks like a 1."""

@@ -7,9 +7,9 @@ from spot_diff_bench.answers.declared.box_forms import Boxes, boxes_in, brackete
 from spot_diff_bench.answers.declared.finding import Declared
 from spot_diff_bench.answers.frame import Frame
 from spot_diff_bench.answers.loose_json import Structure, structures
-from spot_diff_bench.answers.patterns import cue
 from spot_diff_bench.answers.prose import cues
 from spot_diff_bench.answers.prose.sameness import says_no_change
+from spot_diff_bench.answers.words import cue
 
 _UNCHANGED = cue(
     r"\b(?:unchanged|identical|the same|matches|no (?:change|difference)|(?:not|n't) (?:change|differ))"

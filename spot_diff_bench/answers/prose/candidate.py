@@ -5,9 +5,8 @@ from collections.abc import Sequence
 
 from spot_diff_bench.answers.declared.finding import Declared, last_declared
 from spot_diff_bench.answers.declared.values import SELECTORS
-from spot_diff_bench.answers.numerals import whole_number
-from spot_diff_bench.answers.patterns import cue
 from spot_diff_bench.answers.prose.weighing import Claim, Mention, Reader, Weight
+from spot_diff_bench.answers.words import cue, whole_number
 
 # Each candidate is swapped for a private-use character, which comes through case folding and NFKC unchanged.
 _FIRST_TOKEN = 0xF0000

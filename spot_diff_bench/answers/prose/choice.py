@@ -1,4 +1,4 @@
-"""One lettered option."""
+"""A letter: of an option, or of one of twelve labelled panels or terminals."""
 
 import re
 import string
@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from spot_diff_bench.answers.declared.finding import Declared
+from spot_diff_bench.answers.declared.values import LABELS
 from spot_diff_bench.answers.markup import plain
-from spot_diff_bench.answers.patterns import cue
 from spot_diff_bench.answers.prose import cues
 from spot_diff_bench.answers.prose.sameness import says_no_change
 from spot_diff_bench.answers.prose.weighing import Claim, Mention, Reader, Weight
+from spot_diff_bench.answers.words import cue
 
 MAX_OPTIONS = 8
 """Up to H. The next letter is an English word."""
@@ -69,6 +70,9 @@ _SURVEY = cue(
 )
 _TABLE_ROW = re.compile(r"^\| ?\(?([A-H])[.)]?(?: ?\|| )(.*)\|$", re.MULTILINE)
 _ALL_OR_NONE = cue(r"\b(?:none|all) of (?:the|these) (?:above|options|choices)\b|\bno option\b")
+
+_NAMED_PANEL = cue(r"\b(?:panel|terminal|card|chart|line|button) \(?(?-i:([A-Z]))\b\)?")
+_PASSED_OVER = cue(r"\b(?:same|unchanged|identical|parallel|match\w*|no)\b")
 
 
 class ChoiceReader(Reader[str]):
@@ -194,3 +198,30 @@ def _listed(letters: list[str]) -> set[int]:
     places = [index for index, letter in enumerate(letters) if letter]
     pairs = pairwise(places)
     return {index for pair in pairs if letters[pair[0]] < letters[pair[1]] for index in pair}
+
+
+class LabelReader(Reader[str]):
+    names = re.compile(r"(?<![\w'#°-])[A-Za-z](?![\w'-]|\.[a-zA-Z]\b)|(?<=')[A-Z](?=')")
+    joiner = cue(rf"{Reader.joiner.pattern}|\)?(?:, ?|,? and | ?[&+] ?| to | )\(?")
+
+    def prepare(self, prose: str) -> str:
+        return _NAMED_PANEL.sub(r"(\1)", prose)
+
+    def claim(self, mention: Mention) -> Claim[str] | None:
+        letter, weight = mention.match[0], mention.weight
+        labelled = mention.lead.endswith("(") and mention.trail.startswith(")")
+        # Before a word, "A" and "I" are English, and so is most of what is in lower case.
+        if (
+            not labelled
+            and (letter in "AI" or letter.islower())
+            and re.match(r" (?!or |and )\w", mention.trail)
+        ):
+            return None
+        if weight == Weight.NAMED and (
+            letter.islower() or _PASSED_OVER.search(mention.before + mention.after)
+        ):
+            return None
+        joined = re.search(r"\b[A-Z]\)?(?:,|,? or|,? and| to| ?[/&+])? ?\Z", mention.lead)
+        if weight == Weight.NAMED and not labelled and not joined:
+            return None
+        return Claim(letter.upper() if letter.upper() in LABELS else None, weight)

@@ -2,9 +2,8 @@
 
 import re
 
-from spot_diff_bench.answers.colors import BASIC, COLOR_NAME, SHADE, SHADES, color_family, color_name
-from spot_diff_bench.answers.patterns import cue
 from spot_diff_bench.answers.prose.weighing import Claim, Mention, Reader, Weight
+from spot_diff_bench.answers.words import BASIC, COLOR_NAME, SHADE, SHADES, color_family, color_name, cue
 
 _GLOSSED = cue(rf"\b(?P<name>{SHADE}) ?[(/](?:closest:? |i\.e\.,? |so )?(?P<basic>{BASIC})\b\)?")
 _HAN_SURROUNDINGS = "(?:背景|边框|圆?[环圈]|噪[点声])"

@@ -2,7 +2,7 @@
 
 import re
 
-from spot_diff_bench.answers.patterns import cue
+from spot_diff_bench.answers.words import cue
 
 SENTENCE_END = re.compile(
     r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.) +|\n+|(?<=[。])|(?<=[!?])(?=[\u4e00-\u9fff])"

@@ -1,14 +1,50 @@
-"""A count."""
+"""A count, and what each number in a reply counts: the things that were asked about, or others."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from enum import Enum, auto
 
-from spot_diff_bench.answers.numerals import NUMERAL, whole_number
-from spot_diff_bench.answers.patterns import cue
-from spot_diff_bench.answers.prose.counted import SHAPE, THING, Counts, counts_something_else, what_is_counted
 from spot_diff_bench.answers.prose.cues import DOUBT
 from spot_diff_bench.answers.prose.weighing import Claim, Mention, Reader, Weight
+from spot_diff_bench.answers.words import COLOR_NAME, NUMERAL, color_family, cue, whole_number
+
+_SHAPES = {
+    "circle": "circle dot disc disk ring oval ellipse 圆",
+    # A turned square is often called a diamond.
+    "square": "square diamond rectangle 正方形 方形 方块 菱形",
+    "triangle": "triangle 三角形",
+    "star": "star 五角星 星",
+    "cross": "cross plus 十字",
+    "hexagon": "hexagon 六边形",
+    "pentagon": "pentagon 五边形",
+    "heart": "heart 心形",
+    "arrow": "arrow 箭头",
+    "crescent": "crescent",
+}
+_SHAPE_OF = {name: shape for shape, names in _SHAPES.items() for name in names.split()}
+_HAN_SHAPES = "|".join(name for name in _SHAPE_OF if not name.isascii())
+SHAPE = rf"(?:{'|'.join(name for name in _SHAPE_OF if name.isascii())})(?:e?s)?\b"
+THING = r"(?:shape|object|item|element|figure|thing)s?\b"
+
+_NOUN = cue(rf"\b(?:{SHAPE}|{THING}|ones?\b)|{_HAN_SHAPES}|图形|形状")
+_MODIFIER = r"(?!(?:and|or|but|are|is|of|in|on|at|with|near|by|to|from|among|if|not|the)\b)[a-z-]+"
+_PHRASE = rf"(?:(?:{_MODIFIER},? ){{0,3}}?|[^\W\d个有没和与]{{0,5}}?)(?:{_NOUN.pattern})"
+_PHRASE_AFTER = cue(rf"^(?: |[个颗]|任何)?{_PHRASE}(?: (?:that|which) are (?:{COLOR_NAME.pattern}))?")
+_PREDICATE = cue(
+    rf"""^(?: (?:of (?:them|which|these|those|the \w+) )?(?:are|is) (?:an? )?|[个颗][是为])
+    (?:(?:\w+ )?{SHAPE}|(?:{COLOR_NAME.pattern}))"""
+)
+_ALL_THINGS = cue(
+    rf"^(?!.*\b(?:such|match|meet|fit|satisf|qualif|that|with both|target)).*(?:{THING}|图形|形状)"
+)
+_PHRASE_BEFORE = cue(
+    rf"""(?:\b[a-z]+ |[^\W\d]{{1,3}}?)?(?:{_NOUN.pattern})(?: in the image)?
+    (?: ?[:|=] ?| is | number | - | \(|形?(?:一?共)?有)\Z"""
+)
+_SOME_WORD = cue(rf"^ (?!(?:total|altogether|overall|both|as|which|that|so|because|here|after)\b){_MODIFIER}")
+_ANY_SHAPE = cue(rf"\b{SHAPE}")
+_OF_SHAPES_OR_COLORS = cue(rf"^ (?:{_MODIFIER},? ){{0,5}}?(?:{_NOUN.pattern}|{COLOR_NAME.pattern})")
 
 _NONE = rf"""\b(?:no|(?:(?<=n't )|(?<=not ))(?:see |find |contain )?any)
     (?= (?!other|more|additional|further|overlap|hidden|partial|two)(?:[\w-]+ ){{0,2}}(?:{SHAPE}|{THING}))
@@ -110,6 +146,55 @@ _REWORDINGS = (
 _BREAKDOWN = cue(r"[:(—–]| - |\b(?:with|namely|comprising|consisting|made up)\b")
 
 
+class Counts(Enum):
+    THEM = auto()
+    OTHERS = auto()
+    SHAPE = auto()
+    """The right shape, with no colour: "12 circles". Short for the right ones, or all the circles."""
+    EVERYTHING = auto()
+    """No shape: "30 objects", "15 blue shapes"."""
+    SUBSET = auto()
+    """The part of an earlier count that fits: "7 of them are blue"."""
+    UNSAID = auto()
+
+
+def _what_is_counted(mention: Mention, asked: str) -> Counts:
+    """Compare a number's noun phrase with the question's, such as "red squares"."""
+    predicate = _PREDICATE.match(mention.trail)
+    phrase = predicate or _PHRASE_AFTER.match(mention.trail) or _PHRASE_BEFORE.search(mention.lead)
+    if phrase is None:
+        return Counts.UNSAID
+    pairs = [
+        (said, wanted) for said, wanted in zip(_traits(phrase[0]), _traits(asked), strict=True) if wanted
+    ]
+    if "non-" in phrase[0].lower() or any(said and not said & wanted for said, wanted in pairs):
+        return Counts.OTHERS
+    if pairs and all(said for said, _ in pairs):
+        return Counts.THEM
+    if predicate:
+        return Counts.SUBSET
+    if _traits(phrase[0])[1]:
+        return Counts.SHAPE
+    return Counts.EVERYTHING if _ALL_THINGS.search(phrase[0] + mention.after) else Counts.UNSAID
+
+
+def _counts_something_else(mention: Mention, asked: str | None) -> bool:
+    """Whether shapes are the subject, and the number is of another thing: "stars around 1 big gap"."""
+    about_shapes = _ANY_SHAPE.search(f"{asked} {mention.lead} {mention.trail}")
+    return bool(
+        about_shapes and _SOME_WORD.match(mention.trail) and not _OF_SHAPES_OR_COLORS.match(mention.trail)
+    )
+
+
+def _traits(phrase: str) -> tuple[set[str], set[str]]:
+    """The colours and the shapes that a phrase names."""
+    nouns = [noun.lower() for noun in _NOUN.findall(phrase)]
+    return (
+        {color for name in COLOR_NAME.finditer(phrase) for color in color_family(name)},
+        {_SHAPE_OF[stem] for noun in nouns for stem in (noun, noun[:-1], noun[:-2]) if stem in _SHAPE_OF},
+    )
+
+
 class IntegerReader(Reader[int]):
     names = cue(f"{NUMERAL}|{_NONE}")
     joiner = cue(rf"{Reader.joiner.pattern}|[-–—]| [-–] | to |个?[到至]")
@@ -132,7 +217,7 @@ class IntegerReader(Reader[int]):
         name, lead, trail = mention.match[0].lower(), mention.lead, mention.trail
         if _LABEL.search(lead) or _UNIT.search(trail):
             return None
-        counts = what_is_counted(mention, self.counted) if self.counted else Counts.UNSAID
+        counts = _what_is_counted(mention, self.counted) if self.counted else Counts.UNSAID
         self.seen.add(counts)
         if counts == Counts.OTHERS:
             return None
@@ -167,7 +252,7 @@ class IntegerReader(Reader[int]):
             return None
         if trail.startswith(" more"):
             return Claim(None, Weight.NAMED, doubtful=True)
-        if counts_something_else(mention, self.counted) and not _is_total(mention):
+        if _counts_something_else(mention, self.counted) and not _is_total(mention):
             return Claim(None, Weight.NAMED)
         return self._weighed(mention, value, counts)
 

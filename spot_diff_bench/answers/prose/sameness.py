@@ -1,9 +1,9 @@
 """A reply that says, in words, that two images are the same."""
 
 from spot_diff_bench.answers.markup import plain
-from spot_diff_bench.answers.patterns import cue
 from spot_diff_bench.answers.prose import cues
 from spot_diff_bench.answers.thinking import strip_thinking
+from spot_diff_bench.answers.words import cue
 
 _SAME = cue(
     r"""(?:\bno|\bzero|(?:\bnot|n't|\bcannot|\bunable to) (?:\w+ ){0,2}(?:any|a)) (?:(?!other|more|further

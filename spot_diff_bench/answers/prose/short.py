@@ -9,10 +9,10 @@ from typing import TypeVar
 
 from spot_diff_bench.answers.declared import values
 from spot_diff_bench.answers.declared.finding import Declared
-from spot_diff_bench.answers.patterns import cue
 from spot_diff_bench.answers.prose import cues
 from spot_diff_bench.answers.prose.integer import IntegerReader
 from spot_diff_bench.answers.prose.text import read_text
+from spot_diff_bench.answers.words import cue
 
 T = TypeVar("T")
 

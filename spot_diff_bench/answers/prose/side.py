@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from spot_diff_bench.answers.patterns import cue
 from spot_diff_bench.answers.prose import cues
 from spot_diff_bench.answers.prose.weighing import Claim, Mention, Reader, Weight
+from spot_diff_bench.answers.words import cue
 
 _FILLER = cue(
     r"""\b(?:you(?:'re| are| were)|that(?:'s| is)|all|not quite|am i|i'm|i am) right\b

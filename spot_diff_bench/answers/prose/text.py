@@ -6,9 +6,9 @@ from spot_diff_bench.answers.declared.finding import Declared
 from spot_diff_bench.answers.declared.values import TEXT_FIELDS
 from spot_diff_bench.answers.loose_json import json_values
 from spot_diff_bench.answers.markup import unwrap
-from spot_diff_bench.answers.patterns import cue
 from spot_diff_bench.answers.prose import cues
 from spot_diff_bench.answers.prose.weighing import Mention
+from spot_diff_bench.answers.words import cue
 
 _MAX_ANSWER = 500
 _MAX_PROSE = 6000

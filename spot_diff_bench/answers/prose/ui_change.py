@@ -9,9 +9,9 @@ from spot_diff_bench.answers.declared.records import change_in, field_named, rec
 from spot_diff_bench.answers.frame import Frame
 from spot_diff_bench.answers.loose_json import structures
 from spot_diff_bench.answers.markup import unwrap
-from spot_diff_bench.answers.patterns import cue
 from spot_diff_bench.answers.prose import cues
 from spot_diff_bench.answers.prose.sameness import says_no_change
+from spot_diff_bench.answers.words import cue
 
 _FIELD_LINE = re.compile(
     r"(?:^|(?<=[,;] ))[-*•\d. ]{0,6}(?P<key>[A-Za-z][\w ]{2,20}?)\**[:：=]\**[ ]*", re.MULTILINE

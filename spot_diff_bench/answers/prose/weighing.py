@@ -15,8 +15,8 @@ from typing import Generic, TypeVar
 
 from spot_diff_bench.answers.declared.finding import Declared
 from spot_diff_bench.answers.markup import bold_spans, plain
-from spot_diff_bench.answers.patterns import cue
 from spot_diff_bench.answers.prose import cues
+from spot_diff_bench.answers.words import cue
 
 T = TypeVar("T")
 

@@ -1,17 +1,19 @@
-"""`export`: cases for other tools."""
+"""The commands for other tools: `export` hands them cases, and `import-replies` takes their replies back."""
 
 import shlex
+from pathlib import Path
 from typing import Any
 
 import click
 
 from spot_diff_bench.cli import echo
 from spot_diff_bench.cli._model_options import given
-from spot_diff_bench.cli._run_options import case_options
-from spot_diff_bench.cli.generate import _levels as parse_levels
+from spot_diff_bench.cli._report import echo_report_path
+from spot_diff_bench.cli._run_options import case_options, exit_if_unanswered, judge_options
+from spot_diff_bench.cli.datasets import parse_levels
 
 
-@click.command()
+@click.command("export")
 @click.option(
     "--format",
     type=click.Choice(["prompts", "hf", "parquet", "trl", "sft", "verl", "lmms-eval"]),
@@ -32,7 +34,7 @@ from spot_diff_bench.cli.generate import _levels as parse_levels
 @click.option(
     "--level", "levels", multiple=True, callback=parse_levels, help="Train only on these levels. Repeatable."
 )
-def command(format: str, out: str, **flags: Any) -> None:
+def export_command(format: str, out: str, **flags: Any) -> None:
     """Write cases for other tools.
 
     Training data is made fresh from --seed, or taken from a --dataset of your own. --coords is for all
@@ -49,14 +51,14 @@ def command(format: str, out: str, **flags: Any) -> None:
             echo(f"To run them:\n  lmms-eval {task} --model openai --model_args model=ID")
         return
     echo(f"{result.questions:,} questions written to {result.path}. Its README.md says how to ask them.")
-    judge = ["--judge-model", "JUDGE"] * (options.get("protocol") == "open")
-    words = ["REPLIES.jsonl", "--model", "ID", "--out", "DIR", *_typed(options), *judge]
+    judge = ["--judge-model", "JUDGE"] if options.get("protocol") == "open" else []
+    words = ["REPLIES.jsonl", "--model", "ID", "--out", "DIR", *_as_flags(options), *judge]
     echo(f"To score the replies:\n  spot_diff_bench import-replies {shlex.join(words)}")
 
 
-def _typed(options: dict[str, Any]) -> list[str]:
+def _as_flags(options: dict[str, Any]) -> list[str]:
     words = []
-    for option in command.params:
+    for option in export_command.params:
         value = options.get(option.name or "")
         if value is True:
             words.append(option.opts[0])
@@ -64,3 +66,29 @@ def _typed(options: dict[str, Any]) -> list[str]:
             for each in value if isinstance(value, tuple) else [value]:
                 words += [option.opts[0], str(each)]
     return words
+
+
+@click.command("import-replies")
+@click.argument("file")
+@click.option("--model", required=True, metavar="ID", help="The model that made the replies.")
+@click.option("--out", required=True, metavar="DIR", help="The run's folder.")
+@case_options
+@click.option("--temperature", type=float, help="Recorded with the run.")
+@click.option("--reasoning-effort", metavar="LEVEL", help="Recorded with the run.")
+@click.option("--max-tokens", type=int, help="Recorded with the run.")
+@judge_options
+def import_replies_command(file: str, model: str, out: str, **flags: Any) -> None:
+    """Score replies that were made elsewhere.
+
+    FILE holds a JSON object a line: `id`, `reply` and, if you have it, `finish_reason`. Give the options
+    that `export --format prompts` was given. A question with no reply is an error, not a wrong answer:
+    import another file into the same folder to fill it in.
+    """
+    from spot_diff_bench.api.exchange import import_replies
+    from spot_diff_bench.api.opening import split_of
+    from spot_diff_bench.reports.terminal.score import print_score
+
+    score = import_replies(file, model, out, **given(flags))
+    print_score(score, split=split_of(score))
+    echo_report_path(Path(out))
+    exit_if_unanswered(score)
