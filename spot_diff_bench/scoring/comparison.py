@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.files import FORMAT
 from spot_diff_bench.scoring.index import Profile
+from spot_diff_bench.scoring.limit_words import word_limit
 from spot_diff_bench.scoring.limits import Ratio, limit_ratios
 from spot_diff_bench.scoring.lineup import Gap, Lineup
 from spot_diff_bench.scoring.model import rounded
@@ -39,6 +40,8 @@ class Side(BaseModel):
     model: str
     tools: list[str]
     signature: str
+    limits: dict[str, str] = {}
+    """Each in brief words, by `limit_name`, on the tracks that both runs hold."""
 
 
 class Comparison(BaseModel):
@@ -63,21 +66,22 @@ def compare_runs(
     steered = a.score.eyechart or b.score.eyechart
     if steered or lineup.tracks_with_other_cases():
         unpaired = "an eye chart has no scores" if steered else _different_cases(a, b, shown)
-        if not limits:
+        if not limits and not (steered and _side(a, b).limits and _side(b, a).limits):
             raise InputError(
                 _NO_SHARED_LIMIT if steered else f"The two runs are on different cases: {unpaired}"
             )
         why_none = unpaired if steered else "the runs are on different cases"
         notes = [] if steered else [f"Only the limits are compared, since the cases differ: {unpaired}"]
         return Comparison(
-            a=_side(a),
-            b=_side(b),
+            a=_side(a, b),
+            b=_side(b, a),
             profile=profile.name,
             vpi=Row(a=None, b=None, gap=None, why_none=why_none),
             tracks={},
             limits=limits,
             disagreements=[],
-            warnings=notes + _warnings(lineup, {limit.track for limit in limits}),
+            warnings=notes
+            + _warnings(lineup, {limit.track for limit in limits} or a.cases.keys() & b.cases.keys()),
         )
     why_no_index = a.score.vpi_details[profile.name].why_null or b.score.vpi_details[profile.name].why_null
     gaps, index_gap = lineup.gaps("A", "B", None if why_no_index else profile.weights)
@@ -88,8 +92,8 @@ def compare_runs(
         if x.score is not None and y.score is not None and rounded(x.score) != rounded(y.score)
     ]
     return Comparison(
-        a=_side(a),
-        b=_side(b),
+        a=_side(a, b),
+        b=_side(b, a),
         profile=profile.name,
         vpi=Row(
             a=a.score.vpi[profile.name], b=b.score.vpi[profile.name], gap=index_gap, why_none=why_no_index
@@ -131,10 +135,26 @@ def _different_cases(a: ScoredRun, b: ScoredRun, shown: Callable[[Path], str]) -
     return f"{found}. {_REMEDY}"
 
 
-def _side(run: ScoredRun) -> Side:
+def limit_name(track: str, series: str) -> str:
+    return f"{track}:{series}" if series else track
+
+
+def _side(run: ScoredRun, other: ScoredRun) -> Side:
     score = run.score
+    limits = {
+        limit_name(name, limit.series): word_limit(axis, limit).brief
+        for name, track in score.tracks.items()
+        for limit in track.threshold or ()
+        if name in other.cases
+        and (limit.crossing != "no_fit" or limit.cause)
+        and (axis := run.track(name).for_series(limit.series).axis)
+    }
     return Side(
-        folder=str(run.stored.folder), model=score.model, tools=score.tools, signature=score.signature
+        folder=str(run.stored.folder),
+        model=score.model,
+        tools=score.tools,
+        signature=score.signature,
+        limits=limits,
     )
 
 

@@ -8,10 +8,12 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from spot_diff_bench import InputError, compare, load_dataset, rank
-from spot_diff_bench.reports.ranking.page import write_page
-from spot_diff_bench.reports.ranking.words import verdict
 from spot_diff_bench.tracks.diffspot import find_chromium
 from tests.scoring.simulated import NO_ANSWER, counting_cases, skilled, write_run
+
+MARKUP = "<img src=x onerror=alert(1)>\u202e[red]" + "W" * 30
+AS_LONG_AS_HARD = """for (const body of document.querySelectorAll(".lines tbody"))
+    while (body.rows.length < 14) body.append(body.rows[0].cloneNode(true))"""
 
 
 def right_on(first, cost=None, fails=()):
@@ -28,7 +30,7 @@ def counter(folder, observer, n=100, **settings):
     return write_run(folder, counting_cases(n), observer, **{"model": folder.name} | settings)
 
 
-def test_ranks_and_ties_are_the_verdicts_of_compare(tmp_path):
+def test_ranks_and_ties_are_the_verdicts_of_compare(tmp_path, cli):
     skills = {"c": (60, 0.001), "a": (90, 0.02), "d": (58, None), "b": (88, 0.004)}
     runs = {name: counter(tmp_path / name, right_on(*skill)) for name, skill in skills.items()}
     oracle = counter(tmp_path / "oracle", right_on(100), adapter="pixel_oracle")
@@ -42,7 +44,8 @@ def test_ranks_and_ties_are_the_verdicts_of_compare(tmp_path):
         assert (standing.behind.difference, standing.behind.verdict) == (pair.difference, pair.verdict)
     assert [cell.leads for cell in ranking.tracks[0].cells] == [True, True, False, False, False]
     assert (ranking.figure, ranking.standings[3].cost) == ("sample's mean", None)
-    assert "b costs least: $4.00 for 1,000 cases, against $20.00 for a" in " ".join(verdict(ranking))
+    said = " ".join(cli("compare", *runs.values()).stdout.split())
+    assert "b costs least: $4.00 for 1,000 cases, against $20.00 for a" in said
 
 
 def test_whole_runs_are_ranked_by_the_index_as_on_the_board():
@@ -109,24 +112,41 @@ def test_a_model_with_no_readable_reply_gets_no_rank(tmp_path, cli):
     assert "mute gets no rank" in cli("compare", mute, *guessers).stdout
 
 
-def test_the_page_keeps_names_as_text_and_prints_on_one_sheet(tmp_path):
-    name, cases = "<img src=x onerror=alert(1)>\u202e" + "W" * 200, load_dataset(limit=2)
+@pytest.fixture(scope="module")
+def five(tmp_path_factory):
+    folder, cases = tmp_path_factory.mktemp("five"), load_dataset(limit=16)
 
     def observer(skill):
         return lambda *asked: {"reply": skilled(skill)(*asked), "usage": {"cost": skill / 50}, "seconds": 1}
 
-    runs = [write_run(tmp_path / f"{n}", cases, observer(n / 6), model=f"{n}{name}") for n in range(1, 6)]
-    ranking = rank(runs, tmp_path / "five.html")
-    ranking.standings *= 8
-    ranking.limits, ranking.notes = ranking.tracks * 3, ["A long warning. " * 40] * 9
-    write_page(tmp_path / "forty.html", ranking)
+    return [write_run(folder / f"{n}", cases, observer(n / 6), model=f"{n}{MARKUP}") for n in range(1, 6)]
+
+
+def test_the_page_keeps_names_as_text_and_prints_on_one_sheet(five, tmp_path):
+    rank(five, tmp_path / "five.html")
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=find_chromium()).new_page()
-        for file, paper in (("five", "A4"), ("five", "Letter"), ("forty", "Letter")):
-            page.goto((tmp_path / f"{file}.html").as_uri())
-            assert len(re.findall(rb"/Type\s*/Page\b", page.pdf(format=paper))) == 1, (file, paper)
+        page.goto((tmp_path / "five.html").as_uri())
         assert page.locator("img").count() == 0
-        assert "5<img src=x onerror=alert(1)>\\u202eWWW" in page.locator(".standings").text_content()
+        assert "5<img src=x onerror=alert(1)>\\u202e[red]WWW" in page.locator(".standings").text_content()
+        assert page.evaluate(
+            "[...document.querySelectorAll('td')].every(c => c.scrollWidth <= c.clientWidth)"
+        )
+        assert [sheets(page, paper) for paper in ("A4", "Letter")] == [1, 1]
+        page.evaluate(AS_LONG_AS_HARD)
+        assert [sheets(page, paper) for paper in ("A4", "Letter")] == [1, 1]
         page.set_viewport_size({"width": 390, "height": 800})
         assert page.evaluate("document.documentElement.scrollWidth") == 390
-    assert str(tmp_path) not in (tmp_path / "five.html").read_text("utf-8")
+    assert str(five[0].parent) not in (tmp_path / "five.html").read_text("utf-8")
+
+
+def sheets(page, paper):
+    return len(re.findall(rb"/Type\s*/Page\b", page.pdf(format=paper)))
+
+
+def test_the_terminal_fits_80_columns_and_cuts_nothing_off(five, cli, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    printed = cli("compare", *five, "--all").stdout
+    table = printed[printed.index("\nrank") : printed.index("Ranked on")]
+    assert max(map(len, printed.splitlines())) <= 80
+    assert (table.count("W"), table.count("["), "…" in printed) == (5 * 30, 5, False)

@@ -88,7 +88,7 @@ def test_an_error_is_no_wrong_answer(tmp_path, failure):
     found = score(write_run(tmp_path, counting_cases(3), in_turn("Answer: 5", "Answer: 6", failure)))
     track = found.tracks["count"]
     assert (track.score, track.ci95, track.partial, track.n, found.complete) == (None, None, 0.5, 3, False)
-    assert "0.500* partial" in printed(tmp_path, exit_code=3)
+    assert "0.500*  partial" in printed(tmp_path, exit_code=3)
 
 
 def test_a_run_with_no_reply_at_all_is_summarised(tmp_path):

@@ -75,7 +75,8 @@ class Sweep:
         if self.unpriced and not self.spent:
             yield "The cost is unknown: these calls have no price."
         else:
-            yield f"Spent {dollars(self.spent)}{budget}{', and more on calls with no price' * self.unpriced}."
+            more = ", and more on calls with no price" if self.unpriced else ""
+            yield f"Spent {dollars(self.spent)}{budget}{more}."
         if self.stopped_at_cap:
             cost = (
                 f"Finishing would cost about {range_in_words(self.to_finish)}: the"

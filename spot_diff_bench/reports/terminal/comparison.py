@@ -6,11 +6,10 @@ from pathlib import Path
 from rich.cells import cell_len
 from rich.console import Console
 
-from spot_diff_bench.reports.terminal.page import Page, figure
+from spot_diff_bench.reports.terminal.page import Page, Piece, figure
 from spot_diff_bench.reports.words import are_own_cases, without_label
 from spot_diff_bench.runs.opening import shown_folder
-from spot_diff_bench.scoring.comparison import Comparison, Disagreement, Row
-from spot_diff_bench.scoring.limits import Ratio
+from spot_diff_bench.scoring.comparison import Comparison, Disagreement, Row, limit_name
 from spot_diff_bench.scoring.lineup import Gap
 from spot_diff_bench.tracks import all_track_names
 
@@ -29,7 +28,7 @@ def print_comparison(
         page.line((f"{label}  {side.model}{tools}", "bold"), (f"  {shown_folder(Path(side.folder))}", "dim"))
     if comparison.tracks:
         _print_verdict(page, comparison)
-    _print_limits(page, comparison.limits)
+    _print_limits(page, comparison)
     if comparison.tracks:
         _print_scores(page, comparison, all_cases)
     page.warnings(comparison.warnings)
@@ -60,55 +59,59 @@ def _verdict(gap: Gap) -> tuple[str, str]:
     return words, _VERDICT_STYLES[gap.verdict]
 
 
-def _print_limits(page: Page, limits: Sequence[Ratio]) -> None:
-    names = [f"{limit.track}:{limit.series}".rstrip(":") for limit in limits]
-    if limits:
+def _print_limits(page: Page, comparison: Comparison) -> None:
+    """Each ratio, and under it the two limits themselves."""
+    ratios = {limit_name(ratio.track, ratio.series): ratio for ratio in comparison.limits}
+    ours, theirs = comparison.a.limits, comparison.b.limits
+    names = list({**ours, **theirs})
+    if names:
         page.line()
         page.line(("Limits", "bold"), ("  each ratio with its own 95% interval", "dim"))
-    for name, limit in zip(names, limits, strict=True):
+    for name in names:
         lead = f"{name:{max(map(cell_len, names))}}  "
-        page.flow(
-            without_label(limit.text, limit.track).split(), lead=lead, style=_VERDICT_STYLES[limit.verdict]
-        )
+        if ratio := ratios.get(name):
+            words = without_label(ratio.text, ratio.track).split()
+            page.flow(words, lead=lead, style=_VERDICT_STYLES[ratio.verdict])
+            lead = " " * cell_len(lead)
+        sides = [f"{side}: {limits[name]}" for side, limits in (("A", ours), ("B", theirs)) if name in limits]
+        page.flow(sides, lead=lead, gap="   ", style="dim")
 
 
 def _print_scores(page: Page, comparison: Comparison, all_cases: bool) -> None:
-    column = max(map(cell_len, [*comparison.tracks, "track"]))
     details = all_cases or len(comparison.tracks) <= MOST_TRACKS_IN_DETAIL
+    rows = comparison.tracks | ({"VPI": comparison.vpi} if comparison.vpi.gap else {})
     page.line()
-    page.line((f"{'track':{column}}     n      A      B   A - B  interval        verdict", "bold"))
-    for name, row in comparison.tracks.items():
-        _print_gap(page, name, row, column, details)
-    if comparison.vpi.gap:
-        _print_gap(page, "VPI", comparison.vpi, column, details=True)
+    page.table(
+        ["track", "n", "A", "B", "A - B", "interval", "verdict"],
+        [[name, *_gap_cells(row)] for name, row in rows.items()],
+        left=(0, 5, 6),
+        wrap=(0, 6),
+    )
     page.line(("The intervals are paired by case, and hold together at 95%.", "dim"))
+    for name, row in rows.items():
+        if row.gap and row.gap.cases_needed and (details or row is comparison.vpi):
+            page.line((f"It would take about {row.gap.cases_needed:,} cases to settle {name}.", "dim"))
     if details:
-        _print_disagreements(page, comparison.disagreements, column, all_cases)
+        _print_disagreements(page, comparison.disagreements, all_cases)
     else:
         page.line(("--all lists the cases scored differently, and what would settle each call.", "dim"))
 
 
-def _print_gap(page: Page, name: str, row: Row, column: int, details: bool) -> None:
-    gap = row.gap
-    start = f"{name:{column}} {gap.n if gap else '':5}  {figure(row.a):>5}  {figure(row.b):>5}"
-    if gap is None:
-        page.line(start, (f"  {row.why_none}", "yellow"))
-        return
-    start += f"  {gap.difference:+.3f}  {gap.ci[0]:+.2f} to {gap.ci[1]:+.2f}  "
-    verdict, style = _verdict(gap)
-    page.line(start, (verdict, style))
-    if gap.cases_needed and details:
-        page.line((f"{f'it would take about {gap.cases_needed:,} cases':>{len(start + verdict)}}", "dim"))
+def _gap_cells(row: Row) -> list[Piece]:
+    if (gap := row.gap) is None:
+        return ["", figure(row.a), figure(row.b), "", "", (row.why_none or "", "yellow")]
+    interval = f"{gap.ci[0]:+.2f} to {gap.ci[1]:+.2f}"
+    return [str(gap.n), figure(row.a), figure(row.b), f"{gap.difference:+.3f}", interval, _verdict(gap)]
 
 
-def _print_disagreements(page: Page, cases: Sequence[Disagreement], column: int, all_cases: bool) -> None:
+def _print_disagreements(page: Page, cases: Sequence[Disagreement], all_cases: bool) -> None:
     page.line()
     shortened = False
     page.line((f"Cases scored differently: {len(cases):,}", "bold"))
     for track in (name for name in all_track_names() if any(case.track == name for case in cases)):
         own = [case for case in cases if case.track == track]
         ahead = sum(case.a > case.b for case in own)
-        page.line(f"{track:{column}}  A ahead on {ahead}, B on {len(own) - ahead}")
+        page.line(f"{track}: A ahead on {ahead}, B on {len(own) - ahead}")
         if all_cases:
             for case in own:
                 page.line((f"  {case.case_id}  A {case.a:.2f}  B {case.b:.2f}", "dim"))

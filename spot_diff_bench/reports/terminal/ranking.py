@@ -1,15 +1,18 @@
 """Several runs, in one table."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from rich.cells import cell_len
 from rich.console import Console
 
-from spot_diff_bench.core.messages import dollars, visible
+from spot_diff_bench.core.messages import dollars
 from spot_diff_bench.reports.ranking import words
 from spot_diff_bench.reports.ranking.outcome import Sweep, SweepEstimate, range_in_words
 from spot_diff_bench.reports.ranking.standings import Line, Ranking
-from spot_diff_bench.reports.terminal.page import Page
+from spot_diff_bench.reports.terminal.page import GAP, Page
+
+_TITLE_WIDTH, _CELL_WIDTH = 24, 16
+"""The least room in which a wrapped title, and a wrapped limit, are still easy to read."""
 
 
 def print_ranking(ranking: Ranking, *, details: bool = False, console: Console | None = None) -> None:
@@ -22,9 +25,12 @@ def print_ranking(ranking: Ranking, *, details: bool = False, console: Console |
     rows = [words.headings(ranking), *(words.cells(ranking, place) for place in places)]
     lettered = details or not ranking.figure
     if lettered:
-        for place, row in zip(places, rows[1:], strict=True):
-            row[1] = f"{words.letter(place)}  {row[1]}"
-    _print_table(page, rows if ranking.figure else [row[1:] for row in rows], {int(bool(ranking.figure))})
+        for row, letter in zip(rows, ["", *map(words.letter, places)], strict=True):
+            row.insert(1, letter)
+    if not ranking.figure:
+        rows = [row[1:] for row in rows]
+    model = rows[0].index("model")
+    page.table(rows[0], rows[1:], left=(model,), wrap=(model,))
     page.flow(f"{words.basis(ranking)} {words.COLUMNS_NOTE}".split(), style="dim")
     if lettered:
         _print_lines(page, "track", ranking.tracks)
@@ -48,29 +54,24 @@ def print_estimate(estimate: SweepEstimate, console: Console | None = None) -> N
     page, runs = Page(console), estimate.runs
     rows = [[name, f"{run.requests:,}", range_in_words(run.cost), run.basis] for name, run in runs.items()]
     total = ["all", f"{sum(run.requests for run in runs.values()):,}", range_in_words(estimate.cost), ""]
-    _print_table(page, [["run", "requests", "cost", "basis"], *rows, total], {0, 2, 3})
+    page.table(["run", "requests", "cost", "basis"], [*rows, total], left=(0, 2, 3), wrap=(0, 3))
     page.line()
-    page.flow(
-        (f"Spent so far: {dollars(estimate.spent)}. " * bool(estimate.spent) + estimate.outlook()).split()
-    )
+    spent = f"Spent so far: {dollars(estimate.spent)}." if estimate.spent else ""
+    page.flow(f"{spent} {estimate.outlook()}".split())
     page.warnings([f"{name}: {warning}" for name, run in runs.items() for warning in run.warnings])
 
 
 def _print_lines(page: Page, heading: str, lines: Sequence[Line]) -> None:
-    if lines:
+    """A column for each run. Runs that do not fit beside the first ones get a further table."""
+    if not lines:
+        return
+    texts = [[f"{cell.text}*" if cell.leads else cell.text for cell in line.cells] for line in lines]
+    titles = min(max(cell_len(line.title) for line in lines), _TITLE_WIDTH)
+    column = min(max(cell_len(text) for row in texts for text in row), _CELL_WIDTH)
+    step, runs = max((page.width - titles) // (column + GAP), 1), len(texts[0])
+    for start in range(0, runs, step):
+        places = range(start, min(start + step, runs))
+        rows = [[line.title, *row[start : start + step]] for line, row in zip(lines, texts, strict=True)]
+        every = range(len(places) + 1)
         page.line()
-        top = [heading, *map(words.letter, range(len(lines[0].cells)))]
-        rows = [[line.title, *(cell.text + "*" * cell.leads for cell in line.cells)] for line in lines]
-        _print_table(page, [top, *rows], range(len(top)))
-
-
-def _print_table(page: Page, rows: Sequence[Sequence[str]], flush_left: Collection[int]) -> None:
-    rows = [list(map(visible, row)) for row in rows]
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    for number, row in enumerate(rows):
-        pads = (" " * (width - cell_len(text)) for text, width in zip(row, widths, strict=True))
-        cells = (
-            text + pad if column in flush_left else pad + text
-            for column, (text, pad) in enumerate(zip(row, pads, strict=True))
-        )
-        page.line(("  ".join(cells), "" if number else "bold"))
+        page.table([heading, *map(words.letter, places)], rows, left=every, wrap=every)

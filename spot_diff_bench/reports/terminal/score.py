@@ -6,10 +6,10 @@ from typing import Any
 from rich.cells import cell_len
 from rich.console import Console
 
-from spot_diff_bench.core.case import STATUSES, Status, Usage
+from spot_diff_bench.core.case import STATUSES, Usage
 from spot_diff_bench.core.messages import counted
 from spot_diff_bench.datasets.freeze import Split
-from spot_diff_bench.reports.terminal.page import Page, figure
+from spot_diff_bench.reports.terminal.page import Page, Piece, figure
 from spot_diff_bench.reports.words import (
     GUESSING,
     are_own_cases,
@@ -57,24 +57,19 @@ def print_score(
     page.flow((too_easy(score) or "").split(), style="cyan")
     _print_limits(page, score, column, details)
     if not score.eyechart:
-        _print_scores(page, score, column, details)
+        _print_scores(page, score, details)
     page.warnings(score.warnings)
     page.line()
     _print_spending(page, score)
     page.line((f"Signature  {score.signature}", "dim"))
 
 
-def _print_scores(page: Page, score: Score, column: int, details: bool) -> None:
+def _print_scores(page: Page, score: Score, details: bool) -> None:
     page.line()
     # What a stopped run never asked is stored as an error, though no call failed.
-    titles = {s: "no reply" if s == "error" and score.stopped_at_cap else s for s in _FAULTS}
-    faults = "".join(f"  {title}" for title in titles.values())
-    page.line((f"{'track':{column}}   score  95% interval  floor      n{faults}", "bold"))
-    for name, track in score.tracks.items():
-        _print_track(page, name, track, column, titles)
-        if details:
-            captions = get_track(name).captions
-            _print_metrics(page, captions, track)
+    faults = ["no reply" if status == "error" and score.stopped_at_cap else status for status in _FAULTS]
+    rows = [_track_row(name, track) for name, track in score.tracks.items()]
+    page.table(["track", "score", "95% interval", "floor", "n", *faults], rows, left=(0, 1, 2), wrap=(0,))
     if not score.complete:
         page.line(("* partial: only the cases that got a reply", "yellow"))
     if from_prose := sum(track.from_prose or 0 for track in score.tracks.values()):
@@ -82,24 +77,20 @@ def _print_scores(page: Page, score: Score, column: int, details: bool) -> None:
         page.line((f"Read from prose: {from_prose:,} of {counted(answers, 'answer')}.", "dim"))
     if not details:
         page.line(("`score --details` adds each track's metrics and levels.", "dim"))
+        return
+    for name, track in score.tracks.items():
+        page.line()
+        page.line((name, "bold"))
+        _print_metrics(page, get_track(name).captions, track)
 
 
-def _print_track(page: Page, name: str, track: TrackScore, column: int, titles: Mapping[Status, str]) -> None:
+def _track_row(name: str, track: TrackScore) -> list[Piece]:
     if track.score is None:
-        shown = (f"   {figure(track.partial):>5}* {'partial':12}", "yellow")
+        figures: list[Piece] = [(f"{figure(track.partial)}*", "yellow"), ("partial", "yellow")]
     else:
-        shown = (f"   {track.score:.3f}", "bold")
-    page.line(
-        f"{name:{column}}",
-        shown,
-        f"  {_range(track.ci95)}" if track.ci95 else "",
-        (f"  {track.floor:5.2f}", "dim"),
-        f" {track.n:6}",
-        *(
-            (f"{track.status[s]:{len(t) + 2}}", "yellow" if track.status[s] else "dim")
-            for s, t in titles.items()
-        ),
-    )
+        figures = [(figure(track.score), "bold"), _range(track.ci95) if track.ci95 else ""]
+    faults = [(str(track.status[status]), "yellow" if track.status[status] else "dim") for status in _FAULTS]
+    return [name, *figures, (f"{track.floor:.2f}", "dim"), str(track.n), *faults]
 
 
 def _print_metrics(page: Page, captions: Mapping[str, str], track: TrackScore) -> None:
@@ -132,7 +123,7 @@ def _print_index(page: Page, score: Score, profile: str, details: bool) -> None:
         page.line(
             (f"VPI {profile}  {index:.3f}", "bold"),
             f"  ({_range(detail.ci95)})  floor {index_floor(score, profile):.3f}",
-            (f"  {GUESSING}" * index_is_guessing(score, profile), "bold yellow"),
+            (f"  {GUESSING}" if index_is_guessing(score, profile) else "", "bold yellow"),
         )
     if details or index is None:
         others = (
