@@ -4,8 +4,7 @@ import json
 
 import pytest
 
-from spot_diff_bench import load_dataset, run
-from spot_diff_bench.core.errors import InputError
+from spot_diff_bench import InputError, load_dataset, run
 from spot_diff_bench.stored.run import read_run
 from tests.support.running import small_cases
 

@@ -6,11 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spot_diff_bench import Usage
+from spot_diff_bench import Usage, estimate
 from spot_diff_bench.models.money.prices import find_price
 from spot_diff_bench.models.money.tokens import input_tokens
 from spot_diff_bench.models.options import ModelOptions
 from spot_diff_bench.models.registry import choose_adapter
+from tests.support.running import small_cases
 
 SIDES = st.integers(1, 9000)
 CEILINGS = {"gpt-5.4": 3000, "gpt-4o": 85 + 8 * 170, "claude-opus-4-7": 4784, "claude-opus-4-6": 1568}
@@ -46,6 +47,12 @@ def test_the_range_is_in_order_and_under_the_providers_ceiling(size, model, deta
     least, likely, most = input_tokens("", [size], model, detail)
     assert least <= likely <= most
     assert likely <= CEILINGS.get(model, most)
+
+
+def test_an_estimate_of_large_screens_stops_at_the_providers_ceiling(server):
+    cases = [replace(case, size=(5120, 2880)) for case in small_cases(2)]
+    found = estimate("openai", cases, model="gpt-5.4", detail="high")
+    assert 2 * 2765 < found.input_tokens < 2 * 3000
 
 
 def price_of(adapter, model, batch=False, **options):

@@ -3,12 +3,10 @@ import asyncio
 import numpy as np
 import pytest
 
-from spot_diff_bench import Question, Reply, score_reply
+from spot_diff_bench import CallFailed, Question, Reply, score_reply
 from spot_diff_bench.core.images import decode_png
-from spot_diff_bench.models.base import CallFailed
 from spot_diff_bench.review.gate import MAX_CLOSE_UPS, gated_reply
-from spot_diff_bench.tracks import Variant, get_track
-from spot_diff_bench.tracks.draw import Draw
+from spot_diff_bench.tracks import Draw, Variant, get_track
 from spot_diff_bench.tracks.kit.boxes import box_instruction
 from spot_diff_bench.tracks.making import make_case
 from spot_diff_bench.tracks.oracle import pixel_oracle

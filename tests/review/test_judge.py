@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from spot_diff_bench.core.errors import InputError
+from spot_diff_bench import InputError
 from spot_diff_bench.review.judge import JUDGE_PROMPT, judge_question, read_prompt_file, read_verdict
 from spot_diff_bench.tracks import Verdict
 

@@ -128,7 +128,8 @@ def credentials_sent(api: str, options: ModelOptions) -> dict[str, str]:
     variables = [_key_variable(api, options)]
     variables += [name for value in options.headers.values() for name in _VARIABLE.findall(value)]
     if _at_home(api, options):
-        variables += filter(os.environ.get, [f"{api.upper()}_CUSTOM_HEADERS", *_ID_HEADERS.get(api, {})])
+        ambient = [f"{api.upper()}_CUSTOM_HEADERS", *_ID_HEADERS.get(api, {})]
+        variables += [name for name in ambient if os.environ.get(name)]
     return dict.fromkeys(filter(None, variables), _plain_origin(base_url(api, options)))
 
 
@@ -156,7 +157,8 @@ def _how_to_send_key(variable: str | None) -> str:
 def _headers(api: str, options: ModelOptions, key: str) -> dict[str, str]:
     """The user's headers, over those that the SDK would add from the environment to any request."""
     ambient = ambient_headers(api)
-    headers, ours = {}, {"authorization": f"Bearer {key}"} if options.api_key_env else {}
+    headers = {}
+    ours = {"authorization": f"Bearer {key}"} if options.api_key_env else {}
     if not _at_home(api, options):
         headers = dict.fromkeys([*ambient, *_ID_HEADERS.get(api, {}).values()], "")
         ours = {"authorization": f"Bearer {key}", **_REQUIRED_HEADERS}

@@ -46,6 +46,7 @@ _REFUSAL_CODES = frozenset(
         "responsibleaipolicyviolation",
     }
 )
+# The wordings of OpenAI, Anthropic, Gemini, OpenRouter, Together, Groq, DeepSeek, vLLM and SGLang.
 _TOKEN_LIMIT = re.compile(
     r"max_?(completion_|output_?|new_)?tokens|(in|for) the (completion|output)|output tokens", re.I
 )
@@ -63,6 +64,8 @@ _PROMPT = re.compile(
     r"(\d+) (?:in the messages|in your prompt|input tokens|of \w+ input|`inputs` tokens"
     r"|tokens from the input|\+ \d+ >)"
 )
+_LONGEST_COMPLAINT = 1000
+"""What follows is the request quoted back, whose words must not be read as the server's."""
 _GATEWAY_TIMEOUTS = (504, 524)
 """The model behind the gateway may still finish the call, and bill it."""
 _STATUS_OF_CODE = {
@@ -93,7 +96,7 @@ def failure_of(
     """For a response whose status or body says that it failed."""
     error = _error_in(body)
     said = endpoint.hide_secrets(str(error.get("message") or body)) or "no message"
-    # OpenRouter passes on its host's error. That is about OpenRouter's own account, so it stops no run.
+    # OpenRouter passes on its host's error. It concerns OpenRouter's account there, so it stops no run.
     upstream = endpoint.hide_secrets(str(mapping(error.get("metadata")).get("raw") or ""))
     message = f"HTTP {status}: {said}{f' ({upstream})' if upstream else ''}"
     signs = f"{said} {error.get('code')} {error.get('type')}"
@@ -102,7 +105,7 @@ def failure_of(
     if _is_refusal(error):
         return Filtered(message)
     whole = f"{error.get('message') or body} {mapping(error.get('metadata')).get('raw') or ''}"
-    if refused := _refused_limit(status, whole, message):
+    if refused := _refused_limit(status, whole[:_LONGEST_COMPLAINT], message):
         return refused
     details = [mapping(detail) for detail in listed(error.get("details"))]
     after = retry_after(headers)

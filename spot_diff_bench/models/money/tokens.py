@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Iterable
-from math import ceil, inf, sqrt
-from typing import NamedTuple
+from math import ceil, inf
+from typing import NamedTuple, TypeAlias
 
 from spot_diff_bench.core.case import Size
 
 BYTES_A_TOKEN = 4
 _FRAMING = 50
 """The most for a chat template, and for the marks around an image."""
+_LEAST_SHARE = 0.9
+"""Providers round an image's sides in their own ways, which can save a row and a column of patches."""
 
 
 class Tokens(NamedTuple):
@@ -29,14 +31,8 @@ class _Patches(NamedTuple):
 
     def tokens(self, size: Size) -> Tokens:
         scale = min(1, self.longest_side / max(size))
-        patches = _squares(size, self.side, scale)
-        fewest = patches
-        if patches > self.most:
-            # Providers round the shrunk sides in their own ways, which can cost a row and a column.
-            across = sqrt(self.most * size[0] / size[1])
-            fewest = max(1, int(across - 1) * int(self.most / across - 1))
-        most = ceil(min(patches, self.most) * self.tokens_each)
-        return Tokens(int(fewest * self.tokens_each), most, most + _FRAMING)
+        tokens = ceil(min(_squares(size, self.side, scale), self.most) * self.tokens_each)
+        return Tokens(int(tokens * _LEAST_SHARE), tokens, tokens + _FRAMING)
 
 
 class _Tiles(NamedTuple):
@@ -51,18 +47,22 @@ class _Tiles(NamedTuple):
         return Tokens(tokens, tokens, tokens + _FRAMING)
 
 
-def _details(low: _Patches, high: _Patches, original: _Patches, auto: str) -> dict[str, _Patches | _Tiles]:
-    rules: dict[str, _Patches | _Tiles] = {"low": low, "high": high, "original": original}
+_Rules: TypeAlias = dict[str, _Patches | _Tiles]
+"""By the name of the detail."""
+
+
+def _details(low: _Patches, high: _Patches, original: _Patches, auto: str) -> _Rules:
+    rules: _Rules = {"low": low, "high": high, "original": original}
     return rules | {"auto": rules[auto]}
 
 
-def _tiled(base: int, tile: int) -> dict[str, _Patches | _Tiles]:
+def _tiled(base: int, tile: int) -> _Rules:
     return {"low": _Tiles(base, 0), "auto": _Tiles(base, tile)}
 
 
 _LOW, _HIGH, _ORIGINAL = _Patches(512), _Patches(2048, 2500), _Patches(6000, 10_000)
 _WHOLE = _Patches(most=30_000)
-_OPENAI = {
+_OPENAI: dict[str, _Rules] = {
     r"gpt-6": _details(_LOW, _Patches(most=2500), _WHOLE, auto="original"),
     r"gpt-5[.-]6": _details(_LOW, _HIGH, _WHOLE, auto="original"),
     r"gpt-5[.-]5": _details(_LOW, _HIGH, _ORIGINAL, auto="original"),
@@ -73,7 +73,7 @@ _OPENAI = {
     r"gpt-4o-mini": _tiled(2833, 5667),
     r"gpt-4o|gpt-4\.1(?!-nano)": _tiled(85, 170),
 }
-"""The rule for each detail. The first pattern that is found in a model's name counts."""
+"""The first pattern that is found in a model's name counts."""
 
 _CLAUDE, _EARLIER_CLAUDE = _Patches(2576, 4784, 1, 28), _Patches(1568, 1568, 1, 28)
 _BEFORE_CLAUDE_4_7 = re.compile(r"claude-(3|\w+-4([-.][0-6]\b|[-@]\d{8}|$))")
