@@ -11,8 +11,8 @@ import click
 import numpy as np
 
 from spot_diff_bench import load_dataset
+from spot_diff_bench.tracks.vdiff import TRACK
 from spot_diff_bench.tracks.vdiff.measures import OPPOSITE, Claim, amount_of, read_claim
-from spot_diff_bench.tracks.vdiff.wording import options_in
 
 
 def measure(claim: Claim, pixels: np.ndarray) -> float:
@@ -48,7 +48,7 @@ def main(dataset: str) -> None:
     cases, views = load_dataset(dataset, tracks=["vdiff"]), []
     for case in cases:
         claims = {
-            letter: claim for letter, text in options_in(case.prompt).items() if (claim := read_claim(text))
+            letter: claim for letter, text in TRACK.options(case).items() if (claim := read_claim(text))
         }
         if claims:
             source = case.attributes["picture"].split()[0]

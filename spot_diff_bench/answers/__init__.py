@@ -8,9 +8,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from spot_diff_bench.answers.declared.values import LABELS
+from spot_diff_bench.answers.finishing import may_be_unfinished, opening_answer, stands_declared
 from spot_diff_bench.answers.frame import Frame
 from spot_diff_bench.answers.kinds import layers_of
-from spot_diff_bench.answers.layers import answers_from_prose, stands_declared
+from spot_diff_bench.answers.layers import answers_from_prose
 from spot_diff_bench.answers.loose_json import json_values
 from spot_diff_bench.answers.prose.sameness import denies_change, read_description, refuses, says_no_change
 from spot_diff_bench.answers.thinking import strip_thinking
@@ -23,6 +24,8 @@ __all__ = [
     "answers_from_prose",
     "denies_change",
     "json_values",
+    "may_be_unfinished",
+    "opening_answer",
     "parse_reply",
     "read_description",
     "refuses",

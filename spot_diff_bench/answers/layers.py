@@ -58,9 +58,3 @@ def answers_from_prose() -> Iterator[list[Any]]:
         yield noted
     finally:
         _FROM_PROSE.reset(token)
-
-
-def stands_declared(text: str) -> bool:
-    """Whether a reply declares an answer, and does not then start to think again."""
-    text, declared = last_declared(text)
-    return declared is not None and not cues.CORRECTION.search(text, declared.end)

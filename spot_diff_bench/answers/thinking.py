@@ -26,6 +26,11 @@ _TOKENS = {
 _TOKEN = re.compile("|".join(f"(?P<{role}>{'|'.join(own)})" for role, own in _TOKENS.items()), re.IGNORECASE)
 
 
+def reasoning_ended(text: str) -> bool:
+    """Whether a reply closes a reasoning block, so that what follows is meant for the reader."""
+    return any(token["closes"] for token in _TOKEN.finditer(text))
+
+
 def strip_thinking(text: str) -> str | None:
     """A reply without its reasoning blocks and chat-template tokens. None if it ends inside a block."""
     kept: list[str] = []

@@ -13,7 +13,13 @@ from spot_diff_bench.datasets.freeze import load_freeze
 from spot_diff_bench.datasets.generate import Recipe, make_cases
 from spot_diff_bench.datasets.load import named_tracks
 from spot_diff_bench.interop.following import MovingLimit
-from spot_diff_bench.interop.trainers import CaseOrRow, Completion, case_to_grade, cases_of_batch, score_reply
+from spot_diff_bench.interop.trainers import (
+    CaseOrRow,
+    Completion,
+    case_to_grade,
+    cases_of_batch,
+    rewards_of_batch,
+)
 from spot_diff_bench.scoring.thresholds import LEAST_CLUSTERS
 from spot_diff_bench.tracks import LATER_TRACKS, Draw, Grade, Outcome, Track, track_names, track_of
 from spot_diff_bench.tracks.grading import check_coords, with_coords
@@ -39,7 +45,7 @@ def stream(
     `coords` is the convention in which the prompts ask for boxes and points.
     """
     check_coords(coords)
-    __check_start_and_step(start, step)
+    _check_start_and_step(start, step)
     recipes = stream_recipes(tracks, seed, levels)
     cases = (make_case(_draw_at(position, recipes)) for position in count(start, step))
     return cases if coords == "pixel" else (with_coords(case, coords) for case in cases)
@@ -63,7 +69,7 @@ class Curriculum:
         coords: Coords = "pixel",
     ) -> None:
         check_coords(coords)
-        __check_start_and_step(start, step)
+        _check_start_and_step(start, step)
         if type(memory) is not int or memory < LEAST_CLUSTERS:
             raise InputError(f"A curriculum's memory is at least {LEAST_CLUSTERS} cases, not {memory!r}.")
         self._recipes = stream_recipes(tracks, seed, ())
@@ -103,12 +109,12 @@ class Curriculum:
     ) -> list[float | None]:
         """`trl_reward`, which also tells this curriculum each reward, those of other processes included."""
         cases = cases_of_batch(prompts, len(completions), columns)
-        graded = [
-            case and (case, score_reply(case, reply)) for case, reply in zip(cases, completions, strict=True)
-        ]
-        for case, reward in _gathered_from_processes([pair for pair in graded if pair]):
+        rewards = rewards_of_batch(cases, completions, columns)
+        pairs = zip(cases, rewards, strict=True)
+        graded = [(case, reward) for case, reward in pairs if case and reward is not None]
+        for case, reward in _gathered_from_processes(graded):
             self.tell(case, reward)
-        return [pair[1] if pair else None for pair in graded]
+        return rewards
 
     @property
     def limits(self) -> dict[str, float]:
@@ -121,7 +127,7 @@ class Curriculum:
         }
 
 
-def __check_start_and_step(start: int, step: int) -> None:
+def _check_start_and_step(start: int, step: int) -> None:
     if start < 0 or step < 1:
         raise InputError("A stream's start must be at least 0, and its step at least 1.")
 

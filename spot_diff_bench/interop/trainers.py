@@ -51,17 +51,19 @@ def gold_reply(case: CaseOrRow, *, coords: Coords | None = None) -> str:
 def trl_reward(
     prompts: Sequence[Completion] = (), completions: Sequence[Completion] = (), **columns: Any
 ) -> list[float | None]:
-    """`score_reply` as one of TRL's `reward_funcs`. A row of other data, whose `case` is None, gets None."""
+    """A reward for TRL's `reward_funcs`: the score, or 0 for a draft in reasoning that was cut off.
+
+    A row of other data, whose `case` is None, gets None.
+    """
     cases = cases_of_batch(prompts, len(completions), columns)
-    pairs = zip(cases, completions, strict=True)
-    return [score_reply(case, reply) if case else None for case, reply in pairs]
+    return rewards_of_batch(cases, completions, columns)
 
 
 def verl_reward(
     data_source: str, solution_str: str, ground_truth: str, extra_info: Any = None, **_: Any
 ) -> float:
-    """`score_reply` as verl's custom reward function."""
-    return score_reply(case_to_grade(ground_truth), solution_str)
+    """verl's custom reward function: the score, or 0 for what reads like reasoning that was cut off."""
+    return grading.reward(case_to_grade(ground_truth), _text_of(solution_str, "assistant"), cut_off=None)
 
 
 def cases_of_batch(prompts: Sequence[Completion], size: int, columns: Mapping[str, Any]) -> list[Case | None]:
@@ -72,6 +74,38 @@ def cases_of_batch(prompts: Sequence[Completion], size: int, columns: Mapping[st
     if prompts:
         lists["prompt"] = [_text_of(prompt, "user") for prompt in prompts]
     return [case_to_grade({name: cells[row] for name, cells in lists.items()}) for row in range(size)]
+
+
+def rewards_of_batch(
+    cases: Sequence[Case | None], completions: Sequence[Completion], columns: Mapping[str, Any]
+) -> list[float | None]:
+    tokens = columns.get("completion_ids")
+    cut_off = _were_cut_off(tokens) if tokens else [None] * len(completions)
+    return [
+        grading.reward(case, _text_of(reply, "assistant"), cut_off=cut, reasoning=_reasoning_of(reply))
+        if case
+        else None
+        for case, reply, cut in zip(cases, completions, cut_off, strict=True)
+    ]
+
+
+def _were_cut_off(tokens: Sequence[Sequence[int]]) -> list[bool | None]:
+    """TRL gives a reward the tokens, but neither the cap nor the end token. The batch shows both.
+
+    Only the longest completions can have hit the cap, and the others close with an end token. None stands
+    for a batch that does not tell: all of one length, with one last token.
+    """
+    longest = max(map(len, tokens))
+    end_tokens = {ids[-1] for ids in tokens if 0 < len(ids) < longest}
+    if not end_tokens and len({tuple(ids[-1:]) for ids in tokens}) == 1:
+        return [None] * len(tokens)
+    return [len(ids) == longest and ids[-1] not in end_tokens for ids in tokens]
+
+
+def _reasoning_of(completion: Any) -> str | None:
+    """Where the trainer has parsed it out of the text."""
+    last = completion[-1] if isinstance(completion, list) else completion
+    return last.get("reasoning_content") if isinstance(last, Mapping) else None
 
 
 def _text_of(completion: Any, role: str) -> str:

@@ -4,7 +4,6 @@ It knows no tracks. The question says how "no difference" is answered, and its o
 """
 
 import asyncio
-import re
 from dataclasses import replace
 
 from spot_diff_bench.answers import parse_reply, says_no_change, strip_thinking
@@ -13,7 +12,8 @@ from spot_diff_bench.core.messages import counted
 from spot_diff_bench.diff import Difference, Region, diff_images, load_image
 from spot_diff_bench.models.base import Ask
 from spot_diff_bench.review.evidence import LEGEND, Evidence
-from spot_diff_bench.tracks.kit.boxes import coords_in_prompt
+from spot_diff_bench.tracks import task_of_prompt
+from spot_diff_bench.tracks.prompts import without_option
 
 MAX_CLOSE_UPS = 4
 MAX_LISTED = 12
@@ -55,7 +55,7 @@ def _with_evidence(question: Question) -> Question | None:
         return None
     evidence = Evidence(*map(load_image, question.images))
     listed = _largest(difference, MAX_LISTED)
-    coords = coords_in_prompt(question.prompt)
+    coords = task_of_prompt(question.prompt).coords
     facts = [f"Region {n}: {evidence.facts(region, coords)}" for n, region in enumerate(listed, 1)]
     if unlisted := len(difference.regions) - len(listed):
         facts.append(f"There are also {counted(unlisted, 'smaller region')}.")
@@ -87,7 +87,7 @@ def _largest(difference: Difference, count: int) -> list[Region]:
 def _without_option(prompt: str, no_difference: str | None) -> str:
     """A lettered list loses its "no difference" line. The other options keep their letters."""
     letter = parse_reply("choice", no_difference or "")
-    return re.sub(rf"(?m)^\(?{letter}[.)] .*\n?", "", prompt, count=1) if letter else prompt
+    return without_option(prompt, letter) if letter else prompt
 
 
 def _denies(reply: str, no_difference: str | None) -> bool:

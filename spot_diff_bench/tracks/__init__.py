@@ -12,6 +12,7 @@ from spot_diff_bench.core.case import Case
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.tracks.base import Track
 from spot_diff_bench.tracks.draw import Draw
+from spot_diff_bench.tracks.prompts import Task, read_task
 from spot_diff_bench.tracks.values import (
     CANVAS,
     Axis,
@@ -33,6 +34,7 @@ __all__ = [
     "Grade",
     "Outcome",
     "Sources",
+    "Task",
     "Track",
     "Trial",
     "Variant",
@@ -125,6 +127,12 @@ def track_of_prompt(prompt: str) -> Track | None:
     """The track that words its prompts like this one. The baselines get nothing else to go by."""
     forms = (form for track in map(get_track, _entries()) for form in (track, track.simple_form) if form)
     return next((form for form in forms if form.marker in prompt), None)
+
+
+def task_of_prompt(prompt: str) -> Task:
+    """What a prompt asks, for those who get no case. One of no track may still state its coordinates."""
+    track = track_of_prompt(prompt)
+    return track.task_in(prompt) if track else read_task(prompt, {})
 
 
 @cache

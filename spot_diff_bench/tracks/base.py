@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from random import Random
 from typing import Any
 
-from spot_diff_bench.answers import parse_reply
-from spot_diff_bench.core.case import Box, Case
+from spot_diff_bench.answers import opening_answer, parse_reply
+from spot_diff_bench.core.case import Box, Case, Question
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.tracks.draw import Draw
+from spot_diff_bench.tracks.prompts import Slot, Task, Templates, read_task, write_prompt
 from spot_diff_bench.tracks.values import (
     Axis,
     Draft,
@@ -22,6 +25,7 @@ from spot_diff_bench.tracks.values import (
     Variant,
     Verdict,
     Wording,
+    WordingName,
 )
 
 
@@ -32,7 +36,11 @@ class Track(ABC):
     summary: str
     """The task in one line."""
     marker: str
-    """Words that every prompt of this track holds, and no other track's."""
+    """Words that every prompt of this track holds, in every wording, and no other track's."""
+    prompt_templates: Templates = {}
+    """The prompt in each wording. Without them, a case's own prompt serves for all."""
+    prompt_slots: Mapping[str, Slot] = {}
+    """How each {slot} of the templates is read and written."""
     kind: str = "text"
     """What `parse_reply` looks for in a reply."""
     primary_metric: str = "accuracy"
@@ -81,9 +89,35 @@ class Track(ABC):
 
     # Asking and grading
 
+    def task(self, case: Case) -> Task:
+        """What the case asks, as data."""
+        return replace(self.task_in(case.prompt), size=case.size)
+
+    def task_in(self, prompt: str) -> Task:
+        """What a prompt of this track asks, in any wording. Nothing else reads a prompt."""
+        return read_task(prompt, self.prompt_slots)
+
+    def prompt_for(self, task: Task, wording: WordingName = "standard") -> str:
+        """The prompt that asks this task. One that a user has edited keeps its words."""
+        return write_prompt(task, wording, self.prompt_templates, self.prompt_slots)
+
+    def wording_for(
+        self,
+        task: Task,
+        variant: Variant,
+        read: Callable[[str], Any],
+        write: Callable[[Any], str] = "Answer: {}".format,
+        no_difference: str | None = None,
+    ) -> Wording:
+        """The task in the variant's wording, for `wordings` to return."""
+        prompt = self.prompt_for(task, variant.wording)
+        if variant.wording != "plain" or prompt == self.prompt_for(task):
+            return Wording(prompt, read, write, no_difference)
+        return Wording(prompt, partial(_read_bare, read), write, no_difference, bare=True)
+
     def wordings(self, case: Case, variant: Variant) -> Sequence[Wording]:
         """Each way that the case is asked. With several (rotations), it earns the least of their scores."""
-        return [Wording(case.prompt, lambda text: parse_reply(self.kind, text), "Answer: {}".format)]
+        return [self.wording_for(self.task(case), variant, partial(parse_reply, self.kind))]
 
     def grade(self, case: Case, answer: Any) -> Grade:
         """Grade an answer, which is never None."""
@@ -132,7 +166,7 @@ class Track(ABC):
         """The boxes in a truth or an answer, for drawing."""
         return []
 
-    # Floors and shortcuts
+    # Baselines and shortcuts
 
     def chance(self, case: Case) -> float:
         """What `guess` earns on this case on average. Its mean over the cases is the track's floor."""
@@ -141,6 +175,10 @@ class Track(ABC):
     def guess(self, prompt: str, rng: Random) -> str:
         """A reply from the prompt alone, where the prompt offers no "no difference"."""
         return "I cannot tell."
+
+    def oracle_reply(self, question: Question) -> str:
+        """The reply of `pixel_oracle`: classical vision, on the prompt and the pixels alone."""
+        return "I have no method for this question."
 
     def options(self, case: Case) -> Mapping[str, str]:
         """Each truth that the prompt offers, with the words that it offers it in."""
@@ -157,3 +195,10 @@ class Track(ABC):
     def flaw(self, case: Case) -> str | None:
         """Why this case is unfair, from its pixels, or None. `audit` reports it."""
         return None
+
+
+def _read_bare(read: Callable[[str], Any], reply: str) -> Any:
+    """Asked for the answer alone, a small model often gives it and then talks on."""
+    opening = opening_answer(reply)
+    answer = read(opening) if opening else None
+    return read(reply) if answer is None else answer

@@ -7,11 +7,18 @@ from itertools import product
 from random import Random
 from typing import Any
 
-from spot_diff_bench.core.case import Case
+import numpy as np
+from PIL import Image, ImageChops
+
+from spot_diff_bench.core.case import Case, Question
+from spot_diff_bench.core.images import decode_png
 from spot_diff_bench.tracks.base import Track
 from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.drawing.colors import RGB, jitter, mix
+from spot_diff_bench.tracks.drawing.shapes import shape_mask
+from spot_diff_bench.tracks.kit.ink import color_name, pixels_near
 from spot_diff_bench.tracks.kit.tallies import confusion, mean_by
+from spot_diff_bench.tracks.prompts import Task, answer_line, three_wordings
 from spot_diff_bench.tracks.values import CANVAS, Axis, Draft, Outcome, Trial
 
 # Each name's colours lie between two good examples of it, well away from its neighbours.
@@ -36,18 +43,17 @@ RING_COLOR: RGB = (150, 150, 150)
 RING_DIAMETERS = (150, 250)
 SPECKLED_PERCENT = 20
 
-# It does not mention the background: told to ignore it, a small model names its colour every time.
-PROMPT = (
-    "What colour is the small square inside the ring? It may be tiny, or speckled with noise.\n"
-    f"Choose from: {', '.join(COLORS)}.\n"
-    "End with a line of the form\nAnswer: <colour>"
-)
-
 
 class Color(Track):
     name = "color"
     summary = "Name a patch's colour."
     marker = "What colour is the small square inside the ring?"
+    # It does not mention the background: told to ignore it, a small model names its colour every time.
+    prompt_templates = three_wordings(
+        f"{marker} It may be tiny, or speckled with noise.\nChoose from: {', '.join(COLORS)}.",
+        "the colour",
+        standard=answer_line("colour"),
+    )
     kind = "color"
     axis = Axis(
         "patch size",
@@ -62,11 +68,6 @@ class Color(Track):
     captions = {"by_condition": "accuracy by condition", "confusion": "true colour against the answer"}
 
     def make(self, draw: Draw) -> Draft:
-        import numpy as np
-        from PIL import Image, ImageChops
-
-        from spot_diff_bench.tracks.drawing.shapes import shape_mask
-
         rng = draw.rng()
         # An eye chart draws colours freely: in balanced blocks, those left would depend on the level.
         name = draw.deal("color", list(COLORS)) if draw.series is None else rng.choice(list(COLORS))
@@ -102,7 +103,7 @@ class Color(Track):
         ring = ImageChops.subtract(shape_mask("circle", diameter, diameter), hole)
         image.paste(RING_COLOR, (x - radius, y - radius), ring)
         image.paste(Image.fromarray(patch), (x - side // 2, y - side // 2))
-        return Draft([image], PROMPT, name, level, {"condition": condition, "rgb": color})
+        return Draft([image], self.prompt_for(Task()), name, level, {"condition": condition, "rgb": color})
 
     def metrics(self, outcomes: Sequence[Outcome]) -> dict[str, Any]:
         return {
@@ -130,10 +131,19 @@ class Color(Track):
         return {name: name for name in COLORS}
 
     def cues(self, case: Case) -> Mapping[str, float]:
-        from spot_diff_bench.tracks.kit.ink import pixels_near
-
         image = case.images[0].open()
         return {"ink area": image.width * image.height - pixels_near(image, BACKGROUND, 0)}
+
+    def oracle_reply(self, question: Question) -> str:
+        """Find the patch inside its ring, and name its median colour."""
+        import cv2
+
+        pixels = np.asarray(decode_png(question.images[0]))
+        ink = cv2.bitwise_not(cv2.inRange(pixels, pixels[0, 0], pixels[0, 0]))
+        x, y, width, height = cv2.boundingRect(ink)
+        inner = np.s_[y + height // 4 : y + 3 * height // 4, x + width // 4 : x + 3 * width // 4]
+        patch = pixels[inner][ink[inner] > 0]
+        return f"Answer: {color_name(np.median(patch, axis=0))}" if len(patch) else "I see no patch."
 
 
 def _condition(case: Case) -> str:

@@ -3,18 +3,25 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from random import Random
 from typing import Any
 
+import numpy as np
+from PIL import Image
+
 from spot_diff_bench.answers import parse_reply
-from spot_diff_bench.core.case import Case
+from spot_diff_bench.core.case import Case, Question
+from spot_diff_bench.core.images import decode_png
 from spot_diff_bench.tracks.base import Track
 from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.drawing.colors import RGB, jitter, mix
+from spot_diff_bench.tracks.drawing.shapes import regular_height, shape_mask
+from spot_diff_bench.tracks.kit.ink import color_name, pixels_near
+from spot_diff_bench.tracks.kit.placing import Floor
 from spot_diff_bench.tracks.kit.tallies import share
+from spot_diff_bench.tracks.prompts import Slot, Task, answer_line, three_wordings
 from spot_diff_bench.tracks.simple.forms import Dots
 from spot_diff_bench.tracks.values import CANVAS, Axis, Draft, Outcome, Trial, Variant, Wording
 
@@ -40,13 +47,21 @@ CROWDED_ABOVE = 60
 _CROWDED_GAP = 3
 _CROWDED_SHARE = 0.36
 """Of the canvas, that the objects' boxes may fill. Random placing jams at about a half."""
-_ASKED = re.compile(r"How many (\w+ \w+) are in the image")
+_INK = 30
+"""How far from the paper's colour a pixel must be. The ruled lines are nearer."""
 
 
 class Count(Track):
     name = "count"
     summary = "Count one kind of object among clutter."
     marker = "Count only those with both that colour and that shape"
+    prompt_templates = three_wordings(
+        f"How many {{target}} are in the image? {marker}, whatever their size or rotation.",
+        "the number",
+        standard=answer_line("number"),
+        plain=f"How many {{target}} are in the image? {marker}.",
+    )
+    prompt_slots = {"target": Slot(r"(?<=How many )\w+ \w+(?= are in the image)")}
     kind = "integer"
     axis = Axis(
         "count",
@@ -65,11 +80,6 @@ class Count(Track):
     captions = {"within_one": "off by at most 1", "mean_error": "mean miscount, in objects"}
 
     def make(self, draw: Draw) -> Draft:
-        from PIL import Image
-
-        from spot_diff_bench.tracks.drawing.shapes import regular_height, shape_mask
-        from spot_diff_bench.tracks.kit.placing import Floor
-
         rng = draw.rng()
         level, turn = draw.level_and_turn(LEVELS)
         crowded = level > CROWDED_ABOVE
@@ -100,24 +110,19 @@ class Count(Track):
             band = (x, 0, x + 2, CANVAS[1]) if rng.random() < 0.5 else (0, y, CANVAS[0], y + 2)
             image.paste(mix(paper, (0, 0, 0), 7), band)
         floor = Floor((gap, gap, *CANVAS), gap)
-        for name, color_name in objects:
+        for name, hue in objects:
             width = round(typical * rng.uniform(*sizes))
             # A square turned further would be a diamond.
             angle = rng.randint(-14, 14) if name in ("square", "cross") else rng.randrange(360)
             mask = shape_mask(name, width, regular_height(name, width), angle)
-            image.paste(jitter(COLORS[color_name], 10, rng), floor.take(mask.size, rng), mask)
+            image.paste(jitter(COLORS[hue], 10, rng), floor.take(mask.size, rng), mask)
 
-        target = f"{color} {SHAPES[shape]}"
-        prompt = (
-            f"How many {target} are in the image? {self.marker}, whatever their size or rotation.\n"
-            "End with a line of the form\nAnswer: <number>"
-        )
+        prompt = self.prompt_for(Task(target=f"{color} {SHAPES[shape]}"))
         return Draft([image], prompt, count, level, {"shape": shape, "color": color, "objects": len(objects)})
 
     def wordings(self, case: Case, variant: Variant) -> Sequence[Wording]:
-        asked = _ASKED.match(case.prompt)
-        read = partial(parse_reply, self.kind, counted=asked[1] if asked else None)
-        return [Wording(case.prompt, read, "Answer: {}".format)]
+        task = self.task(case)
+        return [self.wording_for(task, variant, partial(parse_reply, self.kind, counted=task.target or None))]
 
     def metrics(self, outcomes: Sequence[Outcome]) -> dict[str, Any]:
         errors = [None if o.answer is None else abs(o.answer - o.case.truth) for o in outcomes]
@@ -138,14 +143,46 @@ class Count(Track):
         return f"Answer: {rng.choice(_GUESSES)}"
 
     def cues(self, case: Case) -> Mapping[str, float]:
-        from spot_diff_bench.tracks.kit.ink import pixels_near
-
         image = case.images[0].open()
         areas = {name: pixels_near(image, color, 40) for name, color in COLORS.items()}
         return {
             "ink area": sum(areas.values()),
             "ink area of the target's colour": areas.get(case.attributes.get("color", ""), 0),
         }
+
+    def oracle_reply(self, question: Question) -> str:
+        """Cut the image into pieces of ink, then tell each piece's shape from its rotational symmetry."""
+        import cv2
+
+        color, _, plural = self.task_in(question.prompt).target.partition(" ")
+        if not plural:
+            return "I cannot tell what to count."
+        pixels = np.asarray(decode_png(question.images[0]))
+        paper = np.median(pixels[::8, ::8].reshape(-1, 3), axis=0).astype(np.int16)
+        red, green, blue = cv2.split(np.abs(pixels - paper).astype(np.uint8))
+        ink = np.maximum(np.maximum(red, green), blue)
+        _, pieces, boxes, centres = cv2.connectedComponentsWithStats((ink > _INK).astype(np.uint8))
+        count = 0
+        for piece, ((left, top, width, height, area), (x, y)) in enumerate(zip(boxes, centres, strict=True)):
+            if piece and area > 12 and color_name(pixels[round(y), round(x)]) == color:
+                window = np.s_[top : top + height, left : left + width]
+                count += plural.startswith(_shape(ink[window] * (pieces[window] == piece)))
+        return f"Answer: {count}"
+
+
+def _shape(ink: np.ndarray) -> str:
+    """By the strength of its three-, four- and five-fold symmetry. Pale edges count in part."""
+    rows, columns = np.nonzero(ink)
+    weights, places = ink[rows, columns].astype(float), columns + 1j * rows
+    places -= np.average(places, weights=weights)
+    three, four, five = (
+        abs(weights @ places**fold) / (weights @ np.abs(places) ** fold) for fold in (3, 4, 5)
+    )
+    if max(three, four, five) < 0.2:
+        return "circle"
+    if four > max(three, five):
+        return "square" if four < 0.48 else "cross"
+    return "triangle" if three > five else "star"
 
 
 TRACK = Count()

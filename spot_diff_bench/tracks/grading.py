@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from spot_diff_bench.answers import answers_from_prose, stands_declared, strip_thinking
+from spot_diff_bench.answers import answers_from_prose, may_be_unfinished, opening_answer, stands_declared
 from spot_diff_bench.core.case import COORDS, GIVEN_UP, Case, Coords, Reply
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.tracks import Grade, Variant, Wording, track_of
@@ -22,7 +22,7 @@ def grade_reply(case: Case, wording: Wording, reply: Reply) -> Outcome:
         return Outcome(case, None, Grade(0.0), "unparsed", filtered=True)
     with answers_from_prose() as from_prose:
         answer = wording.read(reply.text)
-    if reply.finish_reason == "length" and not _was_finished(answer, reply.text, wording):
+    if reply.finish_reason == "length" and not _was_finished(answer, reply, wording):
         return Outcome(case, None, Grade(0.0), "truncated")
     if answer is None:
         return Outcome(case, None, Grade(0.0), "unparsed")
@@ -30,14 +30,17 @@ def grade_reply(case: Case, wording: Wording, reply: Reply) -> Outcome:
     return Outcome(case, answer, grade, from_prose=bool(from_prose))
 
 
-def _was_finished(answer: Any, text: str, wording: Wording) -> bool:
-    """Whether the cap fell after the answer.
+def _was_finished(answer: Any, reply: Reply, wording: Wording) -> bool:
+    """Whether the token cap fell after the answer.
 
-    Only a declaration counts: "so the answer is 3" may be one step of the working. Nor does one that the
-    reply was taking back, or that another character would change: "Answer: 1" may have been on its way to 12.
+    "So the answer is 3" may be one step of the working, so only a declaration counts, or a bare answer that
+    was asked for. It must not be one that another character would change: "Answer: 1" may have been on its
+    way to 12.
     """
-    declared = stands_declared(strip_thinking(text) or "")
-    return answer is not None and declared and wording.read(text + "0") == answer
+    text = reply.text
+    given = stands_declared(text, reasoned_apart=bool(reply.reasoning))
+    given = given or (wording.bare and opening_answer(text) is not None)
+    return answer is not None and given and wording.read(text + "0") == answer
 
 
 def asks_for_boxes(case: Case, variant: Variant) -> bool:
@@ -72,6 +75,17 @@ def with_coords(case: Case, coords: Coords | None) -> Case:
 
 def score_reply(case: Case, text: str, *, coords: Coords | None = None) -> float:
     return grade_reply(case, first_wording(case, coords), Reply(text)).grade.score
+
+
+def reward(case: Case, text: str, *, cut_off: bool | None, reasoning: str | None = None) -> float:
+    """A trainer's reward. Where `cut_off` is unknown, a reply that reads like a draft counts as cut off."""
+    wording = first_wording(case)
+    if cut_off is None:
+        from_prose = grade_reply(case, wording, Reply(text)).from_prose
+        cut_off = not reasoning and may_be_unfinished(text, from_prose=from_prose)
+    return grade_reply(
+        case, wording, Reply(text, "length" if cut_off else "stop", reasoning=reasoning)
+    ).grade.score
 
 
 def gold_reply(case: Case, *, coords: Coords | None = None) -> str:

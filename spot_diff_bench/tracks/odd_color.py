@@ -3,15 +3,18 @@
 from collections.abc import Mapping
 from random import Random
 
+import numpy as np
 from PIL import Image
 
-from spot_diff_bench.core.case import Case
+from spot_diff_bench.core.case import Case, Question
+from spot_diff_bench.core.images import decode_png
 from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.drawing.colors import RGB
 from spot_diff_bench.tracks.drawing.shapes import Rect
 from spot_diff_bench.tracks.drawing.text import draw_text, text_size
-from spot_diff_bench.tracks.kit.labels import LAST_LINES, LabelTrack, odd_and_other
+from spot_diff_bench.tracks.kit.labels import LabelTrack, label_wordings, odd_and_other
 from spot_diff_bench.tracks.kit.panels import BODIES, CARD, FAINT, SCENE, draw_dashboard, inset, panel_cues
+from spot_diff_bench.tracks.prompts import Task
 from spot_diff_bench.tracks.values import Axis, Draft
 
 CHANNELS = ("red", "green", "blue")
@@ -25,6 +28,10 @@ class OddColor(LabelTrack):
     name = "odd_color"
     summary = "Say which of twelve buttons differs in colour."
     marker = "Eleven of the buttons have exactly the same colour"
+    prompt_templates = label_wordings(
+        f"The image shows {SCENE} and one button. {marker}, and one differs, perhaps very slightly. "
+        "In which panel is it?"
+    )
     axis = Axis(
         "colour difference",
         "levels of 255",
@@ -47,16 +54,18 @@ class OddColor(LabelTrack):
             panel: _draw_card(image, inset(body, 6), word, odd if panel == label else usual, rng)
             for panel, body in BODIES.items()
         }
-        prompt = (
-            f"The image shows {SCENE} and one button. {self.marker}, and one differs, perhaps very slightly. "
-            f"In which panel is it?\n{LAST_LINES}"
-        )
         attributes = {"channel": channel, "usual": usual, "odd": odd, **odd_and_other(buttons, label)}
-        return Draft([image], prompt, label, levels, attributes)
+        return Draft([image], self.prompt_for(Task()), label, levels, attributes)
 
     def cues(self, case: Case) -> Mapping[str, float]:
         # The darkest button is left out: comparing the buttons is the task.
         return {name: value for name, value in panel_cues(case.images[0].open()).items() if "ink" in name}
+
+    def oracle_reply(self, question: Question) -> str:
+        """Take the median colour of each button, and name the one furthest from the rest."""
+        image = decode_png(question.images[0])
+        colors = np.array([_button_color(image.crop(body)) for body in BODIES.values()])
+        return f"Answer: {list(BODIES)[np.abs(colors - np.median(colors, axis=0)).sum(axis=1).argmax()]}"
 
 
 def _two_colors(levels: int, channel: int, rng: Random) -> tuple[RGB, RGB]:
@@ -80,6 +89,12 @@ def _draw_card(image: Image.Image, body: Rect, word: str, color: RGB, rng: Rando
     width, height = text_size(word, "sans", 12)
     draw_text(image, (x + (_BUTTON[0] - width) // 2, y + (_BUTTON[1] - height) // 2), word, "sans", 12, CARD)
     return button
+
+
+def _button_color(panel: Image.Image) -> np.ndarray:
+    pixels = np.asarray(panel).reshape(-1, 3)
+    dark = pixels[pixels.min(axis=1) < min(FAINT)]
+    return np.asarray(np.median(dark if len(dark) else pixels, axis=0))
 
 
 TRACK = OddColor()

@@ -2,12 +2,17 @@
 
 from collections.abc import Mapping
 
-from spot_diff_bench.core.case import Case
+import numpy as np
+from PIL import Image
+
+from spot_diff_bench.core.case import Case, Question
+from spot_diff_bench.core.images import decode_png
 from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.drawing.colors import RGB
 from spot_diff_bench.tracks.drawing.shapes import bar, fill_polygon
-from spot_diff_bench.tracks.kit.labels import LAST_LINES, LabelTrack, odd_and_other
+from spot_diff_bench.tracks.kit.labels import LabelTrack, label_wordings, odd_and_other
 from spot_diff_bench.tracks.kit.panels import BODIES, SCENE, draw_axes, draw_dashboard, inset, panel_cues
+from spot_diff_bench.tracks.prompts import Task
 from spot_diff_bench.tracks.values import Axis, Draft
 
 AXES_WIDTH = 5
@@ -24,6 +29,10 @@ class OddTilt(LabelTrack):
     name = "odd_tilt"
     summary = "Say which of twelve lines is not parallel to the others."
     marker = "Eleven of the lines are exactly parallel"
+    prompt_templates = label_wordings(
+        f"The image shows {SCENE} and one straight, slanted line. {marker}, and one is turned, "
+        "perhaps very slightly. In which panel is it?"
+    )
     axis = Axis(
         "tilt",
         "degrees",
@@ -49,16 +58,31 @@ class OddTilt(LabelTrack):
             centre = rng.uniform(left, right), rng.uniform(top, bottom)
             line = bar(centre, rng.uniform(*_LENGTHS), _THICKNESS, odd if panel == label else usual)
             boxes[panel] = fill_polygon(image, line, color)
-        prompt = (
-            f"The image shows {SCENE} and one straight, slanted line. {self.marker}, and one is turned, "
-            f"perhaps very slightly. In which panel is it?\n{LAST_LINES}"
-        )
         return Draft(
-            [image], prompt, label, degrees, {"angle": round(usual, 3), **odd_and_other(boxes, label)}
+            [image],
+            self.prompt_for(Task()),
+            label,
+            degrees,
+            {"angle": round(usual, 3), **odd_and_other(boxes, label)},
         )
 
     def cues(self, case: Case) -> Mapping[str, float]:
         return panel_cues(case.images[0].open())
+
+    def oracle_reply(self, question: Question) -> str:
+        """Find each line's direction from the second moments of its ink."""
+        image = decode_png(question.images[0])
+        angles = np.array([_angle(image.crop(inset(body, AXES_WIDTH))) for body in BODIES.values()])
+        return f"Answer: {list(BODIES)[np.abs(angles - np.median(angles)).argmax()]}"
+
+
+def _angle(panel: Image.Image) -> float:
+    ink = (255 - np.asarray(panel, np.float64)).sum(axis=2)
+    y, x = np.nonzero(ink)
+    if len(x) < 2:
+        return 0.0
+    (xx, xy), (_, yy) = np.cov(x, y, aweights=ink[y, x])
+    return float(np.arctan2(2 * xy, xx - yy) / 2)
 
 
 TRACK = OddTilt()

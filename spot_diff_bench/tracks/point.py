@@ -1,22 +1,33 @@
 """point: click the square of the named colour."""
 
-import json
-import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from random import Random
 from typing import Any
 
+import numpy as np
+
 from spot_diff_bench.answers import parse_reply
-from spot_diff_bench.core.case import Box, Case, Coords, Size
+from spot_diff_bench.core.case import Box, Case, Question
+from spot_diff_bench.core.images import decode_png
 from spot_diff_bench.tracks.base import Track
 from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.drawing.colors import RGB
-from spot_diff_bench.tracks.kit.boxes import area, centre, coords_in_prompt, point_instruction, to_convention
+from spot_diff_bench.tracks.kit.boxes import area, centre, click_on
 from spot_diff_bench.tracks.kit.panels import BODIES, draw_backdrop, draw_dashboard
 from spot_diff_bench.tracks.kit.placing import Floor
 from spot_diff_bench.tracks.kit.tallies import share
-from spot_diff_bench.tracks.values import CANVAS, Axis, Draft, Grade, Outcome, Variant, Wording
+from spot_diff_bench.tracks.prompts import (
+    BEST_GUESS,
+    POINT_SLOTS,
+    Slot,
+    Task,
+    answer_line,
+    three_wordings,
+    with_notation,
+)
+from spot_diff_bench.tracks.values import Axis, Draft, Grade, Outcome, Variant, Wording
 
 COLORS: dict[str, RGB] = {
     "red": (225, 20, 25),
@@ -25,7 +36,6 @@ COLORS: dict[str, RGB] = {
     "orange": (255, 140, 0),
     "magenta": (230, 0, 210),
 }
-_INSTRUCTION = re.compile(r"The image is \d+ pixels wide .*? at the top left\.")
 
 
 class Point(Track):
@@ -34,6 +44,16 @@ class Point(Track):
     name = "point"
     summary = "Click the square of the named colour."
     marker = "Give one point inside it"
+    prompt_templates = with_notation(
+        three_wordings(
+            "The image shows a dashboard with five coloured squares, which may be as small as one pixel. "
+            f"Click the {{target}} square. {marker}. {{notation}}\n{BEST_GUESS}",
+            "the point",
+            standard=answer_line("your point"),
+        ),
+        POINT_SLOTS,
+    )
+    prompt_slots = {"target": Slot(rf"(?<=Click the )(?:{'|'.join(COLORS)})(?= )"), **POINT_SLOTS}
     kind = "point"
     axis: Axis = Axis(
         "target size",
@@ -57,19 +77,10 @@ class Point(Track):
             x, y = Floor(body, 0).take((side, side), rng)
             boxes[name] = (x, y, x + side, y + side)
             image.paste(COLORS[name], boxes[name])
-        prompt = (
-            "The image shows a dashboard with five coloured squares, which may be as small as one pixel. "
-            f"Click the {asked} square. {self.marker}. {point_instruction('pixel', CANVAS)}\n"
-            "If you are not sure, give your best guess.\nEnd with a line of the form\nAnswer: <your point>"
-        )
-        return Draft([image], prompt, boxes[asked], side, {"color": asked})
+        return Draft([image], self.prompt_for(Task(target=asked)), boxes[asked], side, {"color": asked})
 
     def wordings(self, case: Case, variant: Variant) -> Sequence[Wording]:
-        prompt, found = _INSTRUCTION.subn(point_instruction(variant.coords, case.size), case.prompt)
-        # A user's own prompt cannot be worded anew, so it is read as it asks.
-        coords = variant.coords if found else coords_in_prompt(prompt)
-        read = partial(parse_reply, self.kind, size=case.size, coords=coords)
-        return [Wording(prompt, read, partial(click_on, coords=coords, size=case.size))]
+        return [point_wording(self, case, variant)]
 
     def grade(self, case: Case, answer: Any) -> Grade:
         (x, y), (left, top, right, bottom) = answer, case.truth
@@ -90,16 +101,37 @@ class Point(Track):
         return area(case.truth) / (case.size[0] * case.size[1])
 
     def guess(self, prompt: str, rng: Random) -> str:
-        x, y = (rng.randrange(side) for side in CANVAS)
-        return click_on((x, y, x + 1, y + 1), coords_in_prompt(prompt), CANVAS)
+        return random_click(self.task_in(prompt), rng)
 
     def cues(self, case: Case) -> Mapping[str, float]:
         return {"size": area(case.truth)}
 
+    def oracle_reply(self, question: Question) -> str:
+        """The box around the pixels of the named colour."""
+        import cv2
 
-def click_on(box: Box, coords: Coords, size: Size) -> str:
-    """The reply that clicks a box's centre."""
-    return f"Answer: {json.dumps(to_convention(centre(box) * 2, coords, size)[:2])}"
+        task = self.task_in(question.prompt)
+        if not task.target:
+            return "I cannot tell what to click."
+        image, color = decode_png(question.images[0]), np.array(COLORS[task.target])
+        x, y, width, height = cv2.boundingRect(cv2.inRange(np.asarray(image), color, color))
+        return click_on((x, y, x + width, y + height), task.coords, image.size)
+
+
+def random_click(task: Task, rng: Random) -> str:
+    x, y = map(rng.randrange, task.size)
+    return click_on((x, y, x + 1, y + 1), task.coords, task.size)
+
+
+def point_wording(track: Track, case: Case, variant: Variant) -> Wording:
+    task = track.task(case)
+    # A user's prompt that lacks our sentence cannot be given another convention, so it is read as it asks.
+    if any(map(task.has_slot, POINT_SLOTS)):
+        task = replace(task, coords=variant.coords)
+    frame: dict[str, Any] = {"coords": task.coords, "size": task.size}
+    return track.wording_for(
+        task, variant, partial(parse_reply, "point", **frame), partial(click_on, **frame)
+    )
 
 
 TRACK = Point()

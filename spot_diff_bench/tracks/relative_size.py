@@ -7,11 +7,23 @@ from collections.abc import Mapping, Sequence
 from random import Random
 from typing import Any
 
-from spot_diff_bench.core.case import Case
+import numpy as np
+from PIL import Image
+
+from spot_diff_bench.core.case import Case, Question
+from spot_diff_bench.core.images import decode_png
 from spot_diff_bench.tracks.base import Track
 from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.drawing.colors import RGB, jitter
+from spot_diff_bench.tracks.drawing.shapes import (
+    fill_polygon,
+    outline,
+    placed,
+    regular_height,
+    shape_mask,
+)
 from spot_diff_bench.tracks.kit.tallies import share
+from spot_diff_bench.tracks.prompts import Task, answer_line, three_wordings
 from spot_diff_bench.tracks.values import CANVAS, Axis, Draft, Outcome
 
 LEVELS = (1.8, 1.4, 1.22, 1.12, 1.06, 1.035, 1.02, 1.01)
@@ -32,17 +44,20 @@ _LEAST_FROM_MIDDLE = 130
 WHOLE_PIXEL_RATIO = 1.005
 """From here up the widths differ by a pixel or more. Below it, the shapes are drawn by exact coverage."""
 
-PROMPT = (
-    "The image shows two copies of one shape, one on the left and one on the right. "
-    "They are never the same size, though the difference may be very small. Which one is larger?\n"
-    "End with a line of the form\nAnswer: <left or right>"
-)
-
 
 class RelativeSize(Track):
     name = "relative_size"
     summary = "Say whether the left or the right shape is larger."
     marker = "two copies of one shape, one on the left and one on the right"
+    prompt_templates = three_wordings(
+        f"The image shows {marker}. "
+        "They are never the same size, though the difference may be very small. Which one is larger?",
+        "the side that it is on",
+        standard=answer_line("left or right"),
+    ) | {
+        "plain": f"The image shows {marker}. They are never the same size. "
+        "Which is larger, the left or the right?\nReply with one word only."
+    }
     kind = "side"
     axis = Axis(
         "size ratio",
@@ -61,16 +76,6 @@ class RelativeSize(Track):
     cue_floors = {"the left shape's size": 0.55, "the right shape's size": 0.55}
 
     def make(self, draw: Draw) -> Draft:
-        from PIL import Image
-
-        from spot_diff_bench.tracks.drawing.shapes import (
-            fill_polygon,
-            outline,
-            placed,
-            regular_height,
-            shape_mask,
-        )
-
         rng = draw.rng()
         ratio, turn = draw.level_and_turn(LEVELS)
         exact = ratio < WHOLE_PIXEL_RATIO
@@ -99,7 +104,7 @@ class RelativeSize(Track):
                 )
             else:
                 image.paste(color, (x - mask.width // 2, y - mask.height // 2), mask)
-        return Draft([image], PROMPT, larger, ratio, {"shape": shape, "widths": widths})
+        return Draft([image], self.prompt_for(Task()), larger, ratio, {"shape": shape, "widths": widths})
 
     def metrics(self, outcomes: Sequence[Outcome]) -> dict[str, Any]:
         return {"said_left": share(outcome.answer == "left" for outcome in outcomes if outcome.answer)}
@@ -114,8 +119,6 @@ class RelativeSize(Track):
         return {side: side for side in SIDES}
 
     def cues(self, case: Case) -> Mapping[str, float]:
-        import numpy as np
-
         pixels = np.asarray(case.images[0].open().convert("L"))
         halves = np.array_split(pixels != pixels[0, 0], 2, axis=1)
         left, right = (np.argwhere(half) for half in halves)
@@ -127,6 +130,12 @@ class RelativeSize(Track):
             "ink area": len(left) + len(right),
             "which shape is higher": float(left[:, 0].mean() - right[:, 0].mean()),
         }
+
+    def oracle_reply(self, question: Question) -> str:
+        """Weigh the ink on each side. Soft edges count in part, which resolves a fraction of a pixel."""
+        grey = np.asarray(decode_png(question.images[0]).convert("L"), np.int16)
+        left, right = (half.sum() for half in np.array_split(np.abs(grey - grey[0, 0]), 2, axis=1))
+        return f"Answer: {'left' if left > right else 'right'}"
 
 
 def _log_uniform(least: float, most: float, rng: Random) -> float:

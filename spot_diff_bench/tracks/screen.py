@@ -3,16 +3,21 @@
 from collections.abc import Mapping
 from itertools import product
 from random import Random
+from string import digits
 
+import numpy as np
 from PIL import Image
 
-from spot_diff_bench.core.case import Case
+from spot_diff_bench.core.case import Case, Question
+from spot_diff_bench.core.images import decode_png
 from spot_diff_bench.tracks.base import Track
 from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.drawing.colors import RGB
 from spot_diff_bench.tracks.drawing.shapes import Rect
-from spot_diff_bench.tracks.drawing.text import draw_text
+from spot_diff_bench.tracks.drawing.text import covers, draw_text, text_mask
 from spot_diff_bench.tracks.kit.panels import body_of, card_rects, draw_axes, draw_dashboard
+from spot_diff_bench.tracks.kit.reading import read_line
+from spot_diff_bench.tracks.prompts import BEST_GUESS, Slot, Task, answer_line, three_wordings
 from spot_diff_bench.tracks.values import Axis, Draft
 
 FONT, FONT_SIZE = "sans", 12
@@ -29,6 +34,7 @@ _LABELS = [
     )
 ]
 _BARS: tuple[RGB, ...] = ((147, 187, 245), (140, 210, 180), (245, 195, 130), (195, 170, 240))
+_DARK = 60
 
 
 class Screen(Track):
@@ -37,6 +43,12 @@ class Screen(Track):
     name = "screen"
     summary = "Read the 12 px value beside a label, on a screen of up to 5K."
     marker = "What number stands to the right of the label"
+    prompt_templates = three_wordings(
+        f'The image is a screenshot of a dashboard. {marker} "{{target}}"? It has five digits.\n{BEST_GUESS}',
+        "the number",
+        standard=answer_line("number"),
+    )
+    prompt_slots = {"target": Slot(r'(?<=label ")[^"\n]{1,40}(?=")')}
     kind = "integer"
     axis: Axis = Axis(
         "screen width",
@@ -67,11 +79,7 @@ class Screen(Track):
                 top += _ROW_HEIGHT
             _draw_bars(image, (left, top + 6, right, bottom), rng)
         label, value = rows[asked := rng.randrange(count)]
-        prompt = (
-            f'The image is a screenshot of a dashboard. {self.marker} "{label}"? It has five digits.\n'
-            "If you are not sure, give your best guess.\nEnd with a line of the form\nAnswer: <number>"
-        )
-        return Draft([image], prompt, value, width, {"box": boxes[asked]})
+        return Draft([image], self.prompt_for(Task(target=label)), value, width, {"box": boxes[asked]})
 
     def chance(self, case: Case) -> float:
         return 1 / len(VALUES)
@@ -81,6 +89,26 @@ class Screen(Track):
 
     def cues(self, case: Case) -> Mapping[str, float]:
         return {"width": case.size[0]}
+
+    def oracle_reply(self, question: Question) -> str:
+        """Find the label by drawing it, and read the number to its right."""
+        import cv2
+
+        asked = self.task_in(question.prompt).target
+        if not asked or not covers(FONT, asked):
+            return "I cannot tell which label is meant."
+        image, label = decode_png(question.images[0]), 255 - np.asarray(text_mask(asked, FONT, FONT_SIZE))
+        grey, height = np.asarray(image.convert("L")), len(label)
+        # Most of a large screen holds no text, and is not searched.
+        rows = np.flatnonzero(np.convolve(grey.min(axis=1) < _DARK, np.ones(2 * height), "same"))
+        if len(rows) < height:
+            return "I see no text."
+        _, _, (x, y), _ = cv2.minMaxLoc(cv2.matchTemplate(grey[rows], label, cv2.TM_SQDIFF))
+        value = image.crop(
+            (x + VALUE_INDENT - 2, rows[y], x + VALUE_INDENT + 5 * FONT_SIZE, rows[y] + height)
+        )
+        number = read_line(value, digits, 5, [FONT], (FONT_SIZE, FONT_SIZE))
+        return f"Answer: {number}" if number else "I cannot read the value."
 
 
 def _draw_bars(image: Image.Image, area: Rect, rng: Random) -> None:

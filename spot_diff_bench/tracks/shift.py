@@ -6,9 +6,10 @@ from random import Random
 from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.drawing.colors import RGB, jitter
 from spot_diff_bench.tracks.drawing.shapes import turned
-from spot_diff_bench.tracks.kit.labels import LAST_LINES
+from spot_diff_bench.tracks.kit.labels import label_wordings
 from spot_diff_bench.tracks.kit.markers import MarkerTrack, State, draw_pair
 from spot_diff_bench.tracks.kit.panels import SCENE
+from spot_diff_bench.tracks.prompts import Task
 from spot_diff_bench.tracks.values import Axis, Draft
 
 _WIDTHS = (19, 25)
@@ -28,6 +29,10 @@ class Shift(MarkerTrack):
     name = "shift"
     summary = "Say in which of twelve panels a marker moved."
     marker = "Exactly one marker has moved between the images"
+    prompt_templates = label_wordings(
+        f"Both images show {SCENE}. {marker}, perhaps by much less than a pixel. "
+        "Nothing else differs. In which panel is it?"
+    )
     axis = Axis(
         "shift",
         "px",
@@ -41,11 +46,7 @@ class Shift(MarkerTrack):
     def make(self, draw: Draw) -> Draft:
         distance, label = self.level_and_label(draw)
         images, box = draw_pair(draw.rng(), label, partial(_two_places, distance), _WIDTHS)
-        prompt = (
-            f"Both images show {SCENE}. {self.marker}, perhaps by much less than a pixel. "
-            f"Nothing else differs. In which panel is it?\n{LAST_LINES}"
-        )
-        return Draft(images, prompt, label, distance, {"box": box})
+        return Draft(images, self.prompt_for(Task()), label, distance, {"box": box})
 
 
 def _two_places(distance: float, rng: Random) -> tuple[State, State]:

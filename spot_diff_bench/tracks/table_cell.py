@@ -4,16 +4,20 @@ import math
 from collections.abc import Mapping
 from functools import lru_cache
 from random import Random
-from string import ascii_uppercase
+from string import ascii_uppercase, digits
 
+import numpy as np
 from PIL import Image, ImageChops
 
-from spot_diff_bench.core.case import Case
+from spot_diff_bench.core.case import Case, Question
+from spot_diff_bench.core.images import decode_png
 from spot_diff_bench.tracks.base import Track
 from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.drawing.colors import RGB
 from spot_diff_bench.tracks.drawing.shapes import Rect
 from spot_diff_bench.tracks.drawing.text import OVERSAMPLE, baseline, text_mask
+from spot_diff_bench.tracks.kit.reading import read_line
+from spot_diff_bench.tracks.prompts import BEST_GUESS, Task, answer_line, three_wordings
 from spot_diff_bench.tracks.values import CANVAS, Axis, Draft
 
 FONT = "mono"
@@ -30,6 +34,12 @@ class TableCell(Track):
     name = "table_cell"
     summary = "Find the one changed number in a table, and say what it became."
     marker = "Exactly one number in the table has changed"
+    prompt_templates = three_wordings(
+        f"Both images show a spreadsheet of three-digit numbers. {marker}, in one digit. "
+        f"What is that number in the second image?\n{BEST_GUESS}",
+        "the number",
+        standard=answer_line("number"),
+    )
     kind = "integer"
     image_count = 2
     axis: Axis = Axis(
@@ -58,13 +68,8 @@ class TableCell(Track):
             sheet.write(cell, str(number))
         before = sheet.image.copy()
         box = sheet.write(place, new)
-        prompt = (
-            f"Both images show a spreadsheet of three-digit numbers. {self.marker}, in one digit. "
-            "What is that number in the second image?\nIf you are not sure, give your best guess.\n"
-            "End with a line of the form\nAnswer: <number>"
-        )
         attributes = {"was": int(old), "font_size": sheet.font_size, "box": box}
-        return Draft([before, sheet.image], prompt, int(new), count, attributes)
+        return Draft([before, sheet.image], self.prompt_for(Task()), int(new), count, attributes)
 
     def chance(self, case: Case) -> float:
         return 1 / len(NUMBERS)
@@ -78,6 +83,18 @@ class TableCell(Track):
     def flaw(self, case: Case) -> str | None:
         changed = ImageChops.difference(*(image.open() for image in case.images)).getbbox()
         return None if changed else "its images are identical"
+
+    def oracle_reply(self, question: Question) -> str:
+        """Subtract the images, widen the difference to its cell, and read that."""
+        before, after = map(decode_png, question.images[:2])
+        changed = ImageChops.difference(before, after).getbbox()
+        if changed is None:
+            return "I see no change."
+        x, y = (changed[0] + changed[2]) // 2, (changed[1] + changed[3]) // 2
+        pixels = np.asarray(after)
+        (left, right), (top, bottom) = _between_lines(pixels[y], x), _between_lines(pixels[:, x], y)
+        number = read_line(after.crop((left, top, right, bottom)), digits, 3, [FONT], (3, LARGEST_FONT))
+        return f"Answer: {number}" if number else "I cannot read the cell."
 
 
 class _Sheet:
@@ -132,5 +149,11 @@ def _font_size(count: int, columns: int) -> float:
 
 
 _mask = lru_cache(maxsize=8192)(text_mask)
+
+
+def _between_lines(pixels: np.ndarray, place: int) -> tuple[int, int]:
+    lines = np.flatnonzero((pixels == GRID).all(axis=1))
+    return int(lines[lines < place].max(initial=-1)) + 1, int(lines[lines > place].min(initial=len(pixels)))
+
 
 TRACK = TableCell()

@@ -4,7 +4,7 @@ from random import Random
 
 import numpy as np
 
-from spot_diff_bench.tracks.kit.forms import CodeTrack
+from spot_diff_bench.tracks.kit.forms import CodeTrack, code_wordings
 from spot_diff_bench.tracks.values import Axis
 
 _PAPERS = (150, 200)
@@ -14,6 +14,7 @@ class TextFaint(CodeTrack):
     name = "text_faint"
     summary = "Transcribe a faint code on a form."
     marker = "A code is printed on it, perhaps very faintly"
+    prompt_templates = code_wordings(marker)
     axis = Axis(
         "contrast",
         "levels of 255",

@@ -8,7 +8,7 @@ from random import Random
 
 import numpy as np
 
-from spot_diff_bench.tracks.kit.forms import CodeTrack
+from spot_diff_bench.tracks.kit.forms import CodeTrack, code_wordings
 from spot_diff_bench.tracks.values import Axis
 
 CONTRAST = 32
@@ -22,6 +22,7 @@ class TextNoisy(CodeTrack):
     name = "text_noisy"
     summary = "Transcribe a code under noise on a form."
     marker = "A code is printed on it, perhaps under heavy noise"
+    prompt_templates = code_wordings(marker)
     axis = Axis(
         "noise",
         "σ over contrast",
@@ -32,6 +33,8 @@ class TextNoisy(CodeTrack):
         title="Most noise that text is read under",
         lead="reads text under {times} as much noise",
     )
+    # The start of the series that undoes the grain's blur of (1, 2, 1). More would amplify rounding errors.
+    oracle_filter = (0.25, -0.6, 1.0, -0.6, 0.25)
 
     def greys(self, coverage: np.ndarray, level: float, rng: Random) -> np.ndarray:
         height, width = coverage.shape

@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 from typing import Any
 
 from PIL import Image
 
-from spot_diff_bench.core.case import Case
+from spot_diff_bench.core.case import Case, Question
+from spot_diff_bench.core.images import decode_png
 from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.drawing.text import CJK_FONTS, OVERSAMPLE, covers, draw_text, text_size
 from spot_diff_bench.tracks.kit.lettering import PAPER, ink_cues, ink_depth, margin_flaw, place
+from spot_diff_bench.tracks.kit.reading import read_line
 from spot_diff_bench.tracks.kit.tallies import scores_by
 from spot_diff_bench.tracks.kit.transcription import EXACT_WEIGHT, Transcription
+from spot_diff_bench.tracks.prompts import Slot, Task, three_wordings
 from spot_diff_bench.tracks.simple.forms import Digits
 from spot_diff_bench.tracks.values import CANVAS, Axis, Draft, Outcome, Trial
 
@@ -26,14 +30,6 @@ class Script:
     fonts: tuple[str, ...]
     description: str
     """How the prompt describes the line."""
-
-    @property
-    def prompt(self) -> str:
-        return (
-            f"The image shows one short line of text, which may be small or faint. It is {self.description}, "
-            "with no spaces and no meaning. Transcribe the line exactly.\n"
-            "End your reply with a last line in this form:\nAnswer: <the text>"
-        )
 
 
 # No letter that resembles a digit or another letter, and none whose two cases differ only in size.
@@ -63,10 +59,31 @@ VISIBLE_FROM = 5
 """Text of fewer pixels than this is beyond most eyes by design, and need only leave some ink."""
 
 
+def _read_script(task: Task, description: str) -> Task:
+    return replace(task, script=next(name for name in SCRIPTS if SCRIPTS[name].description == description))
+
+
+_SCRIPT = Slot(
+    "|".join(re.escape(script.description) for script in SCRIPTS.values()),
+    _read_script,
+    lambda task: SCRIPTS[task.script].description,
+)
+
+
 class TextRead(Transcription):
     name = "text_read"
     summary = "Transcribe a line of random English or Chinese characters."
     marker = "Transcribe the line exactly"
+    prompt_templates = three_wordings(
+        "The image shows one short line of text, which may be small or faint. It is {script}, "
+        f"with no spaces and no meaning. {marker}.",
+        "the text",
+        standard="End your reply with a last line in this form:\nAnswer: <the text>",
+    ) | {
+        # Asked for "the text only", a small model that cannot read the line describes it instead.
+        "plain": f"{marker}. It is {{script}}. What does it say?\nReply with one word only."
+    }
+    prompt_slots = {"script": _SCRIPT}
     axis: Axis = Axis(
         "text size",
         "px",
@@ -106,7 +123,7 @@ class TextRead(Transcription):
         corner = place(text_size(text, font, float(level)), draw.rng("place"))
         box = draw_text(image, corner, text, font, float(level), (INKS[contrast],) * 3)
         attributes = {"script": script_name, "contrast": contrast, "font": font, "box": box}
-        return Draft([image], script.prompt, text, level, attributes)
+        return Draft([image], self.prompt_for(Task(script=script_name)), text, level, attributes)
 
     def metrics(self, outcomes: Sequence[Outcome]) -> dict[str, Any]:
         return super().metrics(outcomes) | scores_by(outcomes, ("script", "contrast", "font"))
@@ -117,11 +134,11 @@ class TextRead(Transcription):
             yield Trial(float(case.level), outcome.grade.score == 1, 0.0, case.attributes["script"])
 
     def chance(self, case: Case) -> float:
-        script = script_of(case.prompt)
+        script = SCRIPTS.get(self.task(case).script)
         return (1 - EXACT_WEIGHT) / len(script.characters) if script else 0.0
 
     def guess(self, prompt: str, rng: Random) -> str:
-        script = script_of(prompt)
+        script = SCRIPTS.get(self.task_in(prompt).script)
         if script is None:
             return super().guess(prompt, rng)
         # One character throughout: it is right in one place wherever the line holds it.
@@ -139,9 +156,11 @@ class TextRead(Transcription):
             return f"the darkest pixel is only {depth} of 255 below the paper"
         return margin_flaw(image)
 
-
-def script_of(prompt: str) -> Script | None:
-    return next((script for script in SCRIPTS.values() if script.description in prompt), None)
+    def oracle_reply(self, question: Question) -> str:
+        """Match the script's glyphs against the only ink on the page."""
+        script, image = SCRIPTS.get(self.task_in(question.prompt).script), decode_png(question.images[0])
+        text = script and read_line(image, script.characters, script.length, script.fonts, self.axis.bounds)
+        return f"Answer: {text}" if text else "I see no line that I can read."
 
 
 TRACK = TextRead()

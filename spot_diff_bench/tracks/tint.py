@@ -4,9 +4,10 @@ from functools import partial
 from random import Random
 
 from spot_diff_bench.tracks.draw import Draw
-from spot_diff_bench.tracks.kit.labels import LAST_LINES
+from spot_diff_bench.tracks.kit.labels import label_wordings
 from spot_diff_bench.tracks.kit.markers import MarkerTrack, State, draw_pair
 from spot_diff_bench.tracks.kit.panels import SCENE
+from spot_diff_bench.tracks.prompts import Task
 from spot_diff_bench.tracks.values import Axis, Draft
 
 # Small, so that the best models' limit lies well above one level, the least that an image can hold.
@@ -19,6 +20,10 @@ class Tint(MarkerTrack):
     name = "tint"
     summary = "Say in which of twelve panels a marker got lighter or darker."
     marker = "Exactly one marker is lighter or darker in the second image"
+    prompt_templates = label_wordings(
+        f"Both images show {SCENE}. {marker}, perhaps very slightly. "
+        "Nothing else differs. In which panel is it?"
+    )
     axis = Axis(
         "tint",
         "levels of 255",
@@ -35,11 +40,7 @@ class Tint(MarkerTrack):
     def make(self, draw: Draw) -> Draft:
         levels, label = self.level_and_label(draw)
         images, box = draw_pair(draw.rng(), label, partial(_two_shades, round(levels)), _WIDTHS)
-        prompt = (
-            f"Both images show {SCENE}. {self.marker}, perhaps very slightly. "
-            f"Nothing else differs. In which panel is it?\n{LAST_LINES}"
-        )
-        return Draft(images, prompt, label, levels, {"box": box})
+        return Draft(images, self.prompt_for(Task()), label, levels, {"box": box})
 
 
 def _two_shades(levels: int, rng: Random) -> tuple[State, State]:

@@ -57,6 +57,8 @@ class Wording:
     no_difference: str | None = None
     judged: bool = False
     """The reply is free text: a judge reads it, and `Track.grade_verdict` grades what the judge found."""
+    bare: bool = False
+    """The prompt asks for the answer alone, so a reply may open with it and need not declare it."""
 
     def question(self, case: Case) -> Question:
         return Question(self.prompt, tuple(image.png() for image in case.images), self.no_difference)

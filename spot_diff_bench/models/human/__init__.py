@@ -3,15 +3,16 @@
 import logging
 import threading
 import webbrowser
+from dataclasses import replace
 
 from spot_diff_bench.core.case import Question, Reply
 from spot_diff_bench.core.images import png_size
 from spot_diff_bench.models.base import Adapter
 from spot_diff_bench.models.callables import in_thread
 from spot_diff_bench.models.human.server import Answer, PageServer
-from spot_diff_bench.tracks import track_of_prompt
-from spot_diff_bench.tracks.kit.boxes import coords_in_prompt
-from spot_diff_bench.tracks.point import click_on
+from spot_diff_bench.tracks import task_of_prompt, track_of_prompt
+from spot_diff_bench.tracks.kit.boxes import click_on
+from spot_diff_bench.tracks.prompts import for_a_person
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +30,8 @@ class Person(Adapter):
     async def ask(self, question: Question, max_tokens: int | None) -> Reply:
         track = track_of_prompt(question.prompt)
         clicked = track is not None and track.kind == "point"
-        return Reply(_as_reply(await in_thread(lambda: self._server.ask(question, clicked)), question))
+        shown = replace(question, prompt=for_a_person(task_of_prompt(question.prompt)))
+        return Reply(_as_reply(await in_thread(lambda: self._server.ask(shown, clicked)), question))
 
     async def close(self) -> None:
         self._server.finish()
@@ -40,5 +42,7 @@ def _as_reply(answer: Answer, question: Question) -> str:
         return f"Answer: {answer.text}"
     x, y = answer.point
     return click_on(
-        (x, y, x + 1, y + 1), coords_in_prompt(question.prompt), png_size(question.images[0], "The image")
+        (x, y, x + 1, y + 1),
+        task_of_prompt(question.prompt).coords,
+        png_size(question.images[0], "The image"),
     )

@@ -31,10 +31,8 @@ async function show(question) {
       return figure;
     }),
   );
-  // How a model should write its reply is nothing to a person.
-  const asked = question.prompt.replace(/\nEnd [^\n]*\nAnswer:.*$/, "").replace(/ The image is \d+ pixels wide.*/, "");
   status.textContent = `Question ${question.number}. ${question.click ? "Click in the image." : "Type only the answer."}`;
-  prompt.textContent = asked;
+  prompt.textContent = question.prompt;
   main.replaceChildren(...figures);
   main.className = question.click ? "click" : "";
   form.hidden = question.click;

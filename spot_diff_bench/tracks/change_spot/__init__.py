@@ -1,26 +1,25 @@
 """change_spot: box each change between two busy scenes."""
 
-import json
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from spot_diff_bench.answers import parse_reply
-from spot_diff_bench.core.case import Box, Case, Coords, Size
+from spot_diff_bench.core.case import Box, Case, Question
 from spot_diff_bench.tracks.base import Track
 from spot_diff_bench.tracks.change_spot.matching import f1, found_radius, is_found, matched
 from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.kit.boxes import (
-    box_instruction,
+    box_reply,
     holds_centre,
     iou,
     longer_side,
-    reworded,
-    to_convention,
 )
 from spot_diff_bench.tracks.kit.tallies import mean_by, share
-from spot_diff_bench.tracks.values import CANVAS, Axis, Draft, Grade, Outcome, Trial, Variant, Wording
+from spot_diff_bench.tracks.prompts import BOX_SLOTS, Piece, Task, answer_line, described_ending
+from spot_diff_bench.tracks.values import Axis, Draft, Grade, Outcome, Trial, Variant, Wording
 
 LEVELS = (96, 64, 40, 24, 16, 10, 6, 4)
 IDENTICAL = "identical"
@@ -28,25 +27,29 @@ TIERS = {"easy": 50, "medium": 20, "hard": 8, "micro": 0}
 """The least level of each tier."""
 # Of every 16 pairs at one level: the number of changes.
 _CHANGE_COUNTS = (0,) * 2 + (1,) * 5 + (2,) * 5 + (3,) * 4
-
-
-def _prompt(coords: Coords, size: Size) -> str:
-    return (
-        "The two images show the same scene. They may be identical, or differ in up to three separate "
-        "places: something added, removed, moved, resized, recoloured or reshaped, or one character altered. "
-        "A change can be as small as a few pixels.\n"
-        "Give one box for each change: the tightest box around the pixels that differ between the images. "
-        "For something that moved, give one box that covers both its old and its new place.\n"
-        f"{box_instruction(coords, size)}\n"
-        "End with a line of the form\nAnswer: <JSON list of boxes>\n"
-        "The list is empty if the images are identical."
-    )
+_QUESTION = (
+    "The two images show the same scene. They may be identical, or differ in up to three separate "
+    "places: something added, removed, moved, resized, recoloured or reshaped, or one character altered. "
+    "A change can be as small as a few pixels.\n"
+    "Give one box for each change: the tightest box around the pixels that differ between the images. "
+    "For something that moved, give one box that covers both its old and its new place.\n"
+)
+_EMPTY = "The list is empty if the images are identical."
 
 
 class ChangeSpot(Track):
     name = "change_spot"
     summary = "Box each change between two busy scenes."
     marker = "the tightest box around the pixels that differ"
+    prompt_templates = {
+        "standard": f"{_QUESTION}{{box_form}}\n{answer_line('JSON list of boxes')}\n{_EMPTY}",
+        "described": f"{_QUESTION}{{box_in_words}}\n{described_ending('a JSON list of the boxes')} {_EMPTY}",
+        "plain": "The two images may be the same, or differ in up to three places. "
+        f"A change can be very small. For each change, give {marker}. "
+        "If a thing moved, one box covers its old and its new place.\n"
+        "{box_in_words}\nReply with the boxes only, or with the word none if nothing changed.",
+    }
+    prompt_slots = BOX_SLOTS
     kind = "boxes"
     primary_metric = "f1_iou50"
     image_count = 2
@@ -84,7 +87,7 @@ class ChangeSpot(Track):
         # An identical pair is one image of a changed pair, so that one image alone cannot tell them apart.
         scene, changes = changed_scene(draw.rng(), layout, level, count or 2, kind)
         before, after = paint_pair(scene, changes)
-        prompt = _prompt("pixel", CANVAS)
+        prompt = self.prompt_for(Task())
         if not count:
             unchanged = {"scene": layout, "tier": IDENTICAL, "changes": []}
             return Draft([before, before], prompt, [], IDENTICAL, unchanged)
@@ -93,17 +96,8 @@ class ChangeSpot(Track):
         return Draft([before, after], prompt, [change.box for change in changes], level, attributes)
 
     def wordings(self, case: Case, variant: Variant) -> Sequence[Wording]:
-        coords = variant.coords
-
-        def write(boxes: Sequence[Box]) -> str:
-            return "Answer: " + json.dumps([to_convention(box, coords, case.size) for box in boxes])
-
-        prompt, asked = reworded(case.prompt, coords, case.size), box_instruction(coords, case.size)
-        if asked not in prompt and coords != "pixel":
-            prompt += f"\n{asked}"
-        return [
-            Wording(prompt, partial(parse_reply, self.kind, size=case.size, coords=coords), write, write([]))
-        ]
+        wording = boxes_wording(self, case, variant)
+        return [replace(wording, no_difference=wording.write([]))]
 
     def grade(self, case: Case, answer: Any) -> Grade:
         truth = case.truth
@@ -167,6 +161,25 @@ class ChangeSpot(Track):
                 return f"the change at {box} is too faint to see"
             difference[y1:y2, x1:x2] = 0
         return "pixels changed outside the true boxes" if difference.any() else None
+
+    def oracle_reply(self, question: Question) -> str:
+        """The boxes that `diff` finds."""
+        from spot_diff_bench.diff import diff_images
+
+        difference = diff_images(*question.images[:2])
+        places = (place for region in difference.regions for place in region.places)
+        return box_reply(places, self.task_in(question.prompt).coords, difference.before_size)
+
+
+def boxes_wording(track: Track, case: Case, variant: Variant) -> Wording:
+    task = replace(track.task(case), coords=variant.coords)
+    if variant.coords != "pixel" and not any(map(task.has_slot, BOX_SLOTS)):
+        # A user's prompt that states no convention would be answered in pixels.
+        task = replace(task, pieces=(*task.pieces, Piece("\n"), Piece("", "box_form")))
+    frame: dict[str, Any] = {"coords": task.coords, "size": task.size}
+    return track.wording_for(
+        task, variant, partial(parse_reply, "boxes", **frame), partial(box_reply, **frame)
+    )
 
 
 def _hits(outcome: Outcome, criterion: str) -> list[bool]:

@@ -2,12 +2,24 @@
 
 import json
 from collections.abc import Mapping
+from dataclasses import replace
+from functools import cache
 from typing import Any
 
-from spot_diff_bench.answers import parse_reply, read_description
+from spot_diff_bench.answers import read_description
 from spot_diff_bench.core.case import Coords, Size
 from spot_diff_bench.tracks.diffspot.operators import OPERATORS
-from spot_diff_bench.tracks.kit.boxes import box_instruction, to_convention
+from spot_diff_bench.tracks.kit.boxes import to_convention
+from spot_diff_bench.tracks.prompts import (
+    BOX_SLOTS,
+    Slot,
+    Task,
+    Templates,
+    described_ending,
+    read_task,
+    with_notation,
+    write_prompt,
+)
 from spot_diff_bench.tracks.values import Wording
 
 MARKER = "two screenshots of one web page"
@@ -29,7 +41,7 @@ _LOCATE = (
     "Then locate the element: give a tight box around it, and quote its visible text "
     "(the start of it if it is long, null if it has none)."
 )
-FINE_NOTE = "A change can be as slight as a fraction of a pixel, or a barely different shade."
+_FINE_NOTE = "A change can be as slight as a fraction of a pixel, or a barely different shade."
 _LOCATE_FINE = (
     "Then locate the element, which is the smallest one that holds all of the change. "
     "If one text, icon or button inside a card changed, it is that part and not the card. "
@@ -39,18 +51,44 @@ _LOCATE_FINE = (
 )
 
 
-def structured_prompt(coords: Coords, size: Size, *, fine: bool = False) -> str:
-    opening, locate = (f"{_OPENING} {FINE_NOTE}", _LOCATE_FINE) if fine else (_OPENING, _LOCATE)
+_NAME = "If something changed, name the one property that changed:"
+_ENDINGS: Templates = {
+    "standard": "Give one answer only. End your reply with one line in one of these two forms:\n"
+    'Answer: {"changed": true, "property": "<name>", "box": [{corners}], "text": "<visible text>"}\n'
+    + UNCHANGED,
+    "described": f"Give one answer only. {described_ending('one JSON object')} "
+    'Its key "changed" is true or false. If it is true, add the keys "property" for the name, "box" for the '
+    'box and "text" for the visible text.',
+    "plain": "Reply with the word unchanged only, or else with three lines only. "
+    'They start with "property:", "box:" and "text:".',
+}
+SLOTS = {
+    **BOX_SLOTS,
+    "corners": Slot(
+        r'(?<="box": \[)[xy]1, [xy]1, [xy]2, [xy]2',
+        lambda task, _: task,
+        lambda task: "y1, x1, y2, x2" if task.coords == "norm1000_yx" else "x1, y1, x2, y2",
+        varies=True,
+    ),
+}
+
+
+@cache
+def templates(fine: bool) -> Templates:
+    opening, locate = (f"{_OPENING} {_FINE_NOTE}", _LOCATE_FINE) if fine else (_OPENING, _LOCATE)
     properties = "\n".join(f"- {name}: {meaning}" for name, meaning in OPERATORS.items())
-    corners = "y1, x1, y2, x2" if coords == "norm1000_yx" else "x1, y1, x2, y2"
-    return (
-        f"{opening}\n\n"
-        f"If something changed, name the one property that changed:\n{properties}\n\n"
-        f"{locate} {box_instruction(coords, size)}\n\n"
-        "Give one answer only. End your reply with one line in one of these two forms:\n"
-        f'Answer: {{"changed": true, "property": "<name>", "box": [{corners}], "text": "<visible text>"}}\n'
-        f"{UNCHANGED}"
-    )
+    question = f"{opening}\n\n{_NAME}\n{properties}\n\n{locate} {{notation}}"
+    return with_notation({name: f"{question}\n\n{ending}" for name, ending in _ENDINGS.items()}, BOX_SLOTS)
+
+
+def task_in(prompt: str) -> Task:
+    """A prompt of the open protocol lists no options."""
+    options = OPERATORS if UNCHANGED in prompt or _NAME in prompt else {}
+    return replace(read_task(prompt, SLOTS), options=options, fine=_FINE_NOTE in prompt)
+
+
+def structured_prompt(coords: Coords, size: Size, *, fine: bool = False) -> str:
+    return write_prompt(Task(coords=coords, size=size), "standard", templates(fine), SLOTS)
 
 
 def structured_reply(change: Mapping[str, Any] | None, coords: Coords, size: Size) -> str:
@@ -73,15 +111,6 @@ def reply_in_words(change: Mapping[str, Any] | None) -> str:
     element = f'the element "{change["text"]}"' if change.get("text") else "an element"
     place = f" at {list(change['box'])}" if change.get("box") else ""
     return f"The {change['operator'].replace('_', ' ')} of {element}{place} changed."
-
-
-def structured_wording(prompt: str, coords: Coords, size: Size) -> Wording:
-    return Wording(
-        prompt,
-        read=lambda text: parse_reply("ui_change", text, size, coords, properties=tuple(OPERATORS)),
-        write=lambda change: structured_reply(change, coords, size),
-        no_difference=UNCHANGED,
-    )
 
 
 def open_wording(prompt: str | None) -> Wording:

@@ -1,10 +1,12 @@
 """The track: its parts, joined."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from spot_diff_bench.core.case import Box, Case
+from spot_diff_bench.answers import parse_reply
+from spot_diff_bench.core.case import Box, Case, Question
 from spot_diff_bench.tracks.base import Track
 from spot_diff_bench.tracks.diffspot import asking, marking
 from spot_diff_bench.tracks.diffspot.operators import (
@@ -16,8 +18,18 @@ from spot_diff_bench.tracks.diffspot.operators import (
     TIERS,
 )
 from spot_diff_bench.tracks.draw import Draw
-from spot_diff_bench.tracks.kit.boxes import area, coords_in_prompt
-from spot_diff_bench.tracks.values import Draft, Grade, Outcome, Sources, Variant, Verdict, Wording
+from spot_diff_bench.tracks.kit.boxes import area
+from spot_diff_bench.tracks.prompts import Task, write_prompt
+from spot_diff_bench.tracks.values import (
+    Draft,
+    Grade,
+    Outcome,
+    Sources,
+    Variant,
+    Verdict,
+    Wording,
+    WordingName,
+)
 
 
 class DiffSpot(Track):
@@ -49,15 +61,22 @@ class DiffSpot(Track):
 
         return generation_notes(cases)
 
+    def task_in(self, prompt: str) -> Task:
+        return asking.task_in(prompt)
+
+    def prompt_for(self, task: Task, wording: WordingName = "standard") -> str:
+        return write_prompt(task, wording, asking.templates(task.fine), asking.SLOTS)
+
     def wordings(self, case: Case, variant: Variant) -> Sequence[Wording]:
+        task, coords = self.task(case), variant.coords
         # An imported case may store a prompt of the open protocol.
-        structured = asking.UNCHANGED in case.prompt
         if variant.protocol == "open":
-            return [asking.open_wording(variant.prompt or (None if structured else case.prompt))]
-        stored = variant.coords == coords_in_prompt(case.prompt) and structured
-        fine = case.level in FINE_LEVELS
-        prompt = case.prompt if stored else asking.structured_prompt(variant.coords, case.size, fine=fine)
-        return [asking.structured_wording(prompt, variant.coords, case.size)]
+            return [asking.open_wording(variant.prompt or (None if task.options else case.prompt))]
+        if not task.options or task.coords != coords:
+            task = Task(size=case.size, coords=coords, fine=case.level in FINE_LEVELS)
+        read = partial(parse_reply, self.kind, size=case.size, coords=coords, properties=tuple(OPERATORS))
+        write = partial(asking.structured_reply, coords=coords, size=case.size)
+        return [self.wording_for(task, variant, read, write, asking.UNCHANGED)]
 
     def grade(self, case: Case, answer: Any) -> Grade:
         return marking.grade_structured(case, answer)
@@ -118,6 +137,11 @@ class DiffSpot(Track):
         from spot_diff_bench.tracks.diffspot.grounding import flaw_in
 
         return flaw_in(case)
+
+    def oracle_reply(self, question: Question) -> str:
+        from spot_diff_bench.tracks.diffspot.oracle import answer
+
+        return answer(question, self.task_in(question.prompt))
 
 
 def _is_box(value: Any) -> bool:

@@ -1,44 +1,18 @@
-"""Boxes for the tracks that ask for them: how a prompt words each convention, and their geometry."""
+"""Boxes and points: their geometry, and how a reply writes them."""
 
-from spot_diff_bench.core.case import COORDS, Box, Coords, Size
+import json
+from collections.abc import Iterable
 
-_CONVENTIONS: dict[Coords, str] = {
-    "pixel": "[x1, y1, x2, y2] in pixels",
-    "norm1000": "[x1, y1, x2, y2] on a scale of 0 to 1000 across each side of the image",
-    "norm1000_yx": "[y1, x1, y2, x2] on a scale of 0 to 1000 across each side of the image",
-    "norm1": "[x1, y1, x2, y2] as fractions, from 0 to 1, of the image's width and height",
-}
+from spot_diff_bench.core.case import Box, Coords, Size
 
 
-def box_instruction(coords: Coords, size: Size) -> str:
-    return (
-        f"Each image is {size[0]} pixels wide and {size[1]} pixels high. "
-        f"Write a box as {_CONVENTIONS[coords]}, with the origin at the top left."
-    )
+def box_reply(boxes: Iterable[Box], coords: Coords, size: Size) -> str:
+    return f"Answer: {json.dumps([to_convention(box, coords, size) for box in boxes])}"
 
 
-def reworded(prompt: str, coords: Coords, size: Size) -> str:
-    """The prompt with its box instruction, in whichever convention it has one, in this convention."""
-    for other in COORDS:
-        prompt = prompt.replace(box_instruction(other, size), box_instruction(coords, size))
-    return prompt
-
-
-def point_instruction(coords: Coords, size: Size) -> str:
-    return (
-        f"The image is {size[0]} pixels wide and {size[1]} pixels high. "
-        f"Write the point as {_for_a_point(coords)}, with the origin at the top left."
-    )
-
-
-def coords_in_prompt(prompt: str) -> Coords:
-    """The convention that a prompt asks for."""
-    asked = (coords for coords in COORDS if _CONVENTIONS[coords] in prompt or _for_a_point(coords) in prompt)
-    return next(asked, "pixel")
-
-
-def _for_a_point(coords: Coords) -> str:
-    return _CONVENTIONS[coords].replace("x1, y1, x2, y2", "x, y").replace("y1, x1, y2, x2", "y, x")
+def click_on(box: Box, coords: Coords, size: Size) -> str:
+    """The reply that clicks a box's centre."""
+    return f"Answer: {json.dumps(to_convention(centre(box) * 2, coords, size)[:2])}"
 
 
 def to_convention(box: Box, coords: Coords, size: Size) -> list[float]:

@@ -10,11 +10,11 @@ from spot_diff_bench.core.case import Box, Case
 from spot_diff_bench.tracks.base import Track
 from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.drawing.text import text_mask
+from spot_diff_bench.tracks.prompts import BEST_GUESS, Templates, answer_line, three_wordings
 from spot_diff_bench.tracks.values import Axis
 
 BADGE = 22
 _BADGE_COLOR = (30, 41, 59)
-LAST_LINES = "If you are not sure, give your best guess.\nEnd with a line of the form\nAnswer: <letter>"
 
 
 class LabelTrack(Track):
@@ -35,6 +35,10 @@ class LabelTrack(Track):
 
     def options(self, case: Case) -> Mapping[str, str]:
         return {label: label for label in LABELS}
+
+
+def label_wordings(question: str) -> Templates:
+    return three_wordings(f"{question}\n{BEST_GUESS}", "the letter", standard=answer_line("letter"))
 
 
 def draw_badge(image: Image.Image, x: int, y: int, label: str) -> None:

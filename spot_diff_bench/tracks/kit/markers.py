@@ -10,9 +10,11 @@ from dataclasses import dataclass
 from random import Random
 from typing import TypeAlias
 
+import numpy as np
 from PIL import Image
 
-from spot_diff_bench.core.case import Case
+from spot_diff_bench.core.case import Case, Question
+from spot_diff_bench.core.images import channel_gap, decode_png
 from spot_diff_bench.tracks.drawing.colors import RGB
 from spot_diff_bench.tracks.drawing.shapes import Point, Rect, fill_polygon, outline, placed
 from spot_diff_bench.tracks.kit.labels import LabelTrack
@@ -50,6 +52,11 @@ class MarkerTrack(LabelTrack):
         left, top, right, bottom = BODIES[case.truth]
         inside = left <= changed[0] and top <= changed[1] and changed[2] <= right and changed[3] <= bottom
         return None if inside else "pixels changed outside its panel"
+
+    def oracle_reply(self, question: Question) -> str:
+        """The panel in which two dashboards differ most."""
+        gap = channel_gap(*map(decode_png, question.images[:2]))
+        return f"Answer: {max(BODIES, key=lambda label: int(np.asarray(gap.crop(BODIES[label])).sum()))}"
 
 
 def draw_pair(

@@ -7,12 +7,13 @@ from copy import copy
 from functools import cache
 from typing import Any
 
-from spot_diff_bench.core.case import Case, Coords, Size
+from spot_diff_bench.core.case import Case, Size
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.tracks.base import Track
 from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.kit.tallies import scores_by
-from spot_diff_bench.tracks.values import Axis, Draft, Outcome, Trial
+from spot_diff_bench.tracks.prompts import Task
+from spot_diff_bench.tracks.values import Axis, Draft, Outcome, Trial, WordingName
 
 ONE_LEVEL = "all"
 """The level of every case of a sheet that gives none."""
@@ -22,19 +23,20 @@ _DIFFICULTIES = ("very easy", "easy", "low", "normal", "medium", "moderate", "ha
 
 
 class OwnTrack(Track):
-    slot: str
-    """What stands between the angle brackets of the answer line."""
+    """Its templates hold what follows the user's question, which is never reworded."""
+
     reproducible = False
     named_levels = (*_DIFFICULTIES, *map(str.capitalize, _DIFFICULTIES), NO_LEVEL, ONE_LEVEL)
     captions = {"by_group": "Score by group"}
 
     def prompt(self, question: str, size: Size) -> str:
-        request = f"{self.marker} {self.instruction('pixel', size)}".rstrip()
-        return f"{question}\n{request}\nEnd with a line of the form\nAnswer: <{self.slot}>"
+        return f"{question}\n{self.prompt_for(Task(size=size))}"
 
-    def instruction(self, coords: Coords, size: Size) -> str:
-        """How to write coordinates, where the answer has any."""
-        return ""
+    def prompt_for(self, task: Task, wording: WordingName = "standard") -> str:
+        question, ours = task.split_at(self.marker)
+        if not ours.pieces:
+            return super().prompt_for(task, wording)
+        return super().prompt_for(question) + super().prompt_for(ours, wording)
 
     def for_case(self, case: Case) -> Track:
         axis = None

@@ -3,14 +3,16 @@
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from random import Random
 from typing import Any
 
-from spot_diff_bench.answers import parse_reply
 from spot_diff_bench.answers.declared.values import option_labels
 from spot_diff_bench.core.case import Case
+from spot_diff_bench.tracks.kit.choices import rotations
 from spot_diff_bench.tracks.own.base import OwnTrack
+from spot_diff_bench.tracks.prompts import Slot, Task, answer_line, read_task, three_wordings
 from spot_diff_bench.tracks.values import Grade, Variant, Wording
 
 
@@ -19,26 +21,32 @@ def option_lines(options: Sequence[str]) -> str:
     return "\n".join(f"{label}. {text}" for label, text in zip(labels, options, strict=True))
 
 
+def _read_options(task: Task, lines: str) -> Task:
+    return replace(task, options=dict(line.split(". ", 1) for line in lines.split("\n")))
+
+
+def _write_options(task: Task) -> str:
+    return option_lines(list(task.options.values()))
+
+
 class OwnChoice(OwnTrack):
     name = "own_choice"
     summary = "Your own questions with options."
     marker = "Choose the one option that fits best."
     kind = "choice"
-    slot = "letter"
+    prompt_templates = three_wordings(marker, "its letter", standard=answer_line("letter"))
+    prompt_slots = {
+        "options": Slot(r"^A\. .*(?:\n[A-Z]{1,3}\. .*)+", _read_options, _write_options, varies=True)
+    }
+
+    def task(self, case: Case) -> Task:
+        # An option may run over several lines, and the question may hold a lettered list of its own.
+        options = self.options(case)
+        exact = Slot(re.escape(option_lines(list(options.values()))), lambda task, _: task)
+        return replace(read_task(case.prompt, {"options": exact}), options=options, size=case.size)
 
     def wordings(self, case: Case, variant: Variant) -> Sequence[Wording]:
-        turns = len(case.attributes["options"]) if variant.circular else 1
-        return [self._rotated(case, turn) for turn in range(turns)]
-
-    def _rotated(self, case: Case, turn: int) -> Wording:
-        options = case.attributes["options"]
-        labels, shown = option_labels(len(options)), [*options[turn:], *options[:turn]]
-        stored = dict(zip(labels, [*labels[turn:], *labels[:turn]], strict=True))
-        return Wording(
-            case.prompt.replace(option_lines(options), option_lines(shown)),
-            lambda text: stored.get(parse_reply(self.kind, text, options=shown)),
-            lambda truth: f"Answer: {labels[labels.index(truth) - turn]}",
-        )
+        return rotations(self, self.task(case), variant)
 
     def options(self, case: Case) -> Mapping[str, str]:
         options = case.attributes["options"]
@@ -48,8 +56,7 @@ class OwnChoice(OwnTrack):
         return 1 / len(case.attributes["options"])
 
     def guess(self, prompt: str, rng: Random) -> str:
-        labels = re.findall(r"(?m)^([A-Z]{1,3})\. ", prompt)
-        return f"Answer: {rng.choice(labels or ['A'])}"
+        return f"Answer: {rng.choice(list(self.task_in(prompt).options) or ['A'])}"
 
 
 class OwnYesNo(OwnTrack):
@@ -57,7 +64,7 @@ class OwnYesNo(OwnTrack):
     summary = "Your own yes-or-no questions."
     marker = "Decide between yes and no."
     kind = "yes_no"
-    slot = "yes or no"
+    prompt_templates = three_wordings(marker, "that word", standard=answer_line("yes or no"))
 
     def options(self, case: Case) -> Mapping[str, str]:
         return {"yes": "yes", "no": "no"}
@@ -74,7 +81,7 @@ class OwnNumber(OwnTrack):
     summary = "Your own questions that a number answers."
     marker = "Give one number, in digits."
     kind = "number"
-    slot = "number"
+    prompt_templates = three_wordings(marker, "the number", standard=answer_line("number"))
 
     def grade(self, case: Case, answer: Any) -> Grade:
         # As floats, 0.4 - 0.3 is more than 0.1.
@@ -89,7 +96,7 @@ class OwnText(OwnTrack):
     summary = "Your own questions that a few words answer."
     marker = "Give the answer in as few words as you can."
     kind = "phrase"
-    slot = "your answer"
+    prompt_templates = three_wordings(marker, "those words", standard=answer_line("your answer"))
 
     def grade(self, case: Case, answer: Any) -> Grade:
         accepted = [case.truth, *case.attributes.get("also_right", ())]

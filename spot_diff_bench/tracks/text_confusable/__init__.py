@@ -9,16 +9,17 @@ from typing import Any
 
 from PIL import Image
 
-from spot_diff_bench.core.case import Case
+from spot_diff_bench.core.case import Case, Question
 from spot_diff_bench.tracks.base import Track
 from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.drawing.text import covers
 from spot_diff_bench.tracks.kit.lettering import PAPER, ink_cues, ink_of, margin_flaw, place
 from spot_diff_bench.tracks.kit.tallies import confusion, scores_by
+from spot_diff_bench.tracks.prompts import Task
 from spot_diff_bench.tracks.text_confusable.glyphs import LEAST_CLEAR_PIXELS, clear_pixels, glyph_image
 from spot_diff_bench.tracks.text_confusable.lineup import SIZES, deal_card
 from spot_diff_bench.tracks.text_confusable.lookalikes import FAMILIES
-from spot_diff_bench.tracks.text_confusable.prompt import MARKER, candidates_in, read_symbol, write_prompt
+from spot_diff_bench.tracks.text_confusable.prompt import MARKER, SLOTS, TEMPLATES, read_symbol
 from spot_diff_bench.tracks.values import CANVAS, Axis, Draft, Outcome, Trial, Variant, Wording
 
 GAP = 0.6
@@ -29,6 +30,8 @@ class TextConfusable(Track):
     name = "text_confusable"
     summary = "Say which lookalike letter, Chinese character or emoji is shown."
     marker = MARKER
+    prompt_templates = TEMPLATES
+    prompt_slots = SLOTS
     axis = Axis(
         "glyph size",
         "px",
@@ -70,14 +73,17 @@ class TextConfusable(Track):
             "set": "/".join(card.lookalikes.names),
             "box": (shown_x, y, shown_x + shown.width, y + shown.height),
         }
-        prompt = write_prompt({text: card.lookalikes.names[text] for text in card.candidates})
+        prompt = self.prompt_for(
+            Task(options={text: card.lookalikes.names[text] for text in card.candidates})
+        )
         return Draft([image], prompt, card.truth, size if draw.level is None else draw.level, attributes)
 
     def wordings(self, case: Case, variant: Variant) -> Sequence[Wording]:
-        return [Wording(case.prompt, partial(read_symbol, candidates_in(case.prompt)), "Answer: {}".format)]
+        task = self.task(case)
+        return [self.wording_for(task, variant, partial(read_symbol, task.options))]
 
     def metrics(self, outcomes: Sequence[Outcome]) -> dict[str, Any]:
-        table = confusion(outcomes, lambda outcome: outcome.answer in candidates_in(outcome.case.prompt))
+        table = confusion(outcomes, lambda outcome: outcome.answer in self.task(outcome.case).options)
         return {**scores_by(outcomes, ("script", "font", "set")), "confusion": table}
 
     def trials(self, outcome: Outcome) -> Iterable[Trial]:
@@ -88,15 +94,15 @@ class TextConfusable(Track):
             )
 
     def chance(self, case: Case) -> float:
-        candidates = candidates_in(case.prompt)
+        candidates = self.task(case).options
         return 1 / len(candidates) if candidates else 0.0
 
     def guess(self, prompt: str, rng: Random) -> str:
-        candidates = list(candidates_in(prompt))
+        candidates = list(self.task_in(prompt).options)
         return f"Answer: {rng.choice(candidates)}" if candidates else super().guess(prompt, rng)
 
     def options(self, case: Case) -> Mapping[str, str]:
-        return {text: f"{text} ({name})" for text, name in candidates_in(case.prompt).items()}
+        return {text: f"{text} ({name})" for text, name in self.task(case).options.items()}
 
     def cues(self, case: Case) -> Mapping[str, float]:
         return ink_cues(case.images[0].open())
@@ -105,7 +111,7 @@ class TextConfusable(Track):
         image = case.images[0].open()
         font, box = case.attributes.get("font"), case.attributes.get("box")
         if font and box:
-            candidates = candidates_in(case.prompt)
+            candidates = self.task(case).options
             if not covers(font, "".join(candidates)):
                 return f"the font {font} lacks a candidate"
             shown = ink_of(image.crop(box))[0]
@@ -114,6 +120,11 @@ class TextConfusable(Track):
                 if count < LEAST_CLEAR_PIXELS:
                     return f"only {count} pixels clearly tell {case.truth} from {rival}"
         return margin_flaw(image)
+
+    def oracle_reply(self, question: Question) -> str:
+        from spot_diff_bench.tracks.text_confusable.oracle import answer
+
+        return answer(question, self.task_in(question.prompt))
 
 
 TRACK = TextConfusable()

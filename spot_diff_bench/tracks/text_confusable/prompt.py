@@ -2,26 +2,34 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 
 from spot_diff_bench.answers import parse_reply
+from spot_diff_bench.tracks.prompts import Slot, Task, three_wordings
 
 MARKER = "Which candidate is the middle symbol?"
-_CANDIDATE_LINE = re.compile(r'^- "(.+?)" \((.+)\)$', re.MULTILINE)
+_CANDIDATE_LINE = r'^- "(.+?)" \((.+)\)$'
+TEMPLATES = three_wordings(
+    "The image shows three symbols in a row, with gaps between them. They may be small. The outer two "
+    "only show the font and its size. The middle one is one of these lookalike candidates:\n"
+    f"{{candidates}}\n{MARKER}",
+    "that symbol",
+    standard="End your reply with a last line in this form:\nAnswer: <the candidate, copied exactly>",
+    plain=f"The image shows three symbols in a row. {MARKER}\n{{candidates}}",
+)
 
 
-def write_prompt(names: Mapping[str, str]) -> str:
-    listing = "".join(f'- "{candidate}" ({name})\n' for candidate, name in names.items())
-    return (
-        "The image shows three symbols in a row, with gaps between them. They may be small. The outer two "
-        "only show the font and its size. The middle one is one of these lookalike candidates:\n"
-        f"{listing}{MARKER}\n"
-        "End your reply with a last line in this form:\nAnswer: <the candidate, copied exactly>"
-    )
+def _read_candidates(task: Task, lines: str) -> Task:
+    return replace(task, options={**task.options, **dict(re.findall(_CANDIDATE_LINE, lines, re.MULTILINE))})
 
 
-def candidates_in(prompt: str) -> dict[str, str]:
-    """Each candidate with its name, in the prompt's order."""
-    return dict(_CANDIDATE_LINE.findall(prompt))
+def _write_candidates(task: Task) -> str:
+    return "\n".join(f'- "{candidate}" ({name})' for candidate, name in task.options.items())
+
+
+SLOTS = {
+    "candidates": Slot(rf"{_CANDIDATE_LINE}(?:\n{_CANDIDATE_LINE})*", _read_candidates, _write_candidates)
+}
 
 
 def read_symbol(names: Mapping[str, str], reply: str) -> str | None:

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 from typing import Any
 
-from spot_diff_bench.core.case import Case
+from spot_diff_bench.core.case import Case, Question
 from spot_diff_bench.tracks.base import Track
 from spot_diff_bench.tracks.draw import Draw
+from spot_diff_bench.tracks.kit.choices import rotations
 from spot_diff_bench.tracks.kit.tallies import mean_by, share
 from spot_diff_bench.tracks.values import Draft, Outcome, Sources, Variant, Wording
 from spot_diff_bench.tracks.vdiff.plan import (
@@ -20,7 +22,14 @@ from spot_diff_bench.tracks.vdiff.plan import (
     LOW_LEVEL,
     SEMANTIC,
 )
-from spot_diff_bench.tracks.vdiff.wording import LETTERS, MARKER, NO_DIFFERENCE, options_in, rotated
+from spot_diff_bench.tracks.vdiff.wording import (
+    LETTERS,
+    MARKER,
+    NO_DIFFERENCE,
+    SLOTS,
+    TEMPLATES,
+    no_difference_letter,
+)
 
 _GROUPS = {"semantic": SEMANTIC, "low_level": LOW_LEVEL, IDENTICAL: (IDENTICAL,)}
 
@@ -29,6 +38,8 @@ class VDiff(Track):
     name = "vdiff"
     summary = "Pick the one true statement about two images: a change, one of two near misses, or none."
     marker = MARKER
+    prompt_templates = TEMPLATES
+    prompt_slots = SLOTS
     kind = "choice"
     image_count = 2
     named_levels = (*ALL_STRENGTHS, FINE_IDENTICAL, IDENTICAL)
@@ -50,10 +61,12 @@ class VDiff(Track):
         return survey_photos(folder)
 
     def wordings(self, case: Case, variant: Variant) -> Sequence[Wording]:
-        return [rotated(case.prompt, turns) for turns in range(len(LETTERS) if variant.circular else 1)]
+        task = self.task(case)
+        same = no_difference_letter(task)
+        return [replace(each, no_difference=each.write(same)) for each in rotations(self, task, variant)]
 
     def check(self, case: Case) -> str | None:
-        options = options_in(case.prompt)
+        options = self.options(case)
         if list(options) != list(LETTERS) or list(options.values()).count(NO_DIFFERENCE) != 1:
             return f"its prompt must have four lines 'A. ...' to 'D. ...', one of them '{NO_DIFFERENCE}'"
         if case.truth not in list(LETTERS):
@@ -86,12 +99,12 @@ class VDiff(Track):
         return f"Answer: {rng.choice(LETTERS)}"
 
     def options(self, case: Case) -> Mapping[str, str]:
-        return options_in(case.prompt)
+        return self.task(case).options
 
     def cues(self, case: Case) -> Mapping[str, float]:
         from spot_diff_bench.tracks.vdiff.measures import one_image_cues
 
-        return one_image_cues(case)
+        return one_image_cues(case, self.options(case).values())
 
     def must_be_visible(self, case: Case) -> bool:
         return case.level not in FINE_STRENGTHS
@@ -100,11 +113,16 @@ class VDiff(Track):
         from spot_diff_bench.tracks.vdiff.measures import is_visible
 
         before, after = case.images
-        if options_in(case.prompt)[case.truth] == NO_DIFFERENCE:
+        if self.options(case)[case.truth] == NO_DIFFERENCE:
             return None if before == after else "its images differ, though its answer is that they do not"
         if not self.must_be_visible(case):
             return "its images are identical, though its answer names a change" if before == after else None
         return None if is_visible(before.open(), after.open()) else "its change is too faint to see"
+
+    def oracle_reply(self, question: Question) -> str:
+        from spot_diff_bench.tracks.vdiff.oracle import answer
+
+        return answer(question, self.task_in(question.prompt))
 
 
 def _category(case: Case) -> str:
@@ -116,7 +134,7 @@ def _error(outcome: Outcome) -> str | None:
     case = outcome.case
     if outcome.answer in (None, case.truth):
         return None
-    options = options_in(case.prompt)
+    options = TRACK.options(case)
     if options[case.truth] == NO_DIFFERENCE:
         return "false_alarm"
     return "missed_change" if options[outcome.answer] == NO_DIFFERENCE else "competing_change"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import statistics
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import cv2
@@ -14,7 +15,6 @@ from PIL import Image
 from spot_diff_bench.core.case import Case
 from spot_diff_bench.core.images import channel_gap
 from spot_diff_bench.tracks.vdiff.low_level import EFFECT_WORDS, TINT_AXES
-from spot_diff_bench.tracks.vdiff.wording import options_in
 
 VISIBLE = ((48, 4), (8, 200))
 """A change shows if, for one of these pairs, it moves a channel by that many levels in that many pixels."""
@@ -70,9 +70,9 @@ def amount_of(effect: str, pixels: NDArray[np.uint8], place: str) -> float:
     return {"noise": fine, "texture": coarse, "blur": coarse - fine}[effect]
 
 
-def one_image_cues(case: Case) -> dict[str, float]:
+def one_image_cues(case: Case, statements: Iterable[str]) -> dict[str, float]:
     """What each image shows, on its own, of the effect that a low-level question is about."""
-    claims = [claim for text in options_in(case.prompt).values() if (claim := read_claim(text))]
+    claims = [claim for text in statements if (claim := read_claim(text))]
     if not claims:
         return {}
     effect = statistics.mode(claim.effect for claim in claims)

@@ -19,7 +19,7 @@ from spot_diff_bench.tracks.vdiff.plan import (
     plan_case,
 )
 from spot_diff_bench.tracks.vdiff.scene import compose
-from spot_diff_bench.tracks.vdiff.wording import LETTERS, NO_DIFFERENCE, write_prompt
+from spot_diff_bench.tracks.vdiff.wording import LETTERS, NO_DIFFERENCE, standard_prompt
 
 _SEMANTIC = {
     "position": (semantic.position,),
@@ -51,7 +51,7 @@ def make_pair(draw: Draw) -> Draft:
     changes, photo = describe(draw, quartet, rng, way)
     rng.shuffle(changes)
     offered = dict(zip(LETTERS.replace(quartet.no_difference, ""), changes, strict=True))
-    prompt = write_prompt(
+    prompt = standard_prompt(
         [offered[letter].statement if letter in offered else NO_DIFFERENCE for letter in LETTERS]
     )
 

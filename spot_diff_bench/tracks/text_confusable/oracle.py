@@ -1,4 +1,4 @@
-"""Cut out the middle symbol, and match it against each candidate in each bundled font."""
+"""The oracle: cut out the middle symbol, and match it against each candidate in each bundled font."""
 
 from __future__ import annotations
 
@@ -11,21 +11,21 @@ from spot_diff_bench.core.case import Question
 from spot_diff_bench.core.images import decode_png
 from spot_diff_bench.tracks.drawing.text import CJK_FONTS, EMOJI_FONT, LATIN_FONTS, covers
 from spot_diff_bench.tracks.kit.lettering import ink_of
-from spot_diff_bench.tracks.oracle.measuring.sizes import sizes_between
+from spot_diff_bench.tracks.kit.reading import sizes_between
+from spot_diff_bench.tracks.prompts import Task
 from spot_diff_bench.tracks.text_confusable.glyphs import alignments, glyph_image
-from spot_diff_bench.tracks.text_confusable.prompt import candidates_in
 
 _MEASURING_SIZE = 48
 _GOOD_FIT = 0.001
 
 
-def answer(question: Question) -> str:
+def answer(question: Question, task: Task) -> str:
     symbol = _middle_symbol(ink_of(decode_png(question.images[0]))[0])
     if symbol is None:
         return "I do not see three symbols."
     fits: list[tuple[float, str]] = []
     for whole in (True, False):
-        fits += _fits(symbol, candidates_in(question.prompt), whole)
+        fits += _fits(symbol, task.options, whole)
         if fits and min(fits)[0] < _GOOD_FIT:
             break
     return f"Answer: {min(fits)[1]}" if fits else "I have no font for these candidates."

@@ -1,11 +1,18 @@
-"""Which CSS property a slight change looks like. It leaves shapes too alike for the rules of larger ones."""
+"""The oracle: `diff` finds the place, and the look of the change names the property."""
+
+from __future__ import annotations
 
 from collections.abc import Sequence
 
 import numpy as np
 from PIL import Image
 
+from spot_diff_bench.core.case import Question
+from spot_diff_bench.diff import diff_images, load_image
+from spot_diff_bench.diff.properties.guessing import likeliest_property
+from spot_diff_bench.tracks.diffspot.asking import reply_in_words, structured_reply
 from spot_diff_bench.tracks.diffspot.fine import fitted_shift, ink_measures
+from spot_diff_bench.tracks.prompts import Task
 
 _MARGIN = 3
 _WHOLE_MOVE = 0.9
@@ -17,7 +24,25 @@ _SAME_INK = 0.005
 _SAME_HEIGHT = 0.02
 
 
-def name_slight_property(before: Image.Image, after: Image.Image, box: Sequence[int]) -> str:
+def answer(question: Question, task: Task) -> str:
+    difference = diff_images(*question.images[:2])
+    change = None
+    if not difference.same:
+        corners = np.array([region.box for region in difference.regions])
+        box = [*corners[:, :2].min(axis=0).tolist(), *corners[:, 2:].max(axis=0).tolist()]
+        before, after = (load_image(image) for image in question.images[:2])
+        if task.fine:
+            operator = _slight_property(before, after, box)
+        else:
+            operator = likeliest_property(np.asarray(before), np.asarray(after), box)
+        change = {"operator": operator, "box": box}
+    if not task.options:
+        return reply_in_words(change)
+    return structured_reply(change, task.coords, difference.before_size)
+
+
+def _slight_property(before: Image.Image, after: Image.Image, box: Sequence[int]) -> str:
+    """For a change under a pixel. The rules for larger ones compare outlines, which it leaves the same."""
     x1, y1 = (max(0, edge - _MARGIN) for edge in box[:2])
     around = (x1, y1, min(before.width, box[2] + _MARGIN), min(before.height, box[3] + _MARGIN))
     old, new = (np.asarray(image.crop(around), dtype=float) for image in (before, after))

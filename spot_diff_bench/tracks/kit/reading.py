@@ -19,7 +19,6 @@ from PIL import Image
 
 from spot_diff_bench.tracks.drawing.text import OVERSAMPLE, fine_advance, fine_glyph, metrics
 from spot_diff_bench.tracks.kit.lettering import ink_of
-from spot_diff_bench.tracks.oracle.measuring.sizes import sizes_between
 
 _BEAM = 6
 _GOOD_FIT = 0.002
@@ -154,3 +153,9 @@ def _size_range(height: int, width: int, characters: str, length: int, font: str
 
 
 _glyphs = lru_cache(maxsize=96)(_Glyphs)
+
+
+def sizes_between(low: float, high: float, *, whole: bool) -> list[float]:
+    """The whole sizes in a range, or else all the others that can be drawn. Most text has a whole size."""
+    eighths = range(max(OVERSAMPLE, math.floor(low * OVERSAMPLE)), math.ceil(high * OVERSAMPLE) + 1)
+    return [eighth / OVERSAMPLE for eighth in eighths if (eighth % OVERSAMPLE == 0) == whole]

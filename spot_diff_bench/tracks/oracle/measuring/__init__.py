@@ -1,1 +1,0 @@
-"""Measurements on pixels that the solvers build on."""
