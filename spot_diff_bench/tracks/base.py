@@ -198,7 +198,9 @@ class Track(ABC):
 
 
 def _read_bare(read: Callable[[str], Any], reply: str) -> Any:
-    """Asked for the answer alone, a small model often gives it and then talks on."""
+    """Asked for the answer alone, a small model often gives it and talks on. The talk must not disagree."""
     opening = opening_answer(reply)
-    answer = read(opening) if opening else None
-    return read(reply) if answer is None else answer
+    if opening is None or (answer := read(opening)) is None:
+        return read(reply)
+    talk = reply.partition(opening)[2].partition("\n")[2]
+    return answer if read(talk) in (None, answer) else None

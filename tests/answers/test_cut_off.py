@@ -1,4 +1,4 @@
-"""A reply that the token cap cut off is an answer only if it had finished declaring one."""
+"""A reply that the token cap cut off is an answer only if it had declared one, outside its reasoning."""
 
 import csv
 
@@ -11,7 +11,10 @@ REPLIES = {
     "I must end with Answer: <number>\nThere are 3 stars. Next": ("truncated", ""),
     "<think>Answer: 3\n</think>There are 3 stars. Next": ("truncated", ""),
     "Answer: 3\nThey are near the": ("answered", "3"),
-    "Wait, it is 3.\n\\boxed{3}": ("answered", "3"),
+    "Is it 4?</think>Wait, it is 3.\n\\boxed{3}": ("answered", "3"),
+    # Where the chat template opened the reasoning block, no tag marks these as drafts.
+    "Wait, it is 3.\n\\boxed{3}": ("truncated", ""),
+    "Maybe\nAnswer: 7\nbut let me look once more at the": ("truncated", ""),
 }
 
 

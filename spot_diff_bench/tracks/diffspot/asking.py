@@ -83,7 +83,8 @@ def templates(fine: bool) -> Templates:
 
 def task_in(prompt: str) -> Task:
     """A prompt of the open protocol lists no options."""
-    options = OPERATORS if UNCHANGED in prompt or _NAME in prompt else {}
+    endings = (UNCHANGED, _ENDINGS["described"], _ENDINGS["plain"])
+    options = OPERATORS if any(ending in prompt for ending in endings) else {}
     return replace(read_task(prompt, SLOTS), options=options, fine=_FINE_NOTE in prompt)
 
 
