@@ -6,8 +6,7 @@ import pytest
 from spot_diff_bench import CallFailed, Question, Reply, score_reply
 from spot_diff_bench.core.images import decode_png
 from spot_diff_bench.review.gate import MAX_CLOSE_UPS, gated_reply
-from spot_diff_bench.tracks import Draw, Variant, get_track
-from spot_diff_bench.tracks.kit.boxes import box_instruction
+from spot_diff_bench.tracks import Draw, Task, Variant, get_track
 from spot_diff_bench.tracks.making import make_case
 from spot_diff_bench.tracks.oracle import pixel_oracle
 from tests.review.scenes import BEFORE, CROWDED, MOVED, scene
@@ -55,7 +54,8 @@ def test_a_difference_comes_with_facts_and_an_enlarged_close_up():
     [("norm1000_yx", "[200.0, 250.0, 266.7, 310.0]"), ("norm1", "[0.25, 0.2, 0.31, 0.2667]")],
 )
 def test_boxes_are_given_in_the_prompts_convention(coords, box):
-    _, [asked] = gate(Question(box_instruction(coords, (400, 300)), (BEFORE, MOVED)), "x")
+    prompt = get_track("change_spot").prompt_for(Task(size=(400, 300), coords=coords))
+    _, [asked] = gate(Question(prompt, (BEFORE, MOVED)), "x")
     assert f"box {box}" in asked.prompt
 
 
