@@ -112,7 +112,7 @@ def _fair_box(scene: Scene, place: int, altered: Sprite | None, window: Rect) ->
     changed = paint(_with_sprites(scene, {place: altered}), scene.paper, window)
     difference = channel_difference(original, changed)
     box = _tight_box(difference > 0)
-    if box is None or not __is_near_level(longer_side(box), scene.level) or not is_plain(difference):
+    if box is None or not _is_near_level(longer_side(box), scene.level) or not is_plain(difference):
         return None
     # On a sliver, an error of one pixel would already fail the overlap test.
     if min(box[2] - box[0], box[3] - box[1]) < max(3, scene.level / 5):
@@ -148,12 +148,12 @@ def _gap(a: Rect, b: Rect) -> int:
 # alteration does not suit it.
 def _absent(scene: Scene, place: int) -> Sprite | None:
     sprite = scene.sprites[place]
-    return None if __is_near_level(_ink_side(sprite), scene.level) else sprite
+    return None if _is_near_level(_ink_side(sprite), scene.level) else sprite
 
 
 def _recoloured(scene: Scene, place: int) -> Sprite:
     sprite = scene.sprites[place]
-    if not __is_near_level(_ink_side(sprite), scene.level):
+    if not _is_near_level(_ink_side(sprite), scene.level):
         return sprite
     return replace(
         sprite,
@@ -185,7 +185,7 @@ def _resized(scene: Scene, place: int) -> Sprite:
         return sprite
     if role == "figure":
         side = _ink_side(sprite)
-        if __is_near_level(side, scene.level):
+        if _is_near_level(side, scene.level):
             return _as_icon(sprite, form.name, min(side - 2, round(side * rng.uniform(0.55, 0.8))))
         return _as_icon(sprite, form.name, round(scene.level)) if 0.5 <= side / scene.level <= 0.8 else sprite
     step = round(scene.level) * rng.choice((-1, 1))
@@ -204,7 +204,7 @@ def _reshaped(scene: Scene, place: int) -> Sprite:
     if (
         scene.roles[place] != "figure"
         or not isinstance(form := sprite.form, Shape)
-        or not __is_near_level(side, scene.level)
+        or not _is_near_level(side, scene.level)
     ):
         return sprite
     return _as_icon(sprite, scene.rng.choice([name for name in icons_for(side) if name != form.name]), side)
@@ -243,7 +243,7 @@ def _as_icon(sprite: Sprite, shape: str, side: int) -> Sprite:
     return icon_sprite(shape, (x1 + x2) // 2, (y1 + y2) // 2, max(side, 2), sprite.color)
 
 
-def __is_near_level(length: float, level: float) -> bool:
+def _is_near_level(length: float, level: float) -> bool:
     return abs(length - level) <= max(0.5, SIZE_TOLERANCE * level)
 
 

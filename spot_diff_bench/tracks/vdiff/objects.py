@@ -58,7 +58,7 @@ def draw_object(
     """
     source = _source(name, paint)
     if offset is not None:
-        return __place_exactly(source, radius, angle, offset)
+        return _place_exactly(source, radius, angle, offset)
     half = math.ceil(radius) * _OVERSAMPLE
     scale = source.width / (2 * radius * _OVERSAMPLE)
     # Multiples of 1/4096 make every coordinate exact, whatever the platform's sine and rounding.
@@ -88,7 +88,7 @@ def _painted(source: Image.Image, paint: Color) -> Image.Image:
     return painted
 
 
-def __place_exactly(
+def _place_exactly(
     source: Image.Image, radius: float, angle: float, offset: tuple[float, float]
 ) -> Image.Image:
     """A square "RGBa" source at a width of twice `radius`, turned clockwise, on an RGBA square of even side.
