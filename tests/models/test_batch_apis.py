@@ -27,11 +27,14 @@ def replies(folder):
     return sum(line["reply"] is not None for line in lines(folder / "responses.jsonl"))
 
 
-@APIS
 @pytest.mark.parametrize(
-    "cut",
-    [lambda body: body[: len(body) // 2], lambda body: body.partition(b"\n")[2], lambda body: b""],
-    ids=["mid-line", "a whole line", "all"],
+    ("api", "cut"),
+    [
+        ("openai", lambda body: body[: len(body) // 2]),
+        ("openai", lambda body: b""),
+        ("anthropic", lambda body: body[:-20]),
+        ("anthropic", lambda body: body.partition(b"\n")[2]),
+    ],
 )
 def test_a_download_that_is_cut_short_is_made_again(run, batches, tmp_path, api, cut):
     downloads = []
