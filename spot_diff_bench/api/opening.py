@@ -16,8 +16,13 @@ from spot_diff_bench.scoring.scorer import ScoredRun, score_run
 from spot_diff_bench.stored.run import StoredRun, read_run
 
 
-def open_run(name: str | PathLike[str], tracks: Sequence[str] = (), limit: int | None = None) -> StoredRun:
-    """`tracks` and `limit` pick a part of the run, as they choose cases in `run`."""
+def open_run(
+    name: str | PathLike[str], tracks: Sequence[str] = (), limit: int | None = None, *, images: bool = False
+) -> StoredRun:
+    """`tracks` and `limit` pick a part of the run, as they choose cases in `run`.
+
+    `images` says that most of its images will be read, so an entry's are best made at once.
+    """
 
     def choose(cases: list[Case]) -> list[Case]:
         held, names = by_track(cases), [track.name for track in named_tracks(tracks)]
@@ -32,7 +37,11 @@ def open_run(name: str | PathLike[str], tracks: Sequence[str] = (), limit: int |
         return first_of_each(chosen, limit)
 
     folder = run_folder(name)
-    run = read_entry(folder, load_freeze(), choose, tracks) if is_entry(folder) else read_run(folder, choose)
+    run = (
+        read_entry(folder, load_freeze(), choose, tracks, images)
+        if is_entry(folder)
+        else read_run(folder, choose)
+    )
     if limit and run.settings.eyechart:
         raise InputError(f"{name} is an eye chart, whose first cases are no sample of it. Leave out --limit.")
     return run

@@ -80,7 +80,9 @@ def report(
     path = _destination(out, paths)
     budget = _image_bytes(images)
     cases = load_dataset(dataset) if isinstance(dataset, str | PathLike) else dataset or ()
-    runs, profiles = zip(*(score_stored(open_run(folder), profile) for folder in paths), strict=True)
+    runs, profiles = zip(
+        *(score_stored(open_run(folder, images=True), profile) for folder in paths), strict=True
+    )
     if path.suffix.lower() in PICTURE_SUFFIXES:
         found = find_images([run.stored for run in runs], cases) if budget else {}
         chart = draw_chart(runs, [run.label for run in show_runs(runs, profiles[0], public)], found)

@@ -16,6 +16,7 @@ from spot_diff_bench.core.case import Case
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.files import read_json, read_jsonl, validate, write_json
 from spot_diff_bench.core.messages import counted, one_line
+from spot_diff_bench.core.parallel import Pool
 from spot_diff_bench.datasets.freeze import Freeze
 from spot_diff_bench.datasets.load import load_split
 from spot_diff_bench.leaderboard.entries import (
@@ -100,21 +101,22 @@ def check_entries(root: Path, freeze: Freeze, *, rewrite: bool = False) -> Findi
         raise InputError(f"There is no folder {root}. Run this at the top of the repository, or give --root.")
     findings = Findings()
     frozen_cases = cache(lambda split, track: load_split(freeze.split(split), [track]))
-    for folder in _files(root / RUNS_FOLDER) if (root / RUNS_FOLDER).is_dir() else ():
-        try:
-            _raise_any(_layout_faults(folder))
-            _raise_any(_leaked_keys(folder))
-            listing, claimed = _read_listing(folder), read_json(folder / SCORE_FILE)
-            entry = _scored_again(folder, listing, claimed, freeze, frozen_cases)
-            differences = _score_differences(claimed, entry.scored)
-            if not rewrite:
-                _raise_any(f"{SCORE_FILE}: {difference}" for difference in differences)
-            elif any(differences):
-                write_json(folder / SCORE_FILE, entry.score.model_dump())
-                findings.rewritten.append(entry.slug)
-            findings.entries.append(entry)
-        except (_Faults, InputError) as error:
-            findings.faults += [f"{folder.name}: {fault}" for fault in error.args]
+    with Pool() as pool:
+        for folder in _files(root / RUNS_FOLDER) if (root / RUNS_FOLDER).is_dir() else ():
+            try:
+                _raise_any(_layout_faults(folder))
+                _raise_any(_leaked_keys(folder))
+                listing, claimed = _read_listing(folder), read_json(folder / SCORE_FILE)
+                entry = Entry(folder, listing, _scored_again(folder, claimed, freeze, frozen_cases, pool))
+                differences = _score_differences(claimed, entry.scored)
+                if not rewrite:
+                    _raise_any(f"{SCORE_FILE}: {difference}" for difference in differences)
+                elif any(differences):
+                    write_json(folder / SCORE_FILE, entry.score.model_dump())
+                    findings.rewritten.append(entry.slug)
+                findings.entries.append(entry)
+            except (_Faults, InputError) as error:
+                findings.faults += [f"{folder.name}: {fault}" for fault in error.args]
     return findings
 
 
@@ -194,13 +196,13 @@ def _read_listing(folder: Path) -> Listing:
 
 
 def _scored_again(
-    folder: Path, listing: Listing, claimed: dict[str, Any], freeze: Freeze, frozen_cases: _FrozenCases
-) -> Entry:
+    folder: Path, claimed: dict[str, Any], freeze: Freeze, frozen_cases: _FrozenCases, pool: Pool
+) -> ScoredRun:
     record = read_json(folder / SETTINGS_FILE)
     settings = validate(RunSettings, record, SETTINGS_FILE)
     _raise_any(f"{SETTINGS_FILE}: {fault}" for fault in _settings_faults(record, settings))
     if settings.eyechart:
-        cases = replay_cases(settings.eyechart, read_steps(folder))
+        cases = replay_cases(settings.eyechart, read_steps(folder), pool)
     elif (folder / TRIALS_FILE).exists():
         raise _Faults(f"{TRIALS_FILE} does not belong in an entry that is no eye chart")
     else:
@@ -211,7 +213,7 @@ def _scored_again(
     scored = score_run(entry_as_run(folder, settings, cases, responses), freeze.identify(cases))
     if reason := why_not_ranked(scored.score):
         raise _Faults(reason)
-    return Entry(folder, listing, scored)
+    return scored
 
 
 def _settings_faults(record: dict[str, Any], settings: RunSettings) -> Iterator[str]:

@@ -11,6 +11,7 @@ from typing import Any
 from spot_diff_bench.core.case import Case, Usage
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.files import read_json, validate
+from spot_diff_bench.core.parallel import Pool
 from spot_diff_bench.datasets.freeze import Freeze, Split
 from spot_diff_bench.datasets.load import load_split
 from spot_diff_bench.datasets.records import CASES_FILE
@@ -67,11 +68,17 @@ def shown_folder(folder: Path) -> str:
 
 
 def read_entry(
-    folder: Path, freeze: Freeze, choose: Callable[[list[Case]], list[Case]], tracks: Sequence[str]
+    folder: Path,
+    freeze: Freeze,
+    choose: Callable[[list[Case]], list[Case]],
+    tracks: Sequence[str],
+    images: bool,
 ) -> StoredRun:
+    """`choose` picks among the cases of `tracks`. `images` says that most images will be read."""
     settings = read_settings(folder)
     if settings.eyechart:
-        held = replay_cases(settings.eyechart, read_steps(folder))
+        with Pool() as pool:
+            held = replay_cases(settings.eyechart, read_steps(folder), pool, encode=images)
     else:
         claimed = read_json(folder / SCORE_FILE)
         split, names = claimed_split(claimed, freeze, str(folder / SCORE_FILE)), list(claimed["tracks"])

@@ -1,6 +1,7 @@
 """An eye chart's cases, made again from its seed and the grades that steered it."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from spot_diff_bench.core.case import Case
 from spot_diff_bench.core.errors import InputError
@@ -11,11 +12,10 @@ from spot_diff_bench.stored.run import TRIALS_FILE
 from spot_diff_bench.tracks import BUILT_IN, Draw
 
 
-def replay_cases(chart: EyeChart, steps: Sequence[Step]) -> list[Case]:
+def replay_cases(chart: EyeChart, steps: Sequence[Step], pool: Pool, *, encode: bool = False) -> list[Case]:
     """In the order of a run folder. Raises unless the steps are just those that the method leads to."""
     draws = replay_draws(chart, steps)
-    with Pool() as pool:
-        return sorted(pool.map(make_chart_case, draws), key=lambda case: case.id)
+    return sorted(pool.map(partial(make_chart_case, encode=encode), draws), key=lambda case: case.id)
 
 
 def replay_draws(chart: EyeChart, steps: Sequence[Step]) -> list[Draw]:

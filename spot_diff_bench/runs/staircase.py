@@ -89,8 +89,8 @@ def case_id(draw: Draw) -> str:
     return "-".join(filter(None, (draw.track, draw.series, f"{draw.index:04d}@{draw.level}")))
 
 
-def make_chart_case(draw: Draw) -> Case:
-    return replace(make_case(draw), id=case_id(draw))
+def make_chart_case(draw: Draw, *, encode: bool = True) -> Case:
+    return replace(make_case(draw, encode=encode), id=case_id(draw))
 
 
 def read_steps(folder: Path) -> list[Step]:

@@ -1,14 +1,16 @@
 """From a seed and an index to a whole case, in memory."""
 
 import json
+from functools import partial
 
 from spot_diff_bench.core.case import Case, Level, plain_level
 from spot_diff_bench.core.errors import InputError
-from spot_diff_bench.core.images import Picture
+from spot_diff_bench.core.images import Picture, pixel_digest
 from spot_diff_bench.tracks import LATER_TRACKS, OUR_MARK, Draw, Track, get_track
 
 
-def make_case(draw: Draw) -> Case:
+def make_case(draw: Draw, *, encode: bool = True) -> Case:
+    """Encoding is half of the work. Without it, an image is drawn again if its PNG is ever asked for."""
     track = get_track(draw.track)
     check_series(track, draw.series)
     track = track.for_series(draw.series)
@@ -19,7 +21,11 @@ def make_case(draw: Draw) -> Case:
     # Through JSON, so that a case is the same before and after it is stored.
     truth, attributes = json.loads(json.dumps([draft.truth, {**draft.attributes, **mark}], allow_nan=False))
     # An identical pair is often one object twice.
-    pictures = {key: Picture.from_image(image) for key, image in {id(i): i for i in draft.images}.items()}
+    distinct = {id(image): (place, image) for place, image in enumerate(draft.images)}
+    pictures = {
+        key: Picture.from_image(image) if encode else Picture(pixel_digest(image), partial(_png, draw, place))
+        for key, (place, image) in distinct.items()
+    }
     return Case(
         id=case_id(draw.track, draw.index),
         track=draw.track,
@@ -30,6 +36,10 @@ def make_case(draw: Draw) -> Case:
         level=plain_level(draft.level),
         attributes=attributes,
     )
+
+
+def _png(draw: Draw, place: int) -> bytes:
+    return make_case(draw).images[place].png()
 
 
 def case_id(track: str, index: int) -> str:
