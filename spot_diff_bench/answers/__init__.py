@@ -1,17 +1,16 @@
 """Reply text -> typed answer. Nothing here sees the truth. In doubt, the answer is None.
 
 `thinking` removes what is not meant for the reader. `layers` then asks `declared/`, and `prose/` only if that
-finds no value or the reply goes on to correct it. `kinds` names the two readers of each kind.
+finds no value or the reply goes on to correct it. `finishing` tells an answer from a draft.
 """
 
 from collections.abc import Sequence
 from typing import Any
 
+from spot_diff_bench.answers.declared.places import Frame
 from spot_diff_bench.answers.declared.values import LABELS
 from spot_diff_bench.answers.finishing import may_be_unfinished, opening_answer, stands_declared
-from spot_diff_bench.answers.frame import Frame
-from spot_diff_bench.answers.kinds import layers_of
-from spot_diff_bench.answers.layers import answers_from_prose
+from spot_diff_bench.answers.layers import answers_from_prose, layers_of
 from spot_diff_bench.answers.loose_json import json_values
 from spot_diff_bench.answers.prose.sameness import denies_change, read_description, refuses, says_no_change
 from spot_diff_bench.answers.thinking import strip_thinking

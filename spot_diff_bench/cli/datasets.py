@@ -112,7 +112,7 @@ def import_cases_command(file: str, out: str, **settings: Any) -> None:
     FILE is a CSV, TSV, Excel or JSONL file with the columns image (or before and after), question and
     answer, or a COCO file of boxes. If any row is bad, all are listed and nothing is written.
     """
-    from spot_diff_bench.interop.sheets.build import import_cases
+    from spot_diff_bench.interop.sheets import import_cases
 
     imported = import_cases(file, out, **settings)
     echo(f"{counted(imported.cases, 'case')} written to {out}")

@@ -115,7 +115,7 @@ def command(
     """
     _start_quickly()
     from spot_diff_bench.diff.ci.rules import Rules
-    from spot_diff_bench.diff.reports.output import Outputs
+    from spot_diff_bench.diff.reports import Outputs
     from spot_diff_bench.diff.tolerance import Tolerance
 
     rules, outputs = Rules.load(config, _take(flags, Tolerance)), Outputs(**_take(flags, Outputs))
@@ -208,9 +208,8 @@ def _check_sources(before: Path, after: Path | None, update: bool) -> None:
 
 
 def _compare_pair(sources: Sequence[Path], rules: Rules) -> FileDifference:
-    from spot_diff_bench.diff.ci.rules import short_name
     from spot_diff_bench.diff.compare import compare
-    from spot_diff_bench.diff.folders import FileDifference
+    from spot_diff_bench.diff.folders import FileDifference, short_name
 
     before, after = sources
     if not before.exists():

@@ -1,4 +1,7 @@
-"""Reading text, JSON and YAML as people really save them, and writing files that are whole or not there."""
+"""Reading text, JSON and YAML as people really save them, and writing files that are whole or not there.
+
+A folder is written whole by `atomic_output`, or kept to one command by `locked_folder`.
+"""
 
 import io
 import json
@@ -203,15 +206,20 @@ def _sync(path: Path) -> None:
 
 
 @contextmanager
-def atomic_output(out: Path) -> Iterator[Path]:
-    """A free path whose file or folder becomes `out` once it is whole. Nothing is ever replaced."""
-    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+def atomic_output(out: Path, *, replace: bool = False) -> Iterator[Path]:
+    """A free path whose file or folder becomes `out` once it is whole.
+
+    `out` must be new or an empty folder, unless `replace` is set.
+    """
+    if not replace and out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise InputError(f"{out} exists and is not an empty folder. Remove it, or choose another --out.")
-    scratch = (out if out.is_dir() else out.parent) / f".{uuid.uuid4().hex}.tmp"
+    scratch = (out if out.is_dir() and not replace else out.parent) / f".{uuid.uuid4().hex}.tmp"
     draft = scratch / "draft"
     try:
         scratch.mkdir(parents=True)
         yield draft
+        if replace and out.exists():
+            out.rename(scratch / "replaced")
         # An empty folder may be a mount point or the working directory, so it is filled and not replaced.
         if out.is_dir() and draft.is_dir():
             for entry in list(draft.iterdir()):

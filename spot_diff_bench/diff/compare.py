@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from spot_diff_bench.diff.decoding import ImageFile, Source, decode_both, open_source
-from spot_diff_bench.diff.explaining.regions import find_regions
+from spot_diff_bench.diff.explaining import find_regions
 from spot_diff_bench.diff.geometry import Pixels, area, bounds, frame_of, intersection
 from spot_diff_bench.diff.grouping import Pair
 from spot_diff_bench.diff.pixels import changed_mask, ignored_mask, shared_area
-from spot_diff_bench.diff.reflow.regions import reflow_regions
+from spot_diff_bench.diff.reflow import reflow_regions
 from spot_diff_bench.diff.result import Difference, Region
 from spot_diff_bench.diff.tolerance import Tolerance
 

@@ -14,7 +14,6 @@ import numpy as np
 
 from spot_diff_bench.core.errors import BenchError, InputError
 from spot_diff_bench.core.messages import visible
-from spot_diff_bench.diff.ci.rules import short_name
 from spot_diff_bench.diff.compare import compare
 from spot_diff_bench.diff.decoding import SUFFIXES
 from spot_diff_bench.diff.result import Difference
@@ -178,6 +177,12 @@ def map_files(
 def tally(files: Sequence[FileDifference]) -> dict[FileStatus, int]:
     counts = Counter(file.status for file in files)
     return {status: counts[status] for status in FILE_STATUSES}
+
+
+def short_name(path: Path) -> str:
+    """A lone file's name in patterns and reports. By its whole path, the pattern `home` would fit /home."""
+    whole, here = path.resolve(), Path.cwd()
+    return whole.relative_to(here).as_posix() if whole.is_relative_to(here) else path.name
 
 
 def summarise(files: Sequence[FileDifference]) -> str:

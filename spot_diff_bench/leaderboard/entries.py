@@ -1,14 +1,12 @@
 """An entry on disk: `runs/<slug>/`, with the score, the settings and the raw replies."""
 
 import re
-import shutil
-import tempfile
 from pathlib import Path
 
 from pydantic import BaseModel, Field
 
 from spot_diff_bench.core.errors import InputError
-from spot_diff_bench.core.files import FORMAT, to_json, write_json, write_whole
+from spot_diff_bench.core.files import FORMAT, atomic_output, to_json, write_json, write_whole
 from spot_diff_bench.datasets.freeze import Freeze
 from spot_diff_bench.reports.privacy import (
     own_secrets,
@@ -84,9 +82,7 @@ def add_entry(
             "without it. Delete that line of responses.jsonl, and run the same command to ask again."
         )
 
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=root, prefix=".") as scratch:
-        draft = Path(scratch) / slug
+    with atomic_output(folder, replace=force) as draft:
         write_json(draft / ENTRY_FILE, public_value(listing.model_dump(), secrets))
         write_json(draft / SETTINGS_FILE, settings.model_dump())
         write_json(draft / SCORE_FILE, published.model_dump())
@@ -94,9 +90,6 @@ def add_entry(
         write_whole(draft / RESPONSES_FILE, "".join(lines))
         if settings.eyechart:
             write_steps(draft, steps)
-        if folder.exists():
-            shutil.move(folder, Path(scratch) / ".replaced")
-        draft.rename(folder)
     return folder
 
 

@@ -8,8 +8,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
-from spot_diff_bench.answers.declared.box_forms import boxes_in
-from spot_diff_bench.answers.frame import Frame
+from spot_diff_bench.answers.declared.places import Frame, boxes_in
 from spot_diff_bench.answers.loose_json import sole_json
 
 _FIELD_KEYS = {

@@ -11,10 +11,10 @@ from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.files import write_whole
 from spot_diff_bench.core.images import encode_png
 from spot_diff_bench.core.messages import visible
-from spot_diff_bench.diff.ci.rules import Rules, short_name
+from spot_diff_bench.diff.ci.rules import Rules
 from spot_diff_bench.diff.compare import compare
 from spot_diff_bench.diff.decoding import ImageFile, Source, decode, open_source
-from spot_diff_bench.diff.folders import FileDifference
+from spot_diff_bench.diff.folders import FileDifference, short_name
 from spot_diff_bench.diff.reports.overlay import draw_overlay
 from spot_diff_bench.diff.result import Difference
 

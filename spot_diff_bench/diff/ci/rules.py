@@ -66,12 +66,6 @@ def matches(pattern: str, name: str) -> bool:
     return bool(wanted and reached)
 
 
-def short_name(path: Path) -> str:
-    """What patterns see of a lone file. Not its whole path, since `home` would then fit /home."""
-    whole, here = path.resolve(), Path.cwd()
-    return whole.relative_to(here).as_posix() if whole.is_relative_to(here) else path.name
-
-
 def _path_parts(path: str) -> list[str]:
     parts = unicodedata.normalize("NFC", path).replace("\\", "/").split("/")
     return [part for part in parts if part not in ("", ".")]

@@ -7,7 +7,7 @@ from itertools import product
 import cv2
 import numpy as np
 
-from spot_diff_bench.diff.explaining.regions import local_regions, recounted, with_overlooked
+from spot_diff_bench.diff.explaining import local_regions, recounted, with_overlooked
 from spot_diff_bench.diff.geometry import (
     Mask,
     Pixels,

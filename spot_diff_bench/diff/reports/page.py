@@ -17,9 +17,8 @@ from PIL import Image
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.images import encode_png
 from spot_diff_bench.core.messages import visible
-from spot_diff_bench.diff.ci.rules import short_name
 from spot_diff_bench.diff.decoding import ImageFile, decode, decode_both, open_source, viewable
-from spot_diff_bench.diff.folders import FileDifference, by_status, summarise
+from spot_diff_bench.diff.folders import FileDifference, by_status, short_name, summarise
 from spot_diff_bench.diff.geometry import Pixels, area, intersection, size_of, window
 from spot_diff_bench.diff.reports.overlay import BOX_COLOUR, Cause, canvas_size, highlight, locate_causes
 from spot_diff_bench.diff.result import WHOLE_IMAGE_KINDS, Difference, PixelBox

@@ -1,12 +1,15 @@
-"""Which of the boxes in a reply are its answer."""
+"""Where a reply says that something is: which of its boxes, points or records of a change are its answer."""
 
 import re
+from collections.abc import Sequence
 from itertools import permutations
+from typing import Any
 
-from spot_diff_bench.answers.declared.box_forms import Boxes, boxes_in, bracketed, numbers_in
 from spot_diff_bench.answers.declared.finding import Declared
-from spot_diff_bench.answers.frame import Frame
+from spot_diff_bench.answers.declared.places import Boxes, Frame, boxes_in, bracketed, numbers_in, only_point
+from spot_diff_bench.answers.declared.records import change_in, field_named, records_in
 from spot_diff_bench.answers.loose_json import Structure, structures
+from spot_diff_bench.answers.markup import unwrap
 from spot_diff_bench.answers.prose import cues
 from spot_diff_bench.answers.prose.sameness import says_no_change
 from spot_diff_bench.answers.words import cue
@@ -32,14 +35,22 @@ _NOT_ONE_BOX_A_CHANGE = cue(
     |the first image):|\bcandidates?:|\bfalse alarm"""
 )
 _OTHER_FORMAT = cue(r"\bx, ?y, ?w(?:idth)?, ?h(?:eight)?\b")
-_FINAL = cue(r"\b(?:final|so|therefore|result|in summary|answer)\b|最终")
+_FINAL_LIST = cue(r"\b(?:final|so|therefore|result|in summary|answer)\b|最终")
 _MAX_STRUCTURES = 5000
 _MAX_COMPARED = 10
+
+_MAX_POINT_PROSE = 6000
+
+_FIELD_LINE = re.compile(
+    r"(?:^|(?<=[,;] ))[-*•\d. ]{0,6}(?P<key>[A-Za-z][\w ]{2,20}?)\**[:：=]\**[ ]*", re.MULTILINE
+)
+_DISOWNED = cue(r"(?:\bnot|(?:\bcannot|n't) \w+) \Z")
+_MAX_RECORD_CHARS = 50_000
 
 
 def read_boxes(reply: str, declared: Declared | None, frame: Frame) -> Boxes | None:
     if declared is None:
-        return _in_text(reply, frame)
+        return _boxes_in_text(reply, frame)
     rest = reply[declared.start :]
     # What follows the declared list is comment, unless it takes the list back.
     text = bracketed(rest)
@@ -49,14 +60,14 @@ def read_boxes(reply: str, declared: Declared | None, frame: Frame) -> Boxes | N
             text = text[: first.end]
     elif says_no_change(declared.value):
         return []
-    return _in_text(text, frame)
+    return _boxes_in_text(text, frame)
 
 
 def _is_list_of_boxes(structure: Structure) -> bool:
     return isinstance(structure.value, list) and all(isinstance(item, list) for item in structure.value)
 
 
-def _in_text(text: str, frame: Frame) -> Boxes | None:
+def _boxes_in_text(text: str, frame: Frame) -> Boxes | None:
     text = bracketed(text)
     found: Boxes | None = None
     spoiled = in_list = False
@@ -77,7 +88,7 @@ def _in_text(text: str, frame: Frame) -> Boxes | None:
         )
         starts_line = not gap.rpartition("\n")[2].strip(" `*$") and "\n" in gap
         if cues.CORRECTION.search(gap) or (
-            whole_list and (_FINAL.search(gap) or (starts_line and not in_list))
+            whole_list and (_FINAL_LIST.search(gap) or (starts_line and not in_list))
         ):
             found, spoiled = None, False
         elif found is not None and re.fullmatch(
@@ -158,3 +169,66 @@ def _dismissed(text: str, structure: Structure, *, empty: bool) -> bool:
         and not _CHANGED.search(_UNCHANGED.sub("", clause))
         and "except" not in before
     )
+
+
+def read_point(reply: str, declared: Declared | None, frame: Frame) -> list[float] | None:
+    """The declared point, or else the only one in the reply."""
+    if declared is None:
+        unsure = cues.REFUSAL.search(reply[-_MAX_POINT_PROSE:]) or cues.NEGATION.search(
+            reply[-_MAX_POINT_PROSE:]
+        )
+        return None if unsure or len(reply) > _MAX_POINT_PROSE else only_point(reply, frame)
+    rest = reply[declared.end :][:_MAX_POINT_PROSE]
+    if cues.reopens(rest):
+        return only_point(rest, frame)
+    return None if cues.NEGATION.search(declared.value) else only_point(declared.value, frame)
+
+
+def read_ui_change(
+    reply: str, declared: Declared | None, frame: Frame, properties: Sequence[str]
+) -> dict[str, Any] | None:
+    text = reply[declared.start :] if declared else reply
+    records = _json_records(text[-_MAX_RECORD_CHARS:] if not declared else text[:_MAX_RECORD_CHARS])
+    if records is None:
+        return None
+    if not records and (record := _line_record(text[-_MAX_RECORD_CHARS:])) != {}:
+        records = [record] if record else []
+        if not records:
+            return None
+    if not records:
+        same = says_no_change(declared.value if declared else text)
+        return {"changed": False} if same else None
+    answers = [change_in(record, frame, properties) for record in records]
+    return answers[0] if all(answer == answers[0] for answer in answers) else None
+
+
+def _json_records(text: str) -> list[dict[str, Any]] | None:
+    """The records since the last correction. None if one is broken."""
+    records: list[dict[str, Any]] = []
+    broken = False
+    end = 0
+    for structure in structures(text):
+        found = records_in(structure.value)
+        cut = structure.value is None and re.search(
+            r"changed|property", text[structure.start : structure.end]
+        )
+        lead = cues.SENTENCE_END.split(text[max(end, structure.start - 120) : structure.start])[-1]
+        disowned = cues.SUPPOSITION.search(lead) or _DISOWNED.search(lead)
+        if (found or cut) and not disowned:
+            if cues.CORRECTION.search(text[end : structure.start]):
+                records, broken = [], False
+            records, broken, end = records + found, broken or bool(cut), structure.end
+    withdrawn = records and (cues.RETRACTION.search(text, end) or cues.reopens(text[end:]))
+    return None if broken or withdrawn else records
+
+
+def _line_record(text: str) -> dict[str, Any] | None:
+    """The fields of a reply that gives one a line. None if it gives a field twice, with two values."""
+    labels = [label for label in _FIELD_LINE.finditer(text) if field_named(label["key"])]
+    record: dict[str, Any] = {}
+    for label, following in zip(labels, [*labels[1:], None], strict=False):
+        line = text[label.end() : following.start() if following else None].partition("\n")[0]
+        value = unwrap(line.rstrip(",; "))
+        if record.setdefault(field_named(label["key"]), value) != value:
+            return None
+    return record if "changed" in record or "property" in record else {}
