@@ -33,14 +33,14 @@ def opening_answer(text: str) -> str | None:
     return opening[1]
 
 
-def stands_declared(text: str, *, reasoned_apart: bool = False) -> bool:
+def stands_declared(text: str, *, past_reasoning: bool = False) -> bool:
     """Whether a reply declares an answer outside its reasoning, and does not then start to think again.
 
-    That is known where the reasoning has ended or came apart from the text, and where there was none
-    before the answer.
+    The text shows that where it closes a reasoning block or opens by declaring. `past_reasoning` is for a
+    caller that knows it in another way.
     """
     said, declared = last_declared(strip_thinking(text) or "")
-    outside = reasoned_apart or reasoning_ended(text) or _OPENS_BY_DECLARING.match(said)
+    outside = past_reasoning or reasoning_ended(text) or _OPENS_BY_DECLARING.match(said)
     return bool(outside) and declared is not None and not cues.CORRECTION.search(said, declared.end)
 
 

@@ -34,11 +34,13 @@ def _was_finished(answer: Any, reply: Reply, wording: Wording) -> bool:
     """Whether the token cap fell after the answer.
 
     "So the answer is 3" may be one step of the working, so only a declaration counts, or a bare answer that
-    was asked for. It must not be one that another character would change: "Answer: 1" may have been on its
-    way to 12.
+    was asked for. It must lie outside the reasoning, and must not be one that another character would
+    change: "Answer: 1" may have been on its way to 12.
     """
     text = reply.text
-    given = stands_declared(text, reasoned_apart=bool(reply.reasoning))
+    with answers_from_prose() as from_prose:
+        opens_with_it = wording.read(text.strip().partition("\n")[0]) == answer and not from_prose
+    given = stands_declared(text, past_reasoning=opens_with_it or bool(reply.reasoning))
     given = given or (wording.bare and opening_answer(text) is not None)
     return answer is not None and given and wording.read(text + "0") == answer
 

@@ -12,8 +12,10 @@ REPLIES = {
     "<think>Answer: 3\n</think>There are 3 stars. Next": ("truncated", ""),
     "Answer: 3\nThey are near the": ("answered", "3"),
     "Is it 4?</think>Wait, it is 3.\n\\boxed{3}": ("answered", "3"),
+    "3\nAnswer: 3\nThe image shows": ("answered", "3"),
     # Where the chat template opened the reasoning block, no tag marks these as drafts.
     "Wait, it is 3.\n\\boxed{3}": ("truncated", ""),
+    "I count 3.\nAnswer: 3\nNow the top": ("truncated", ""),
     "Maybe\nAnswer: 7\nbut let me look once more at the": ("truncated", ""),
 }
 
