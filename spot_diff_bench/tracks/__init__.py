@@ -1,7 +1,8 @@
 """The registry of tracks: ours, and those that installed packages add through an entry point.
 
-base, values and draw say what a track is. making and grading put one to work. kit/ holds parts that tracks
-share, and own/ the tracks of imported cases. Every other module and package here is a track.
+base, values and prompts say what a track is. making, grading and oracle put one to work. kit/ and drawing/
+hold parts that tracks share, simple/ their simple forms, and own the tracks of imported cases. Every other
+module and package here is a track.
 """
 
 from collections.abc import Iterable
@@ -12,7 +13,7 @@ from spot_diff_bench.core.case import Case
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.tracks.base import Track
 from spot_diff_bench.tracks.draw import Draw
-from spot_diff_bench.tracks.prompts import Task, read_task
+from spot_diff_bench.tracks.prompts import Slot, Task, read_task
 from spot_diff_bench.tracks.values import (
     CANVAS,
     Axis,
@@ -33,6 +34,7 @@ __all__ = [
     "Draw",
     "Grade",
     "Outcome",
+    "Slot",
     "Sources",
     "Task",
     "Track",

@@ -12,8 +12,18 @@ from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.drawing.colors import RGB
 from spot_diff_bench.tracks.drawing.shapes import Rect
 from spot_diff_bench.tracks.drawing.text import draw_text, text_size
-from spot_diff_bench.tracks.kit.labels import LabelTrack, label_wordings, odd_and_other
-from spot_diff_bench.tracks.kit.panels import BODIES, CARD, FAINT, SCENE, draw_dashboard, inset, panel_cues
+from spot_diff_bench.tracks.kit.panels import (
+    BODIES,
+    CARD,
+    FAINT,
+    SCENE,
+    LabelTrack,
+    draw_dashboard,
+    inset,
+    label_wordings,
+    odd_and_other,
+    panel_cues,
+)
 from spot_diff_bench.tracks.prompts import Task
 from spot_diff_bench.tracks.values import Axis, Draft
 

@@ -10,8 +10,17 @@ from spot_diff_bench.core.images import decode_png
 from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.drawing.colors import RGB
 from spot_diff_bench.tracks.drawing.shapes import bar, fill_polygon
-from spot_diff_bench.tracks.kit.labels import LabelTrack, label_wordings, odd_and_other
-from spot_diff_bench.tracks.kit.panels import BODIES, SCENE, draw_axes, draw_dashboard, inset, panel_cues
+from spot_diff_bench.tracks.kit.panels import (
+    BODIES,
+    SCENE,
+    LabelTrack,
+    draw_axes,
+    draw_dashboard,
+    inset,
+    label_wordings,
+    odd_and_other,
+    panel_cues,
+)
 from spot_diff_bench.tracks.prompts import Task
 from spot_diff_bench.tracks.values import Axis, Draft
 

@@ -6,9 +6,8 @@ from random import Random
 from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.drawing.colors import RGB, jitter
 from spot_diff_bench.tracks.drawing.shapes import turned
-from spot_diff_bench.tracks.kit.labels import label_wordings
-from spot_diff_bench.tracks.kit.markers import MarkerTrack, State, draw_pair
-from spot_diff_bench.tracks.kit.panels import SCENE
+from spot_diff_bench.tracks.kit.pairs import PairTrack, State, draw_pair
+from spot_diff_bench.tracks.kit.panels import SCENE, label_wordings
 from spot_diff_bench.tracks.prompts import Task
 from spot_diff_bench.tracks.values import Axis, Draft
 
@@ -25,7 +24,7 @@ _COLORS: tuple[RGB, ...] = (
 )
 
 
-class Shift(MarkerTrack):
+class Shift(PairTrack):
     name = "shift"
     summary = "Say in which of twelve panels a marker moved."
     marker = "Exactly one marker has moved between the images"

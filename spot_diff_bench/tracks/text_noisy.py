@@ -8,7 +8,7 @@ from random import Random
 
 import numpy as np
 
-from spot_diff_bench.tracks.kit.forms import CodeTrack, code_wordings
+from spot_diff_bench.tracks.kit.transcription import CodeTrack, code_wordings
 from spot_diff_bench.tracks.values import Axis
 
 CONTRAST = 32

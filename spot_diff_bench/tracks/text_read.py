@@ -14,7 +14,7 @@ from spot_diff_bench.core.case import Case, Question
 from spot_diff_bench.core.images import decode_png
 from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.drawing.text import CJK_FONTS, OVERSAMPLE, covers, draw_text, text_size
-from spot_diff_bench.tracks.kit.lettering import PAPER, ink_cues, ink_depth, margin_flaw, place
+from spot_diff_bench.tracks.kit.ink import PAPER, ink_cues, ink_depth, margin_flaw, place
 from spot_diff_bench.tracks.kit.reading import read_line
 from spot_diff_bench.tracks.kit.tallies import scores_by
 from spot_diff_bench.tracks.kit.transcription import EXACT_WEIGHT, Transcription

@@ -4,19 +4,18 @@ from functools import partial
 from random import Random
 
 from spot_diff_bench.tracks.draw import Draw
-from spot_diff_bench.tracks.kit.labels import label_wordings
-from spot_diff_bench.tracks.kit.markers import MarkerTrack, State, draw_pair
-from spot_diff_bench.tracks.kit.panels import SCENE
+from spot_diff_bench.tracks.kit.pairs import PairTrack, State, draw_pair
+from spot_diff_bench.tracks.kit.panels import SCENE, label_wordings
 from spot_diff_bench.tracks.prompts import Task
 from spot_diff_bench.tracks.values import Axis, Draft
 
 # Small, so that the best models' limit lies well above one level, the least that an image can hold.
 _WIDTHS = (8, 11)
-# Of a marker's darkest channel: the lightest marker must still stand clear of the backdrop.
+# Of a shape's darkest channel: the lightest shape must still stand clear of the backdrop.
 _DARKEST, _LIGHTEST = 10, 170
 
 
-class Tint(MarkerTrack):
+class Tint(PairTrack):
     name = "tint"
     summary = "Say in which of twelve panels a marker got lighter or darker."
     marker = "Exactly one marker is lighter or darker in the second image"

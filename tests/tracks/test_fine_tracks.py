@@ -18,7 +18,7 @@ from spot_diff_bench.tracks.drawing.shapes import bar, fill_polygon, outline
 from spot_diff_bench.tracks.kit.panels import BODIES, inset
 from spot_diff_bench.tracks.making import make_case
 from spot_diff_bench.tracks.oracle import pixel_oracle
-from spot_diff_bench.tracks.trace.routing import TERMINALS, route_wires
+from spot_diff_bench.tracks.trace import TERMINALS, route_wires
 
 
 def pixels(case):

@@ -14,13 +14,17 @@ from spot_diff_bench.models.blind import blind
 from spot_diff_bench.tracks import Draw, Variant
 from spot_diff_bench.tracks.drawing.text import covers
 from spot_diff_bench.tracks.grading import grade_reply
-from spot_diff_bench.tracks.kit.lettering import ink_of
+from spot_diff_bench.tracks.kit.ink import ink_of
 from spot_diff_bench.tracks.making import make_case
 from spot_diff_bench.tracks.oracle import pixel_oracle
 from spot_diff_bench.tracks.text_confusable import TRACK
-from spot_diff_bench.tracks.text_confusable.glyphs import LEAST_CLEAR_PIXELS, clear_pixels, glyph_image
-from spot_diff_bench.tracks.text_confusable.lineup import deal_card
-from spot_diff_bench.tracks.text_confusable.lookalikes import FAMILIES
+from spot_diff_bench.tracks.text_confusable.lookalikes import (
+    FAMILIES,
+    LEAST_CLEAR_PIXELS,
+    clear_pixels,
+    deal_card,
+    glyph_image,
+)
 
 SETS = [(family, group) for family in FAMILIES.values() for group in family.sets]
 

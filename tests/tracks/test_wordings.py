@@ -11,7 +11,17 @@ import pytest
 from spot_diff_bench import Question, Reply, load_dataset, parse_reply
 from spot_diff_bench.core.case import COORDS
 from spot_diff_bench.models.blind import blind
-from spot_diff_bench.tracks import BUILT_IN, OWN, Draw, Variant, get_track, track_of, track_of_prompt
+from spot_diff_bench.tracks import (
+    BUILT_IN,
+    OWN,
+    Draw,
+    Slot,
+    Track,
+    Variant,
+    get_track,
+    track_of,
+    track_of_prompt,
+)
 from spot_diff_bench.tracks.grading import grade_reply
 from spot_diff_bench.tracks.making import make_case
 from spot_diff_bench.tracks.oracle import pixel_oracle
@@ -181,3 +191,29 @@ def test_molmos_points_are_on_their_own_grid(coords):
     assert read('<points coords="1 1 523 412 2 100 200">squares</points>') is None
     assert read('<points coords="1 1 523 412">a</points> <points coords="1 1 5 4">b</points>') is None
     assert read('<points coords="523 412">') is None
+
+
+class Rising(Track):
+    name, summary, marker, kind = "rising", "Say whether a line rises.", "line rise", "yes_no"
+
+    def make(self, draw):
+        raise NotImplementedError
+
+
+def test_a_track_of_another_package_falls_back_to_its_own_prompt():
+    track, case = (
+        Rising(),
+        replace(cases_of("count")[0], prompt="Does the red line rise? Answer: <yes or no>"),
+    )
+
+    def prompts():
+        return [track.wordings(case, Variant(wording=wording))[0].prompt for wording in WORDINGS]
+
+    assert prompts() == [case.prompt] * 3
+    track.prompt_slots = {"target": Slot(r"(?<=Does the )\w+")}
+    track.prompt_templates = {
+        "standard": "Does the {target} line rise? Answer: <yes or no>",
+        "plain": "Does the {target} line rise?",
+    }
+    assert track.task(case).target == "red"
+    assert prompts() == [case.prompt, case.prompt, "Does the red line rise?"]

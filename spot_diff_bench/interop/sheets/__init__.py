@@ -34,8 +34,7 @@ from spot_diff_bench.interop.sheets.photos import (
 from spot_diff_bench.interop.sheets.reading import read_table
 from spot_diff_bench.interop.sheets.truths import Levels, Truth, Truths, kind_named, read_levels
 from spot_diff_bench.tracks import OUR_MARK, OWN, get_track, track_of
-from spot_diff_bench.tracks.own.base import OwnTrack
-from spot_diff_bench.tracks.own.words import folded
+from spot_diff_bench.tracks.own import OwnTrack, folded
 
 _DECIMALS = {"point": ".", "comma": ","}
 

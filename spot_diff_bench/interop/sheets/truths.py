@@ -27,8 +27,7 @@ from spot_diff_bench.interop.sheets.cells import (
     text_of,
 )
 from spot_diff_bench.interop.sheets.columns import fold
-from spot_diff_bench.tracks.own.base import NO_LEVEL, ONE_LEVEL
-from spot_diff_bench.tracks.own.words import folded, option_lines
+from spot_diff_bench.tracks.own import NO_LEVEL, ONE_LEVEL, folded, option_lines
 
 _KIND_NAMES = {
     "choice": "choice multiplechoice multichoice mcq mc option",

@@ -9,13 +9,15 @@ from typing import Any
 from spot_diff_bench.answers import parse_reply
 from spot_diff_bench.core.case import Box, Case, Question
 from spot_diff_bench.tracks.base import Track
-from spot_diff_bench.tracks.change_spot.matching import f1, found_radius, is_found, matched
 from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.kit.boxes import (
     box_reply,
+    centre,
+    f1,
     holds_centre,
     iou,
     longer_side,
+    matched,
 )
 from spot_diff_bench.tracks.kit.tallies import mean_by, share
 from spot_diff_bench.tracks.prompts import BOX_SLOTS, Piece, Task, answer_line, described_ending
@@ -27,6 +29,7 @@ TIERS = {"easy": 50, "medium": 20, "hard": 8, "micro": 0}
 """The least level of each tier."""
 # Of every 16 pairs at one level: the number of changes.
 _CHANGE_COUNTS = (0,) * 2 + (1,) * 5 + (2,) * 5 + (3,) * 4
+FOUND_RADIUS = 16
 _QUESTION = (
     "The two images show the same scene. They may be identical, or differ in up to three separate "
     "places: something added, removed, moved, resized, recoloured or reshaped, or one character altered. "
@@ -180,6 +183,14 @@ def boxes_wording(track: Track, case: Case, variant: Variant) -> Wording:
     return track.wording_for(
         task, variant, partial(parse_reply, "boxes", **frame), partial(box_reply, **frame)
     )
+
+
+def found_radius(true: Box) -> float:
+    return max(FOUND_RADIUS, longer_side(true) / 2)
+
+
+def is_found(true: Box, predicted: Box) -> bool:
+    return math.dist(centre(true), centre(predicted)) <= found_radius(true)
 
 
 def _hits(outcome: Outcome, criterion: str) -> list[bool]:

@@ -16,7 +16,7 @@ from random import Random
 from typing import Any
 
 from spot_diff_bench.tracks.diffspot.elements import Element
-from spot_diff_bench.tracks.diffspot.locating import bare
+from spot_diff_bench.tracks.diffspot.grading import bare
 from spot_diff_bench.tracks.diffspot.shades import (
     Color,
     contrast,

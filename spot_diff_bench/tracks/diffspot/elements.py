@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from spot_diff_bench.core.case import Box, Size
-from spot_diff_bench.tracks.diffspot.locating import bare
+from spot_diff_bench.tracks.diffspot.grading import bare
 from spot_diff_bench.tracks.diffspot.shades import Color
 from spot_diff_bench.tracks.kit.boxes import area
 

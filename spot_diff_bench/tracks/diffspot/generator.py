@@ -26,8 +26,8 @@ from spot_diff_bench.tracks.diffspot.browser import (
     Tab,
     shared_browser,
 )
+from spot_diff_bench.tracks.diffspot.grading import bare
 from spot_diff_bench.tracks.diffspot.grounding import pixel_change
-from spot_diff_bench.tracks.diffspot.locating import bare
 from spot_diff_bench.tracks.diffspot.operators import OPERATORS, TIERS, Card, deal_card, operators_of
 from spot_diff_bench.tracks.diffspot.search import Found, find_change
 from spot_diff_bench.tracks.draw import Draw

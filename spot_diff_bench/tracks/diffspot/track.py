@@ -8,7 +8,7 @@ from typing import Any
 from spot_diff_bench.answers import parse_reply
 from spot_diff_bench.core.case import Box, Case, Question
 from spot_diff_bench.tracks.base import Track
-from spot_diff_bench.tracks.diffspot import asking, marking
+from spot_diff_bench.tracks.diffspot import asking, grading
 from spot_diff_bench.tracks.diffspot.operators import (
     FINE_LEVELS,
     FINE_TIERS,
@@ -44,7 +44,7 @@ class DiffSpot(Track):
     named_levels = (*TIERS, *FINE_TIERS, NO_DIFF, NO_DIFF_FINE)
     reproducible = False
     source_kind = "html"
-    captions = marking.CAPTIONS
+    captions = grading.CAPTIONS
 
     def make(self, draw: Draw) -> Draft:
         from spot_diff_bench.tracks.diffspot.generator import make_pair
@@ -79,7 +79,7 @@ class DiffSpot(Track):
         return [self.wording_for(task, variant, read, write, asking.UNCHANGED)]
 
     def grade(self, case: Case, answer: Any) -> Grade:
-        return marking.grade_structured(case, answer)
+        return grading.grade_structured(case, answer)
 
     def judge_record(self, case: Case) -> Mapping[str, Any]:
         if case.truth is None:
@@ -113,7 +113,7 @@ class DiffSpot(Track):
         return super().check(case)
 
     def metrics(self, outcomes: Sequence[Outcome]) -> dict[str, Any]:
-        return marking.summarise(outcomes)
+        return grading.summarise(outcomes)
 
     def cluster(self, case: Case) -> str:
         return str(case.attributes.get("page", case.id))

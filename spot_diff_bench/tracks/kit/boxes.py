@@ -1,7 +1,7 @@
-"""Boxes and points: their geometry, and how a reply writes them."""
+"""Boxes and points: how a reply writes them, their geometry, and matching them one to one."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from spot_diff_bench.core.case import Box, Coords, Size
 
@@ -48,3 +48,28 @@ def longer_side(box: Box) -> float:
 def holds_centre(box: Box, of: Box) -> bool:
     x, y = centre(of)
     return box[0] <= x <= box[2] and box[1] <= y <= box[3]
+
+
+def matched(truth: Sequence[Box], predicted: Sequence[Box], agree: Callable[[Box, Box], bool]) -> list[bool]:
+    """For each true box, whether it has a partner in a largest possible matching.
+
+    Augmenting paths, written out because importing scipy's matching takes longer than all of scoring.
+    """
+    partners = [[j for j, box in enumerate(predicted) if agree(true, box)] for true in truth]
+    true_of: dict[int, int] = {}
+
+    def assign(i: int, tried: set[int]) -> bool:
+        for j in partners[i]:
+            if j not in tried:
+                tried.add(j)
+                if j not in true_of or assign(true_of[j], tried):
+                    true_of[j] = i
+                    return True
+        return False
+
+    return [assign(i, set()) for i in range(len(truth))]
+
+
+def f1(hits: Sequence[bool], predicted: int) -> float:
+    """No boxes where there is no change is a perfect answer."""
+    return 2 * sum(hits) / (len(hits) + predicted) if hits or predicted else 1.0

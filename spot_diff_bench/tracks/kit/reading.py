@@ -18,7 +18,7 @@ import numpy as np
 from PIL import Image
 
 from spot_diff_bench.tracks.drawing.text import OVERSAMPLE, fine_advance, fine_glyph, metrics
-from spot_diff_bench.tracks.kit.lettering import ink_of
+from spot_diff_bench.tracks.kit.ink import ink_of
 
 _BEAM = 6
 _GOOD_FIT = 0.002

@@ -1,26 +1,87 @@
-"""Say which of two or three lookalike glyphs is shown."""
+"""text_confusable: which of two or three lookalike glyphs is shown?"""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from random import Random
 from typing import Any
 
 from PIL import Image
 
+from spot_diff_bench.answers import parse_reply
 from spot_diff_bench.core.case import Case, Question
 from spot_diff_bench.tracks.base import Track
 from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.drawing.text import covers
-from spot_diff_bench.tracks.kit.lettering import PAPER, ink_cues, ink_of, margin_flaw, place
+from spot_diff_bench.tracks.kit.ink import PAPER, ink_cues, ink_of, margin_flaw, place
 from spot_diff_bench.tracks.kit.tallies import confusion, scores_by
-from spot_diff_bench.tracks.prompts import Task
-from spot_diff_bench.tracks.text_confusable.glyphs import LEAST_CLEAR_PIXELS, clear_pixels, glyph_image
-from spot_diff_bench.tracks.text_confusable.lineup import SIZES, deal_card
-from spot_diff_bench.tracks.text_confusable.lookalikes import FAMILIES
-from spot_diff_bench.tracks.text_confusable.prompt import MARKER, SLOTS, TEMPLATES, read_symbol
+from spot_diff_bench.tracks.prompts import Slot, Task, three_wordings
+from spot_diff_bench.tracks.text_confusable.lookalikes import (
+    FAMILIES,
+    LEAST_CLEAR_PIXELS,
+    SIZES,
+    clear_pixels,
+    deal_card,
+    glyph_image,
+)
 from spot_diff_bench.tracks.values import CANVAS, Axis, Draft, Outcome, Trial, Variant, Wording
+
+MARKER = "Which candidate is the middle symbol?"
+_CANDIDATE_LINE = r'^- "(.+?)" \((.+)\)$'
+TEMPLATES = three_wordings(
+    "The image shows three symbols in a row, with gaps between them. They may be small. The outer two "
+    "only show the font and its size. The middle one is one of these lookalike candidates:\n"
+    f"{{candidates}}\n{MARKER}",
+    "that symbol",
+    standard="End your reply with a last line in this form:\nAnswer: <the candidate, copied exactly>",
+    plain=f"The image shows three symbols in a row. {MARKER}\n{{candidates}}",
+)
+
+
+def _read_candidates(task: Task, lines: str) -> Task:
+    return replace(task, options={**task.options, **dict(re.findall(_CANDIDATE_LINE, lines, re.MULTILINE))})
+
+
+def _write_candidates(task: Task) -> str:
+    return "\n".join(f'- "{candidate}" ({name})' for candidate, name in task.options.items())
+
+
+SLOTS = {
+    "candidates": Slot(rf"{_CANDIDATE_LINE}(?:\n{_CANDIDATE_LINE})*", _read_candidates, _write_candidates)
+}
+
+
+def read_symbol(names: Mapping[str, str], reply: str) -> str | None:
+    """The candidate that a reply gives, as itself or by its name in the prompt, or else another symbol."""
+    if candidate := parse_reply("text", reply, options=list(names)) or _by_name(names, reply):
+        return str(candidate)
+    said = str(parse_reply("text", reply) or "")
+    named = [candidate for candidate, name in names.items() if said.lower() in name.lower().split(", ")]
+    if len(named) == 1:
+        return named[0]
+    # A symbol that was not on offer is a wrong answer, not a missing one.
+    return said if len(said) == 1 and said not in names else None
+
+
+def _by_name(names: Mapping[str, str], reply: str) -> str | None:
+    """The candidate that prose gives by its whole name."""
+    text = reply
+    for candidate, name in names.items():
+        text = f'"{candidate}"'.join(re.split(rf'(?i)"?(?<![\w-]){re.escape(name)}(?![\w-])"?', text))
+    if text == reply:
+        return None
+    found: str | None = parse_reply("text", text, options=list(names))
+    # A rival may be offered in a word of its name alone: "open or closed padlock".
+    rivals = _words(" ".join(names.values())) - _words(names.get(found or "", ""))
+    return None if rivals & _words(text) else found
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.lower()))
+
 
 GAP = 0.6
 """Between the symbols, in ems."""

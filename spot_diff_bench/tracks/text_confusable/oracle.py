@@ -10,10 +10,10 @@ import numpy as np
 from spot_diff_bench.core.case import Question
 from spot_diff_bench.core.images import decode_png
 from spot_diff_bench.tracks.drawing.text import CJK_FONTS, EMOJI_FONT, LATIN_FONTS, covers
-from spot_diff_bench.tracks.kit.lettering import ink_of
+from spot_diff_bench.tracks.kit.ink import ink_of
 from spot_diff_bench.tracks.kit.reading import sizes_between
 from spot_diff_bench.tracks.prompts import Task
-from spot_diff_bench.tracks.text_confusable.glyphs import alignments, glyph_image
+from spot_diff_bench.tracks.text_confusable.lookalikes import alignments, glyph_image
 
 _MEASURING_SIZE = 48
 _GOOD_FIT = 0.001

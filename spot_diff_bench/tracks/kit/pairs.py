@@ -1,6 +1,6 @@
-"""Two dashboards full of markers, which differ in one marker.
+"""Two dashboards full of shapes, which differ in one shape.
 
-The scene is made without knowing which panel is the answer. The first marker of every panel has a second
+The scene is made without knowing which panel is the answer. The first shape of every panel has a second
 state, drawn from the same distribution as its first, and room is kept for both. So neither image alone says
 anything about the answer, however large the change.
 """
@@ -17,11 +17,17 @@ from spot_diff_bench.core.case import Case, Question
 from spot_diff_bench.core.images import channel_gap, decode_png
 from spot_diff_bench.tracks.drawing.colors import RGB
 from spot_diff_bench.tracks.drawing.shapes import Point, Rect, fill_polygon, outline, placed
-from spot_diff_bench.tracks.kit.labels import LabelTrack
-from spot_diff_bench.tracks.kit.panels import BODIES, draw_backdrop, draw_dashboard, inset, panel_cues
+from spot_diff_bench.tracks.kit.panels import (
+    BODIES,
+    LabelTrack,
+    draw_backdrop,
+    draw_dashboard,
+    inset,
+    panel_cues,
+)
 from spot_diff_bench.tracks.kit.placing import Floor
 
-MARKERS_A_PANEL = 8
+SHAPES_PER_PANEL = 8
 _SHAPES = ("circle", "square", "diamond", "triangle", "pentagon", "hexagon")
 _GAP = 4
 
@@ -33,10 +39,10 @@ class State:
 
 
 States: TypeAlias = Callable[[Random], tuple[State, State]]
-"""A marker's two states, in an order that must be as likely as its reverse."""
+"""A shape's two states, in an order that must be as likely as its reverse."""
 
 
-class MarkerTrack(LabelTrack):
+class PairTrack(LabelTrack):
     image_count = 2
 
     def cues(self, case: Case) -> Mapping[str, float]:
@@ -62,13 +68,13 @@ class MarkerTrack(LabelTrack):
 def draw_pair(
     rng: Random, label: str, states: States, widths: tuple[float, float]
 ) -> tuple[list[Image.Image], Rect]:
-    """Both images, and the box around the marker that differs."""
+    """Both images, and the box around the shape that differs."""
     image = draw_dashboard(rng)
     changing: list[tuple[list[Point], RGB]] = []
     for panel, body in BODIES.items():
         draw_backdrop(image, body, rng)
         floor, shapes = Floor(inset(body, _GAP), _GAP), rng.sample(_SHAPES, 2)
-        for number in range(MARKERS_A_PANEL):
+        for number in range(SHAPES_PER_PANEL):
             points = outline(rng.choice(shapes), rng.uniform(*widths))
             both = states(rng)[: 1 if number else 2]
             forms = [placed(points, state.offset) for state in both]
@@ -79,7 +85,7 @@ def draw_pair(
             else:
                 fill_polygon(image, *drawn[0])
     images = [image, image.copy()]
-    a, b = (fill_polygon(each, *marker) for each, marker in zip(images, changing, strict=True))
+    a, b = (fill_polygon(each, *shape) for each, shape in zip(images, changing, strict=True))
     return images, (min(a[0], b[0]), min(a[1], b[1]), max(a[2], b[2]), max(a[3], b[3]))
 
 
