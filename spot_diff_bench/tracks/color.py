@@ -19,6 +19,7 @@ from spot_diff_bench.tracks.drawing.shapes import shape_mask
 from spot_diff_bench.tracks.kit.ink import color_name, pixels_near
 from spot_diff_bench.tracks.kit.tallies import confusion, mean_by
 from spot_diff_bench.tracks.prompts import Task, answer_line, three_wordings
+from spot_diff_bench.tracks.simple.forms import Square
 from spot_diff_bench.tracks.values import CANVAS, Axis, Draft, Outcome, Trial
 
 # Each name's colours lie between two good examples of it, well away from its neighbours.
@@ -65,6 +66,7 @@ class Color(Track):
         title="Smallest colour patch named",
         lead="names the colour of a patch {times} smaller",
     )
+    simple_form = Square(name, axis)
     captions = {"by_condition": "accuracy by condition", "confusion": "true colour against the answer"}
 
     def make(self, draw: Draw) -> Draft:

@@ -25,6 +25,7 @@ from spot_diff_bench.tracks.kit.panels import (
     panel_cues,
 )
 from spot_diff_bench.tracks.prompts import Task
+from spot_diff_bench.tracks.simple.forms import ColoredDigits
 from spot_diff_bench.tracks.values import Axis, Draft
 
 CHANNELS = ("red", "green", "blue")
@@ -54,6 +55,7 @@ class OddColor(LabelTrack):
         title="Smallest colour difference seen",
         lead="sees a colour difference {times} smaller",
     )
+    simple_form = ColoredDigits(name, axis)
 
     def make(self, draw: Draw) -> Draft:
         levels, label = self.level_and_label(draw)

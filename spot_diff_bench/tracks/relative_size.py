@@ -24,6 +24,7 @@ from spot_diff_bench.tracks.drawing.shapes import (
 )
 from spot_diff_bench.tracks.kit.tallies import share
 from spot_diff_bench.tracks.prompts import Task, answer_line, three_wordings
+from spot_diff_bench.tracks.simple.forms import BigCircle
 from spot_diff_bench.tracks.values import CANVAS, Axis, Draft, Outcome
 
 LEVELS = (1.8, 1.4, 1.22, 1.12, 1.06, 1.035, 1.02, 1.01)
@@ -71,6 +72,7 @@ class RelativeSize(Track):
         title="Smallest size difference seen",
         lead="sees a size difference {times} smaller",
     )
+    simple_form = BigCircle(name, axis)
     captions = {"said_left": 'answers that say "left"'}
     # A very large shape is more often the larger one. Over these ratios and sizes, that is worth 0.55.
     cue_floors = {"the left shape's size": 0.55, "the right shape's size": 0.55}

@@ -5,6 +5,7 @@ from random import Random
 import numpy as np
 
 from spot_diff_bench.tracks.kit.transcription import CodeTrack, code_wordings
+from spot_diff_bench.tracks.simple.forms import FaintDigits
 from spot_diff_bench.tracks.values import Axis
 
 _PAPERS = (150, 200)
@@ -27,6 +28,7 @@ class TextFaint(CodeTrack):
         title="Faintest text read",
         lead="reads text {times} fainter",
     )
+    simple_form = FaintDigits(name, axis)
 
     def greys(self, coverage: np.ndarray, level: float, rng: Random) -> np.ndarray:
         return np.asarray(rng.randint(*_PAPERS) - (coverage * round(level) + 127) // 255)

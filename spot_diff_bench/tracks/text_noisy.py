@@ -8,14 +8,14 @@ from random import Random
 
 import numpy as np
 
+from spot_diff_bench.tracks.drawing.noise import grain
 from spot_diff_bench.tracks.kit.transcription import CodeTrack, code_wordings
+from spot_diff_bench.tracks.simple.forms import NoisyDigits
 from spot_diff_bench.tracks.values import Axis
 
 CONTRAST = 32
 # Paper and ink lie either side of mid-grey, so that little of the noise is clipped.
 _PAPER = 144
-# Four random bytes are added for each pixel. Their sum has this mean, and after blurring this deviation.
-_BYTES, _MEAN, _DEVIATION = 4, 510, 886.8
 
 
 class TextNoisy(CodeTrack):
@@ -33,17 +33,12 @@ class TextNoisy(CodeTrack):
         title="Most noise that text is read under",
         lead="reads text under {times} as much noise",
     )
+    simple_form = NoisyDigits(name, axis)
     # The start of the series that undoes the grain's blur of (1, 2, 1). More would amplify rounding errors.
     oracle_filter = (0.25, -0.6, 1.0, -0.6, 0.25)
 
     def greys(self, coverage: np.ndarray, level: float, rng: Random) -> np.ndarray:
-        height, width = coverage.shape
-        # From `random`, since numpy does not promise the same stream in every version.
-        draws = np.frombuffer(rng.randbytes(_BYTES * (height + 2) * (width + 2)), np.uint8)
-        grain = draws.reshape(_BYTES, height + 2, width + 2).sum(axis=0, dtype=np.int32) - _MEAN
-        for _ in "xy":
-            grain = (grain[:-2] + 2 * grain[1:-1] + grain[2:]).T
-        noise = grain * (level * CONTRAST / _DEVIATION)
+        noise = grain(coverage.shape, level * CONTRAST, rng)
         return np.asarray(np.rint(_PAPER - coverage * (CONTRAST / 255) + noise))
 
 

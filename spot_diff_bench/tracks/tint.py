@@ -7,6 +7,7 @@ from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.kit.pairs import PairTrack, State, draw_pair
 from spot_diff_bench.tracks.kit.panels import SCENE, label_wordings
 from spot_diff_bench.tracks.prompts import Task
+from spot_diff_bench.tracks.simple.forms import FaintShape
 from spot_diff_bench.tracks.values import Axis, Draft
 
 # Small, so that the best models' limit lies well above one level, the least that an image can hold.
@@ -35,6 +36,7 @@ class Tint(PairTrack):
         title="Faintest change of shade seen",
         lead="sees a tint {times} fainter",
     )
+    simple_form = FaintShape(name, axis)
 
     def make(self, draw: Draw) -> Draft:
         levels, label = self.level_and_label(draw)

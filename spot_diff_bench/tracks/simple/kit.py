@@ -6,15 +6,32 @@ from dataclasses import replace
 from random import Random
 from typing import Any
 
+import numpy as np
 from PIL import Image
 
 from spot_diff_bench.core.case import Case
+from spot_diff_bench.core.images import channel_gap
 from spot_diff_bench.tracks.base import Track
 from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.drawing.colors import RGB
+from spot_diff_bench.tracks.drawing.shapes import Point, fill_polygon, outline, placed
+from spot_diff_bench.tracks.drawing.sprites import Rect
+from spot_diff_bench.tracks.drawing.text import draw_text, text_size
 from spot_diff_bench.tracks.values import CANVAS, Axis, Draft, Outcome, Trial
 
 WHITE: RGB = (255, 255, 255)
+COLORS: dict[str, RGB] = {
+    "red": (225, 25, 25),
+    "green": (30, 160, 50),
+    "blue": (25, 80, 225),
+    "yellow": (245, 215, 10),
+    "purple": (130, 40, 180),
+    "black": (15, 15, 15),
+}
+FONT = "sans"
+NUMBERS = range(1000, 10000)
+# Every circle has the corners of one this wide, so that its area follows from its width alone.
+_CIRCLE_WIDTH = 300
 
 Scene = tuple[Image.Image, dict[str, Any]]
 """An image, and the attributes of its case."""
@@ -27,7 +44,7 @@ class SimpleForm(Track):
     axis_changes: Mapping[str, Any]
     """The fields in which its axis differs from the track's."""
     answers: Sequence[Any]
-    """Each is as likely to be the truth."""
+    """What a guess is chosen from."""
 
     def __init__(self, name: str, axis: Axis) -> None:
         self.name, self.axis = name, replace(axis, **self.axis_changes)
@@ -36,13 +53,13 @@ class SimpleForm(Track):
     def scene(self, truth: Any, level: float, rng: Random) -> Scene:
         """The picture that has this answer at this level."""
 
-    def choose_truth(self, draw: Draw, level: float) -> Any:
+    def choose_truth(self, level: float, rng: Random) -> Any:
         # Drawn freely: in balanced blocks, the answers left would depend on the levels chosen so far.
-        return draw.rng("truth").choice(self.answers)
+        return rng.choice(self.answers)
 
     def make(self, draw: Draw) -> Draft:
         level = self.axis.level_for(draw)
-        truth = self.choose_truth(draw, level)
+        truth = self.choose_truth(level, draw.rng("truth"))
         image, attributes = self.scene(truth, level, draw.rng())
         return Draft([image], self.marker, truth, level, {"series": self.series[0], **attributes})
 
@@ -55,12 +72,46 @@ class SimpleForm(Track):
     def guess(self, prompt: str, rng: Random) -> str:
         return str(rng.choice(self.answers))
 
+    def cues(self, case: Case) -> Mapping[str, float]:
+        ink = ink_of(case.images[0].open())
+        left, top, _, _ = ink.getbbox() or (0, 0, 0, 0)
+        return {"ink area": int(np.count_nonzero(ink)), "left": left, "top": top}
+
+    def flaw(self, case: Case) -> str | None:
+        box = ink_of(case.images[0].open()).getbbox()
+        if box is None:
+            return "the image is blank"
+        touches = min(box[0], box[1], CANVAS[0] - box[2], CANVAS[1] - box[3]) == 0
+        return "the drawing touches the edge of the image" if touches else None
+
+
+def ink_of(image: Image.Image) -> Image.Image:
+    """How far each pixel is from the ground, which is the colour of the top left corner."""
+    return channel_gap(image, image.crop((0, 0, 1, 1)).resize(image.size))
+
 
 def blank(ground: RGB = WHITE) -> Image.Image:
     return Image.new("RGB", CANVAS, ground)
 
 
-def near_middle(size: tuple[int, int], rng: Random) -> tuple[int, int]:
-    """The top left of a box of this size. It is never hard to find, and never in the same place."""
-    x, y = ((room - side) // 2 + rng.randint(-48, 48) for room, side in zip(CANVAS, size, strict=True))
+def grey(value: int) -> RGB:
+    return value, value, value
+
+
+def near_middle(size: tuple[int, int], rng: Random, reach: int = 96) -> tuple[int, int]:
+    """The top left of a box of this size. It is never hard to find, and seldom in the same place."""
+    x, y = ((room - side) // 2 + rng.randint(-reach, reach) for room, side in zip(CANVAS, size, strict=True))
     return x, y
+
+
+def number_scene(number: int, size: float, ink: RGB, ground: RGB, rng: Random) -> Scene:
+    image, text = blank(ground), str(number)
+    box = draw_text(image, near_middle(text_size(text, FONT, size), rng, 48), text, FONT, size, ink)
+    return image, {"box": box}
+
+
+def draw_circle(image: Image.Image, centre: Point, width: float, color: str) -> Rect:
+    """At any fraction of a pixel, in place and in width."""
+    scale = width / _CIRCLE_WIDTH
+    corners = [(x * scale, y * scale) for x, y in outline("circle", _CIRCLE_WIDTH)]
+    return fill_polygon(image, placed(corners, centre), COLORS[color])
