@@ -197,8 +197,8 @@ class FaintShape(SimpleForm):
 
     def scene(self, truth: str, level: float, rng: Random) -> Scene:
         red, green, blue = ground = jitter(grey(100), 50, rng)
-        # All shapes have the same range of areas. A larger one shows to the best models at a single level.
-        width, step = rng.uniform(44, 72) / math.sqrt(SHAPE_AREAS[truth]), round(level)
+        # All shapes have the same range of areas. Small models take a much smaller triangle for a circle.
+        width, step = rng.uniform(150, 220) / math.sqrt(SHAPE_AREAS[truth]), round(level)
         image, mask = blank(ground), shape_mask(truth, width, regular_height(truth, width))
         x, y = near_middle(mask.size, rng)
         image.paste((red + step, green + step, blue + step), (x, y), mask)
