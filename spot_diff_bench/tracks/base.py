@@ -113,7 +113,7 @@ class Track(ABC):
         prompt = self.prompt_for(task, variant.wording)
         if variant.wording != "plain" or prompt == self.prompt_for(task):
             return Wording(prompt, read, write, no_difference)
-        return Wording(prompt, partial(_read_bare, read), write, no_difference, bare=True)
+        return Wording(prompt, partial(read_bare, read), write, no_difference, bare=True)
 
     def wordings(self, case: Case, variant: Variant) -> Sequence[Wording]:
         """Each way that the case is asked. With several (rotations), it earns the least of their scores."""
@@ -197,7 +197,7 @@ class Track(ABC):
         return None
 
 
-def _read_bare(read: Callable[[str], Any], reply: str) -> Any:
+def read_bare(read: Callable[[str], Any], reply: str) -> Any:
     """Asked for the answer alone, a small model often gives it and talks on. The talk must not disagree."""
     opening = opening_answer(reply)
     if opening is None or (answer := read(opening)) is None:

@@ -8,7 +8,7 @@ from random import Random
 
 import numpy as np
 
-from spot_diff_bench.tracks.drawing.noise import grain
+from spot_diff_bench.tracks.drawing.noise import UNBLUR, grain
 from spot_diff_bench.tracks.kit.transcription import CodeTrack, code_wordings
 from spot_diff_bench.tracks.simple.forms import NoisyDigits
 from spot_diff_bench.tracks.values import Axis
@@ -34,8 +34,7 @@ class TextNoisy(CodeTrack):
         lead="reads text under {times} as much noise",
     )
     simple_form = NoisyDigits(name, axis)
-    # The start of the series that undoes the grain's blur of (1, 2, 1). More would amplify rounding errors.
-    oracle_filter = (0.25, -0.6, 1.0, -0.6, 0.25)
+    oracle_filter = UNBLUR
 
     def greys(self, coverage: np.ndarray, level: float, rng: Random) -> np.ndarray:
         noise = grain(coverage.shape, level * CONTRAST, rng)

@@ -6,6 +6,8 @@ import numpy as np
 
 # Four random bytes are added for each pixel. Their sum has this mean, and after blurring this deviation.
 _BYTES, _MEAN, _DEVIATION = 4, 510, 886.8
+UNBLUR = (0.25, -0.6, 1.0, -0.6, 0.25)
+"""A filter that undoes most of the grain's blur. A stronger one would amplify rounding errors."""
 
 
 def grain(shape: tuple[int, ...], deviation: float, rng: Random) -> np.ndarray:

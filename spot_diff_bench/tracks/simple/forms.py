@@ -1,92 +1,100 @@
 """The simple forms. docs/tracks/simple.md describes each."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
-from functools import partial
 from itertools import product
 from random import Random
+from string import digits
+from typing import Any
 
 import numpy as np
 from PIL import Image
 
 from spot_diff_bench.answers import parse_reply
-from spot_diff_bench.core.case import Case
+from spot_diff_bench.answers.words import SHADES
 from spot_diff_bench.tracks.drawing.colors import jitter
-from spot_diff_bench.tracks.drawing.noise import grain
+from spot_diff_bench.tracks.drawing.noise import UNBLUR, grain
 from spot_diff_bench.tracks.drawing.shapes import regular_height, shape_mask
+from spot_diff_bench.tracks.drawing.text import text_mask
 from spot_diff_bench.tracks.kit.placing import Floor
+from spot_diff_bench.tracks.kit.reading import read_line
 from spot_diff_bench.tracks.simple.kit import (
     COLORS,
-    NUMBERS,
+    FIELD,
+    FONT,
     WHITE,
     Scene,
     SimpleForm,
     blank,
     draw_circle,
     grey,
-    near_middle,
-    number_scene,
+    mask_scene,
+    number_mask,
 )
-from spot_diff_bench.tracks.values import CANVAS, Outcome, Trial, Variant, Wording
+from spot_diff_bench.tracks.simple.oracle import name_shape, pieces_of, read_digits, read_faint_digits
+from spot_diff_bench.tracks.values import CANVAS, Outcome, Trial
 
-DIGIT_SIZE = 48
-"""In pixels, where the axis is not their size."""
-FIELD = (320, 248, 576, 424)
-"""Digits of that size always lie inside this box."""
-SHAPE_AREAS = {"circle": 0.785, "square": 1.0, "triangle": 0.433, "star": 0.374}
+_SHAPE_AREAS = {"circle": 0.785, "square": 1.0, "triangle": 0.433, "star": 0.374}
 """At a width of 1."""
 
 
-class Number(SimpleForm):
+class _Number(SimpleForm):
     series = ("digits",)
     kind = "integer"
-    answers = NUMBERS
+    answers = range(1000, 10000)
+
+    def solve(self, image: Image.Image) -> str | None:
+        return read_faint_digits(image)
 
 
-class Digits(Number):
+class Digits(_Number):
     summary = "Read four digits."
     marker = "What number is written in the image? Reply with the number only."
-    axis_changes = {
-        "levels": (64, 32, 20, 14, 10, 7, 5, 3),
-        "bounds": (3, 64),
-        "phrase": "reads digits down to {level}",
-    }
+    axis_changes = {"levels": (64, 32, 20, 14, 10, 7, 5, 3), "phrase": "reads digits down to {level}"}
 
     def scene(self, truth: int, level: float, rng: Random) -> Scene:
-        return number_scene(truth, level, grey(0), WHITE, rng)
+        return mask_scene(text_mask(str(truth), FONT, level), grey(0), WHITE, rng)
+
+    def solve(self, image: Image.Image) -> str | None:
+        return read_line(image, digits, 4, (FONT,), self.axis.bounds)
 
 
-class FaintDigits(Number):
+class FaintDigits(_Number):
     summary = "Read four faint digits."
     marker = "What number is written in the gray image? Reply with the number only."
     axis_changes = {"phrase": "reads digits with a contrast of {level}"}
 
     def scene(self, truth: int, level: float, rng: Random) -> Scene:
         ground = rng.randint(150, 200)
-        return number_scene(truth, DIGIT_SIZE, grey(ground - round(level)), grey(ground), rng)
+        return mask_scene(number_mask(truth), grey(ground - round(level)), grey(ground), rng)
 
 
-class NoisyDigits(Number):
+class NoisyDigits(_Number):
     summary = "Read four digits under noise."
     marker = "What number is written in the noisy image? Reply with the number only."
     axis_changes = {
-        "levels": (0.05, 0.2, 0.4, 0.7, 1, 1.5, 2, 3),
-        "bounds": (0.05, 3),
+        "levels": (0.05, 0.15, 0.3, 0.5, 0.7, 1, 1.4, 2),
+        "bounds": (0.05, 2),
         "phrase": "reads digits under noise of {level}",
     }
+    # Ground and ink lie either side of mid-grey, so that little of the noise is clipped.
     ground, contrast = 144, 32
 
     def scene(self, truth: int, level: float, rng: Random) -> Scene:
         ink = grey(self.ground - self.contrast)
-        image, attributes = number_scene(truth, DIGIT_SIZE, ink, grey(self.ground), rng)
+        image, attributes = mask_scene(number_mask(truth), ink, grey(self.ground), rng)
         greys = np.asarray(image.crop(FIELD).getchannel("R"))
         noisy = np.rint(greys + grain(greys.shape, level * self.contrast, rng))
         image.paste(Image.fromarray(np.clip(noisy, 0, 255).astype(np.uint8)), FIELD)
         return image, attributes
 
+    def solve(self, image: Image.Image) -> str:
+        greys = np.asarray(image.crop(FIELD).getchannel("R"), float)
+        return read_digits((self.ground - greys) / self.contrast, UNBLUR)
 
-class ColoredDigits(Number):
+
+class ColoredDigits(_Number):
     summary = "Read four digits that differ from their ground in one colour channel."
     marker = "What number is written in the colored image? Reply with the number only."
     axis_changes = {"phrase": "reads digits whose colour differs from their ground by {level}"}
@@ -95,7 +103,7 @@ class ColoredDigits(Number):
         red, green, blue = ground = jitter(grey(175), 45, rng)
         step = round(level)
         ink = rng.choice([(red - step, green, blue), (red, green - step, blue), (red, green, blue - step)])
-        return number_scene(truth, DIGIT_SIZE, ink, ground, rng)
+        return mask_scene(number_mask(truth), ink, ground, rng)
 
 
 class Dots(SimpleForm):
@@ -104,7 +112,10 @@ class Dots(SimpleForm):
     marker = "How many circles are in the image? Reply with the number only."
     kind = "integer"
     answers = range(1, 11)
-    axis_changes = {"levels": (2, 5, 8, 12, 20, 40, 100, 300), "phrase": "counts plain dots up to {level}"}
+    axis_changes = {
+        "levels": (2, 5, 8, 12, 20, 40, 100, 300),
+        "phrase": "counts up to {level} with no clutter",
+    }
 
     def choose_truth(self, level: float, rng: Random) -> int:
         # A model that estimates well must not hit a round count by luck.
@@ -121,16 +132,28 @@ class Dots(SimpleForm):
             image.paste(color, floor.take(dot.size, rng), dot)
         return image, {}
 
+    def solve(self, image: Image.Image) -> int:
+        return len(pieces_of(image))
+
     def trials(self, outcome: Outcome) -> Iterable[Trial]:
         return [replace(trial, level=outcome.case.truth) for trial in super().trials(outcome)]
 
 
-class Color(SimpleForm):
+class _Color(SimpleForm):
     kind = "color"
     answers = tuple(COLORS)
 
+    def solve(self, image: Image.Image) -> str:
+        return max(pieces_of(image), key=lambda piece: piece.area).color
 
-class Square(Color):
+    def read(self, reply: str) -> Any:
+        # The question lists no colours, so "violet" is as good as "purple".
+        name = super().read(reply)
+        families = [color for color in COLORS if name in SHADES[color].split()]
+        return families[0] if len(families) == 1 else name
+
+
+class Square(_Color):
     summary = "Name the colour of the only square."
     series = ("square",)
     marker = "What color is the small square? Reply with one word."
@@ -140,21 +163,18 @@ class Square(Color):
     }
 
     def scene(self, truth: str, level: float, rng: Random) -> Scene:
-        image, side = blank(grey(rng.randint(180, 200))), round(level)
-        x, y = near_middle((side, side), rng)
-        box = (x, y, x + side, y + side)
-        image.paste(jitter(COLORS[truth], 8, rng), box)
-        return image, {"box": box}
+        square = Image.new("L", (round(level), round(level)), 255)
+        return mask_scene(square, COLORS[truth], grey(rng.randint(180, 200)), rng)
 
 
-class BigCircle(Color):
+class BigCircle(_Color):
     summary = "Name the colour of the largest circle."
     series = ("circles",)
     marker = "What color is the biggest circle? Reply with one word."
     axis_changes = {
         "levels": (6, 3, 1.8, 1.3, 1.1, 1.02, 1.003, 1.0003),
         "bounds": (1.0001, 6),
-        "phrase": "picks the circle that is {level} wider",
+        "phrase": "picks out a circle that is {level} wider",
     }
 
     def scene(self, truth: str, level: float, rng: Random) -> Scene:
@@ -166,14 +186,14 @@ class BigCircle(Color):
         return image, {"box": boxes.pop(truth), "other_box": boxes.popitem()[1]}
 
 
-class RaisedCircle(Color):
+class RaisedCircle(_Color):
     summary = "Name the colour of the circle that is shifted up out of its row."
     series = ("row",)
     marker = "What color is the highest circle? Reply with one word."
     axis_changes = {
         "levels": (440, 200, 80, 30, 10, 3, 0.5, 0.1),
         "bounds": (0.05, 440),
-        "phrase": "sees a circle {level} out of its row, in one image",
+        "phrase": "sees a shift of {level} out of a row, in one image",
     }
 
     def scene(self, truth: str, level: float, rng: Random) -> Scene:
@@ -187,22 +207,28 @@ class RaisedCircle(Color):
         lefts, tops, rights, bottoms = zip(*boxes[first : first + 2], strict=True)
         return image, {"box": (min(lefts), min(tops), max(rights), max(bottoms))}
 
+    def solve(self, image: Image.Image) -> str:
+        return min(pieces_of(image), key=lambda piece: piece.row).color
+
 
 class FaintShape(SimpleForm):
     summary = "Name a shape that is barely lighter than its ground."
     series = ("shape",)
     marker = "What shape is in the image? Reply with one word."
-    answers = tuple(SHAPE_AREAS)
+    answers = tuple(_SHAPE_AREAS)
     axis_changes = {"phrase": "names a shape {level} lighter than its ground, in one image"}
 
     def scene(self, truth: str, level: float, rng: Random) -> Scene:
         red, green, blue = ground = jitter(grey(100), 50, rng)
-        # All shapes have the same range of areas. Small models take a much smaller triangle for a circle.
-        width, step = rng.uniform(150, 220) / math.sqrt(SHAPE_AREAS[truth]), round(level)
-        image, mask = blank(ground), shape_mask(truth, width, regular_height(truth, width))
-        x, y = near_middle(mask.size, rng)
-        image.paste((red + step, green + step, blue + step), (x, y), mask)
-        return image, {"box": (x, y, x + mask.width, y + mask.height)}
+        # All shapes have one range of areas. Small models take a much smaller triangle for a circle.
+        width, step = rng.uniform(150, 220) / math.sqrt(_SHAPE_AREAS[truth]), round(level)
+        mask = shape_mask(truth, width, regular_height(truth, width))
+        return mask_scene(mask, (red + step, green + step, blue + step), ground, rng)
 
-    def wordings(self, case: Case, variant: Variant) -> Sequence[Wording]:
-        return [Wording(case.prompt, partial(parse_reply, self.kind, options=self.answers), str)]
+    def solve(self, image: Image.Image) -> str:
+        return name_shape(image)
+
+    def read(self, reply: str) -> Any:
+        # The question lists no shapes, and a square is a rectangle.
+        name = parse_reply(self.kind, reply.lower(), options=(*self.answers, "rectangle"))
+        return "square" if name == "rectangle" else name

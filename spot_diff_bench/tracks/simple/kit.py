@@ -3,21 +3,23 @@
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from random import Random
 from typing import Any
 
 import numpy as np
 from PIL import Image
 
-from spot_diff_bench.core.case import Case
-from spot_diff_bench.core.images import channel_gap
-from spot_diff_bench.tracks.base import Track
+from spot_diff_bench.answers import parse_reply
+from spot_diff_bench.core.case import Case, Question
+from spot_diff_bench.core.images import channel_gap, decode_png
+from spot_diff_bench.tracks.base import Track, read_bare
 from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.drawing.colors import RGB
 from spot_diff_bench.tracks.drawing.shapes import Point, fill_polygon, outline, placed
 from spot_diff_bench.tracks.drawing.sprites import Rect
-from spot_diff_bench.tracks.drawing.text import draw_text, text_size
-from spot_diff_bench.tracks.values import CANVAS, Axis, Draft, Outcome, Trial
+from spot_diff_bench.tracks.drawing.text import text_mask
+from spot_diff_bench.tracks.values import CANVAS, Axis, Draft, Outcome, Trial, Variant, Wording
 
 WHITE: RGB = (255, 255, 255)
 COLORS: dict[str, RGB] = {
@@ -29,7 +31,10 @@ COLORS: dict[str, RGB] = {
     "black": (15, 15, 15),
 }
 FONT = "sans"
-NUMBERS = range(1000, 10000)
+DIGIT_SIZE, PITCH = 48, 31
+"""Where the axis is not the size of the digits: their size, and how far apart they stand, in pixels."""
+FIELD = (320, 248, 576, 424)
+"""Digits of that size always lie inside this box."""
 # Every circle has the corners of one this wide, so that its area follows from its width alone.
 _CIRCLE_WIDTH = 300
 
@@ -38,7 +43,7 @@ Scene = tuple[Image.Image, dict[str, Any]]
 
 
 class SimpleForm(Track):
-    """It takes its track's name and axis. `marker` is the whole prompt."""
+    """It takes its track's name and axis. `marker` is the whole prompt, in every wording."""
 
     axis: Axis
     axis_changes: Mapping[str, Any]
@@ -53,6 +58,13 @@ class SimpleForm(Track):
     def scene(self, truth: Any, level: float, rng: Random) -> Scene:
         """The picture that has this answer at this level."""
 
+    @abstractmethod
+    def solve(self, image: Image.Image) -> object:
+        """The oracle's answer."""
+
+    def read(self, reply: str) -> Any:
+        return parse_reply(self.kind, reply)
+
     def choose_truth(self, level: float, rng: Random) -> Any:
         # Drawn freely: in balanced blocks, the answers left would depend on the levels chosen so far.
         return rng.choice(self.answers)
@@ -63,6 +75,9 @@ class SimpleForm(Track):
         image, attributes = self.scene(truth, level, draw.rng())
         return Draft([image], self.marker, truth, level, {"series": self.series[0], **attributes})
 
+    def wordings(self, case: Case, variant: Variant) -> Sequence[Wording]:
+        return [Wording(case.prompt, partial(read_bare, self.read), str, bare=True)]
+
     def trials(self, outcome: Outcome) -> Iterable[Trial]:
         return [replace(trial, series=self.series[0]) for trial in super().trials(outcome)]
 
@@ -71,6 +86,9 @@ class SimpleForm(Track):
 
     def guess(self, prompt: str, rng: Random) -> str:
         return str(rng.choice(self.answers))
+
+    def oracle_reply(self, question: Question) -> str:
+        return str(self.solve(decode_png(question.images[0])))
 
     def cues(self, case: Case) -> Mapping[str, float]:
         ink = ink_of(case.images[0].open())
@@ -98,16 +116,23 @@ def grey(value: int) -> RGB:
     return value, value, value
 
 
-def near_middle(size: tuple[int, int], rng: Random, reach: int = 96) -> tuple[int, int]:
-    """The top left of a box of this size. It is never hard to find, and seldom in the same place."""
-    x, y = ((room - side) // 2 + rng.randint(-reach, reach) for room, side in zip(CANVAS, size, strict=True))
-    return x, y
+def mask_scene(mask: Image.Image, ink: RGB, ground: RGB, rng: Random) -> Scene:
+    """One thing near the middle: never hard to find, and seldom in the same place."""
+    image = blank(ground)
+    x, y = ((room - side) // 2 + rng.randint(-48, 48) for room, side in zip(CANVAS, mask.size, strict=True))
+    image.paste(ink, (x, y), mask)
+    return image, {"box": (x, y, x + mask.width, y + mask.height)}
 
 
-def number_scene(number: int, size: float, ink: RGB, ground: RGB, rng: Random) -> Scene:
-    image, text = blank(ground), str(number)
-    box = draw_text(image, near_middle(text_size(text, FONT, size), rng, 48), text, FONT, size, ink)
-    return image, {"box": box}
+def digit_mask(digit: str) -> Image.Image:
+    glyph = text_mask(digit, FONT, DIGIT_SIZE)
+    left = (glyph.width - PITCH) // 2
+    return glyph.crop((left, 0, left + PITCH, glyph.height))
+
+
+def number_mask(number: int) -> Image.Image:
+    """At a fixed pitch, so that the oracle can match each digit exactly under noise."""
+    return Image.fromarray(np.hstack([digit_mask(digit) for digit in str(number)]))
 
 
 def draw_circle(image: Image.Image, centre: Point, width: float, color: str) -> Rect:
