@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, field, is_dataclass
 from datetime import datetime
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -99,25 +100,41 @@ def check_entries(root: Path, freeze: Freeze, *, rewrite: bool = False) -> Findi
     """With `rewrite`, a score.json that differs is replaced instead of reported."""
     if not root.is_dir():
         raise InputError(f"There is no folder {root}. Run this at the top of the repository, or give --root.")
-    findings = Findings()
+    folders = _files(root / RUNS_FOLDER) if (root / RUNS_FOLDER).is_dir() else []
     frozen_cases = cache(lambda split, track: load_split(freeze.split(split), [track]))
-    with Pool() as pool:
-        for folder in _files(root / RUNS_FOLDER) if (root / RUNS_FOLDER).is_dir() else ():
-            try:
-                _raise_any(_layout_faults(folder))
-                _raise_any(_leaked_keys(folder))
-                listing, claimed = _read_listing(folder), read_json(folder / SCORE_FILE)
-                entry = Entry(folder, listing, _scored_again(folder, claimed, freeze, frozen_cases, pool))
-                differences = _score_differences(claimed, entry.scored)
-                if not rewrite:
-                    _raise_any(f"{SCORE_FILE}: {difference}" for difference in differences)
-                elif any(differences):
-                    write_json(folder / SCORE_FILE, entry.score.model_dump())
-                    findings.rewritten.append(entry.slug)
-                findings.entries.append(entry)
-            except (_Faults, InputError) as error:
-                findings.faults += [f"{folder.name}: {fault}" for fault in error.args]
-    return findings
+    with Pool() as pool, ThreadPoolExecutor(1) as background:
+        check = partial(_check_entry, freeze=freeze, frozen_cases=frozen_cases, pool=pool, rewrite=rewrite)
+        # An eye chart mostly waits for the workers that draw its cases, so the others are scored meanwhile.
+        charts = {each: background.submit(check, each) for each in folders if (each / TRIALS_FILE).exists()}
+        try:
+            found = {each: check(each) for each in folders if each not in charts}
+            found |= {each: future.result() for each, future in charts.items()}
+        finally:
+            background.shutdown(cancel_futures=True)
+    return Findings(
+        entries=[entry for each in folders for entry in found[each].entries],
+        faults=[fault for each in folders for fault in found[each].faults],
+        rewritten=[slug for each in folders for slug in found[each].rewritten],
+    )
+
+
+def _check_entry(
+    folder: Path, freeze: Freeze, frozen_cases: _FrozenCases, pool: Pool, rewrite: bool
+) -> Findings:
+    try:
+        _raise_any(_layout_faults(folder))
+        _raise_any(_leaked_keys(folder))
+        listing, claimed = _read_listing(folder), read_json(folder / SCORE_FILE)
+        entry = Entry(folder, listing, _scored_again(folder, claimed, freeze, frozen_cases, pool))
+        differences = _score_differences(claimed, entry.scored)
+        if not rewrite:
+            _raise_any(f"{SCORE_FILE}: {difference}" for difference in differences)
+        elif any(differences):
+            write_json(folder / SCORE_FILE, entry.score.model_dump())
+            return Findings(entries=[entry], rewritten=[entry.slug])
+    except (_Faults, InputError) as error:
+        return Findings(faults=[f"{folder.name}: {fault}" for fault in error.args])
+    return Findings(entries=[entry])
 
 
 def _files(folder: Path) -> list[Path]:

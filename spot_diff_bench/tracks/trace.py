@@ -113,7 +113,7 @@ def _corners(start: int, along: np.ndarray, across: np.ndarray, aim: float) -> I
     """Where on its line a stretch from `start` could turn, nearest to `aim` first."""
     line = along.tobytes()
     low, high = line.rfind(1, 0, start) + 1, (line + b"\1").find(1, start + 1)
-    ends = sorted(range(low, high), key=lambda end: abs(end - aim))
+    ends = (low + np.abs(np.arange(low, high) - aim).argsort(kind="stable")).tolist()
     return (end for end in ends if abs(end - start) >= _SHORTEST and not across[end])
 
 
