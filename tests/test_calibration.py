@@ -5,7 +5,7 @@ import json
 import pytest
 
 from spot_diff_bench import import_replies
-from tests.support.docs import ROOT
+from tests.support.facts import ROOT
 
 FOLDER = ROOT / "results" / "calibration"
 

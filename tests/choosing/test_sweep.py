@@ -20,7 +20,6 @@ from spot_diff_bench.runs.asking import batching
 from spot_diff_bench.runs.asking.estimate import Estimate
 from spot_diff_bench.runs.sweeping.pacing import next_share
 from tests.support.batch_server import BatchServer
-from tests.support.docs import code_blocks
 from tests.support.fault_server import FaultServer, error
 from tests.support.observer import Observer
 from tests.support.running import Knower, lines, small_cases
@@ -210,12 +209,6 @@ def test_grids_and_names(shared):
     assert names(shared | {"grid": {"model": ["a", "b"], "temperature": [0]}}) == names(
         shared | {"models": ["a", "b"], "temperature": 0}
     )
-
-
-def test_the_file_in_the_docs_is_read(shared):
-    config = YAML(typ="safe").load(code_blocks("docs/choosing.md", "yaml")[0])
-    estimate = estimate_sweep(config | {"split": None, "dataset": shared["dataset"]})
-    assert (len(estimate.runs), estimate.max_cost, estimate.cost is None) == (5, 50, False)
 
 
 @pytest.mark.parametrize(

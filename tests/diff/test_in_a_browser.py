@@ -1,7 +1,6 @@
 """The recipe in the docs, on real screenshots; and the HTML page, as Chromium lays it out."""
 
 import io
-import shlex
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -10,9 +9,7 @@ import pytest
 from PIL import Image
 
 from tests.diff.screens import chromium
-from tests.support.docs import code_blocks
 
-RECIPE = "docs/screenshots.md"
 BANNER = '<div style="height: 48px; background: gold">Your trial ends soon</div>'
 
 
@@ -28,11 +25,11 @@ def shop(clock, banner=""):
     return f'<body style="margin: 0; font-family: sans-serif">{header}{banner}{orders}'
 
 
-def test_the_recipe(browser, cli, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    first, check, accept = (shlex.split(block.replace("\\\n", ""))[1:] for block in code_blocks(RECIPE, "sh"))
-    Path("screenshots.yml").write_text(*code_blocks(RECIPE, "yaml"))
-    exec(*code_blocks(RECIPE, "python"), example := {})
+@pytest.mark.docs("docs/screenshots.md", "shots --update", "max_pixels: 10", "--junit", "--only", "test_home")
+def test_the_recipe(browser, doc, cli):
+    first, config, check, accept, python = doc.blocks
+    doc.save("screenshots.yml", config)
+    example = doc.python(python)
     page = browser.new_page(viewport={"width": 800, "height": 600}, base_url="http://127.0.0.1")
 
     def visit(html):
@@ -42,15 +39,14 @@ def test_the_recipe(browser, cli, tmp_path, monkeypatch):
         page.screenshot(path="shots/home.png", full_page=True)
 
     visit(shop("09:15"))
-    assert cli(*first).exit_code == 0
+    doc.run(first)
     visit(shop("17:42"))
-    assert cli(*check).exit_code == 0
+    doc.run(check)
     example["test_home"](page)
 
     visit(shop("23:08", BANNER))
-    result, cause = cli(*check), "a 48 px row appeared at y=60"
-    assert result.exit_code == 1
-    assert result.stdout.startswith(f"home.png: {cause}")
+    cause = "a 48 px row appeared at y=60"
+    assert doc.run(check, exit_code=1)["diff"].startswith(f"home.png: {cause}")
     assert f"`home.png`: {cause}" in Path("report/summary.md").read_text("utf-8")
     assert ElementTree.parse("report/junit.xml").find(".//failure").get("message").startswith(cause)
     assert f'class="headline">{cause}' in Path("report/index.html").read_text("utf-8")
@@ -59,8 +55,8 @@ def test_the_recipe(browser, cli, tmp_path, monkeypatch):
         example["test_home"](page)
     assert cause in cli("diff", "test-results").stdout
 
-    assert cli(*accept).exit_code == 0
-    assert cli(*check).exit_code == 0
+    doc.run(accept)
+    doc.run(check)
 
 
 @pytest.mark.parametrize("width", [1400, 390])

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import threading
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
 
@@ -10,6 +11,7 @@ import pytest
 
 from spot_diff_bench import BenchError, load_dataset
 from tests.exchange.helpers import changed, identical, python, write_table
+from tests.support.running import lines
 
 REPO, COMMIT = "tencent/DiffSpot", "c0ffee" + "0" * 34
 SCRIPT = """
@@ -57,6 +59,25 @@ def tag(content):
     return hashlib.sha1(content).hexdigest()
 
 
+@contextmanager
+def serving(tables, folder):
+    """A hub that holds these tables, and the variables that lead Hugging Face's client to it."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as hub:
+        hub.files = {name: write_table(folder / name, rows).read_bytes() for name, rows in tables.items()}
+        hub.fetched = set()
+        threading.Thread(target=hub.serve_forever, args=(0.01,), daemon=True).start()
+        settings = {
+            "HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}",
+            "HF_HOME": str(folder / "hf"),
+            "HF_HUB_DISABLE_TELEMETRY": "1",
+            "HF_HUB_DISABLE_XET": "1",
+        }
+        try:
+            yield hub, settings
+        finally:
+            hub.shutdown()
+
+
 @pytest.mark.parametrize("split", ["data/test", "eval"])
 def test_the_test_split_is_fetched_once_and_then_works_offline(tmp_path, split):
     tables = {
@@ -64,26 +85,24 @@ def test_the_test_split_is_fetched_once_and_then_works_offline(tmp_path, split):
         f"{split}-00001-of-00002.parquet": [identical(2)],
         "data/latest-train.parquet": [changed(3)],
     }
-    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as hub:
-        hub.files = {name: write_table(tmp_path / name, rows).read_bytes() for name, rows in tables.items()}
-        hub.fetched = set()
-        threading.Thread(target=hub.serve_forever, daemon=True).start()
-        settings = {
-            "HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}",
-            "HF_HOME": tmp_path / "hf",
-            "HF_HUB_DISABLE_TELEMETRY": 1,
-            "HF_HUB_DISABLE_XET": 1,
-        }
-        try:
-            found, absent = python(SCRIPT, f"hf:{REPO}", "hf:tencent/Absent", **settings)
-            assert found == ["row-1", "row-2"]
-            assert absent.startswith("Cannot fetch hf:tencent/Absent")
-            assert hub.fetched & tables.keys() == set(list(tables)[:2])
-            hub.fetched.clear()
-            assert python(SCRIPT, f"hf:{REPO}", HF_HUB_OFFLINE=1, **settings) == [found]
-            assert not hub.fetched
-        finally:
-            hub.shutdown()
+    with serving(tables, tmp_path) as (hub, settings):
+        found, absent = python(SCRIPT, f"hf:{REPO}", "hf:tencent/Absent", **settings)
+        assert found == ["row-1", "row-2"]
+        assert absent.startswith("Cannot fetch hf:tencent/Absent")
+        assert hub.fetched & tables.keys() == set(list(tables)[:2])
+        hub.fetched.clear()
+        assert python(SCRIPT, f"hf:{REPO}", HF_HUB_OFFLINE=1, **settings) == [found]
+        assert not hub.fetched
+
+
+@pytest.mark.docs("docs/exchange.md", "hf:tencent/DiffSpot")
+def test_a_run_on_the_hubs_data_writes_predictions(doc, tmp_path):
+    with serving({"data/test-00000-of-00001.parquet": [changed(1)]}, tmp_path) as (_, settings):
+        for name, value in (settings | {"HF_HUB_OFFLINE": "0"}).items():
+            doc.setenv(name, value)
+        doc.run(new_process=True)
+    (line,) = lines(tmp_path / "results/structured/predictions.jsonl")
+    assert (line["id"], line["prompt_version"]) == ("row-1", "structured")
 
 
 def test_a_malformed_name_is_refused():

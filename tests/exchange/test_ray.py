@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 from itertools import islice
+from pathlib import Path
 
 import psutil
 import pytest
@@ -15,7 +16,7 @@ import pytest
 from spot_diff_bench import BenchError, export, generate, load_dataset, stream
 from tests.exchange.helpers import digests
 
-TRACK = "relative_size"
+TRACK = "count"
 LOOPBACK = {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
 HOLD_A_CLUSTER = """
 import sys
@@ -55,10 +56,11 @@ def stamps(folder):
     return {path.name: path.stat().st_mtime_ns for path in folder.iterdir()}
 
 
-def test_a_killed_worker_loses_nothing_and_ray_keeps_to_loopback(tmp_path, proxy, cli):
-    flags = ["generate", "--executor", "ray", "--track", TRACK, "--n", "103", "--workers", "1"]
-    flags += ["--out", str(tmp_path), "--seed"]
-    command = psutil.Popen([sys.executable, "-m", "spot_diff_bench", *flags, "7"])
+@pytest.mark.docs("docs/exchange.md", "--executor ray")
+def test_a_killed_worker_loses_nothing_and_ray_keeps_to_loopback(doc, proxy, cli):
+    doc.cuts["generate"] = "--n 103 --workers 1"
+    ((program, *flags),) = doc.commands()
+    command, out = psutil.Popen([sys.executable, "-m", program, *flags]), Path("big")
     killed, addresses = None, set()
     try:
         while killed is None and command.poll() is None:
@@ -78,16 +80,16 @@ def test_a_killed_worker_loses_nothing_and_ray_keeps_to_loopback(tmp_path, proxy
     assert addresses and addresses <= LOOPBACK
     with pytest.raises(BlockingIOError):
         proxy.accept()
-    assert digests(load_dataset(tmp_path)) == made_here(7, 103)
-    card = (tmp_path / "README.md").read_text("utf-8")
+    assert digests(load_dataset(out)) == made_here(7, 103)
+    card = (out / "README.md").read_text("utf-8")
     assert ("| 103 |" in card, "license: mit" in card, "Canary" in card) == (True, True, False)
 
-    before = stamps(tmp_path / TRACK)
-    assert "103 cases identical" in cli(*flags, 7).output
-    assert "53 further cases were kept" in cli(*flags, 7, "--n", 50).output
-    refused = cli(*flags, 8)
+    before = stamps(out / TRACK)
+    assert "103 cases identical" in cli(*flags).output
+    assert "53 further cases were kept" in cli(*flags, "--n", 50).output
+    refused = cli(*flags, "--seed", 8)
     assert (refused.exit_code, "differs in its seed" in refused.output) == (2, True)
-    assert stamps(tmp_path / TRACK) == before
+    assert stamps(out / TRACK) == before
 
 
 def test_a_cluster_by_address_makes_only_what_is_lacking(tmp_path, proxy, monkeypatch):

@@ -12,7 +12,7 @@ from spot_diff_bench import InputError, Reply, compare, eyechart, score
 from spot_diff_bench.runs.steering import next_levels
 from spot_diff_bench.tracks import BUILT_IN, Draw, Grade, Outcome, Trial, get_track
 from spot_diff_bench.tracks.making import make_case
-from tests.support.docs import ROOT
+from tests.support.facts import ROOT
 from tests.support.observer import Observer
 from tests.support.running import lines
 

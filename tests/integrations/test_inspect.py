@@ -4,7 +4,6 @@ import sys
 from pathlib import Path
 
 import pytest
-from inspect_ai.log import read_eval_log
 
 from spot_diff_bench import load_dataset, run
 from spot_diff_bench.tracks import Variant, get_track
@@ -29,19 +28,10 @@ def script_for(cases, coords):
     return lambda request: replies[request.prompt, request.images]
 
 
-def inspect_eval(server, folder, *arguments):
-    command = [Path(sys.executable).with_name("inspect"), "eval", "spot_diff_bench/vpb", "--display", "none"]
-    command += [
-        "--model",
-        "openai-api/loopback/m",
-        "--model-base-url",
-        server.url,
-        "--log-dir",
-        folder / "logs",
-    ]
-    environment = {**os.environ, "LOOPBACK_API_KEY": "none", "XDG_DATA_HOME": str(folder)}
-    subprocess.run([*command, *arguments], cwd=folder, env=environment, check=True)
+def figures(folder):
     (path,) = (folder / "logs").iterdir()
+    from inspect_ai.log import read_eval_log
+
     log = read_eval_log(path, header_only=True)
     assert log.status == "success", log.error
     return log, {name: figure.value for name, figure in log.results.scores[0].metrics.items()}
@@ -52,18 +42,31 @@ def test_the_same_replies_get_the_same_scores_in_both_harnesses(tmp_path):
         ours = run(
             "openai", model="m", base_url=server.url, limit=5, coords="norm1000_yx", out=tmp_path / "run"
         )
-        log, theirs = inspect_eval(server, tmp_path, "-T", "per_track=5", "-T", "coords=norm1000_yx")
+        command = [
+            Path(sys.executable).with_name("inspect"),
+            "eval",
+            "spot_diff_bench/vpb",
+            "--display",
+            "none",
+        ]
+        command += ["--model", "openai-api/loopback/m", "--model-base-url", server.url]
+        command += ["-T", "per_track=5", "-T", "coords=norm1000_yx"]
+        environment = os.environ | {"LOOPBACK_API_KEY": "none", "XDG_DATA_HOME": str(tmp_path)}
+        subprocess.run(command, cwd=tmp_path, env=environment, check=True)
+    log, theirs = figures(tmp_path)
     assert theirs == pytest.approx({name: track.score for name, track in ours.tracks.items()}, abs=1e-6)
     assert all(0 < score < 1 for score in theirs.values())
     assert log.eval.metadata["signature"] == ours.signature
 
 
-def test_a_failed_sample_makes_its_track_partial_and_is_no_wrong_answer(tmp_path):
+@pytest.mark.docs("docs/extending.md", "inspect eval")
+def test_a_failed_sample_makes_its_track_partial_and_is_no_wrong_answer(doc, tmp_path):
     cases = load_dataset(tracks=["count", "color"], limit=2)
     truths = {case.images[0].png(): f"Answer: {case.truth}" for case in cases[1:]}
     truths[cases[2].images[0].png()] = error(400, "Too long.", code="context_length_exceeded")
-    with FaultServer(lambda request: truths.get(request.images[0], error(422))) as server:
-        _, theirs = inspect_eval(
-            server, tmp_path, "-T", "tracks=count,color", "-T", "per_track=2", "--no-fail-on-error"
-        )
-    assert theirs == {"count (partial)": 1, "color (partial)": 1}
+    doc.model = lambda request: truths.get(request.images[0], error(422))
+    doc.cuts["inspect"] = "-T per_track=2 --no-fail-on-error"
+    doc.setenv("OPENAI_API_KEY", "none")
+    doc.setenv("XDG_DATA_HOME", str(tmp_path))
+    doc.run()
+    assert figures(tmp_path)[1] == {"count (partial)": 1, "color (partial)": 1}

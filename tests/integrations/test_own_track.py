@@ -1,29 +1,23 @@
-import json
 import os
-import shlex
 import subprocess
 import sys
 
-from tests.support.docs import ROOT, code_blocks
+import pytest
+
+from tests.support.facts import ROOT
+
+EXAMPLE = ROOT / "examples" / "tilt_track"
 
 
-def test_the_documented_track_installs_and_works_with_the_documented_commands(tmp_path):
-    example = ROOT / "examples" / "tilt_track"
-    assert code_blocks("docs/extending.md", "toml")[0] in (example / "pyproject.toml").read_text()
-    install = [
-        "install",
-        "--quiet",
-        "--no-deps",
-        "--no-build-isolation",
-        "--target",
-        tmp_path / "site",
-        example,
-    ]
-    subprocess.run([sys.executable, "-m", "pip", *install], check=True)
-    environment = {**os.environ, "PYTHONPATH": str(tmp_path / "site")}
-    for line in code_blocks("docs/extending.md", "sh")[-1].splitlines():
-        subprocess.run([sys.executable, "-m", *shlex.split(line)], cwd=tmp_path, env=environment, check=True)
-    score = json.loads((tmp_path / "tilt-run" / "score.json").read_text("utf-8"))
+@pytest.mark.docs("docs/extending.md", "project.entry-points", "--out tilt-cases")
+def test_the_documented_track_installs_and_works_with_the_documented_commands(doc, tmp_path):
+    assert doc.text(doc.blocks[0]) in (EXAMPLE / "pyproject.toml").read_text()
+    install = ["install", "--quiet", "--no-deps", "--no-index", "--no-build-isolation", "--target", "site"]
+    subprocess.run([sys.executable, "-m", "pip", *install, EXAMPLE], check=True)
+    doc.setenv("PYTHONPATH", str(tmp_path / "site"))
+    del doc.cuts["generate"], doc.cuts["run"]
+    doc.run(new_process=True)
+    score = doc.score("tilt-run")
     tilt = score["tracks"]["tilt"]
     assert (tilt["score"], tilt["floor"], tilt["status"]["answered"]) == (0.5, 0.5, 48)
     assert tilt["threshold"][0]["crossing"] != "within"

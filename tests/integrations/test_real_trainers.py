@@ -1,7 +1,6 @@
 """Our rows and rewards in the trainers' own code: `make test-models` for TRL, and `make test-verl`."""
 
 import os
-import shlex
 import subprocess
 import sys
 from itertools import islice
@@ -9,7 +8,7 @@ from itertools import islice
 import pytest
 
 from spot_diff_bench import export, gold_reply, stream
-from tests.support.docs import code_blocks
+from tests.support.docs import block
 from tests.support.facts import pixel_hash
 
 SMOLVLM = "HuggingFaceTB/SmolVLM-256M-Instruct"
@@ -49,9 +48,8 @@ def test_the_example_trains_smolvlm_by_sft_and_then_by_grpo(cli):
 
     from spot_diff_bench import trl_reward
 
-    (commands,) = code_blocks("docs/training.md", "sh")
-    assert cli(*shlex.split(commands.splitlines()[-1])[1:]).exit_code == 0
-    exec(code_blocks("docs/training.md", "python")[-1], names := {})
+    assert cli(*block("docs/training.md", "--format sft").commands()[-1][1:]).exit_code == 0
+    exec(block("docs/training.md", "SFTTrainer(").text, names := {})
     sft, grpo, processor = names["sft"], names["grpo"], names["processor"]
 
     row = sft.train_dataset[0]
@@ -92,7 +90,7 @@ def test_verl_loads_the_rows_and_the_reward_with_the_documented_settings():
 
     fresh = {"seed": 1, "levels": {"change_spot": [64], "count": [5]}, "coords": "norm1000"}
     export("verl-data", "verl", n=2, **fresh)
-    config = OmegaConf.from_dotlist(code_blocks("docs/training.md", "text")[0].split())
+    config = OmegaConf.from_dotlist(block("docs/training.md", "custom_reward_function").text.split())
     config.data.filter_overlong_prompts_workers = None
     processor = AutoProcessor.from_pretrained(SMOLVLM, do_image_splitting=False)
     # It measures each prompt with the processor, and drops any row that it cannot.

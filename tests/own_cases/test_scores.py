@@ -6,7 +6,6 @@ import pytest
 from PIL import Image
 
 from spot_diff_bench import InputError, compare, export, load_dataset, report, run, score_reply
-from tests.support.docs import code_blocks
 
 MANY = [f"breed {n}" for n in range(30)]
 
@@ -117,13 +116,6 @@ def test_the_blind_baseline_and_a_parquet_export_take_every_kind(bring, photos):
     assert score.complete
     export(photos / "hf", "hf", dataset=bring.imported.path)
     assert [(c.prompt, c.truth) for c in load_dataset(photos / "hf")] == [(c.prompt, c.truth) for c in cases]
-
-
-def test_the_sheet_in_the_docs_imports(bring):
-    (sheet,) = code_blocks("docs/own-cases.md", "csv")
-    for n, name in enumerate(("shelf.jpg", "gauge.jpg", "door.jpg")):
-        sheet = sheet.replace(name, f"p{n}.png")
-    assert [case.track for case in bring(sheet)] == ["own_yes_no", "own_choice", "own_number", "own_text"]
 
 
 @pytest.mark.parametrize("name", ["q.csv", "q.jsonl", "."])

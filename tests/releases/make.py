@@ -5,8 +5,6 @@ import gzip
 import json
 import os
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 from PIL import Image
@@ -15,7 +13,7 @@ import spot_diff_bench as bench
 from spot_diff_bench.api import leaderboard
 from spot_diff_bench.tracks import LATER_TRACKS
 from tests.support.batch_server import BatchServer
-from tests.support.docs import ROOT
+from tests.support.facts import ROOT
 from tests.support.fault_server import error
 from tests.support.running import pages
 
@@ -93,9 +91,6 @@ def tidy():
 if __name__ == "__main__":
     folder = Path(__file__).parent / bench.__version__
     folder.mkdir()
-    (folder / "surface.json").write_bytes(
-        subprocess.check_output([sys.executable, "-m", "tests.releases.surface"])
-    )
     os.chdir(folder)
     datasets()
     with BatchServer() as server:

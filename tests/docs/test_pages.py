@@ -1,46 +1,15 @@
-"""The docs' commands and examples run, and their links lead somewhere."""
+"""The docs' links lead somewhere, and their tables agree with the shipped data."""
 
 import json
 import re
-import shlex
-import shutil
 
 import pytest
 
-from spot_diff_bench.datasets.freeze import load_freeze
-from spot_diff_bench.tracks import BUILT_IN
-from tests.support.docs import ROOT, code_blocks
-from tests.support.fault_server import FaultServer
+from spot_diff_bench.tracks import track_names
+from tests.support.facts import ROOT, SPLITS
 
 _PATTERNS = ("*.md", "docs/**/*.md", "results/*/README.md", "benchmarks/README.md")
 PAGES = sorted(page.relative_to(ROOT) for pattern in _PATTERNS for page in ROOT.glob(pattern))
-
-
-def test_each_command_in_the_readme_runs(cli, tmp_path, monkeypatch):
-    shutil.copytree(ROOT / "docs" / "images", tmp_path / "docs" / "images")
-    monkeypatch.chdir(tmp_path)
-    lines = [line for block in code_blocks("README.md", "sh") for line in block.splitlines()]
-    commands = [shlex.split(line, comments=True) for line in lines]
-    assert [words for words in commands if words[0] != "spot_diff_bench"] == [
-        ["make", "run"],  # scripts/check_wheel.py runs its command, on the built wheel.
-        ["make", "test"],
-        [".", ".venv/bin/activate"],
-    ]
-    with FaultServer() as server:
-        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
-        for program, *arguments in commands:
-            if program == "spot_diff_bench":
-                result = cli(*arguments)
-                assert result.exit_code == 0, result.output
-    assert len(server.requests) >= 16 * 12
-
-
-@pytest.mark.parametrize("page", ["docs/api.md", "docs/training.md"])
-def test_the_python_example_runs(page, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    example = code_blocks(page, "python")[0]
-    exec(example, names := {})
-    assert names["case"].images
 
 
 @pytest.mark.parametrize("page", PAGES, ids=str)
@@ -58,9 +27,9 @@ def test_each_link_leads_to_a_file_and_a_heading(page):
 
 
 def test_the_table_of_tracks_gives_the_frozen_sizes():
-    table, freeze = (ROOT / "docs" / "tracks.md").read_text("utf-8"), load_freeze()
-    for name in BUILT_IN:
-        sizes = (split.tracks[name].n if name in split.tracks else "" for split in freeze.splits.values())
+    table = (ROOT / "docs" / "tracks.md").read_text("utf-8")
+    for name in track_names():
+        sizes = (split["tracks"].get(name, {}).get("n", "") for split in SPLITS.values())
         assert re.search(rf"\[{name}\].*\|" + "".join(rf" *{n} \|" for n in sizes), table), name
 
 
