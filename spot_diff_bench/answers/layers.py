@@ -37,9 +37,9 @@ class Layers:
     """How one kind of answer is read."""
 
     value: Callable[[str], Any]
-    """A text that is a value and nothing else -> that value. None for any other text."""
+    """Reads a text that is a value and nothing else, and gives None for any other."""
     prose: Callable[[str, Declared | None], Any]
-    """A reply, and its declaration if it has one -> the one clear answer, or None."""
+    """Reads the one clear answer, or None, from a reply and its declaration if it has one."""
     fields: Sequence[str] = ()
     """The JSON keys that declare it, besides "answer"."""
     is_bare: Callable[[str], bool] = lambda reply: True
@@ -53,14 +53,14 @@ class Layers:
             value, afterword = self.value(declared.value), reply[declared.end :]
         else:
             value, afterword = self.value(reply.strip()) if self.is_bare(reply) else None, ""
-        if value is not None and not self._goes_on(afterword):
+        if value is not None and not self._may_be_revised(afterword):
             return value
         answer = self.prose(reply, declared)
         if answer is not None and answer != value and (noted := _FROM_PROSE.get()) is not None:
             noted.append(answer)
         return answer
 
-    def _goes_on(self, afterword: str) -> bool:
+    def _may_be_revised(self, afterword: str) -> bool:
         """Whether a correction or a second value may follow the declared one."""
         next_line = afterword.strip().partition("\n")[0]
         return bool(next_line) and (cues.may_revise(afterword) or self.value(next_line) is not None)
@@ -68,9 +68,9 @@ class Layers:
 
 @contextmanager
 def answers_from_prose() -> Iterator[list[Any]]:
-    """Collects the answers that are read from prose meanwhile.
+    """Collects the answers that are read from prose while the block runs.
 
-    A track's `Wording.read` returns only the answer, and may come from another package.
+    They cannot be returned instead: a track's `Wording.read` returns only the answer, and may come from another package.
     """
     noted: list[Any] = []
     token = _FROM_PROSE.set(noted)

@@ -65,7 +65,7 @@ class Identity:
     """What a set of cases is, for a signature."""
 
     split: Split
-    """The one that they come nearest to. It gives the version and the profiles."""
+    """The split that holds most of them. It gives the version and the profiles."""
     label: str
     """The split's name; "sample" for part of the frozen cases; "custom" if any case is not frozen."""
     digest: str

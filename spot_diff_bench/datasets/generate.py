@@ -97,7 +97,7 @@ class Recipe:
         }
 
     def shipped(self) -> list[Case]:
-        """The first cases, where shipped pixels stand in for a generator that machines disagree on."""
+        """The split's shipped cases, for a track that draws other pixels on other machines (with Chromium)."""
         if self.track.reproducible or self.shipped_in is None:
             return []
         file = DATA_FOLDER / self.shipped_in / self.name / CASES_FILE

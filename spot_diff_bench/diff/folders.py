@@ -152,7 +152,7 @@ def map_files(
     work: Callable[[FileDifference], _Result], files: Sequence[FileDifference], jobs: int | None
 ) -> list[_Result]:
     """In several processes, if there are enough pairs to repay starting them."""
-    # Once glibc has freed a block this large, it reuses one pair's memory for the next, without page faults.
+    # Freeing a block this large makes glibc keep such memory, so each pair reuses it without page faults.
     np.empty(30 << 20, np.uint8)
     pairs = sum(bool(file.before and file.after) for file in files)
     jobs = min(jobs or min(cv2.getNumberOfCPUs(), _MOST_PROCESSES), pairs // _PAIRS_A_PROCESS)

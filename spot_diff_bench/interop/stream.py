@@ -99,7 +99,7 @@ class Curriculum:
             raise InputError(f"A reward is a score from 0 to 1, as `score_reply` gives, not {reward!r}.")
         case = case_to_grade(case)
         limits = self._limits.get(case.track, {})
-        # The track says whether the case bears on a limit, and where: an identical pair does not.
+        # The track gives the case's series and level. An identical pair has none, and gives no trial.
         trial = next(iter(track_of(case).trials(Outcome(case, None, Grade(0.0)))), None)
         if trial and (limit := limits.get(trial.series) or limits.get("")):
             limit.record(case.id, replace(trial, success=bool(reward == 1)))

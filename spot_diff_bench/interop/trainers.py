@@ -30,8 +30,8 @@ _WHERE = "The row"
 VERL_SOURCE = "spot_diff_bench/"
 """How each `data_source` starts. The track follows, since verl reports its scores by source."""
 _VERL_PLACEHOLDER = re.compile("<(?:image|video|audio)>")
-_MESSAGES: list[Columns] = [{"role": "string", "content": [{"type": "string", "text": "string"}]}]
-_TRL: Columns = {"prompt": _MESSAGES, "images": "image[]", "track": "string", "case": "string"}
+_MESSAGE_COLUMNS: list[Columns] = [{"role": "string", "content": [{"type": "string", "text": "string"}]}]
+_TRL_COLUMNS: Columns = {"prompt": _MESSAGE_COLUMNS, "images": "image[]", "track": "string", "case": "string"}
 
 
 def score_reply(case: CaseOrRow, text: Completion, *, coords: Coords | None = None) -> float:
@@ -227,8 +227,8 @@ def _question(case: Case) -> Question:
 
 
 SCHEMAS = {
-    "trl": Schema(_TRL, lambda case, _: _trl_cells(case)),
-    "sft": Schema({**_TRL, "completion": _MESSAGES}, lambda case, _: _sft_cells(case)),
+    "trl": Schema(_TRL_COLUMNS, lambda case, _: _trl_cells(case)),
+    "sft": Schema({**_TRL_COLUMNS, "completion": _MESSAGE_COLUMNS}, lambda case, _: _sft_cells(case)),
     "verl": Schema(
         {
             "data_source": "string",

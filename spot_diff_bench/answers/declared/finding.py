@@ -79,7 +79,7 @@ def last_declared(text: str, fields: Sequence[str] = ()) -> tuple[str, Declared 
     last, echoing, end = None, False, 0
     for marker, declared in _declarations(text):
         lead = text[max(0, marker.start() - 120) : marker.start()]
-        # Two records in a row are two forms of the answer, or two guesses. Nothing says that the last holds.
+        # Two JSON records in a row may be two guesses, so the second does not simply replace the first.
         paired = end > 0 and declared.value.startswith("{") and not text[end : marker.start()].strip()
         alternative = bool(_ALTERNATIVE.search(lead)) or (
             paired and (not last or last.value != declared.value)

@@ -44,7 +44,7 @@ _LATEX_SPACING = re.compile(r"\\(?:left|right|[,;! ])|\\(?=[\[\]])")
 
 _COORDINATE = r"-?(?:\d{1,9}(?:\.\d{1,20})?|\.\d{1,20})"
 _NAMED_COORDINATE = re.compile(rf"""\b([xy])["']? ?[:=] ?["']?({_COORDINATE})""", re.IGNORECASE)
-_PAIR = re.compile(rf"(?:[(\[>]|^)\s?({_COORDINATE})(?:,\s?|\s)({_COORDINATE})\s?(?:[)\]<]|\.?$)")
+_COORDINATE_PAIR = re.compile(rf"(?:[(\[>]|^)\s?({_COORDINATE})(?:,\s?|\s)({_COORDINATE})\s?(?:[)\]<]|\.?$)")
 _PROSE_WORDS = re.compile(r"[^\W\d]{2} [^\W\d]{2}|\bnot\b|[\u4e00-\u9fff]", re.IGNORECASE)
 _MOLMO = re.compile(r'<?points coords="([\d\s.;:]*)"(?:[^<>]*>(?:[^<>]*</points>)?)?')
 _MAX_POINT_CHARS = 2000
@@ -175,7 +175,7 @@ def only_point(text: str, frame: Frame) -> list[float] | None:
     if len(xs) != len(ys):
         return None
     points = {frame.point(x, y, named=True) for x, y in zip(xs, ys, strict=True)}
-    points |= {frame.point(float(first), float(second)) for first, second in _PAIR.findall(text)}
+    points |= {frame.point(float(first), float(second)) for first, second in _COORDINATE_PAIR.findall(text)}
     return list(points.pop()) if len(points) == 1 else None
 
 

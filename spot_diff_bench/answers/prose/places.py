@@ -22,7 +22,7 @@ _NOT_A_FINDING = cue(
     r"""\b(?:not|rather than|instead of|e\.g\.|such as|(?:could|would|might) look like),? (?:at |in )?\Z
     |\bfor example\b|\b(?:image|canvas|picture)s? (?:spans?|covers?|bounds|size|dimensions)\b[\w :]{0,12}\Z"""
 )
-_GOES_ON = cue(
+_BOXES_GO_ON = cue(
     rf"""(?!in fact)(?:{cues.CORRECTION.pattern})|{cues.RETRACTION.pattern}|{cues.REFUSAL.pattern}
     |(?<=\])\W{{0,8}}?(?:(?:or|and)\b|\[)|\bx, ?y, ?w"""
 )
@@ -34,7 +34,7 @@ _NOT_ONE_BOX_A_CHANGE = cue(
     r"""\b(?:old|original) ?(?:position|place|location|box)?: ?\[|\b(?:objects|shapes) in (?:image 1
     |the first image):|\bcandidates?:|\bfalse alarm"""
 )
-_OTHER_FORMAT = cue(r"\bx, ?y, ?w(?:idth)?, ?h(?:eight)?\b")
+_XYWH_FORMAT = cue(r"\bx, ?y, ?w(?:idth)?, ?h(?:eight)?\b")
 _FINAL_LIST = cue(r"\b(?:final|so|therefore|result|in summary|answer)\b|最终")
 _MAX_STRUCTURES = 5000
 _MAX_COMPARED = 10
@@ -44,7 +44,7 @@ _MAX_POINT_PROSE = 6000
 _FIELD_LINE = re.compile(
     r"(?:^|(?<=[,;] ))[-*•\d. ]{0,6}(?P<key>[A-Za-z][\w ]{2,20}?)\**[:：=]\**[ ]*", re.MULTILINE
 )
-_DISOWNED = cue(r"(?:\bnot|(?:\bcannot|n't) \w+) \Z")
+_DENIED_RECORD = cue(r"(?:\bnot|(?:\bcannot|n't) \w+) \Z")
 _MAX_RECORD_CHARS = 50_000
 
 
@@ -56,7 +56,7 @@ def read_boxes(reply: str, declared: Declared | None, frame: Frame) -> Boxes | N
     text = bracketed(rest)
     first = next(structures(text), None)
     if first and not re.search(r"\w", re.sub(r"```\w*|<[^<>]{1,20}>", "", text[: first.start])):
-        if _is_list_of_boxes(first) and not _GOES_ON.search(text, first.end):
+        if _is_list_of_boxes(first) and not _BOXES_GO_ON.search(text, first.end):
             text = text[: first.end]
     elif says_no_change(declared.value):
         return []
@@ -76,7 +76,7 @@ def _boxes_in_text(text: str, frame: Frame) -> Boxes | None:
         if count > _MAX_STRUCTURES:
             return None
         boxes = boxes_in(structure.value, frame)
-        if boxes is None and not _meant_as_box(text, structure):
+        if boxes is None and not _is_a_malformed_box(text, structure):
             continue
         if boxes == [] and text[structure.start : structure.end + 1] == "[ ] ":
             continue
@@ -112,7 +112,7 @@ def _boxes_in_text(text: str, frame: Frame) -> Boxes | None:
             known = {tuple(box) for box in found or ()}
             found = (found or []) + [box for box in boxes if tuple(box) not in known]
         end, in_list = structure.end, whole_list
-    if spoiled or (found and _OTHER_FORMAT.search(text)) or cues.RETRACTION.search(text, end):
+    if spoiled or (found and _XYWH_FORMAT.search(text)) or cues.RETRACTION.search(text, end):
         return None
     if found is None:
         return [] if says_no_change(text) else None
@@ -123,13 +123,13 @@ def _boxes_in_text(text: str, frame: Frame) -> Boxes | None:
     if (
         found
         and not in_list
-        and (says_no_change(text) or _NOT_ONE_BOX_A_CHANGE.search(text) or _redrawn(found, text))
+        and (says_no_change(text) or _NOT_ONE_BOX_A_CHANGE.search(text) or _gives_a_box_twice(found, text))
     ):
         return None
     return None if not found and cues.REFUSAL.search(text) and not says_no_change(text) else found
 
 
-def _redrawn(boxes: Boxes, text: str) -> bool:
+def _gives_a_box_twice(boxes: Boxes, text: str) -> bool:
     """Whether a sentence gives one place twice: a rough box and then a tight one, or one for each image."""
     nested = any(
         outer[0] <= inner[0] and outer[1] <= inner[1] and inner[2] <= outer[2] and inner[3] <= outer[3]
@@ -138,7 +138,7 @@ def _redrawn(boxes: Boxes, text: str) -> bool:
     return nested and bool(re.search(r"\][^\[\n]{0,80}?[a-z]{4}[^\[\n]{0,80}\[", text)) and '"' not in text
 
 
-def _meant_as_box(text: str, structure: Structure) -> bool:
+def _is_a_malformed_box(text: str, structure: Structure) -> bool:
     """Whether brackets that hold no boxes are a failed attempt at some, not a point or a remark."""
     source = text[structure.start : structure.end + 1]
     if (
@@ -213,7 +213,7 @@ def _json_records(text: str) -> list[dict[str, Any]] | None:
             r"changed|property", text[structure.start : structure.end]
         )
         lead = cues.SENTENCE_END.split(text[max(end, structure.start - 120) : structure.start])[-1]
-        disowned = cues.SUPPOSITION.search(lead) or _DISOWNED.search(lead)
+        disowned = cues.SUPPOSITION.search(lead) or _DENIED_RECORD.search(lead)
         if (found or cut) and not disowned:
             if cues.CORRECTION.search(text[end : structure.start]):
                 records, broken = [], False

@@ -45,7 +45,7 @@ class Claim(Generic[T]):
     doubtful: bool = False
     """Offered as another possibility: it undoes a claim of a different value before it."""
     partial: bool = False
-    """Said of one place in the image. Two of these do not agree by being equal."""
+    """Said of only a part of the image, such as its left. Two such claims give no answer, even if equal."""
 
 
 @dataclass(frozen=True)

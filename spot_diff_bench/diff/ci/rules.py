@@ -30,7 +30,7 @@ class Rules:
         return cls(given, *read_config(config))
 
     def tolerance(self, *names: str) -> Tolerance:
-        """For the pair that goes by these names. Ignored boxes add up; of other options, the last wins."""
+        """For the pair with these file names. Ignored boxes add up; of other options, the last wins."""
         fitting = (options for pattern, options in self.by_pattern.items() if _fits(pattern, names))
         layers = [self.shared, *fitting, self.given]
         merged = {name: value for layer in layers for name, value in layer.items()}

@@ -117,14 +117,14 @@ def _recoloured(patch: Patch) -> Explanation | None:
 
 
 def _wholly_refilled(patch: Patch) -> Explanation | None:
-    """A new ring around something also leaves it as it was, but covers less of its box."""
+    """A new fill over nearly all of the box. With a smaller share, a new ring would pass for one."""
     found = _refilled(patch, 0.85)
     # A white button on a white page was there before it took a colour.
     return found and ((None if any(patch.empty) else _recoloured(patch)) or found)
 
 
 def _refilled(patch: Patch, least_share: float = 0.5) -> Explanation | None:
-    """The ground of a box took another colour, behind things that stayed."""
+    """The fill of a box took another colour, behind things that stayed, such as its label."""
     width, height = size_of(patch.piece.box)
     if min(width, height) < _SMALLEST_FILL or patch.piece.count < least_share * width * height:
         return None

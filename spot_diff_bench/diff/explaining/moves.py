@@ -143,7 +143,10 @@ def _move_as_one(pair: Pair, shift: Shift, a: Piece, b: Piece) -> bool:
 
 
 def _keeps_its_ink(pair: Pair, parts: Sequence[Piece], shift: Shift) -> bool:
-    """A bar that grew, or one more star in a row, fits a shift too. But a move adds no ink."""
+    """Whether as much stands out from the background after the shift as before.
+
+    A bar that grew, or one more star in a row, also matches a shifted copy of itself, but is no move.
+    """
     total, matched = np.zeros(2), np.zeros(2)
     for patch in chain.from_iterable(map(pair.patches, parts)):
         for side, way in enumerate((shift, (-shift[0], -shift[1]))):

@@ -189,7 +189,7 @@ def _compared(found: Alignment, spot: Match, tolerance: Tolerance, ignored: Mask
 
 
 def _is_rounding(region: Region) -> bool:
-    """Pushed by a fraction of a pixel, each edge of a box is drawn on the nearest row."""
+    """Whether it is only a row's difference, as when a box is pushed by a fraction of a pixel."""
     facts = region.details
     if region.kind == "resized" and not region.property:
         return bool(facts["from"][0] == facts["to"][0] and abs(facts["from"][1] - facts["to"][1]) <= 1)

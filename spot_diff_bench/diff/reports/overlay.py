@@ -46,7 +46,10 @@ def locate_causes(difference: Difference) -> list[Cause]:
 
 
 def _both_places(region: Region, pushed: int, earlier: list[Cause]) -> tuple[PixelBox, PixelBox]:
-    """Of a cause that pushed. What was taken out has its box in the image before; the rest, after."""
+    """The box before and after of a cause that pushed what is below it.
+
+    A region's own box is in the image before if it was taken out, and otherwise in the image after.
+    """
     taken_out = region.kind == "disappeared" or (pushed < 0 and region.is_displacement)
     x1, y1, x2, y2 = region.box
     above = [

@@ -205,7 +205,7 @@ def _session(address: str | None, workers: int | None) -> Iterator[Any]:
 
 
 def _patched(ray: Any, name: str, used_by: str, value: Any) -> AbstractContextManager[Any]:
-    """Replace a private part of Ray. One that is still there but no longer used would protect nothing."""
+    """Patch a private part of Ray, after checking that `used_by` still uses it."""
     from unittest.mock import patch
 
     code = getattr(_private(used_by), "__code__", None)

@@ -22,7 +22,7 @@ from spot_diff_bench.interop.parquet import published, shards
 from spot_diff_bench.interop.parquet.table import SUFFIX, Table, parquet_files
 from spot_diff_bench.tracks import Draw
 
-_NUMBERED = re.compile(r"(.*)-\d+-of-(\d+)")
+_NUMBERED_FILE = re.compile(r"(.*)-\d+-of-(\d+)")
 
 HUB_PREFIX = "hf:"
 _HUB_NAME = re.compile(r"hf:(?://datasets/)?(?P<repo>[\w.-]+/[\w.-]+)(?:@(?P<revision>[\w./-]+))?")
@@ -126,7 +126,10 @@ def _rows_by_track(tables: Sequence[Table]) -> dict[str, list[_RowRef]]:
 
 
 def _sample(refs: list[_RowRef], limit: int | None) -> list[_RowRef]:
-    """The first of each stratum, in proportion: a published file may be sorted by tier and operator."""
+    """The first rows of each stratum (a tier and an operator), in proportion to its size.
+
+    A published file may be sorted by them, so its first rows alone would be no fair sample.
+    """
     sizes = Counter(ref.stratum for ref in refs)
     offsets = {name: Draw(0, name, 0).rng().random() for name in sizes}
     taken = Counter[str]()
@@ -153,7 +156,7 @@ def _cases(table: Table, rows: set[int]) -> Iterator[Case]:
 def _require_every_file(files: Sequence[Path], where: str) -> None:
     """A download that was cut short would otherwise pass for the whole data set."""
     series = Counter(
-        (file.parent, match[1], int(match[2])) for file in files if (match := _NUMBERED.match(file.stem))
+        (file.parent, match[1], int(match[2])) for file in files if (match := _NUMBERED_FILE.match(file.stem))
     )
     for (_, name, total), count in series.items():
         if count < total:

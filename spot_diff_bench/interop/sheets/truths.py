@@ -38,11 +38,11 @@ _KIND_NAMES = {
     "point": "point click",
 }
 # What pandas, R, databases and people write for a value that they lack.
-_MISSING = ("nan", "NaN", "<NA>", "NA", "N/A", "n/a", "null", "NULL", "-", "?", "TBD", "TODO")
+_MISSING_VALUES = ("nan", "NaN", "<NA>", "NA", "N/A", "n/a", "null", "NULL", "-", "?", "TBD", "TODO")
 
 MAX_OPTIONS = 1000
 BY_TEXT, BY_LETTER, FROM_0, FROM_1 = "its text", "its letter", "its number from 0", "its number from 1"
-_LABEL = re.compile(r"(?:^|(?<=\s))\(?([A-Za-z])[.):]\s+")
+_OPTION_LABEL = re.compile(r"(?:^|(?<=\s))\(?([A-Za-z])[.):]\s+")
 
 
 @dataclass(frozen=True)
@@ -137,7 +137,7 @@ class Truths:
             return "choice"
         if yes_or_no(text):
             return "yes_no"
-        if text in _MISSING:
+        if text in _MISSING_VALUES:
             raise InputError(
                 f"the answer {quoted(text)} may stand for an empty cell. If it is meant, give the kind text."
             )
@@ -221,16 +221,16 @@ def _options_in(cell: Any) -> list[str]:
     while items and is_empty(items[-1]):
         items = items[:-1]
     options = [" ".join(text_of(item, "an option before the last").split()) for item in items]
-    labels = [_LABEL.match(option) for option in options]
+    labels = [_OPTION_LABEL.match(option) for option in options]
     if [label and label[1].upper() for label in labels] == option_labels(len(options)):
-        options = [_LABEL.sub("", option, count=1) for option in options]
+        options = [_OPTION_LABEL.sub("", option, count=1) for option in options]
     return options
 
 
 def _split_options(text: str) -> tuple[str, list[str]]:
     """What comes before a list "A. ... B. ...", and that list's options, if there is one."""
     labels: list[re.Match[str]] = []
-    for label in _LABEL.finditer(text):
+    for label in _OPTION_LABEL.finditer(text):
         if label[1].upper() == "A":
             labels = [label]
         elif labels and ord(label[1]) == ord(labels[-1][1]) + 1:

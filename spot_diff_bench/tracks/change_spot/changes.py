@@ -26,7 +26,7 @@ _SCENES_FOR_FIRST_KIND = 3
 
 SEPARATION = 48
 """The least gap between two changes' boxes, in pixels."""
-_MOST_RENDERED = 30
+_MOST_CANDIDATES_DRAWN = 30
 
 SIZE_TOLERANCE = 0.1
 
@@ -96,7 +96,7 @@ def _find_change(scene: Scene, kind: str, others: Sequence[Change]) -> Change | 
             # Either image may hold the sprite as the layout drew it.
             swap = kind == "added" if altered is None else scene.rng.random() < 0.5
             return Change(kind, place, altered if swap else sprite, sprite if swap else altered, box)
-        if (rendered := rendered + 1) == _MOST_RENDERED:
+        if (rendered := rendered + 1) == _MOST_CANDIDATES_DRAWN:
             break
     return None
 

@@ -55,7 +55,7 @@ _ROWS = (
 class Scene:
     rng: Random
     level: float
-    """The size of the changes to come. Many things are drawn near it, so size singles out no target."""
+    """The size of the changes to come. Many things are drawn at about it, so size does not betray them."""
     paper: RGB
     card: RGB
     ink: RGB

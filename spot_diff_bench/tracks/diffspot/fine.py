@@ -29,7 +29,7 @@ _LIGATURE = re.compile("f[bfhijklt]|tt")
 
 TOLERANCE = math.sqrt(2)
 """Within this factor, a change is nearer to its own tier than to either neighbour."""
-_MARGIN = 2
+_CROP_MARGIN = 2
 _LEAST_FIT = 0.9
 _LEAST_TONE_PIXELS = 150
 _LEAST_SPAN = 0.8
@@ -138,8 +138,8 @@ def shows_amount(
     if operator in ("line_height", "spacing"):
         return True
     x1, y1, x2, y2 = change.joined_with(edit.element.box)
-    right, bottom = min(before.width, x2 + _MARGIN), min(before.height, y2 + _MARGIN)
-    around = (max(0, x1 - _MARGIN), max(0, y1 - _MARGIN), right, bottom)
+    right, bottom = min(before.width, x2 + _CROP_MARGIN), min(before.height, y2 + _CROP_MARGIN)
+    around = (max(0, x1 - _CROP_MARGIN), max(0, y1 - _CROP_MARGIN), right, bottom)
     first, second = (np.asarray(image.crop(around), dtype=float) for image in (before, after))
     return _CHECKS[operator](_Drawn(edit, tier, change, first, second))
 

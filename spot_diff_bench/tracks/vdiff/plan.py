@@ -53,7 +53,7 @@ def plan_case(draw: Draw) -> tuple[Quartet, str]:
 
 
 def _plan_alone(draw: Draw, category: str) -> tuple[Quartet, str]:
-    """A chosen level rules some answers out, so such a case shares its picture with no other."""
+    """A case at a chosen level. It cannot be one of four with all answers, so it shares no picture."""
     rng, answer = draw.rng("plan"), draw.deal("letter", LETTERS)
     if draw.level == IDENTICAL:
         return Quartet(draw.index, category, rng.randrange(len(STRENGTHS)), answer), answer

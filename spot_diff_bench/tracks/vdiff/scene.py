@@ -31,8 +31,8 @@ WORDS = (
 )  # fmt: skip
 """Pairs that differ in one letter."""
 
-_GAP = 7
-_TRIES = 150
+_GAP_BETWEEN_ITEMS = 7
+_PLACING_TRIES = 150
 _SHADOW_MARGIN = 9
 _SHADOW_OFFSET = (3, 4)
 _SHADOW = (12, 10, 20)
@@ -191,11 +191,12 @@ def compose(rng: Random, subjects: Sequence[Item] = (), reach: float = 0) -> Sce
 def _free_spot(
     rng: Random, radius: float, circles: Sequence[tuple[int, int, float]]
 ) -> tuple[int, int] | None:
-    margin = math.ceil(radius) + _GAP
-    for _ in range(_TRIES):
+    margin = math.ceil(radius) + _GAP_BETWEEN_ITEMS
+    for _ in range(_PLACING_TRIES):
         x, y = rng.randint(margin, SIDE - margin), rng.randint(margin, SIDE - margin)
         if all(
-            math.sqrt((x - cx) ** 2 + (y - cy) ** 2) >= radius + other + _GAP for cx, cy, other in circles
+            math.sqrt((x - cx) ** 2 + (y - cy) ** 2) >= radius + other + _GAP_BETWEEN_ITEMS
+            for cx, cy, other in circles
         ):
             return x, y
     return None
@@ -247,7 +248,7 @@ def _draw_ground(ground: Ground) -> Image.Image:
     pixels = np.array(paletted.convert("RGB"))
     for kerb in kerbs:
         _lay_kerb(pixels, kerb)
-    return ImageChops.multiply(Image.fromarray(pixels).rotate(90 * ground.turns), _light())
+    return ImageChops.multiply(Image.fromarray(pixels).rotate(90 * ground.turns), _vignette())
 
 
 def _palette(surface: Surface) -> bytes:
@@ -266,7 +267,7 @@ def _tones(texture: str) -> NDArray[np.uint8]:
 
 
 @cache
-def _light() -> Image.Image:
+def _vignette() -> Image.Image:
     """Full in the middle, and falling off towards the corners."""
     squares = (np.arange(SIDE) - SIDE // 2) ** 2
     falloff = 64 * (squares + squares[:, None]) // (2 * squares[0])
