@@ -14,6 +14,7 @@ from spot_diff_bench.api.opening import open_run, score_stored
 from spot_diff_bench.core.case import Case
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.files import write_whole
+from spot_diff_bench.reports.chart.drawing import PICTURE_SUFFIXES
 from spot_diff_bench.reports.chart.layout import draw_chart
 from spot_diff_bench.reports.html.page import write_report
 from spot_diff_bench.reports.html.runs import MOST_RUNS, show_runs
@@ -28,7 +29,6 @@ from spot_diff_bench.stored.images import find_images, keep_report
 from spot_diff_bench.stored.run import CHART_FILES, REPORT_FILE
 
 IMAGE_MEGABYTES = 16
-PICTURE_SUFFIXES = (".svg", ".png")
 _Place: TypeAlias = str | PathLike[str]
 _log = logging.getLogger(__name__)
 
@@ -59,7 +59,7 @@ def report(
 
     `out` is by default report.html: in the run's folder, or for several runs or a leaderboard
     entry in the current one.
-    A name that ends in .svg or .png gets the picture of the runs' limits alone.
+    A name that ends in .svg, .png or .pdf gets the picture of the runs' limits alone.
     `dataset` holds the pixels of cases that are in no split. `images` is how many megabytes of them to
     embed, or "all" or "none". A `public` report links to no file and names no folder.
 
@@ -133,7 +133,7 @@ def _destination(out: _Place | None, folders: Sequence[Path]) -> Path:
         return path / REPORT_FILE
     if path.suffix.lower() not in (".html", ".htm", *PICTURE_SUFFIXES):
         raise InputError(
-            f"{path} is neither a folder nor a name that ends in .html, .svg or .png. Give --out one."
+            f"{path} is neither a folder nor a name that ends in .html, .svg, .png or .pdf. Give --out one."
         )
     return path
 

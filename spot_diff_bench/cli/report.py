@@ -14,7 +14,7 @@ from spot_diff_bench.core.messages import counted
 @click.option(
     "--out",
     metavar="FILE",
-    help="FILE.svg or FILE.png is the picture of the limits alone.  "
+    help="FILE.svg, .png or .pdf is the picture of the limits alone.  "
     "[default: DIR/report.html, or ./report.html for several runs]",
 )
 @click.option("--dataset", metavar="PATH", help="Where the images are, for cases that are in no split.")

@@ -17,7 +17,8 @@ from spot_diff_bench.leaderboard.boards import (
     make_limits_board,
 )
 from spot_diff_bench.leaderboard.checking import Entry
-from spot_diff_bench.reports.chart.layout import COLORS, draw_chart
+from spot_diff_bench.reports.chart.drawing import COLORS
+from spot_diff_bench.reports.chart.layout import draw_chart
 from spot_diff_bench.reports.words import (
     GUESSING,
     cost_in_words,
@@ -69,7 +70,7 @@ def _write_chart(path: Path, limits: LimitsBoard) -> None:
     pictures = {image.digest: image for run in runs for case in run.stored.cases for image in case.images}
     names = run_labels([run.stored for run in runs])
     if chart := draw_chart(runs, names, pictures):
-        write_whole(path, chart.svg())
+        write_whole(path, chart.svg)
 
 
 def _render(template: str, boards: Sequence[Board], **facts: Any) -> str:

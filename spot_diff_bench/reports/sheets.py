@@ -26,5 +26,5 @@ def _environment() -> jinja2.Environment:
         finalize=lambda value: visible(value) if type(value) is str else value,
     )
     # The canvas escapes its own texts.
-    environment.filters["svg"] = lambda canvas: Markup(canvas.svg())
+    environment.filters["svg"] = lambda canvas: Markup(canvas.svg)
     return environment

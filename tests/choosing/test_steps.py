@@ -2,12 +2,12 @@
 
 import re
 from pathlib import Path
-from xml.etree import ElementTree
 
 import pytest
 
 from spot_diff_bench import InputError, load_dataset, report
 from spot_diff_bench.reports.steps.reading import read_steps
+from tests.reports.svg import marks
 from tests.scoring.simulated import counting_cases, write_run
 
 
@@ -28,10 +28,7 @@ def test_scores_and_limits_rise_with_the_step_in_any_order(tmp_path, cli):
     )
 
     drawn = report(runs, tmp_path / "plot.svg", steps=[int(run.name[5:]) for run in runs]).path
-    dots = [
-        (float(dot.get("cx")), float(dot.get("cy"))) for dot in ElementTree.parse(drawn).findall("{*}circle")
-    ]
-    scores, limits = dots[:9], dots[9:]
+    scores, limits = marks(drawn, "fill: #2457c5"), marks(drawn, "fill: #c2530a")
     along = [(x - scores[0][0]) / (scores[-1][0] - scores[0][0]) * 2000 for x, _ in scores]
     assert along == pytest.approx(steps, abs=1)
     for points in (scores, limits):

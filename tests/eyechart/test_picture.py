@@ -1,34 +1,70 @@
+import os
 import shutil
+import subprocess
+import sys
 from xml.etree import ElementTree
 
+import matplotlib
 import pytest
 from PIL import Image
 
 from spot_diff_bench import InputError, report, run, score
+from tests.reports.svg import marks, words
 
-SVG = "{http://www.w3.org/2000/svg}"
+BLUE, ORANGE = "fill: #2457c5", "fill: #c2530a"
 
 
 def test_a_run_with_thresholds_writes_its_picture(charts):
     root = ElementTree.parse(charts[0] / "eyechart.svg").getroot()
-    words = [text.text for text in root.iter(f"{SVG}text")]
+    shown = set(words(charts[0] / "eyechart.svg"))
     (limit,) = score(charts[0]).tracks["odd_color"].threshold
-    assert {"sharp", "Smallest colour difference seen", f"{limit.value:.2g} levels"} <= set(words)
-    assert len(root.findall(f"{SVG}image")) == 1
+    assert {"sharp", "Smallest colour difference seen", f"{limit.value:.2g} levels"} <= shown
+    assert "eye chart, seed 1, 24 cases" in shown
+    assert len(root.findall(".//{*}image")) == 1
     with Image.open(charts[0] / "eyechart.png") as png:
         assert png.size == (2 * int(root.get("width")), 2 * int(root.get("height")))
 
 
 def test_the_sharper_model_is_further_right_and_a_name_stays_text(charts, tmp_path, cli):
-    name = "</text><script>x</script>&\x01"
+    name = "</text><script>x</script>&\x01 $x^2$ 千问"
     shutil.copytree(charts[1], tmp_path / "odd")
     settings = tmp_path / "odd" / "run.json"
-    settings.write_text(settings.read_text().replace('"dull"', '"</text><script>x</script>&\\u0001"'))
+    settings.write_text(
+        settings.read_text().replace('"dull"', '"</text><script>x</script>&\\u0001 $x^2$ \\u5343\\u95ee"')
+    )
     assert cli("report", charts[0], tmp_path / "odd", "--out", tmp_path / "both.svg").exit_code == 0
-    root = ElementTree.parse(tmp_path / "both.svg").getroot()
-    assert name.replace("\x01", "\\x01") in [text.text for text in root.iter(f"{SVG}text")]
-    sharp, dull = (float(dot.get("cx")) for dot in root.findall(f"{SVG}circle")[2:])
+    assert name.replace("\x01", "\\x01") in words(tmp_path / "both.svg")
+    (sharp, _), (dull, _) = (
+        min(marks(tmp_path / "both.svg", c), key=lambda at: -at[1]) for c in (BLUE, ORANGE)
+    )
     assert sharp > dull + 50
+
+
+@pytest.mark.parametrize(("suffix", "start"), [("svg", b"<svg"), ("png", b"\x89PNG"), ("pdf", b"%PDF")])
+def test_a_picture_is_the_same_whatever_the_user_has_set_in_matplotlib(charts, tmp_path, suffix, start):
+    first = report(charts, tmp_path / f"a.{suffix}").path.read_bytes()
+    with matplotlib.rc_context({"text.usetex": True, "savefig.bbox": "tight", "svg.fonttype": "path"}):
+        before = matplotlib.rcParams.copy()
+        assert report(charts, tmp_path / f"b.{suffix}").path.read_bytes() == first
+        assert dict.items(matplotlib.rcParams) == dict.items(before)
+    assert first.startswith(start)
+
+
+def test_matplotlib_loads_only_to_draw_and_is_silent_with_no_cache_folder(charts, tmp_path):
+    (tmp_path / "file").touch()
+    code = (
+        "import sys, spot_diff_bench as bench\n"
+        "bench.run('blind', tracks=['count'], limit=2, out='run')\n"
+        "assert 'matplotlib' not in sys.modules\n"
+        "print('drawing', file=sys.stderr)\n"
+        "bench.report(sys.argv[1], 'chart.svg')\n"
+        "assert 'matplotlib.pyplot' not in sys.modules"
+    )
+    settings = os.environ | {"MPLCONFIGDIR": str(tmp_path / "file" / "cache")}
+    command = [sys.executable, "-c", code, charts[0]]
+    done = subprocess.run(command, cwd=tmp_path, env=settings, capture_output=True, text=True, check=True)
+    assert done.stderr.endswith("drawing\n")
+    assert (tmp_path / "chart.svg").read_bytes() == (charts[0] / "eyechart.svg").read_bytes()
 
 
 def test_a_run_without_thresholds_has_no_picture(tmp_path):
@@ -45,13 +81,13 @@ def test_the_picture_leads_a_report_that_shows_the_cases_and_no_score(charts, tm
     assert page.locator("#overview img").first.evaluate("image => image.naturalWidth") > 600
     shown = page.locator("#overview").inner_text()
     assert "worse than A" in shown
-    assert not any(words in shown for words in ("VPI", "Score", "partial", "not asked the same cases"))
+    assert not any(part in shown for part in ("VPI", "Score", "partial", "not asked the same cases"))
 
 
 def test_a_bound_in_doubt_is_in_doubt_in_the_picture_too(tmp_path):
     entry = "board:smolvlm-500m-chart"
     report(entry, tmp_path / "chart.svg")
-    words = [text.text for text in ElementTree.parse(tmp_path / "chart.svg").iter(f"{SVG}text")]
+    shown = words(tmp_path / "chart.svg")
     texts = [limit.text for track in score(entry).tracks.values() for limit in track.threshold]
-    assert {"probably fails at 64 px", "fails even at 32 px"} <= set(words)
-    assert sum("probably" in word for word in words) == sum("probably" in text for text in texts)
+    assert {"probably fails at 64 px", "fails even at 32 px"} <= set(shown)
+    assert sum("probably" in word for word in shown) == sum("probably" in text for text in texts)

@@ -1,137 +1,308 @@
-"""Where everything stands in the picture. On every axis, further right is better sight."""
+"""The eye chart's picture. Each limit has a row with its own axis, on which further right is better sight."""
 
 import math
+import textwrap
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass
+from importlib.metadata import version
 
 from spot_diff_bench.core.images import Picture
+from spot_diff_bench.core.messages import counted, one_line
 from spot_diff_bench.reports.chart import samples
-from spot_diff_bench.reports.chart.canvas import Canvas, Dot, Polygon, Text, rectangle
+from spot_diff_bench.reports.chart.drawing import (
+    COLORS,
+    INK,
+    LINE,
+    MUTED,
+    WASH,
+    Drawing,
+    new_drawing,
+    paler,
+    shortened,
+    text_width,
+)
 from spot_diff_bench.reports.chart.rows import Row, limit_rows
 from spot_diff_bench.scoring.limit_words import word_limit
 from spot_diff_bench.scoring.model import Threshold
 from spot_diff_bench.scoring.scorer import ScoredRun
 
-# The report's colours for its runs, in order.
-COLORS = ("#2457c5", "#c2530a", "#8a3ecb", "#077c8c", "#c12b7d", "#7a6c00", "#566175", "#85492f")
-INK, MUTED, LINE, WASH = "#1a1f29", "#5d6675", "#d9dee6", "#f5f7fa"
-_MARGIN, _GUTTER, _COLUMN, _LANE = 36, 48, 580, 15
+_MARGIN, _GUTTER, _COLUMN, _LANE = 36, 48, 580, 16
+_BAND = _COLUMN - samples.WIDTH - 16
+"""The width of the shaded band that holds a row's axis and labels."""
+_AXIS_START, _SHORTEST_AXIS, _LONGEST_AXIS = 26, _BAND / 2, _BAND - 26 - 14
+_LABEL_GAP = 6
 _MOST_ROWS_IN_ONE_COLUMN = 4
 _MOST_TICKS = 7
-_NOTES = (
-    "A dot is where a model is halfway from guessing to always right. Its bar is the 95% interval.",
-    "An arrow: the limit lies beyond the levels tested. Each sample is cut from a case near a limit.",
-)
-_LEVELS_NOTE = "Shades are in levels, of which there are 255 from black to white."
+_SECTIONS = {
+    False: ("Standard forms", "Pages, scenes and panels."),
+    True: ("Simple forms", "Plain pictures and one-word answers, so not comparable with the standard forms."),
+}
+"""A heading and a note, by whether the rows are of simple forms."""
+
+
+@dataclass(frozen=True)
+class _Lane:
+    """One run's limit in a row. A place is as in `place_of`."""
+
+    run: int
+    limit: Threshold
+    label: str
+    place: float | None
+    """None if there is neither a value nor a bound."""
+    bar: tuple[float, float]
+    reliable_place: float | None
+    reliable_label: str
+
+    @property
+    def label_width(self) -> float:
+        return text_width(self.label, 12, bold=self.limit.value is not None)
 
 
 def draw_chart(
     runs: Sequence[ScoredRun], names: Sequence[str], pictures: Mapping[str, Picture]
-) -> Canvas | None:
-    """None if no run has a threshold. `pictures` holds the cases' pixels, by their digests."""
-    if not (rows := limit_rows(runs)):
+) -> Drawing | None:
+    """None if there is nothing to draw. `pictures` holds the cases' pixels, by their hashes."""
+    rows = limit_rows(runs)
+    drawn = [row for row in rows if any(limit and limit.level is not None for limit in row.limits)]
+    if not drawn and not (rows and any(run.score.eyechart for run in runs)):
         return None
-    columns = 1 if len(rows) <= _MOST_ROWS_IN_ONE_COLUMN else 2
     said = (
         f"{name}: {'; '.join(limit.text for row in rows if (limit := row.limits[place]))}."
         for place, name in enumerate(names)
     )
-    canvas = Canvas(2 * _MARGIN + columns * (_COLUMN + _GUTTER) - _GUTTER, 0, " ".join(said))
-    top = _draw_heading(canvas, names)
-    lanes = max(len(runs) * _LANE + 6, 28)
-    row_height, in_column = lanes + 56, math.ceil(len(rows) / columns)
-    for place, row in enumerate(rows):
-        column, line = divmod(place, in_column)
-        left, y = _MARGIN + column * (_COLUMN + _GUTTER), top + line * row_height
-        _draw_row(canvas, row, left, y, lanes)
-        if sample := samples.sample_of(row, runs, pictures):
-            _draw_sample(canvas, row, sample, left + _COLUMN - samples.WIDTH, y + 24 + lanes - samples.HEIGHT)
-    bottom = top + in_column * row_height
-    notes = _NOTES + (_LEVELS_NOTE,) * any(row.axis.unit == "levels of 255" for row in rows)
-    canvas.shapes += [Text((_MARGIN, bottom + 14 + 17 * line), n, 11, MUTED) for line, n in enumerate(notes)]
-    canvas.height = bottom + 39 + 17 * len(notes[1:])
-    return canvas
+    columns = 1 if len(drawn) <= _MOST_ROWS_IN_ONE_COLUMN else 2
+    with new_drawing(2 * _MARGIN + columns * (_COLUMN + _GUTTER) - _GUTTER, 1, " ".join(said)) as drawing:
+        top = _draw_heading(drawing, runs, names)
+        for simple, heading in _SECTIONS.items():
+            section = [row for row in drawn if row.is_simple == simple]
+            if section and any(row.is_simple for row in drawn):
+                top = _draw_section_heading(drawing, *heading, top)
+            for start in range(0, len(section), columns):
+                top = _draw_line_of_rows(drawing, section[start : start + columns], runs, pictures, top)
+        top = _list_without_level(drawing, [row for row in rows if row not in drawn], names, top)
+        drawing.set_height(round(_draw_key(drawing, drawn, top) + 18))
+    return drawing
 
 
-def _draw_heading(canvas: Canvas, names: Sequence[str]) -> int:
-    """The title and the legend. Returns where the rows begin."""
-    right = canvas.width - _MARGIN
+def _draw_heading(drawing: Drawing, runs: Sequence[ScoredRun], names: Sequence[str]) -> float:
+    """The title and the legend. Like the other parts, it returns where the next begins."""
+    right = drawing.width - _MARGIN
     title = "Where this model stops seeing" if len(names) == 1 else "Where each model stops seeing"
-    canvas.shapes += [
-        Text((_MARGIN, 50), title, 26 if right > 2 * _COLUMN else 23, INK, bold=True),
-        Text((right, 34), "Spot-Diff Bench", 13, INK, bold=True, anchor="end"),
-        Text((right, 51), "Further right is sharper sight", 13, MUTED, anchor="end"),
-    ]
+    drawing.text(_MARGIN, 50, title, 26 if right > 2 * _COLUMN else 23, INK, bold=True)
+    drawing.text(right, 34, f"Spot-Diff Bench {version('spot-diff-bench')}", 13, INK, bold=True, ha="right")
+    drawing.text(right, 51, "Further right is sharper sight", 13, MUTED, ha="right")
     x, y = float(_MARGIN), 80
-    for name, color in zip(names, COLORS, strict=False):
-        label = shortened(Text((0, 0), name, 15, color, bold=True), right - _MARGIN - 18)
-        if x + 18 + label.width > right:
-            x, y = _MARGIN, y + 22
-        canvas.shapes += [Dot((x + 6, y - 5), 6, color), replace(label, at=(x + 18, y))]
-        x += label.width + 48
-    return y + 24
+    for place, (run, name) in enumerate(zip(runs, names, strict=True)):
+        name, source = shortened(name, _COLUMN - 22, 15, bold=True), _source(run)
+        width = 22 + max(text_width(name, 15, bold=True), text_width(source, 11))
+        if x + width > right:
+            x, y = _MARGIN, y + 40
+        drawing.badge(x + 8, y - 5, _letter(place) if len(runs) > 1 else "", COLORS[place])
+        drawing.text(x + 22, y, name, 15, COLORS[place], bold=True)
+        drawing.text(x + 22, y + 15, source, 11, MUTED)
+        x += width + 32
+    return y + 32
 
 
-def _draw_row(canvas: Canvas, row: Row, left: int, top: int, lanes: int) -> None:
-    right, start, end = left + _COLUMN - samples.WIDTH - 16, top + 24, top + 24 + lanes
+def _source(run: ScoredRun) -> str:
+    score = run.score
+    cases = counted(sum(track.n for track in score.tracks.values()), "case")
+    if score.eyechart:
+        return f"eye chart, seed {score.eyechart.seed}, {cases}"
+    return f"{score.dataset.split}, {cases}"
 
-    def x_of(level: float) -> float:
-        along = min(max(1 - row.scale.position(level), 0), 1)
-        return left + 14 + along * (right - left - 28)
 
-    title = shortened(Text((left, top + 16), row.title, 14, INK, bold=True), right - left)
-    canvas.shapes += [title, rectangle(left, start, right, end, WASH)]
-    for place, level in enumerate(ticks_of(row)):
-        x = x_of(level)
-        label = Text((x, end + 14), row.axis.show(level), 11, MUTED, anchor="middle")
-        if place == 0:
-            label = replace(label, words=row.axis.in_words(level))
-            label = replace(label, at=(max(x, left + label.width / 2), end + 14))
-        canvas.shapes += [rectangle(x - 0.5, start, x + 0.5, end, LINE), label]
-    for place, (limit, color) in enumerate(zip(row.limits, COLORS, strict=False)):
-        y = (start + end) / 2 + (place - (len(row.limits) - 1) / 2) * _LANE
+def _letter(place: int) -> str:
+    return chr(ord("A") + place)
+
+
+def _draw_section_heading(drawing: Drawing, heading: str, note: str, top: float) -> float:
+    drawing.page.plot([_MARGIN, drawing.width - _MARGIN], [top + 2, top + 2], color=LINE, linewidth=1)
+    drawing.text(_MARGIN, top + 26, heading, 17, INK, bold=True)
+    drawing.text(_MARGIN + text_width(heading, 17, bold=True) + 12, top + 26, note, 11, MUTED)
+    return top + 36
+
+
+def _draw_line_of_rows(
+    drawing: Drawing,
+    rows: Sequence[Row],
+    runs: Sequence[ScoredRun],
+    pictures: Mapping[str, Picture],
+    top: float,
+) -> float:
+    lanes = [list(_lanes(row)) for row in rows]
+    bottom = top + 24 + max(max(map(len, lanes)) * _LANE + 6, 30)
+    for column, row in enumerate(rows):
+        left = _MARGIN + column * (_COLUMN + _GUTTER)
+        drawing.text(left, top + 16, shortened(row.title, _BAND, 14, bold=True), 14, INK, bold=True)
+        _draw_band(drawing, row, lanes[column], left, top + 24, bottom)
+        if sample := samples.sample_of(row, runs, pictures):
+            _draw_sample(drawing, row, sample, left + _COLUMN, bottom)
+    return bottom + 30
+
+
+def _lanes(row: Row) -> Iterator[_Lane]:
+    for run, limit in enumerate(row.limits):
         if limit is None:
             continue
-        label = Text(
-            (left + 8, y + 4), word_limit(row.axis, limit).brief, 12, color, bold=limit.value is not None
+        words = word_limit(row.axis, limit)
+        if limit.level is None:
+            yield _Lane(run, limit, words.brief, None, (0, 0), None, "")
+            continue
+        reliable = limit.reliable.value if limit.reliable else None
+        reliable_place = None if reliable is None else place_of(row, reliable)
+        if limit.value is None:
+            reliable_label = ""
+        else:
+            reliable_label = words.reliable if reliable is None else row.axis.in_words(reliable)
+        place = place_of(row, limit.level)
+        yield _Lane(run, limit, words.brief, place, bar_of(row, limit), reliable_place, reliable_label)
+
+
+def _axis_length(lanes: Sequence[_Lane]) -> float:
+    """The longest that leaves room for each label after its bar. A bound's may stand before it instead."""
+    length: float = _LONGEST_AXIS
+    for lane in sorted(lanes, key=lambda lane: lane.limit.value is None):
+        if lane.place is not None and not _fits_before(lane, length):
+            room = _BAND - _AXIS_START - lane.label_width - 3 * _LABEL_GAP
+            length = min(length, room / max(lane.bar[1], lane.place, 0.01))
+    return max(length, _SHORTEST_AXIS)
+
+
+def _fits_before(lane: _Lane, length: float) -> bool:
+    return lane.limit.value is None and _first_place(lane) * length > lane.label_width + _LABEL_GAP
+
+
+def _first_place(lane: _Lane) -> float:
+    return min(place for place in (lane.bar[0], lane.place, lane.reliable_place) if place is not None)
+
+
+def _draw_band(
+    drawing: Drawing, row: Row, lanes: Sequence[_Lane], left: float, top: float, bottom: float
+) -> None:
+    start, length = left + _AXIS_START, _axis_length(lanes)
+    drawing.page.fill([left, left + _BAND, left + _BAND, left], [top, top, bottom, bottom], WASH)
+    ticks = {level: start + place_of(row, level) * length for level in ticks_of(row)}
+    drawing.page.vlines(list(ticks.values()), top, bottom, LINE, linewidth=1, zorder=1.5)
+    free = float(left)
+    for level, x in ticks.items():
+        label = row.axis.in_words(level) if free == left else row.axis.show(level)
+        half = text_width(label, 11) / 2
+        if free == left or x - half > free:
+            x = max(x, left + half)
+            drawing.text(x, bottom + 14, label, 11, MUTED, ha="center")
+            free = x + half + 4
+    for line, lane in enumerate(lanes):
+        y = (top + bottom) / 2 + (line - (len(lanes) - 1) / 2) * _LANE
+        if len(row.limits) > 1:
+            drawing.text(left + 9, y + 3.5, _letter(lane.run), 10, COLORS[lane.run], bold=True, ha="center")
+        _draw_lane(drawing, lane, start, length, y)
+
+
+def _draw_lane(drawing: Drawing, lane: _Lane, start: float, length: float, y: float) -> None:
+    color, page, end = COLORS[lane.run], drawing.page, start - _AXIS_START + _BAND - 4
+    if lane.place is None:
+        drawing.text(start - 4, y + 4, lane.label, 12, color)
+        return
+    x, low, high = (start + place * length for place in (lane.place, *lane.bar))
+    page.plot([low, high], [y, y], color=paler(color), linewidth=5)
+    if lane.reliable_place is not None:
+        hollow = start + lane.reliable_place * length
+        page.plot([hollow, x], [y, y], color=paler(color), linewidth=1.5)
+        _draw_mark(drawing, hollow, y, "hollow", color)
+    _draw_mark(drawing, x, y, lane.limit.crossing, color)
+    before = start + _first_place(lane) * length - 1.5 * _LABEL_GAP
+    after = max(high, x + 5) + _LABEL_GAP
+    if after + lane.label_width > end and _fits_before(lane, length):
+        drawing.text(before, y + 4, lane.label, 12, color, ha="right")
+        return
+    bold = lane.limit.value is not None
+    drawing.text(after, y + 4, shortened(lane.label, end - after, 12, bold), 12, color, bold)
+    if not lane.reliable_label:
+        return
+    width = text_width(lane.reliable_label, 11)
+    if before - width > start - 8:
+        drawing.text(before, y + 4, lane.reliable_label, 11, MUTED, ha="right")
+    elif lane.reliable_place is None and after + lane.label_width + _LABEL_GAP + width < end:
+        drawing.text(after + lane.label_width + _LABEL_GAP, y + 4, lane.reliable_label, 11, MUTED)
+
+
+def _draw_mark(drawing: Drawing, x: float, y: float, kind: str, color: str) -> None:
+    """`kind` is a limit's crossing, or "hollow"."""
+    if kind == "hollow":
+        drawing.page.plot(x, y, "o", markersize=8, markerfacecolor="white", markeredgewidth=1.5, color=color)
+    else:
+        marker = {"better_than": ">", "worse_than": "<"}.get(kind, "o")
+        drawing.page.plot(x, y, marker, markersize=10, color=color)
+
+
+def _draw_sample(drawing: Drawing, row: Row, sample: samples.Sample, right: float, bottom: float) -> None:
+    left, top = right - samples.WIDTH, bottom - samples.HEIGHT
+    xs, ys = [left - 1, right + 1, right + 1, left - 1], [top - 1, top - 1, bottom + 1, bottom + 1]
+    drawing.page.fill(xs, ys, LINE)
+    # Any smoothing would misstate how small or how faint the thing is.
+    drawing.page.imshow(
+        sample.image, extent=(left, right, bottom, top), aspect="auto", interpolation="none", zorder=2
+    )
+    caption = shortened(f"sample: {row.axis.in_words(sample.level)}", samples.WIDTH + 24, 11)
+    drawing.text((left + right) / 2, bottom + 14, caption, 11, COLORS[sample.run], ha="center")
+
+
+def _list_without_level(drawing: Drawing, rows: Sequence[Row], names: Sequence[str], top: float) -> float:
+    """Rows in which no run has a level would be empty axes, so they are named in a few lines."""
+    titles: dict[tuple[int, str], list[str]] = {}
+    for row in rows:
+        for lane in _lanes(row):
+            titles.setdefault((lane.run, lane.label), []).append(row.title)
+    for (run, label), own in sorted(titles.items()):
+        drawing.text(_MARGIN, top + 14, f"{one_line(names[run], 40)}: {label}", 12, COLORS[run], bold=True)
+        for line in textwrap.wrap("; ".join(own), (drawing.width - 2 * _MARGIN) * 10 // 62):
+            top += 16
+            drawing.text(_MARGIN, top + 14, line, 12, MUTED)
+        top += 26
+    return top
+
+
+def _draw_key(drawing: Drawing, rows: Sequence[Row], top: float) -> float:
+    """It explains only what the picture holds."""
+    limits = [limit for row in rows for limit in row.limits if limit]
+    notes = []
+    if any(limit.value is not None for limit in limits):
+        notes.append(
+            ("within", "The limit: halfway from guessing to always right. Its bar is the 95% interval.")
         )
-        if (stated := limit.level) is not None:
-            x = x_of(stated)
-            low, high = sorted(map(x_of, limit_interval(row, limit, stated)))
-            canvas.shapes += [
-                rectangle(low, y - 2.5, high, y + 2.5, paler(color)),
-                _mark(limit, x, y, color),
-            ]
-            after, before = max(high, x + 6) + 5, min(low, x - 6) - 5 - label.width
-            # Where the bar leaves no room on either side, the label lies over it.
-            spots = (after, before, x + 9, x - 9 - label.width)
-            spot = next((s for s in spots if left < s < right - label.width), left + 8)
-            label = replace(label, at=(spot, y + 4))
-        canvas.shapes.append(label)
+    if any(limit.reliable and limit.reliable.value is not None for limit in limits):
+        notes.append(("hollow", "Where the model is right 9 times in 10."))
+    if any(limit.bound is not None for limit in limits):
+        notes.append(("better_than", "A bound: the limit lies further on, where the arrow points."))
+    if rows:
+        notes.append(("", "Each sample is cut from a case near a limit."))
+    if any(row.axis.unit == "levels of 255" for row in rows):
+        notes.append(("", "Shades are in levels, of which there are 255 from black to white."))
+    x, y = float(_MARGIN), top + 14
+    for mark, note in notes:
+        indent = 16 if mark else 0
+        width = indent + text_width(note, 11)
+        if x + width > drawing.width - _MARGIN:
+            x, y = _MARGIN, y + 18
+        if mark:
+            _draw_mark(drawing, x + 5, y - 4, mark, MUTED)
+        drawing.text(x + indent, y, note, 11, MUTED)
+        x += width + 24
+    return y + 4
 
 
-def limit_interval(row: Row, limit: Threshold, stated: float) -> tuple[float, float]:
-    """An open end runs to the end of the axis. A bound's own arrow stands for it."""
-    ends = (stated, stated) if limit.value is None else sorted((row.scale.hardest, row.scale.easiest))
+def place_of(row: Row, level: float) -> float:
+    """From 0 at the row's easiest level to 1 at its hardest."""
+    return min(max(1 - row.scale.position(level), 0), 1)
+
+
+def bar_of(row: Row, limit: Threshold) -> tuple[float, float]:
+    """The places between which the interval runs. An open end is the bound, or the end of the axis."""
+    ends = (limit.bound, limit.bound) if limit.bound else sorted((row.scale.hardest, row.scale.easiest))
     low, high = limit.ci95 or (None, None)
-    return low or ends[0], high or ends[1]
-
-
-def _mark(limit: Threshold, x: float, y: float, color: str) -> Dot | Polygon:
-    if limit.value is not None:
-        return Dot((x, y), 5, color)
-    way = 1 if limit.crossing == "better_than" else -1
-    return Polygon([(x - 3 * way, y - 5.5), (x + 7 * way, y), (x - 3 * way, y + 5.5)], color)
-
-
-def _draw_sample(canvas: Canvas, row: Row, sample: samples.Sample, left: int, top: int) -> None:
-    right, bottom = left + samples.WIDTH, top + samples.HEIGHT
-    caption = f"sample: {row.axis.in_words(sample.level)}"
-    canvas.shapes += [
-        rectangle(left - 1, top - 1, right + 1, bottom + 1, LINE),
-        Text(((left + right) / 2, bottom + 14), caption, 11, COLORS[sample.run], anchor="middle"),
-    ]
-    canvas.images.append(((left, top), sample.image))
+    first, last = sorted((place_of(row, low or ends[0]), place_of(row, high or ends[1])))
+    return first, last
 
 
 def ticks_of(row: Row) -> list[float]:
@@ -148,15 +319,3 @@ def ticks_of(row: Row) -> list[float]:
     fitting = (ticks for choice in choices if len(ticks := list(levels(*choice))) <= _MOST_TICKS)
     ticks = next(fitting, [])
     return sorted(ticks if len(ticks) > 1 else [low + origin, high + origin], key=row.scale.position)[::-1]
-
-
-def shortened(text: Text, width: float) -> Text:
-    words = text.words[:200]
-    while text.width > width:
-        words = words[:-2]
-        text = replace(text, words=f"{words}...")
-    return text
-
-
-def paler(color: str) -> str:
-    return "#" + "".join(f"{round(0.4 * value + 0.6 * 255):02x}" for value in bytes.fromhex(color[1:]))

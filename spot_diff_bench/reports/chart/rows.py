@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from spot_diff_bench.scoring.model import Threshold
 from spot_diff_bench.scoring.scorer import ScoredRun
 from spot_diff_bench.scoring.thresholds import Scale
-from spot_diff_bench.tracks import Axis, Track
+from spot_diff_bench.tracks import Axis, Track, get_track
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,10 @@ class Row:
         return f"{title}, {self.series}" if self.series else title
 
     @property
+    def is_simple(self) -> bool:
+        return self.series == get_track(self.track.name).simple_series
+
+    @property
     def scale(self) -> Scale:
         return Scale.of_axis(self.axis)
 
@@ -32,11 +36,17 @@ def limit_rows(runs: Sequence[ScoredRun]) -> list[Row]:
     rows: dict[tuple[str, int, str], Row] = {}
     for place, run in enumerate(runs):
         for name, score in run.score.tracks.items():
-            track = run.track(name)
             for limit in score.threshold or ():
+                track = track_of_series(run, name, limit.series)
                 if track.axis and limit.crossing != "no_fit":
                     # A user's track may have the name of one of ours, and another axis.
                     key = name, id(track.axis), limit.series
                     blank = Row(track, track.axis, limit.series, [None] * len(runs))
                     rows.setdefault(key, blank).limits[place] = limit
     return list(rows.values())
+
+
+def track_of_series(run: ScoredRun, name: str, series: str) -> Track:
+    """The track whose axis a series of the run is on. Imported cases bring their own."""
+    standard = get_track(name)
+    return standard.for_series(series) if standard.simple_form or not run.cases.get(name) else run.track(name)

@@ -12,6 +12,7 @@ from spot_diff_bench.core.images import Picture, channel_gap, decode_png
 from spot_diff_bench.reports.chart.rows import Row
 from spot_diff_bench.scoring.scorer import ScoredRun
 from spot_diff_bench.stored.images import checked_png
+from spot_diff_bench.tracks import track_of
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -31,14 +32,14 @@ class Sample:
 
 def sample_of(row: Row, runs: Sequence[ScoredRun], pictures: Mapping[str, Picture]) -> Sample | None:
     """The case nearest to the first limit that lies within the axis. None if no pixels are at hand."""
-    limits = [(place, limit) for place, limit in enumerate(row.limits) if limit]
+    limits = [(place, limit) for place, limit in enumerate(row.limits) if limit and limit.level]
     for place, limit in sorted(limits, key=lambda pair: pair[1].value is None):
         wanted = row.scale.position(limit.level or row.scale.easiest)
         shown = [
             (trial.level, outcome.case)
-            for result in runs[place].cases[row.track.name]
+            for result in runs[place].cases.get(row.track.name, ())
             for outcome in result.outcomes
-            for trial in row.track.trials(outcome)
+            for trial in track_of(outcome.case).trials(outcome)
             if trial.series == row.series and trial.level > row.axis.origin
             if all(image.digest in pictures for image in outcome.case.images)
         ]

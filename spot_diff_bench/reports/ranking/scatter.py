@@ -1,26 +1,41 @@
 """Score against cost. Up and to the left is better."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from spot_diff_bench.reports.chart.canvas import Canvas, Dot, Point, Text, rectangle
-from spot_diff_bench.reports.chart.layout import COLORS, MUTED, paler, shortened
-from spot_diff_bench.reports.plot import Frame, Span, round_ticks, segments
+from spot_diff_bench.reports.chart.drawing import (
+    COLORS,
+    MUTED,
+    Drawing,
+    new_drawing,
+    paler,
+    round_ticks,
+    set_ticks,
+    shortened,
+    text_width,
+)
 from spot_diff_bench.reports.ranking.standings import Ranking
 from spot_diff_bench.reports.ranking.words import CASES_PRICED, figure_name, letter
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
 WIDTH, HEIGHT = 700, 240
+_AREA = _LEFT, _TOP, _RIGHT, _BOTTOM = 44, 4, WIDTH - 4, HEIGHT - 36
 _RADIUS, _WIDEST_NAME = 8, 190
-_Box = tuple[float, float, float, float]
 
 
 @dataclass(frozen=True)
 class _Mark:
     place: int
     name: str
-    log_cost: float
-    merit: float
+    cost: float
+    score: float
+    """Or, where only limits are compared, the number of them that it leads."""
     interval: tuple[float, float]
 
 
@@ -28,83 +43,84 @@ def color_of(place: int) -> str:
     return COLORS[place % len(COLORS)]
 
 
-def draw_scatter(ranking: Ranking) -> Canvas | None:
+def draw_scatter(ranking: Ranking) -> Drawing | None:
     """None if no model has a price. The axis is logarithmic, so a free one has no place either."""
     marks = []
     for place, standing in enumerate(ranking.standings):
         if standing.cost and not standing.baseline:
-            merit = ranking.limits_led(place) if standing.mean is None else standing.mean
-            cost = math.log10(standing.cost * CASES_PRICED)
-            marks.append(_Mark(place, standing.name, cost, merit, standing.ci95 or (merit, merit)))
+            score = ranking.limits_led(place) if standing.mean is None else standing.mean
+            cost = standing.cost * CASES_PRICED
+            marks.append(_Mark(place, standing.name, cost, score, standing.ci95 or (score, score)))
     if not marks:
         return None
-    frame = Frame(44, 4, WIDTH - 4, HEIGHT - 36, _cost_axis(marks), _merit_axis(marks, ranking))
-    canvas = Canvas(WIDTH, HEIGHT, f"Each model's {figure_name(ranking)} against its cost, as in the table.")
-    caption = f"dollars for {CASES_PRICED:,} cases, on a log scale"
-    canvas.shapes += [*frame.shapes(), Text((WIDTH / 2, HEIGHT - 5), caption, 11, MUTED, anchor="middle")]
-    if ranking.floor is not None and frame.y.low <= ranking.floor <= frame.y.high:
-        y = frame.at(0, ranking.floor)[1] - 4
-        canvas.shapes += [
-            *frame.dashes(ranking.floor),
-            Text((frame.right - 6, y), "guessing", 11, MUTED, anchor="end"),
-        ]
-    canvas.shapes += segments([frame.at(m.log_cost, m.merit) for m in _frontier(marks)], 1.5, paler(MUTED))
-    for mark in marks:
-        (x, low), (_, high) = (frame.at(mark.log_cost, end) for end in mark.interval)
-        canvas.shapes.append(rectangle(x - 2, high, x + 2, low, paler(color_of(mark.place))))
-    spots = [frame.at(mark.log_cost, mark.merit) for mark in marks]
-    taken = [(x - _RADIUS, y - _RADIUS, x + _RADIUS, y + _RADIUS) for x, y in spots]
-    for mark, spot in zip(marks, spots, strict=True):
-        name = shortened(Text((0, 0), mark.name, 11, color_of(mark.place), bold=True), _WIDEST_NAME)
-        # A name with no room is left to its letter.
-        if box := next(
-            (b for b in _beside(spot, name.width, frame) if not any(_meet(b, t) for t in taken)), None
-        ):
-            taken.append(box)
-            canvas.shapes.append(replace(name, at=(box[0], box[3] - 2)))
-    for mark, (x, y) in zip(reversed(marks), reversed(spots), strict=True):
-        canvas.shapes += [
-            Dot((x, y), _RADIUS, color_of(mark.place)),
-            Text((x, y + 3.5), letter(mark.place), 10, "#fff", bold=True, anchor="middle"),
-        ]
-    return canvas
+    description = f"Each model's {figure_name(ranking)} against its cost, as in the table."
+    with new_drawing(WIDTH, HEIGHT, description) as drawing:
+        plot = drawing.add_plot(*_AREA)
+        set_ticks(plot, _cost_axis(plot, marks), _score_axis(plot, marks, ranking))
+        caption = f"dollars for {CASES_PRICED:,} cases, on a log scale"
+        drawing.text(WIDTH / 2, HEIGHT - 5, caption, 11, MUTED, ha="center")
+        to_page = plot.transData + drawing.page.transData.inverted()
+        if ranking.floor is not None and plot.viewLim.containsy(ranking.floor):
+            plot.axhline(ranking.floor, color=MUTED, linewidth=1, dashes=(4, 4))
+            _, y = to_page.transform((marks[0].cost, ranking.floor))
+            drawing.text(_RIGHT - 6, y - 4, "guessing", 11, MUTED, ha="right")
+        best = list(_frontier(marks))
+        plot.plot([mark.cost for mark in best], [mark.score for mark in best], color=paler(MUTED))
+        for mark in marks:
+            plot.vlines(mark.cost, *mark.interval, paler(color_of(mark.place)), linewidth=4)
+        _draw_marks(drawing, marks, to_page.transform([(mark.cost, mark.score) for mark in marks]).tolist())
+    return drawing
 
 
-def _cost_axis(marks: Sequence[_Mark]) -> Span:
-    low, high = min(mark.log_cost for mark in marks) - 0.25, max(mark.log_cost for mark in marks) + 0.25
-    powers = range(math.floor(low), math.ceil(high) + 1)
-    prices = (digit * 10.0**power for power in powers for digit in ((1, 2, 5) if high - low < 4 else (1,)))
-    labels = {math.log10(price): f"${price:,.{max(-math.floor(math.log10(price)), 0)}f}" for price in prices}
-    return Span(low, high, {at: label for at, label in labels.items() if low <= at <= high})
+def _cost_axis(plot: Axes, marks: Sequence[_Mark]) -> dict[float, str]:
+    """It sets the axis's ends, and returns its ticks. So does `_score_axis`."""
+    low, high = min(mark.cost for mark in marks) / 2, max(mark.cost for mark in marks) * 2
+    plot.set(xscale="log", xlim=(low, high))
+    return {
+        digit * 10.0**power: f"${digit * 10.0**power:,.{max(-power, 0)}f}"
+        for power in range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
+        for digit in ((1, 2, 5) if high < 1e4 * low else (1,))
+    }
 
 
-def _merit_axis(marks: Sequence[_Mark], ranking: Ranking) -> Span:
-    if ranking.figure is None:
-        most = max(len(ranking.limits), 1)
-        return Span(0, most, {tick: f"{tick:.0f}" for tick in round_ticks(0, most, min(most, 5))})
-    low, high = min(mark.interval[0] for mark in marks), max(mark.interval[1] for mark in marks)
-    return Span(
-        low, high, {tick: f"{tick:.2f}" for tick in round_ticks(low, high, 6 if high - low > 0.06 else 2)}
-    )
+def _score_axis(plot: Axes, marks: Sequence[_Mark], ranking: Ranking) -> dict[float, str]:
+    counts = ranking.figure is None
+    low = 0 if counts else min(mark.interval[0] for mark in marks)
+    high = max(len(ranking.limits), 1) if counts else max(mark.interval[1] for mark in marks)
+    margin = max(0.06 * (high - low), 0.01)
+    plot.set_ylim(low - margin, high + margin)
+    if counts:
+        return {tick: f"{tick:.0f}" for tick in round_ticks(0, high, 5, whole=True)}
+    hundredths = round_ticks(100 * (low - margin), 100 * (high + margin), 7, whole=True)
+    return {tick / 100: f"{tick / 100:.2f}" for tick in hundredths if 0 <= tick <= 100}
 
 
 def _frontier(marks: Sequence[_Mark]) -> Iterator[_Mark]:
     """Those that no cheaper one outscores."""
     best = -math.inf
-    for mark in sorted(marks, key=lambda mark: (mark.log_cost, -mark.merit)):
-        if mark.merit > best:
-            best = mark.merit
+    for mark in sorted(marks, key=lambda mark: (mark.cost, -mark.score)):
+        if mark.score > best:
+            best = mark.score
             yield mark
 
 
-def _beside(spot: Point, width: float, frame: Frame) -> Iterator[_Box]:
-    # Lower first, as the line leaves each dot upwards.
-    for rise in (6, 0, -13, 19):
-        for left in (spot[0] + _RADIUS + 3, spot[0] - _RADIUS - 3 - width):
-            top = spot[1] + rise - 6
-            if frame.left < left < frame.right - width and frame.top <= top <= frame.bottom - 12:
-                yield left, top, left + width, top + 12
+def _draw_marks(drawing: Drawing, marks: Sequence[_Mark], spots: Sequence[Sequence[float]]) -> None:
+    """A name with no room beside its dot is left to its letter."""
+    from matplotlib.transforms import Bbox
 
-
-def _meet(a: _Box, b: _Box) -> bool:
-    return a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3]
+    taken = [Bbox.from_bounds(x - _RADIUS, y - _RADIUS, 2 * _RADIUS, 2 * _RADIUS) for x, y in spots]
+    for mark, (x, y) in zip(marks, spots, strict=True):
+        name = shortened(mark.name, _WIDEST_NAME, 11, bold=True)
+        width = text_width(name, 11, bold=True)
+        # Lower first, as the line leaves each dot upwards.
+        boxes = (
+            Bbox.from_bounds(left, top, width, 12)
+            for top in (y, y - 6, y - 19, y + 13)
+            for left in (x + _RADIUS + 3, x - _RADIUS - 3 - width)
+            if _LEFT < left < _RIGHT - width and _TOP <= top <= _BOTTOM - 12
+        )
+        if box := next((box for box in boxes if not box.count_overlaps(taken)), None):
+            taken.append(box)
+            drawing.text(box.x0, box.y1 - 2, name, 11, color_of(mark.place), bold=True)
+    for mark, (x, y) in zip(reversed(marks), reversed(spots), strict=True):
+        drawing.badge(x, y, letter(mark.place), color_of(mark.place))
