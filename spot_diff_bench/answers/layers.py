@@ -70,7 +70,8 @@ class Layers:
 def answers_from_prose() -> Iterator[list[Any]]:
     """Collects the answers that are read from prose while the block runs.
 
-    They cannot be returned instead: a track's `Wording.read` returns only the answer, and may come from another package.
+    They cannot be returned instead: a track's `Wording.read` returns only the answer, and may come from
+    another package.
     """
     noted: list[Any] = []
     token = _FROM_PROSE.set(noted)

@@ -97,7 +97,7 @@ class Recipe:
         }
 
     def shipped(self) -> list[Case]:
-        """The split's shipped cases, for a track that draws other pixels on other machines (with Chromium)."""
+        """The split's shipped cases, for a track whose pixels differ between machines, as Chromium's do."""
         if self.track.reproducible or self.shipped_in is None:
             return []
         file = DATA_FOLDER / self.shipped_in / self.name / CASES_FILE

@@ -59,7 +59,7 @@ def _note_of(cases: Sequence[Case], freeze: Freeze) -> dict[str, Any]:
 
 
 def card_note(*, frozen: bool, ours: bool) -> dict[str, Any]:
-    """For a file's footer, which the card reads: whether it holds test cases, and whether we drew them all."""
+    """A file's footer, which the card reads: whether it holds test cases, and whether we drew them all."""
     return {"canary": CANARY if frozen else None, "ours": ours}
 
 
