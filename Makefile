@@ -1,15 +1,23 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# The tests start many interpreters, and each would compile its imports again.
+unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test lint chromium test-wheel test-models test-lmms-eval test-verl
+.PHONY: run test test-suite test-leaderboard lint chromium tesseract test-wheel test-models test-lmms-eval test-verl
 
 ## Run pixel_oracle on the shipped cases, and print each track and the index.
 run: .venv/base
 	$(BIN)/spot_diff_bench run --adapter pixel_oracle --out results/oracle
 
-## All that CI checks.
-test: lint test-wheel chromium
-	$(BIN)/pytest -q -n auto --maxprocesses 4
+## All that CI checks. The parts run side by side, so that no core waits for an install.
+test:
+	$(MAKE) -j4 test-wheel test-suite lint test-leaderboard
+
+# The tests fill every core already, so further threads in each process would only spin.
+test-suite: .venv/dev chromium
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal
+
+test-leaderboard: .venv/dev
 	$(BIN)/spot_diff_bench leaderboard check
 
 lint: .venv/dev
@@ -18,10 +26,17 @@ lint: .venv/dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-chromium: .venv/dev
+# After Tesseract, since apt does one install at a time.
+chromium: .venv/dev tesseract
 	$(BIN)/python scripts/ensure_chromium.py
 
-test-wheel: .venv/dev
+# The example adapter's tests skip without it.
+tesseract:
+	@if [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null && ! tesseract --list-langs 2>/dev/null | grep -q chi_sim; then \
+		apt-get update -qq && apt-get install -y -qq tesseract-ocr tesseract-ocr-chi-sim >/dev/null; \
+	fi
+
+test-wheel: | $(BIN)/python
 	$(BIN)/python scripts/check_wheel.py
 
 ## Download a small real model to ask and to train.

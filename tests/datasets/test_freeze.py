@@ -39,7 +39,7 @@ def edit_cases(dataset, change):
 
 @pytest.mark.parametrize("name", [name for name in LITE["tracks"] if get_track(name).reproducible])
 def test_the_seed_makes_the_shipped_pixels_prompts_and_truths_again(name, tmp_path):
-    generate(tmp_path, split="lite", tracks=[name])
+    generate(tmp_path, split="lite", tracks=[name], workers=1)
     assert load_dataset(tmp_path) == load_dataset(tracks=[name])
     assert verify(tmp_path).ok
 
@@ -127,20 +127,30 @@ def test_a_signature_tells_frozen_sampled_and_changed_cases_apart(scored):
         assert changed.dataset.digest != part.dataset.digest
 
 
-def test_standard_is_made_on_first_use_mended_when_damaged_and_starts_with_lite(scored):
+def test_standard_is_made_on_first_use_and_starts_with_lite(scored):
     cases = load_dataset(split="standard", tracks=["relative_size"])
     assert scored(cases).dataset.split == "standard"
     assert cases[:48] == load_dataset(tracks=["relative_size"])
-    cases[5].images[0].source.unlink()
-    assert load_dataset(split="standard", tracks=["relative_size"])[5].images[0].open().size == (896, 672)
     sizes = {name: frozen["n"] for name, frozen in SPLITS["standard"]["tracks"].items()}
     assert sizes.pop("diffspot") == 176
     assert min(sizes.values()) >= 400
 
 
-def test_a_machine_that_draws_other_pixels_is_told_and_not_signed_as_frozen(
-    monkeypatch, caplog, tmp_path, scored
-):
+@pytest.fixture
+def _empty_cache(monkeypatch, tmp_path):
+    """Its cases are drawn in this process."""
+    monkeypatch.setenv("SPOT_DIFF_BENCH_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
+
+
+@pytest.mark.usefixtures("_empty_cache")
+def test_a_damaged_split_is_mended():
+    load_dataset(split="hard", tracks=["odd_tilt"])[5].images[0].source.unlink()
+    assert load_dataset(split="hard", tracks=["odd_tilt"])[5].images[0].open().size == (896, 672)
+
+
+@pytest.mark.usefixtures("_empty_cache")
+def test_a_machine_that_draws_other_pixels_is_told_and_not_signed_as_frozen(monkeypatch, caplog, scored):
     track = get_track("odd_tilt")
     make = track.make
 
@@ -150,8 +160,6 @@ def test_a_machine_that_draws_other_pixels_is_told_and_not_signed_as_frozen(
         return draft
 
     monkeypatch.setattr(track, "make", make_otherwise)
-    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # So the cases are drawn in this process.
-    monkeypatch.setenv("SPOT_DIFF_BENCH_CACHE", str(tmp_path / "cache"))
     cases = load_dataset(split="hard", tracks=[track.name])
     assert "draws other pixels than the freeze in 48 of 48 odd_tilt cases" in caplog.text
     assert scored(cases).dataset.split == "custom"
@@ -189,7 +197,7 @@ def test_a_track_of_two_splits_is_signed_by_the_one_that_its_cases_are_of(scored
 
 def test_generate_makes_hard_or_its_levels_on_another_seed(cli, tmp_path):
     for name, seed in (("frozen", None), ("fresh", 7)):
-        generate(tmp_path / name, split="hard", tracks=["text_read"], seed=seed)
+        generate(tmp_path / name, split="hard", tracks=["text_read"], seed=seed, workers=1)
         assert (CANARY in (tmp_path / name / "text_read/cases.jsonl").read_text("utf-8")) == (seed is None)
     assert "match the frozen split hard" in cli("verify", tmp_path / "frozen").output
     fresh = load_dataset(tmp_path / "fresh")

@@ -82,6 +82,8 @@ class Reader(ExitStack):
         for name in ("http_proxy", "https_proxy"):
             self.setenv(name, self.server("proxy").url.removesuffix("/v1"))
         self.setenv("no_proxy", "127.0.0.1,localhost,::1")
+        # There is so little to draw that starting more workers would take longer.
+        self.setenv("LOKY_MAX_CPU_COUNT", "1")
 
     def server(self, host="api.openai.com"):
         """The server on loopback that stands for a host, such as "openrouter.ai" or "localhost:8000"."""
