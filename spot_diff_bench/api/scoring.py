@@ -83,7 +83,7 @@ def rank(
     """Rank runs on the cases that all have answered, within `tracks` and `limit`, with ties as in `compare`.
 
     Runs that share no case, such as eye charts, are compared by their limits. A sweep's folder stands for
-    its runs. `out`, a name that ends in .html, gets the ranking as a page that prints on one sheet.
+    its runs. `out`, a name that ends in .html, gets the ranking as a page to read or print.
     """
     path = None if out is None else Path(out).expanduser()
     if path and path.suffix.lower() not in (".html", ".htm"):

@@ -19,7 +19,7 @@ from spot_diff_bench.cli._run_options import NO_REPLY
 )
 @click.option("--limit", type=int, help="Compare only the first N cases of each track.")
 @click.option("--rank", "as_table", is_flag=True, help="Print the ranking for two runs too.")
-@click.option("--out", metavar="FILE.html", help="Write the ranking as a page that prints on one sheet.")
+@click.option("--out", metavar="FILE.html", help="Write the ranking as a page to read or print.")
 @click.option(
     "--all",
     "details",

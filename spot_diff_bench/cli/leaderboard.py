@@ -27,7 +27,7 @@ def list_entries() -> None:
 
     Give one as board:NAME wherever a command takes a run.
     """
-    from spot_diff_bench.leaderboard.listing import print_entries
+    from spot_diff_bench.leaderboard.entries import print_entries
 
     print_entries()
 

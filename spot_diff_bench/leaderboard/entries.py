@@ -4,9 +4,18 @@ import re
 from pathlib import Path
 
 from pydantic import BaseModel, Field
+from rich.console import Console
 
 from spot_diff_bench.core.errors import InputError
-from spot_diff_bench.core.files import FORMAT, atomic_output, to_json, write_json, write_whole
+from spot_diff_bench.core.files import (
+    FORMAT,
+    atomic_output,
+    read_json,
+    to_json,
+    validate,
+    write_json,
+    write_whole,
+)
 from spot_diff_bench.datasets.freeze import Freeze
 from spot_diff_bench.reports.privacy import (
     own_secrets,
@@ -14,9 +23,12 @@ from spot_diff_bench.reports.privacy import (
     public_settings,
     public_value,
 )
-from spot_diff_bench.runs.opening import ENTRY_FILE, RUNS_FOLDER, entry_as_run
+from spot_diff_bench.reports.terminal.page import Page, figure
+from spot_diff_bench.reports.words import with_aid
+from spot_diff_bench.runs.opening import ENTRY_FILE, RUNS_FOLDER, entry_as_run, shipped_entries
 from spot_diff_bench.runs.replaying import replay_draws
 from spot_diff_bench.runs.staircase import read_steps, write_steps
+from spot_diff_bench.scoring.index import DEFAULT_PROFILE
 from spot_diff_bench.scoring.model import Score
 from spot_diff_bench.scoring.scorer import score_run
 from spot_diff_bench.stored.records import Response
@@ -116,3 +128,18 @@ def _public_response(response: Response, secrets: list[str]) -> Response:
         calls=response.calls,
         cost_source=response.cost_source and public_value(response.cost_source, secrets),
     )
+
+
+def print_entries(console: Console | None = None) -> None:
+    scores = {
+        f"board:{slug}": validate(Score, read_json(folder / SCORE_FILE), str(folder / SCORE_FILE))
+        for slug, folder in shipped_entries().items()
+    }
+    rows = [
+        [name, score.dataset.split, figure(score.vpi[DEFAULT_PROFILE]), with_aid(score.model, score)]
+        for name, score in sorted(scores.items(), key=lambda item: item[1].dataset.split)
+    ]
+    page = Page(console)
+    page.table(["entry", "split", "VPI", "model"], rows, left=(0, 1, 3), wrap=(3,))
+    page.line()
+    page.line(("Set your run beside one of its split: spot_diff_bench compare RUN board:NAME", "dim"))

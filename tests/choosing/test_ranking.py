@@ -48,13 +48,6 @@ def test_ranks_and_ties_are_the_verdicts_of_compare(tmp_path, cli):
     assert "b costs least: $4.00 for 1,000 cases, against $20.00 for a" in said
 
 
-def test_whole_runs_are_ranked_by_the_index_as_on_the_board():
-    entries = "board:smolvlm-256m", "board:smolvlm-500m"
-    ranking = rank(entries)
-    assert (ranking.figure, ranking.cases, [s.rank for s in ranking.standings]) == ("index", 807, [1, 1])
-    assert [s.mean for s in ranking.standings] == [s.score.vpi["balanced"] for s in ranking.standings]
-
-
 def test_only_the_cases_that_all_have_answered_count(tmp_path, cli):
     runs = [
         counter(tmp_path / "whole", right_on(20)),

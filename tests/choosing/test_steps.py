@@ -1,12 +1,10 @@
 """`report --steps`."""
 
 import re
-from pathlib import Path
 
 import pytest
 
 from spot_diff_bench import InputError, load_dataset, report
-from spot_diff_bench.reports.steps.reading import read_steps
 from tests.reports.svg import marks
 from tests.scoring.simulated import counting_cases, write_run
 
@@ -55,14 +53,15 @@ def test_unlike_and_unfinished_runs_are_named(tmp_path):
     ("name", "step"),
     [("200", 200), ("qwen2.5-7b-checkpoint-0300", 300), ("global_step_12_000", 12_000), ("Step5k-v2", 5000)],
 )
-def test_a_step_is_read_from_a_name(name, step):
-    assert read_steps("names", [Path(name)]) == [step]
+def test_a_step_is_read_from_a_name(tmp_path, name, step):
+    runs = [write_run(tmp_path / each, counting_cases(2), learner(9)) for each in ("step-0", name)]
+    assert f"to step {step:,} " in report(runs, tmp_path, steps="names").path.read_text("utf-8")
 
 
 @pytest.mark.parametrize(
     ("steps", "name"),
     [("names", "base"), ("names", "smolvlm-256m"), ("names", "epoch1-step5"), ("1,000", "a"), ("nan", "a")],
 )
-def test_an_unclear_step_is_refused(steps, name):
-    with pytest.raises(InputError, match="step"):
-        read_steps(steps, [Path(name)])
+def test_an_unclear_step_is_refused(tmp_path, steps, name):
+    with pytest.raises(InputError, match=r"does not hold one clear step|Give one for each|A step must be"):
+        report(write_run(tmp_path / name, counting_cases(2), learner(9)), tmp_path, steps=steps)

@@ -3,12 +3,9 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from spot_diff_bench import load_dataset
+from spot_diff_bench import BenchError, InputError, load_dataset, score
 from spot_diff_bench.api import leaderboard
-from spot_diff_bench.api.scoring import score
 from spot_diff_bench.cli import main
-from spot_diff_bench.core.errors import CheckFailed, InputError
-from spot_diff_bench.stored.records import Probe
 from tests.scoring.simulated import counting_cases, read_lines, skilled, truthful, write_lines, write_run
 
 
@@ -167,7 +164,7 @@ def test_nothing_private_is_published(tmp_path, root, cases, monkeypatch):
         endpoint="https://gpu.acme.example",
         extra_body={"headers": {"X-Key": "hunter2"}, "template": "/opt/jo/chat.jinja", "top_k": 5},
         warnings=[leak],
-        probe=Probe(passed=False, error=leak),
+        probe={"passed": False, "error": leak},
     )
     entry = leaderboard.add(run, "seer", root=root, note=leak)
     published = "".join(path.read_text(encoding="utf-8") for path in entry.iterdir())
@@ -246,7 +243,7 @@ def test_nor_can_a_nested_setting_or_a_score(root, entry):
     edit(entry / "run.json", lambda record: record.update(probe={"passed": True, "auth": "hunter2"}))
     assert_fails(root, "probe.auth: it is no setting")
     edit(entry / "score.json", lambda record: record.update(warnings=[KEY]))
-    with pytest.raises(CheckFailed, match=r"seer: score\.json: holds a key"):
+    with pytest.raises(BenchError, match=r"seer: score\.json: holds a key"):
         leaderboard.check(root)
 
 

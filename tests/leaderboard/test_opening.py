@@ -1,14 +1,13 @@
 """An entry opens wherever a run does."""
 
 import json
-import shutil
 from pathlib import Path
 
 import pytest
 
-from spot_diff_bench import compare, load_dataset, report, score
+from spot_diff_bench import compare, load_dataset, rank, report, score
 from spot_diff_bench.api import leaderboard
-from tests.scoring.simulated import truthful, write_run
+from tests.scoring.simulated import skilled, truthful, write_run
 
 ROOT = Path(__file__).parents[2]
 
@@ -38,10 +37,16 @@ def test_a_run_is_compared_with_the_boards_from_any_folder(cli, mine, tmp_path, 
     assert result.exit_code == 2 and "Its entries are: blind" in result.stderr
 
 
-def test_the_board_and_compare_give_one_verdict(tmp_path):
-    for slug in ("smolvlm-500m", "smolvlm-256m"):
-        shutil.copytree(ROOT / "leaderboard" / "runs" / slug, tmp_path / "runs" / slug)
-    assert compare("board:smolvlm-500m", "board:smolvlm-256m").vpi.gap.verdict == "too close to call"
+def test_the_board_the_ranking_and_compare_give_one_verdict(tmp_path):
+    cases = load_dataset()
+    entries = [
+        leaderboard.add(write_run(tmp_path / slug, cases, skilled(0, seed), model=slug), slug, root=tmp_path)
+        for seed, slug in enumerate("ab")
+    ]
+    assert compare(*entries).vpi.gap.verdict == "too close to call"
+    ranking = rank(entries)
+    assert (ranking.figure, ranking.cases, [s.rank for s in ranking.standings]) == ("index", 807, [1, 1])
+    assert [s.mean for s in ranking.standings] == [s.score.vpi["balanced"] for s in ranking.standings]
     page = leaderboard.build(tmp_path)[0].read_text("utf-8")
     assert page.count("| =1 |") == page.count("no better than guessing") == 2
 

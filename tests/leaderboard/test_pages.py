@@ -5,7 +5,7 @@ from spot_diff_bench import load_dataset
 from spot_diff_bench.api import leaderboard
 from spot_diff_bench.tracks.diffspot import find_chromium
 from spot_diff_bench.tracks.diffspot.chromium import LAUNCH_FLAGS
-from tests.scoring.simulated import skilled, truthful, write_run
+from tests.scoring.simulated import NO_ANSWER, skilled, truthful, write_run
 
 MARKUP = "<script>document.title='x'</script>{{ 7*7 }}|[a](b)"
 SETTINGS = {"max_tokens": 64, "detail": "low", "processor_options": {"tiles": False}, "dtype": "bfloat16"}
@@ -113,6 +113,17 @@ def test_a_model_opens_to_its_thresholds_and_files_and_its_name_stays_text(page,
 def test_only_the_tables_scroll_sideways_on_a_phone(page):
     page.set_viewport_size({"width": 360, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_an_unreadable_model_gets_no_rank_and_a_signed_setting_is_shown(tmp_path):
+    runs = {"mute": (lambda *_: NO_ANSWER, {}), "guesser": (skilled(0), {"coords": "norm1000"})}
+    for slug, (observer, settings) in runs.items():
+        run = write_run(tmp_path / slug, load_dataset(), observer, model=slug, **settings)
+        leaderboard.add(run, slug, root=tmp_path)
+    markdown, site = (page.read_text("utf-8") for page in leaderboard.build(tmp_path))
+    assert "| 1 | [guesser]" in markdown and "|  | [mute]" in markdown
+    for page in (markdown, site):
+        assert "no rank: none of its replies held a readable answer" in page and "coords norm1000" in page
 
 
 def test_an_empty_leaderboard_builds(tmp_path):

@@ -1,5 +1,6 @@
-"""A stored score is compared by its figures, since any release may reword a sentence."""
+"""What is compared with a release's files: a score's figures, since sentences may change, and pixels."""
 
+import hashlib
 import json
 
 
@@ -21,3 +22,8 @@ def same_fields(now, then):
     if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
         return list(map(same_fields, now, then))
     return now
+
+
+def pixel_hash(picture):
+    image = picture.open()
+    return hashlib.sha256(f"{image.width}x{image.height}:".encode() + image.tobytes()).hexdigest()[:24]

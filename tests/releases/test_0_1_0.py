@@ -18,8 +18,7 @@ from spot_diff_bench import (
     stream,
 )
 from spot_diff_bench.api import leaderboard
-from spot_diff_bench.datasets.images import image_faults
-from tests.releases.figures import same_fields, stored_figures
+from tests.releases.figures import pixel_hash, same_fields, stored_figures
 
 VERSION = "0.1.0"
 
@@ -31,7 +30,9 @@ def test_its_datasets_open_with_every_case_and_image(release, name):
     ]
     cases = load_dataset(release / name)
     assert {case.id: case.truth for case in cases} == {r["id"]: r["truth"] for r in map(json.loads, lines)}
-    assert image_faults(cases, decode=True) == []
+    assert [pixel_hash(image) for case in cases for image in case.images] == [
+        image.digest for case in cases for image in case.images
+    ]
 
 
 def test_its_score_file_opens_and_its_run_scores_the_same(release):

@@ -21,8 +21,7 @@ from spot_diff_bench import (
     sweep,
 )
 from spot_diff_bench.api import leaderboard
-from spot_diff_bench.datasets.images import image_faults
-from tests.releases.figures import same_fields, stored_figures
+from tests.releases.figures import pixel_hash, same_fields, stored_figures
 from tests.support.batch_server import Batch, BatchServer
 from tests.support.running import lines
 
@@ -35,7 +34,9 @@ def test_its_datasets_open_with_every_case_and_image(release, name):
     records = [record for file in release.glob(f"datasets/{name}/**/cases.jsonl") for record in lines(file)]
     cases = load_dataset(release / "datasets" / name)
     assert {case.id: case.truth for case in cases} == {record["id"]: record["truth"] for record in records}
-    assert image_faults(cases, decode=True) == []
+    assert [pixel_hash(image) for case in cases for image in case.images] == [
+        image.digest for case in cases for image in case.images
+    ]
 
 
 @pytest.mark.parametrize("name", RUNS)
