@@ -18,9 +18,9 @@ from spot_diff_bench import (
     score,
     verify,
 )
-from tests.scoring.simulated import truthful, write_lines, write_run
+from tests.exchange.helpers import write_lines
 from tests.support.fault_server import FaultServer, error
-from tests.support.running import lines, small_cases
+from tests.support.running import Knower, lines, small_cases
 
 
 @pytest.mark.parametrize(("seed", "warned"), [(None, True), (42, True), (7, False)])
@@ -37,9 +37,8 @@ def test_verifying_a_fresh_seed_asks_about_the_seed_in_one_line(cli, tmp_path):
 
 
 def test_a_sample_can_be_scored_out_of_a_run_that_was_widened_and_given_up(cli, tmp_path):
-    sample = {case.id for case in load_dataset(tracks=["count"], limit=2)}
-    cases = load_dataset(tracks=["count", "color"])
-    write_run(tmp_path, cases, lambda case, *rest: truthful(case, *rest) if case.id in sample else None)
+    knows_only_the_sample = Knower(load_dataset(tracks=["count"], limit=2))
+    run(knows_only_the_sample, out=tmp_path, tracks=["count", "color"], limit=4, probe=False)
     assert cli("score", tmp_path).exit_code == 3
     stored = (tmp_path / "score.json").read_bytes()
     result = cli("score", tmp_path, "--track", "count", "--limit", 2, "--json")
@@ -104,15 +103,15 @@ def test_a_missing_key_or_path_is_named(cli, tmp_path, status, path, said):
 
 
 def test_a_board_of_ones_own_is_built_where_it_is_and_has_no_dead_links(cli, tmp_path):
-    folder, root = write_run(tmp_path / "run", load_dataset(tracks=["color"]), truthful), tmp_path / "board"
+    folder, root = tmp_path / "run", tmp_path / "board"
+    run("blind", out=folder, tracks=["color"])
     assert f"build --root {root}" in cli("leaderboard", "add", folder, "--slug=a", "--root", root).output
     assert cli("leaderboard", "build", "--root", root).exit_code == 0
     assert "../" not in (root / "LEADERBOARD.md").read_text("utf-8")
 
 
 def test_a_wide_interval_on_shared_pictures_is_explained(cli, tmp_path):
-    write_run(tmp_path, load_dataset(tracks=["vdiff", "color"]), truthful)
-    tracks = score(tmp_path).tracks
+    tracks = run("blind", out=tmp_path, tracks=["vdiff", "color"]).tracks
     assert tracks["color"].clusters == tracks["color"].n and tracks["vdiff"].clusters < tracks["vdiff"].n / 4
     assert cli("score", tmp_path, "--details").output.count("which widens the interval") == 1
 

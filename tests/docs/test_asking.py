@@ -52,9 +52,6 @@ def test_the_readmes_first_command_measures_every_limit(doc):
     assert len(limits(doc.score("results/grok"))) == promised
     for name in ("eyechart.svg", "report.html"):
         assert name in printed["eyechart"] and Path("results/grok", name).is_file()
-    asked = len(doc.server().requests)
-    doc.run(doc.blocks[1])
-    assert len(doc.server().requests) == asked
 
 
 @pytest.mark.docs("README.md", "--dry-run")
@@ -258,6 +255,10 @@ def test_charts_on_other_cases_are_set_side_by_side(doc):
     doc.cuts["eyechart"] += " --track shift"
     for name in "ab":
         doc.run(measure)
+        if name == "a":
+            asked = len(doc.server().requests)
+            doc.run(measure)
+            assert len(doc.server().requests) == asked, "The same command resumes."
         score = doc.score("results/chart")
         assert (limits(score), score["tracks"]["shift"]["score"]) == (["shift"], None)
         assert len(lines(Path("results/chart/trials.jsonl"))) <= 12
