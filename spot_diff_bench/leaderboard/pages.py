@@ -29,6 +29,7 @@ from spot_diff_bench.reports.words import (
     price,
     run_settings,
     variant_settings,
+    with_aid,
 )
 from spot_diff_bench.runs.opening import RUNS_FOLDER
 from spot_diff_bench.scoring.floors import index_floor
@@ -66,9 +67,13 @@ def _publish(folder: Path, entry: Entry) -> None:
 
 
 def _write_chart(path: Path, limits: LimitsBoard) -> None:
-    runs = [entry.scored for entry in limits.entries[: len(COLORS)]]
+    entries = limits.entries[: len(COLORS)]
+    runs = [entry.scored for entry in entries]
     pictures = {image.digest: image for run in runs for case in run.stored.cases for image in case.images}
-    names = run_labels([run.stored for run in runs])
+    names = [
+        with_aid(f"{label} (baseline)" if entry.baseline else label, entry.score)
+        for entry, label in zip(entries, run_labels([run.stored for run in runs]), strict=True)
+    ]
     if chart := draw_chart(runs, names, pictures):
         write_whole(path, chart.svg)
 
