@@ -12,12 +12,12 @@ from importlib.metadata import EntryPoint, entry_points
 from spot_diff_bench.core.case import Case
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.tracks.base import Track
-from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.prompts import Slot, Task, read_task
 from spot_diff_bench.tracks.values import (
     CANVAS,
     Axis,
     Draft,
+    Draw,
     Grade,
     Outcome,
     Sources,

@@ -13,11 +13,11 @@ from typing import Any
 from spot_diff_bench.answers import opening_answer, parse_reply
 from spot_diff_bench.core.case import Box, Case, Question
 from spot_diff_bench.core.errors import InputError
-from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.prompts import Slot, Task, Templates, read_task, write_prompt
 from spot_diff_bench.tracks.values import (
     Axis,
     Draft,
+    Draw,
     Grade,
     Outcome,
     Sources,
@@ -169,7 +169,7 @@ class Track(ABC):
     # Baselines and shortcuts
 
     def chance(self, case: Case) -> float:
-        """What `guess` earns on this case on average. Its mean over the cases is the track's floor."""
+        """What `guess` earns on this case on average. Reports call its mean over the cases the floor."""
         return 0.0
 
     def guess(self, prompt: str, rng: Random) -> str:

@@ -13,14 +13,13 @@ from PIL import Image, ImageChops
 from spot_diff_bench.core.case import Case, Question
 from spot_diff_bench.core.images import decode_png
 from spot_diff_bench.tracks.base import Track
-from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.drawing.colors import RGB, jitter, mix
 from spot_diff_bench.tracks.drawing.shapes import shape_mask
 from spot_diff_bench.tracks.kit.ink import color_name, pixels_near
 from spot_diff_bench.tracks.kit.tallies import confusion, mean_by
 from spot_diff_bench.tracks.prompts import Task, answer_line, three_wordings
 from spot_diff_bench.tracks.simple.forms import Square
-from spot_diff_bench.tracks.values import CANVAS, Axis, Draft, Outcome, Trial
+from spot_diff_bench.tracks.values import CANVAS, Axis, Draft, Draw, Outcome, Trial
 
 # Each name's colours lie between two good examples of it, well away from its neighbours.
 COLORS: dict[str, tuple[RGB, RGB]] = {

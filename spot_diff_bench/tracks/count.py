@@ -15,15 +15,14 @@ from spot_diff_bench.answers import parse_reply
 from spot_diff_bench.core.case import Case, Question
 from spot_diff_bench.core.images import decode_png
 from spot_diff_bench.tracks.base import Track
-from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.drawing.colors import RGB, jitter, mix
 from spot_diff_bench.tracks.drawing.shapes import regular_height, shape_mask
 from spot_diff_bench.tracks.kit.ink import color_name, pixels_near
-from spot_diff_bench.tracks.kit.placing import Floor
+from spot_diff_bench.tracks.kit.placing import FreeSpace
 from spot_diff_bench.tracks.kit.tallies import share
 from spot_diff_bench.tracks.prompts import Slot, Task, answer_line, three_wordings
 from spot_diff_bench.tracks.simple.forms import Dots
-from spot_diff_bench.tracks.values import CANVAS, Axis, Draft, Outcome, Trial, Variant, Wording
+from spot_diff_bench.tracks.values import CANVAS, Axis, Draft, Draw, Outcome, Trial, Variant, Wording
 
 LEVELS = (4, 7, 12, 18, 23, 28, 33, 38)
 SHAPES = {
@@ -109,13 +108,13 @@ class Count(Track):
             x, y = rng.randrange(CANVAS[0]), rng.randrange(CANVAS[1])
             band = (x, 0, x + 2, CANVAS[1]) if rng.random() < 0.5 else (0, y, CANVAS[0], y + 2)
             image.paste(mix(paper, (0, 0, 0), 7), band)
-        floor = Floor((gap, gap, *CANVAS), gap)
+        space = FreeSpace((gap, gap, *CANVAS), gap)
         for name, hue in objects:
             width = round(typical * rng.uniform(*sizes))
             # A square turned further would be a diamond.
             angle = rng.randint(-14, 14) if name in ("square", "cross") else rng.randrange(360)
             mask = shape_mask(name, width, regular_height(name, width), angle)
-            image.paste(jitter(COLORS[hue], 10, rng), floor.take(mask.size, rng), mask)
+            image.paste(jitter(COLORS[hue], 10, rng), space.take(mask.size, rng), mask)
 
         prompt = self.prompt_for(Task(target=f"{color} {SHAPES[shape]}"))
         return Draft([image], prompt, count, level, {"shape": shape, "color": color, "objects": len(objects)})

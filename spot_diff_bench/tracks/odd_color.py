@@ -8,7 +8,6 @@ from PIL import Image
 
 from spot_diff_bench.core.case import Case, Question
 from spot_diff_bench.core.images import decode_png
-from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.drawing.colors import RGB
 from spot_diff_bench.tracks.drawing.shapes import Rect
 from spot_diff_bench.tracks.drawing.text import draw_text, text_size
@@ -26,7 +25,7 @@ from spot_diff_bench.tracks.kit.panels import (
 )
 from spot_diff_bench.tracks.prompts import Task
 from spot_diff_bench.tracks.simple.forms import ColoredDigits
-from spot_diff_bench.tracks.values import Axis, Draft
+from spot_diff_bench.tracks.values import Axis, Draft, Draw
 
 CHANNELS = ("red", "green", "blue")
 # Of each channel. Green adds the most light, and the buttons' white text must stay legible.

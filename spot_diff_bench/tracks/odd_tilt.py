@@ -7,7 +7,6 @@ from PIL import Image
 
 from spot_diff_bench.core.case import Case, Question
 from spot_diff_bench.core.images import decode_png
-from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.drawing.colors import RGB
 from spot_diff_bench.tracks.drawing.shapes import bar, fill_polygon
 from spot_diff_bench.tracks.kit.panels import (
@@ -22,7 +21,7 @@ from spot_diff_bench.tracks.kit.panels import (
     panel_cues,
 )
 from spot_diff_bench.tracks.prompts import Task
-from spot_diff_bench.tracks.values import Axis, Draft
+from spot_diff_bench.tracks.values import Axis, Draft, Draw
 
 AXES_WIDTH = 5
 """The axes lie within this many pixels of a panel's edge, and the line never does."""

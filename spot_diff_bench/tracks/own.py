@@ -17,7 +17,6 @@ from spot_diff_bench.core.case import Box, Case, Size
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.tracks.base import Track
 from spot_diff_bench.tracks.change_spot import boxes_wording
-from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.kit.boxes import f1, iou, matched
 from spot_diff_bench.tracks.kit.choices import rotations
 from spot_diff_bench.tracks.kit.tallies import scores_by
@@ -34,7 +33,17 @@ from spot_diff_bench.tracks.prompts import (
     three_wordings,
     with_notation,
 )
-from spot_diff_bench.tracks.values import Axis, Draft, Grade, Outcome, Trial, Variant, Wording, WordingName
+from spot_diff_bench.tracks.values import (
+    Axis,
+    Draft,
+    Draw,
+    Grade,
+    Outcome,
+    Trial,
+    Variant,
+    Wording,
+    WordingName,
+)
 
 ONE_LEVEL = "all"
 """The level of every case of a sheet that gives none."""

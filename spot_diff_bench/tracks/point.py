@@ -12,11 +12,10 @@ from spot_diff_bench.answers import parse_reply
 from spot_diff_bench.core.case import Box, Case, Question
 from spot_diff_bench.core.images import decode_png
 from spot_diff_bench.tracks.base import Track
-from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.drawing.colors import RGB
 from spot_diff_bench.tracks.kit.boxes import area, centre, click_on
 from spot_diff_bench.tracks.kit.panels import BODIES, draw_backdrop, draw_dashboard
-from spot_diff_bench.tracks.kit.placing import Floor
+from spot_diff_bench.tracks.kit.placing import FreeSpace
 from spot_diff_bench.tracks.kit.tallies import share
 from spot_diff_bench.tracks.prompts import (
     BEST_GUESS,
@@ -27,7 +26,7 @@ from spot_diff_bench.tracks.prompts import (
     three_wordings,
     with_notation,
 )
-from spot_diff_bench.tracks.values import Axis, Draft, Grade, Outcome, Variant, Wording
+from spot_diff_bench.tracks.values import Axis, Draft, Draw, Grade, Outcome, Variant, Wording
 
 COLORS: dict[str, RGB] = {
     "red": (225, 20, 25),
@@ -74,7 +73,7 @@ class Point(Track):
         for body in BODIES.values():
             draw_backdrop(image, body, rng)
         for name, body in zip(COLORS, rng.sample(list(BODIES.values()), len(COLORS)), strict=True):
-            x, y = Floor(body, 0).take((side, side), rng)
+            x, y = FreeSpace(body, 0).take((side, side), rng)
             boxes[name] = (x, y, x + side, y + side)
             image.paste(COLORS[name], boxes[name])
         return Draft([image], self.prompt_for(Task(target=asked)), boxes[asked], side, {"color": asked})

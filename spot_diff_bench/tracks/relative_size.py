@@ -13,7 +13,6 @@ from PIL import Image
 from spot_diff_bench.core.case import Case, Question
 from spot_diff_bench.core.images import decode_png
 from spot_diff_bench.tracks.base import Track
-from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.drawing.colors import RGB, jitter
 from spot_diff_bench.tracks.drawing.shapes import (
     fill_polygon,
@@ -25,7 +24,7 @@ from spot_diff_bench.tracks.drawing.shapes import (
 from spot_diff_bench.tracks.kit.tallies import share
 from spot_diff_bench.tracks.prompts import Task, answer_line, three_wordings
 from spot_diff_bench.tracks.simple.forms import BigCircle
-from spot_diff_bench.tracks.values import CANVAS, Axis, Draft, Outcome
+from spot_diff_bench.tracks.values import CANVAS, Axis, Draft, Draw, Outcome
 
 LEVELS = (1.8, 1.4, 1.22, 1.12, 1.06, 1.035, 1.02, 1.01)
 SIDES = ("left", "right")

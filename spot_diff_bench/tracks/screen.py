@@ -11,14 +11,13 @@ from PIL import Image
 from spot_diff_bench.core.case import Case, Question
 from spot_diff_bench.core.images import decode_png
 from spot_diff_bench.tracks.base import Track
-from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.drawing.colors import RGB
 from spot_diff_bench.tracks.drawing.shapes import Rect
 from spot_diff_bench.tracks.drawing.text import covers, draw_text, text_mask
 from spot_diff_bench.tracks.kit.panels import body_of, card_rects, draw_axes, draw_dashboard
 from spot_diff_bench.tracks.kit.reading import read_line
 from spot_diff_bench.tracks.prompts import BEST_GUESS, Slot, Task, answer_line, three_wordings
-from spot_diff_bench.tracks.values import Axis, Draft
+from spot_diff_bench.tracks.values import Axis, Draft, Draw
 
 FONT, FONT_SIZE = "sans", 12
 INK: RGB = (0, 0, 0)

@@ -3,14 +3,13 @@
 from functools import partial
 from random import Random
 
-from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.drawing.colors import RGB, jitter
 from spot_diff_bench.tracks.drawing.shapes import turned
 from spot_diff_bench.tracks.kit.pairs import PairTrack, State, draw_pair
 from spot_diff_bench.tracks.kit.panels import SCENE, label_wordings
 from spot_diff_bench.tracks.prompts import Task
 from spot_diff_bench.tracks.simple.forms import RaisedCircle
-from spot_diff_bench.tracks.values import Axis, Draft
+from spot_diff_bench.tracks.values import Axis, Draft, Draw
 
 _WIDTHS = (19, 25)
 # Each is some 200 levels from the backdrop in one channel, so the least move still changes a pixel.

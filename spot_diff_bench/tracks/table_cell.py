@@ -12,13 +12,12 @@ from PIL import Image, ImageChops
 from spot_diff_bench.core.case import Case, Question
 from spot_diff_bench.core.images import decode_png
 from spot_diff_bench.tracks.base import Track
-from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.drawing.colors import RGB
 from spot_diff_bench.tracks.drawing.shapes import Rect
 from spot_diff_bench.tracks.drawing.text import OVERSAMPLE, baseline, text_mask
 from spot_diff_bench.tracks.kit.reading import read_line
 from spot_diff_bench.tracks.prompts import BEST_GUESS, Task, answer_line, three_wordings
-from spot_diff_bench.tracks.values import CANVAS, Axis, Draft
+from spot_diff_bench.tracks.values import CANVAS, Axis, Draft, Draw
 
 FONT = "mono"
 GRID: RGB = (214, 218, 225)

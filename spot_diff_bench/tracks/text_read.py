@@ -12,7 +12,6 @@ from PIL import Image
 
 from spot_diff_bench.core.case import Case, Question
 from spot_diff_bench.core.images import decode_png
-from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.drawing.text import CJK_FONTS, OVERSAMPLE, covers, draw_text, text_size
 from spot_diff_bench.tracks.kit.ink import PAPER, ink_cues, ink_depth, margin_flaw, place
 from spot_diff_bench.tracks.kit.reading import read_line
@@ -20,7 +19,7 @@ from spot_diff_bench.tracks.kit.tallies import scores_by
 from spot_diff_bench.tracks.kit.transcription import EXACT_WEIGHT, Transcription
 from spot_diff_bench.tracks.prompts import Slot, Task, three_wordings
 from spot_diff_bench.tracks.simple.forms import Digits
-from spot_diff_bench.tracks.values import CANVAS, Axis, Draft, Outcome, Trial
+from spot_diff_bench.tracks.values import CANVAS, Axis, Draft, Draw, Outcome, Trial
 
 
 @dataclass(frozen=True)

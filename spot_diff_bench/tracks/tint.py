@@ -3,12 +3,11 @@
 from functools import partial
 from random import Random
 
-from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.kit.pairs import PairTrack, State, draw_pair
 from spot_diff_bench.tracks.kit.panels import SCENE, label_wordings
 from spot_diff_bench.tracks.prompts import Task
 from spot_diff_bench.tracks.simple.forms import FaintShape
-from spot_diff_bench.tracks.values import Axis, Draft
+from spot_diff_bench.tracks.values import Axis, Draft, Draw
 
 # Small, so that the best models' limit lies well above one level, the least that an image can hold.
 _WIDTHS = (8, 11)

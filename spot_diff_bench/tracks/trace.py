@@ -16,12 +16,11 @@ from PIL import Image
 from spot_diff_bench.answers import LABELS
 from spot_diff_bench.core.case import Case, Question
 from spot_diff_bench.core.images import decode_png
-from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.drawing.colors import RGB
 from spot_diff_bench.tracks.drawing.shapes import fill_polygon, outline, placed
 from spot_diff_bench.tracks.kit.panels import BADGE, LabelTrack, draw_badge, extremes, label_wordings
 from spot_diff_bench.tracks.prompts import Task
-from spot_diff_bench.tracks.values import CANVAS, Axis, Draft
+from spot_diff_bench.tracks.values import CANVAS, Axis, Draft, Draw
 
 Node: TypeAlias = tuple[int, int]
 

@@ -1,23 +1,67 @@
-"""What a track takes and gives: a draft, a wording, a grade and the rest."""
+"""What a track takes and gives: a draw, a draft, a wording, a grade and the rest."""
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from random import Random
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypeVar
 
 from spot_diff_bench.core.case import Case, Coords, Level, Question
 
 if TYPE_CHECKING:
     from PIL import Image
 
-    from spot_diff_bench.tracks.draw import Draw
-
 WordingName: TypeAlias = Literal["standard", "described", "plain"]
 
 CANVAS = (896, 672)
 """The core tracks' image size at every level. OpenAI and Claude do not shrink it."""
+_Item = TypeVar("_Item")
+
+
+@dataclass(frozen=True)
+class Draw:
+    """All that a case may depend on, with its random numbers. So any worker makes the same case."""
+
+    seed: int
+    track: str
+    index: int
+    level: Level | None = None
+    """A level that the caller chose. None leaves it to the track."""
+    sources: tuple[Path, ...] = ()
+    """A user's own pages or photos, for a track that takes them."""
+    folder: Path | None = None
+    """The folder that `sources` were found in."""
+    series: str | None = None
+    """One of `Track.series`, or "" for any. The case must then count towards that series' threshold."""
+
+    def rng(self, purpose: str = "") -> Random:
+        """This case's own random numbers. Each purpose is an independent stream."""
+        return self.shared_rng(purpose, "case", self.index)
+
+    def shared_rng(self, *key: str | int) -> Random:
+        """Random numbers that are the same in every case of this seed and track that gives this key."""
+        text = repr((self.seed, self.track, *key))
+        return Random(int.from_bytes(hashlib.sha256(text.encode()).digest()))
+
+    def deal(self, purpose: str, deck: Sequence[_Item], turn: int | None = None) -> _Item:
+        """A balanced random choice: `deck` is shuffled anew for each block of `len(deck)` cases.
+
+        Every item comes once in each block, and the index says nothing about which. `turn` replaces
+        the index, to balance one choice among only those cases that share another.
+        """
+        block, place = divmod(self.index if turn is None else turn, len(deck))
+        order = list(range(len(deck)))
+        self.shared_rng(purpose, "block", block).shuffle(order)
+        return deck[order[place]]
+
+    def level_and_turn(self, levels: Sequence[float]) -> tuple[float, int]:
+        """The caller's level or one of `levels`, and the `turn` that balances within that level."""
+        if isinstance(self.level, int | float):
+            return self.level, self.index
+        return self.deal("level", levels), self.index // len(levels)
 
 
 @dataclass(frozen=True)

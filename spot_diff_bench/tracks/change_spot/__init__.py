@@ -9,7 +9,6 @@ from typing import Any
 from spot_diff_bench.answers import parse_reply
 from spot_diff_bench.core.case import Box, Case, Question
 from spot_diff_bench.tracks.base import Track
-from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.kit.boxes import (
     box_reply,
     centre,
@@ -21,7 +20,7 @@ from spot_diff_bench.tracks.kit.boxes import (
 )
 from spot_diff_bench.tracks.kit.tallies import mean_by, share
 from spot_diff_bench.tracks.prompts import BOX_SLOTS, Piece, Task, answer_line, described_ending
-from spot_diff_bench.tracks.values import Axis, Draft, Grade, Outcome, Trial, Variant, Wording
+from spot_diff_bench.tracks.values import Axis, Draft, Draw, Grade, Outcome, Trial, Variant, Wording
 
 LEVELS = (96, 64, 40, 24, 16, 10, 6, 4)
 IDENTICAL = "identical"

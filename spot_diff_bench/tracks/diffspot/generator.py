@@ -30,9 +30,8 @@ from spot_diff_bench.tracks.diffspot.grading import bare
 from spot_diff_bench.tracks.diffspot.grounding import pixel_change
 from spot_diff_bench.tracks.diffspot.operators import OPERATORS, TIERS, Card, deal_card, operators_of
 from spot_diff_bench.tracks.diffspot.search import Found, find_change
-from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.kit.boxes import centre
-from spot_diff_bench.tracks.values import Draft, Sources
+from spot_diff_bench.tracks.values import Draft, Draw, Sources
 
 _MOST_COMPOSED_PAGES = 40
 _MOST_OWN_PAGES = 6

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from random import Random
 
 from spot_diff_bench.core.case import Level
-from spot_diff_bench.tracks.draw import Draw
+from spot_diff_bench.tracks.values import Draw
 
 OPERATORS = {
     "font_weight": "text is bolder or lighter",

@@ -17,11 +17,11 @@ from spot_diff_bench.tracks.diffspot.operators import (
     OPERATORS,
     TIERS,
 )
-from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.kit.boxes import area
 from spot_diff_bench.tracks.prompts import Task, write_prompt
 from spot_diff_bench.tracks.values import (
     Draft,
+    Draw,
     Grade,
     Outcome,
     Sources,

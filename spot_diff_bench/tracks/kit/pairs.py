@@ -25,7 +25,7 @@ from spot_diff_bench.tracks.kit.panels import (
     inset,
     panel_cues,
 )
-from spot_diff_bench.tracks.kit.placing import Floor
+from spot_diff_bench.tracks.kit.placing import FreeSpace
 
 SHAPES_PER_PANEL = 8
 _SHAPES = ("circle", "square", "diamond", "triangle", "pentagon", "hexagon")
@@ -73,12 +73,12 @@ def draw_pair(
     changing: list[tuple[list[Point], RGB]] = []
     for panel, body in BODIES.items():
         draw_backdrop(image, body, rng)
-        floor, shapes = Floor(inset(body, _GAP), _GAP), rng.sample(_SHAPES, 2)
+        space, shapes = FreeSpace(inset(body, _GAP), _GAP), rng.sample(_SHAPES, 2)
         for number in range(SHAPES_PER_PANEL):
             points = outline(rng.choice(shapes), rng.uniform(*widths))
             both = states(rng)[: 1 if number else 2]
             forms = [placed(points, state.offset) for state in both]
-            spot = _spot_for([point for form in forms for point in form], floor, rng)
+            spot = _spot_for([point for form in forms for point in form], space, rng)
             drawn = [(placed(form, spot), state.color) for form, state in zip(forms, both, strict=True)]
             if panel == label and not number:
                 changing = drawn
@@ -89,8 +89,8 @@ def draw_pair(
     return images, (min(a[0], b[0]), min(a[1], b[1]), max(a[2], b[2]), max(a[3], b[3]))
 
 
-def _spot_for(points: list[Point], floor: Floor, rng: Random) -> Point:
+def _spot_for(points: list[Point], space: FreeSpace, rng: Random) -> Point:
     """Where to move these points so that they touch nothing, at any fraction of a pixel."""
     xs, ys = zip(*points, strict=True)
-    x, y = floor.take((int(max(xs) - min(xs)) + 2, int(max(ys) - min(ys)) + 2), rng)
+    x, y = space.take((int(max(xs) - min(xs)) + 2, int(max(ys) - min(ys)) + 2), rng)
     return x - min(xs) + rng.random(), y - min(ys) + rng.random()

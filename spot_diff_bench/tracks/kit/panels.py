@@ -12,12 +12,11 @@ from PIL import Image
 from spot_diff_bench.answers import LABELS
 from spot_diff_bench.core.case import Box, Case, Size
 from spot_diff_bench.tracks.base import Track
-from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.drawing.colors import RGB
 from spot_diff_bench.tracks.drawing.shapes import Rect, bar, fill_polygon
 from spot_diff_bench.tracks.drawing.text import draw_text, text_mask
 from spot_diff_bench.tracks.prompts import BEST_GUESS, Templates, answer_line, three_wordings
-from spot_diff_bench.tracks.values import CANVAS, Axis
+from spot_diff_bench.tracks.values import CANVAS, Axis, Draw
 
 BADGE = 22
 _BADGE_COLOR = (30, 41, 59)

@@ -10,7 +10,7 @@ from spot_diff_bench.tracks.drawing.shapes import Rect
 _TRIES = 100_000
 
 
-class Floor:
+class FreeSpace:
     """An area that is given out box by box. Each box keeps `gap` clear to its right and below it."""
 
     def __init__(self, area: Rect, gap: int) -> None:

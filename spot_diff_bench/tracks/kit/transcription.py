@@ -12,12 +12,11 @@ from PIL import Image
 from spot_diff_bench.core.case import Case, Question
 from spot_diff_bench.core.images import decode_png
 from spot_diff_bench.tracks.base import Track
-from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.drawing.text import OVERSAMPLE, draw_text, fine_advance, text_mask
 from spot_diff_bench.tracks.kit.panels import BORDER, CAPTION, CARD, PAGE, TITLES, draw_frame
 from spot_diff_bench.tracks.kit.tallies import share
 from spot_diff_bench.tracks.prompts import BEST_GUESS, Task, Templates, answer_line, three_wordings
-from spot_diff_bench.tracks.values import CANVAS, Axis, Draft, Grade, Outcome, Trial
+from spot_diff_bench.tracks.values import CANVAS, Axis, Draft, Draw, Grade, Outcome, Trial
 
 EXACT_WEIGHT = 0.7
 

@@ -17,7 +17,7 @@ from spot_diff_bench.tracks.drawing.colors import jitter
 from spot_diff_bench.tracks.drawing.noise import UNBLUR, grain
 from spot_diff_bench.tracks.drawing.shapes import regular_height, shape_mask
 from spot_diff_bench.tracks.drawing.text import text_mask
-from spot_diff_bench.tracks.kit.placing import Floor
+from spot_diff_bench.tracks.kit.placing import FreeSpace
 from spot_diff_bench.tracks.kit.reading import read_line
 from spot_diff_bench.tracks.simple.kit import (
     COLORS,
@@ -127,9 +127,9 @@ class Dots(SimpleForm):
         widest = math.sqrt(0.2 * CANVAS[0] * CANVAS[1] / truth)
         width = round(min(120, widest) * rng.uniform(0.6, 1))
         image, dot, gap = blank(), shape_mask("circle", width, width), width // 4 + 1
-        floor, color = Floor((gap, gap, *CANVAS), gap), COLORS[rng.choice(("red", "green", "blue"))]
+        space, color = FreeSpace((gap, gap, *CANVAS), gap), COLORS[rng.choice(("red", "green", "blue"))]
         for _ in range(truth):
-            image.paste(color, floor.take(dot.size, rng), dot)
+            image.paste(color, space.take(dot.size, rng), dot)
         return image, {}
 
     def solve(self, image: Image.Image) -> int:

@@ -14,12 +14,11 @@ from spot_diff_bench.answers import parse_reply
 from spot_diff_bench.core.case import Case, Question
 from spot_diff_bench.core.images import channel_gap, decode_png
 from spot_diff_bench.tracks.base import Track, read_bare
-from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.drawing.colors import RGB
 from spot_diff_bench.tracks.drawing.shapes import Point, fill_polygon, outline, placed
 from spot_diff_bench.tracks.drawing.sprites import Rect
 from spot_diff_bench.tracks.drawing.text import text_mask
-from spot_diff_bench.tracks.values import CANVAS, Axis, Draft, Outcome, Trial, Variant, Wording
+from spot_diff_bench.tracks.values import CANVAS, Axis, Draft, Draw, Outcome, Trial, Variant, Wording
 
 WHITE: RGB = (255, 255, 255)
 COLORS: dict[str, RGB] = {

@@ -14,7 +14,6 @@ from PIL import Image
 from spot_diff_bench.answers import parse_reply
 from spot_diff_bench.core.case import Case, Question
 from spot_diff_bench.tracks.base import Track
-from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.drawing.text import covers
 from spot_diff_bench.tracks.kit.ink import PAPER, ink_cues, ink_of, margin_flaw, place
 from spot_diff_bench.tracks.kit.tallies import confusion, scores_by
@@ -27,7 +26,7 @@ from spot_diff_bench.tracks.text_confusable.lookalikes import (
     deal_card,
     glyph_image,
 )
-from spot_diff_bench.tracks.values import CANVAS, Axis, Draft, Outcome, Trial, Variant, Wording
+from spot_diff_bench.tracks.values import CANVAS, Axis, Draft, Draw, Outcome, Trial, Variant, Wording
 
 MARKER = "Which candidate is the middle symbol?"
 _CANDIDATE_LINE = r'^- "(.+?)" \((.+)\)$'

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from PIL import Image
 
-from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.drawing.text import EMOJI_FONT, draw_text, emoji_image, text_size
 from spot_diff_bench.tracks.kit.ink import PAPER
+from spot_diff_bench.tracks.values import Draw
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,9 @@ from typing import Any
 
 from spot_diff_bench.core.case import Case, Question
 from spot_diff_bench.tracks.base import Track
-from spot_diff_bench.tracks.draw import Draw
 from spot_diff_bench.tracks.kit.choices import rotations
 from spot_diff_bench.tracks.kit.tallies import mean_by, share
-from spot_diff_bench.tracks.values import Draft, Outcome, Sources, Variant, Wording
+from spot_diff_bench.tracks.values import Draft, Draw, Outcome, Sources, Variant, Wording
 from spot_diff_bench.tracks.vdiff.plan import (
     ALL_STRENGTHS,
     FINE_IDENTICAL,

@@ -3,8 +3,7 @@
 from random import Random
 
 from spot_diff_bench.core.errors import InputError
-from spot_diff_bench.tracks.draw import Draw
-from spot_diff_bench.tracks.values import Draft
+from spot_diff_bench.tracks.values import Draft, Draw
 from spot_diff_bench.tracks.vdiff import low_level, semantic
 from spot_diff_bench.tracks.vdiff.changes import DIVISORS, Change, diluted
 from spot_diff_bench.tracks.vdiff.measures import is_visible

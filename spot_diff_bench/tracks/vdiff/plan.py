@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from random import Random
 
-from spot_diff_bench.tracks.draw import Draw
+from spot_diff_bench.tracks.values import Draw
 from spot_diff_bench.tracks.vdiff.wording import LETTERS
 
 SEMANTIC = ("position", "motion", "regional_color", "presence", "substitution_size", "text")
