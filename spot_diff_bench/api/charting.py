@@ -155,7 +155,9 @@ def _with_chart(plan: Plan, limits: Sequence[Limit], seed: int | None, found: St
         merged[limit.track, limit.series] = held.model_copy(update={"calls": max(held.calls, limit.calls)})
     seed = earlier.seed if earlier else random_seed() if seed is None else seed
     settings = plan.settings
-    settings.eyechart = EyeChart(seed=seed, method=METHOD, limits=list(merged.values()))
+    settings.eyechart = EyeChart(
+        seed=seed, method=earlier.method if earlier else METHOD, limits=list(merged.values())
+    )
     placed = any(get_track(limit.track).kind in ("boxes", "point") for limit in limits)
     if placed and (warning := convention_warning(settings.model, settings.coords)):
         settings.warnings.append(warning)

@@ -6,6 +6,7 @@ import numpy as np
 
 from spot_diff_bench.runs.steering import next_levels
 from spot_diff_bench.scoring import curves
+from spot_diff_bench.scoring.evidence import Observation, observe
 from spot_diff_bench.scoring.thresholds import Scale
 from spot_diff_bench.tracks import Axis, Trial
 
@@ -16,13 +17,13 @@ _LIKELY = (0.2, 0.8)
 class MovingLimit:
     def __init__(self, axis: Axis, memory: int) -> None:
         self._axis, self._memory = axis, memory
-        self._by_case: dict[str, list[Trial]] = {}
+        self._by_case: dict[str, list[Observation]] = {}
         self._round: list[float] = []
 
     def record(self, case_id: str, trial: Trial) -> None:
         """A case may be answered several times, as in a GRPO group."""
         if trial.level > self._axis.origin:
-            self._by_case.setdefault(case_id, []).append(trial)
+            self._by_case.setdefault(case_id, []).extend(observe([trial]))
         if len(self._by_case) > self._memory:
             del self._by_case[next(iter(self._by_case))]
 
@@ -47,5 +48,5 @@ class MovingLimit:
         positions = np.clip(curves.THRESHOLDS[np.searchsorted(below, shares)], 0, 1)
         return [self._axis.nearest(scale.level(float(position))) for position in positions]
 
-    def _trials(self) -> list[Trial]:
+    def _trials(self) -> list[Observation]:
         return [trial for trials in self._by_case.values() for trial in trials]

@@ -129,7 +129,7 @@ def _check_entry(
         differences = _score_differences(claimed, entry.scored)
         if not rewrite:
             _raise_any(f"{SCORE_FILE}: {difference}" for difference in differences)
-        elif any(differences):
+        elif any(differences) or claimed.get("threshold_method") != entry.score.threshold_method:
             write_json(folder / SCORE_FILE, entry.score.model_dump())
             return Findings(entries=[entry], rewritten=[entry.slug])
     except (_Faults, InputError) as error:
@@ -269,8 +269,9 @@ def _named(key: Key) -> str:
 
 
 def _score_differences(claimed: dict[str, Any], run: ScoredRun) -> Iterator[str]:
-    today = run.score.model_dump(mode="json")
-    return _differences(upgrade_score(claimed, today, run.stored.cases), run.score, "")
+    """Its thresholds must be those of the method that it names. The board shows today's in any case."""
+    actual = run.score_by(1) if claimed.get("threshold_method", 1) == 1 else run.score
+    return _differences(upgrade_score(claimed, actual.model_dump(mode="json"), run.stored.cases), actual, "")
 
 
 def _differences(claimed: Any, actual: Any, where: str) -> Iterator[str]:

@@ -29,7 +29,9 @@ def replay_draws(chart: EyeChart, steps: Sequence[Step]) -> list[Draw]:
         raise InputError("its eye chart names a limit twice.")
     if strays := [step for step in steps if (step.track, step.series) not in limits]:
         raise InputError(f"{TRIALS_FILE}: {strays[0].track} is no limit of this chart.")
-    return [draw for limit in chart.limits for draw in _followed(Staircase(limit, chart.seed, steps))]
+    if any(step.method != chart.method or (step.no_answer and step.method == 1) for step in steps):
+        raise InputError(f"{TRIALS_FILE}: not every trial was steered by the chart's method, {chart.method}.")
+    return [draw for limit in chart.limits for draw in _followed(Staircase(limit, chart, steps))]
 
 
 def _followed(staircase: Staircase) -> Iterator[Draw]:

@@ -11,7 +11,10 @@ from spot_diff_bench.core.case import Case, plain_level
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.files import read_jsonl, to_json, validate, write_whole
 from spot_diff_bench.runs.steering import METHOD, ROUND, next_levels
-from spot_diff_bench.stored.records import Limit
+from spot_diff_bench.scoring.evidence import observe, why_no_answer
+from spot_diff_bench.scoring.model import Cause
+from spot_diff_bench.scoring.signing import chart_version
+from spot_diff_bench.stored.records import EyeChart, Limit
 from spot_diff_bench.stored.run import TRIALS_FILE
 from spot_diff_bench.tracks import Draw, Outcome, Trial, get_track
 from spot_diff_bench.tracks.making import make_case
@@ -27,13 +30,16 @@ class Step(BaseModel, extra="forbid"):
     method: int
     score: float
     trials: list[Trial]
+    no_answer: Cause | None = None
+    """Why the reply held no answer. Method 1 did not record it."""
     counts_from: int = 0
     """Set where a case was asked again: the first index whose level was chosen knowing this grade."""
 
 
 class Staircase:
-    def __init__(self, limit: Limit, seed: int, steps: Iterable[Step]) -> None:
-        self.limit, self.seed = limit, seed
+    def __init__(self, limit: Limit, chart: EyeChart, steps: Iterable[Step]) -> None:
+        chart_version(chart)  # Refuses the method of a later release.
+        self.limit, self.chart = limit, chart
         self.track = get_track(limit.track).for_series(limit.series)
         self.steps = [step for step in steps if (step.track, step.series) == (limit.track, limit.series)]
 
@@ -61,27 +67,28 @@ class Staircase:
             series=self.limit.series,
             index=draw.index,
             level=draw.level,
-            method=METHOD,
+            method=self.chart.method,
             score=outcome.grade.score,
             trials=list(self.track.trials(outcome)),
+            no_answer=why_no_answer(outcome) if self.chart.method > 1 else None,
             counts_from=counts_from,
         )
         self.steps.append(step)
 
     def _round(self, start: int) -> list[Draw]:
         assert self.track.axis is not None
-        if start >= self.limit.calls:
+        if start >= self.limit.calls or self.limit.unable:
             return []
         known = {step.index: step for step in self.steps if step.index < start and step.counts_from <= start}
-        trials = [trial for index in sorted(known) for trial in known[index].trials]
+        trials = [each for _, step in sorted(known.items()) for each in observe(step.trials, step.no_answer)]
         # A track that cannot be asked for one series may mix several. The first one seen is followed.
         trials = [trial for trial in trials if trial.series == trials[0].series]
-        levels = next_levels(self.track.axis, trials, start)[: self.limit.calls - start]
+        levels = next_levels(self.track.axis, trials, start, self.chart.success)[: self.limit.calls - start]
         return [self._draw(index, level) for index, level in enumerate(levels, start)]
 
     def _draw(self, index: int, level: float) -> Draw:
         limit = self.limit
-        return Draw(self.seed, limit.track, index, plain_level(level), series=limit.series)
+        return Draw(self.chart.seed, limit.track, index, plain_level(level), series=limit.series)
 
 
 def case_id(draw: Draw) -> str:
@@ -97,7 +104,7 @@ def read_steps(folder: Path) -> list[Step]:
     path = folder / TRIALS_FILE
     lines = read_jsonl(path) if path.exists() else ()
     steps = [validate(Step, line, f"{path}, line {number}") for number, line in lines]
-    if others := {step.method for step in steps} - {METHOD}:
+    if others := {step.method for step in steps} - set(range(1, METHOD + 1)):
         raise InputError(
             f"{path} was steered by method {max(others)}, from another release. Upgrade spot-diff-bench."
         )

@@ -22,8 +22,9 @@ SCREENED_MISSES = 48
 def find_warnings(
     run: StoredRun, graded: Mapping[str, Sequence[CaseResult]], tracks: Mapping[str, TrackScore]
 ) -> list[str]:
+    tracks = {name: track for name, track in tracks.items() if track.n}
     found = [*_about_errors(run, graded), *_about_statuses(run, tracks), *_about_prose(tracks)]
-    found += [warning for name, cases in graded.items() if (warning := _about_boxes(run, name, cases))]
+    found += [warning for name in tracks if (warning := _about_boxes(run, name, graded[name]))]
     if run.doubled:
         found.append(
             f"The stored replies answer {counted(len(run.doubled), 'question')} twice, such as "
@@ -70,22 +71,22 @@ def _about_statuses(run: StoredRun, tracks: Mapping[str, TrackScore]) -> Iterato
         }
 
     imported = run.settings.adapter == IMPORTED
+    effect = "may leave a limit in doubt" if run.settings.eyechart else "scored 0"
     if truncated := counts("truncated"):
         cap = f" above {run.settings.max_tokens}" if run.settings.max_tokens else ""
-        remedy = f"Raise --max-tokens{cap}: the same run command then asks only those again"
-        if run.settings.eyechart:
-            remedy = remedy.replace("same run command", "same command")
+        command = "command" if run.settings.eyechart else "run command"
+        remedy = f"Raise --max-tokens{cap}: the same {command} then asks only those again"
         if imported:
             remedy = "Import longer replies to them into this folder"
         yield (
             f"The token cap cut off {counted(sum(truncated.values()), 'answer')} ({', '.join(truncated)}), "
-            f"scored 0 in thresholds too. {remedy}."
+            f"which {effect}. {remedy}."
         )
     if unparsed := counts("unparsed", NOTABLE_UNPARSED_SHARE):
         shares = (f"{name} {n / sum(tracks[name].status.values()):.0%}" for name, n in unparsed.items())
         yield (
-            "Some replies held no single clear answer, and scored 0 in thresholds too "
-            f"({', '.join(shares)}). Read them before you blame the model's sight."
+            f"Some replies held no single clear answer ({', '.join(shares)}), which {effect}. "
+            "Read them before you blame the model's sight."
         )
 
 

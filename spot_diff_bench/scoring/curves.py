@@ -7,7 +7,7 @@ spread and lapse: no optimiser can fail or wander, and every machine gets the sa
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal, TypeAlias
 
@@ -17,7 +17,11 @@ from numpy.typing import NDArray
 from spot_diff_bench.scoring.intervals import ALPHA
 
 Floats: TypeAlias = NDArray[np.float64]
+Flags: TypeAlias = NDArray[np.bool_]
 Crossing: TypeAlias = Literal["within", "better_than", "worse_than", "no_fit", "unreadable", "unable"]
+
+RELIABLE = 0.9
+"""The rate of success that a product can be designed around."""
 
 _BEYOND = np.array([0.01, 0.025, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.55, 0.75, 1.0])
 _STEPS = 100
@@ -30,7 +34,10 @@ _LATTICE = (np.outer([1, 55], np.arange(89)) % 89 + 0.5) / 89
 SPREADS = 0.012 * 50 ** _LATTICE[0]
 _LAPSES = 0.003 + 0.44 * _LATTICE[1] ** 3
 # A real curve is not logistic. The error from that grows with the spread, and more trials don't cure it.
-_SHAPE_ALLOWANCE = 0.1
+# It is larger on the curve's shoulder, where shapes differ most. Intervals widen by this many spreads.
+_SHAPE_ALLOWANCE, _SHOULDER_ALLOWANCE = 0.1, 0.2
+_NARROW_TAIL = 0.04
+"""With the allowances, a credible interval that leaves out this much on each side covers 95% or more."""
 # One lucky answer on a track with no floor must not rule a curve out.
 _LEAST_CHANCE = 0.005
 # Half of chi-squared at 95%, with one degree of freedom.
@@ -61,14 +68,25 @@ class Design:
 
 
 @dataclass(frozen=True)
-class Fit:
+class Located:
+    """Where the curve reaches some rate of success."""
+
     crossing: Crossing
-    threshold: float
+    position: float
     low: float
     high: float
     """An end of the 95% interval is infinite where it lies beyond the levels tested."""
+    passed: float
+    """The rate is reached here with a probability of 95%."""
+
+
+@dataclass(frozen=True)
+class Fit(Located):
+    """The threshold, with the curve's shape."""
+
     spread: float
     lapse: float
+    reliable: Located
 
 
 def above_chance(
@@ -76,6 +94,13 @@ def above_chance(
 ) -> Floats:
     """The curve, scaled so that chance is 0 and perfect is 1. It is 0.5 at the threshold."""
     return np.asarray((1 - lapse) / (1 + (1 - 2 * lapse) * np.exp((threshold - positions) / spread)))
+
+
+def offsets_to(success: float, chance: float) -> Floats:
+    """For each shape, how far from the threshold it reaches this rate. Infinite if its lapses forbid it."""
+    seen = max(success - chance, _LEAST_CHANCE) / max(1 - chance, 2 * _LEAST_CHANCE)
+    with np.errstate(divide="ignore"):
+        return np.asarray(-SPREADS * np.log(np.maximum((1 - _LAPSES) / seen - 1, 0) / (1 - 2 * _LAPSES)))
 
 
 def posterior(trials: Iterable[tuple[float, float, bool]], length: float) -> Floats:
@@ -90,10 +115,11 @@ def posterior(trials: Iterable[tuple[float, float, bool]], length: float) -> Flo
     return np.asarray(mass / mass.sum())
 
 
-def fit_curve(design: Design, successes: Floats, length: float | None = None) -> Fit:
+def fit_curve(design: Design, successes: Floats, length: float | None = None, narrow: bool = False) -> Fit:
     """`length` is given for an eye chart, as in `posterior`.
 
-    Its trials gather at the threshold by design, so they cannot be asked to show a trend.
+    Its trials gather at the threshold by design, so they cannot be asked to show a trend. They also pin the
+    threshold well enough for the `narrow` interval, which is the credible one alone.
     """
     steered = length is not None
     tried = np.bincount(design.cells).astype(float)
@@ -106,32 +132,54 @@ def fit_curve(design: Design, successes: Floats, length: float | None = None) ->
     inflation = _design_effect(successes - fitted[design.cells], design.clusters)
     relative = np.exp(np.maximum((likelihood - peak) / inflation, -60)).reshape(len(SPREADS), -1)
 
-    mass = np.concatenate([[0], np.cumsum(relative.sum(axis=0) * _WIDTHS)])
-    shapes = relative @ _WIDTHS / mass[-1]
-    spread, lapse = np.exp(shapes @ np.log(SPREADS)), shapes @ _LAPSES
-    low, threshold, high = np.interp(np.array([ALPHA / 2, 0.5, 1 - ALPHA / 2]) * mass[-1], mass, EDGES)
-    # The interval spans both the credible one and the profile likelihood's, which leans on no prior.
-    plausible = THRESHOLDS[relative.max(axis=0) > np.exp(-_LIKELIHOOD_DROP)]
-    allowance = 1 / _STEPS + _SHAPE_ALLOWANCE * spread
-    low, high = min(low, plausible[0]) - allowance, max(high, plausible[-1]) + allowance
+    shapes = relative @ _WIDTHS / (relative @ _WIDTHS).sum()
+    spread, lapse = float(np.exp(shapes @ np.log(SPREADS))), float(shapes @ _LAPSES)
+    found = _locate(relative, np.zeros(len(SPREADS)), _SHAPE_ALLOWANCE * spread, narrow)
+    offsets = offsets_to(RELIABLE, design.chances @ tried / tried.sum())
+    reliable = _locate(relative, offsets, _SHOULDER_ALLOWANCE * spread, narrow)
 
     margins = won - tried * (1 + design.chances) / 2
     flat, trend = _against_flat(design, won, tried)
-    crossing: Crossing
+    crossing = _side(found.position)
     if trend / np.sqrt(inflation) < _REVERSED_TREND:
         crossing = "no_fit"
-    elif threshold < 0 or (not steered and (margins > 0).all()):
-        crossing, low = "better_than", -np.inf
-    elif threshold > 1 or (not steered and (margins < 0).all()):
-        crossing, high = "worse_than", np.inf
-    elif not steered and (peak - flat) / inflation < _LIKELIHOOD_DROP:
-        crossing = "no_fit"
-    else:
-        crossing = "within"
-    low, high = -np.inf if low < 0 else min(low, 1), np.inf if high > 1 else max(high, 0)
-    if low < 0 and high > 1:
-        crossing = "no_fit"
-    return Fit(crossing, float(threshold), float(low), float(high), float(spread), float(lapse))
+    elif not steered and crossing != "better_than":
+        if (margins > 0).all():
+            crossing = "better_than"
+        elif (margins < 0).all():
+            crossing = "worse_than"
+        elif crossing == "within" and (peak - flat) / inflation < _LIKELIHOOD_DROP:
+            crossing = "no_fit"
+    found = _on_axis(replace(found, crossing=crossing))
+    return Fit(**vars(found), spread=spread, lapse=lapse, reliable=_on_axis(reliable))
+
+
+def _locate(relative: Floats, offsets: Floats, allowance: float, narrow: bool) -> Located:
+    """The point at each shape's offset from the threshold. `relative` is the posterior's density."""
+    positions = THRESHOLDS + offsets[:, None]
+    bins = np.searchsorted(EDGES[1:-1], positions).ravel()
+    mass = np.concatenate([[0], np.bincount(bins, (relative * _WIDTHS).ravel(), len(THRESHOLDS)).cumsum()])
+    tail = _NARROW_TAIL if narrow else ALPHA / 2
+    shares = np.array([tail, 0.5, 1 - ALPHA, 1 - tail])
+    low, middle, passed, high = map(float, np.interp(shares * mass[-1], mass, EDGES))
+    if not narrow:
+        # The interval also spans the profile likelihood's, which leans on no prior.
+        plausible = positions[relative > np.exp(-_LIKELIHOOD_DROP)]
+        low, high = min(low, float(plausible.min())), max(high, float(plausible.max()))
+    # The grid is only so fine.
+    allowance += (0.25 if narrow else 1) / _STEPS
+    return Located(_side(middle), middle, low - allowance, high + allowance, passed)
+
+
+def _side(position: float) -> Crossing:
+    return "better_than" if position < 0 else "worse_than" if position > 1 else "within"
+
+
+def _on_axis(found: Located) -> Located:
+    """Nothing is claimed beyond the levels tested, and an interval that spans them all claims nothing."""
+    low = -np.inf if found.low < 0 or found.crossing == "better_than" else min(found.low, 1)
+    high = np.inf if found.high > 1 or found.crossing == "worse_than" else max(found.high, 0)
+    return replace(found, crossing="no_fit" if low < 0 and high > 1 else found.crossing, low=low, high=high)
 
 
 def success_rates(positions: Floats, chances: Floats) -> Floats:
@@ -176,7 +224,8 @@ def _against_flat(design: Design, won: Floats, tried: Floats) -> tuple[float, fl
     likelihoods = np.log(success) @ won + np.log(1 - success) @ (tried - won)
     flat = success[likelihoods.argmax()]
     offsets = design.positions - design.positions @ tried / tried.sum()
-    trend = (won - tried * flat) @ offsets / np.sqrt((tried * flat * (1 - flat)) @ offsets**2)
+    variance = (tried * flat * (1 - flat)) @ offsets**2
+    trend = (won - tried * flat) @ offsets / np.sqrt(variance) if variance > 1e-12 else 0
     return float(likelihoods.max()), float(trend)
 
 

@@ -94,10 +94,12 @@ def _detail(axis: Axis, limit: Threshold) -> str:
 def _reliable(axis: Axis, level: FittedLevel) -> str:
     if level.value is not None:
         return f"9 in 10 right at {axis.in_words(level.value)}"
+    if level.bound is None:
+        return "9 in 10 right not shown"
     doubt = "" if level.is_sure else "probably "
-    if level.crossing == "worse_than" or level.bound is None:
-        return f"{doubt}never 9 in 10 right"
-    return f"{doubt}9 in 10 right at {axis.in_words(level.bound)}"
+    if level.crossing == "worse_than":
+        return f"{doubt}never 9 in 10 right, even at {axis.in_words(level.bound)}"
+    return f"{doubt}9 in 10 right even at {axis.in_words(level.bound)}"
 
 
 def _interval(axis: Axis, level: FittedLevel) -> str:

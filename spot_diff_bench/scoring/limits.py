@@ -6,6 +6,7 @@ from typing import Literal, TypeAlias
 
 from pydantic import BaseModel
 
+from spot_diff_bench.scoring.limit_words import word_limit
 from spot_diff_bench.scoring.model import Threshold
 from spot_diff_bench.scoring.scorer import ScoredRun
 from spot_diff_bench.tracks import Axis
@@ -30,12 +31,15 @@ class Ratio(BaseModel):
 
 def limit_ratios(a: ScoredRun, b: ScoredRun) -> Iterator[Ratio]:
     for name, track in a.score.tracks.items():
-        other, axis = b.score.tracks.get(name), a.track(name).axis
-        if other is None or axis is None or axis is not b.track(name).axis:
+        if (other := b.score.tracks.get(name)) is None:
             continue
         theirs = {limit.series: limit for limit in other.threshold or () if limit.crossing in MEASURED}
         for ours in track.threshold or ():
-            if ours.crossing in MEASURED and ours.series in theirs:
+            axis = a.track(name, ours.series).axis
+            if ours.crossing not in MEASURED or ours.series not in theirs or axis is None:
+                continue
+            # Imported cases bring their own axis.
+            if axis is b.track(name, ours.series).axis:
                 yield ratio_of(name, axis, ours, theirs[ours.series])
 
 
@@ -50,9 +54,15 @@ def ratio_of(track: str, axis: Axis, a: Threshold, b: Threshold) -> Ratio:
         text = f"A {_lead_in_words(axis, point, low, high)}"
     elif verdict == "worse":
         text = f"B {_lead_in_words(axis, point and -point, -high, -low)}"
+    elif a.cause or b.cause:
+        text = "too close to call: " + " and ".join(
+            f"{run} reaches {word_limit(axis, limit).brief}"
+            for run, limit in (("A", a), ("B", b))
+            if limit.cause
+        )
     elif a.crossing == b.crossing != "within":
         outcome = "pass the hardest" if a.crossing == "better_than" else "fail the easiest"
-        text = f"both {outcome} level that they were asked"
+        text = f"both {'' if a.is_sure and b.is_sure else 'probably '}{outcome} level that they were asked"
     else:
         text = "too close to call" + (
             "" if point is None else f": A sees {_times(point)} times as far as B{_span(low, high)}"
@@ -71,9 +81,8 @@ def ratio_of(track: str, axis: Axis, a: Threshold, b: Threshold) -> Ratio:
 def _reach(axis: Axis, limit: Threshold) -> tuple[float, float, float]:
     """The limit in log units that grow with sight, and how far its interval goes down and up from there."""
     sign = -1 if axis.greater_is_easier else 1
-    stated = limit.bound if limit.value is None else limit.value
-    assert stated is not None and limit.ci95 is not None
-    point = sign * math.log(stated - axis.origin)
+    assert limit.level is not None and limit.ci95 is not None
+    point = sign * math.log(limit.level - axis.origin)
     down, up = (
         math.inf if end is None else abs(sign * math.log(end - axis.origin) - point)
         for end in limit.ci95[::sign]

@@ -49,7 +49,7 @@ class Threshold(FittedLevel):
     """The curve's scale in log(level - origin). Negative where greater levels are harder."""
     lapse: float | None = None
     reliable: FittedLevel | None = None
-    """Where the model is right 9 times in 10. "worse_than" means at no level."""
+    """Where the model is right 9 times in 10. "worse_than" means not even at the easiest level."""
     doubtful: int = 0
     """The trials, of `n`, whose reply held no answer and was not counted as a miss."""
     cause: Cause | None = None
@@ -158,6 +158,8 @@ class Score(BaseModel):
     variant: VariantRecord
     eyechart: EyeChart | None = None
     """Set on an eye chart, whose tracks have thresholds and no score."""
+    threshold_method: int = 1
+    """The version of the rule that gave the thresholds."""
     complete: bool
     """No case lacks a reply or a verdict."""
     vpi: dict[str, float | None]

@@ -19,16 +19,17 @@ from spot_diff_bench.scoring.model import (
 from spot_diff_bench.scoring.results import CaseResult, grade_run
 from spot_diff_bench.scoring.signing import (
     CHART_SPLIT,
-    CHART_VERSION,
+    chart_version,
     dataset_record,
     signature,
     variant_record,
 )
 from spot_diff_bench.scoring.spending import cost_of_run, latency_of_run
 from spot_diff_bench.scoring.summary import interval, sample_of, summarise_track
+from spot_diff_bench.scoring.thresholds import THRESHOLD_METHOD, form_of, track_thresholds
 from spot_diff_bench.stored.records import GIVEN_UP
 from spot_diff_bench.stored.run import StoredRun
-from spot_diff_bench.tracks import Track, track_of
+from spot_diff_bench.tracks import Track, all_track_names, get_track, track_of
 
 
 @dataclass(frozen=True)
@@ -46,20 +47,37 @@ class ScoredRun:
         scores = {name: self.score.tracks[name] for name in graded}
         return [*_shortfalls(self.stored), *find_warnings(self.stored, graded, scores)]
 
-    def track(self, name: str) -> Track:
-        return track_of(self.cases[name][0].case)
+    def track(self, name: str, series: str | None = None) -> Track:
+        """With a `series`, the form of the track that measures it, which has that series' axis."""
+        track = _track_of(name, self.cases[name])
+        return track if series is None else form_of(track, series)
+
+    def score_by(self, threshold_method: int) -> Score:
+        """The score with the thresholds that a release of that method stored."""
+        if threshold_method == self.score.threshold_method:
+            return self.score
+        tracks = {}
+        for name, track in self.score.tracks.items():
+            found = track_thresholds(
+                self.track(name), self.cases[name], self.score.eyechart, threshold_method
+            )
+            tracks[name] = track.model_copy(update={"threshold": found})
+        return self.score.model_copy(update={"tracks": tracks, "threshold_method": threshold_method})
 
 
 def score_run(run: StoredRun, identity: Identity, extra_profile: Profile | None = None) -> ScoredRun:
     """The score under each profile of the cases' split, and under `extra_profile` too."""
-    if not run.cases:
+    settings, chart = run.settings, run.settings.eyechart
+    # A limit that the model could not be given has no cases, and is still part of the score.
+    unable: dict[str, list[CaseResult]] = {
+        get_track(limit.track).name: [] for limit in (chart.limits if chart else ()) if limit.unable
+    }
+    found = unable | grade_run(run)
+    if not found:
         raise InputError(f"{run.folder} holds no cases, so there is nothing to score.")
-    settings = run.settings
-    graded = grade_run(run)
+    graded = {name: found[name] for name in all_track_names() if name in found}
     tracks = {
-        name: summarise_track(
-            track_of(cases[0].case), cases, name in identity.frozen, bool(settings.eyechart), settings.tools
-        )
+        name: summarise_track(_track_of(name, cases), cases, name in identity.frozen, chart, settings.tools)
         for name, cases in graded.items()
     }
     vpi: dict[str, float | None] = {}
@@ -78,8 +96,8 @@ def score_run(run: StoredRun, identity: Identity, extra_profile: Profile | None 
         )
     dataset = dataset_record(identity, tracks)
     variant = variant_record(settings.variant, settings.judge, settings.side_by_side)
-    if settings.eyechart:
-        dataset = dataset.model_copy(update={"version": CHART_VERSION, "split": CHART_SPLIT})
+    if chart:
+        dataset = dataset.model_copy(update={"version": chart_version(chart), "split": CHART_SPLIT})
     score = Score(
         signature=signature(dataset, variant, settings.eyechart),
         eyechart=settings.eyechart,
@@ -96,6 +114,7 @@ def score_run(run: StoredRun, identity: Identity, extra_profile: Profile | None 
         repeats=settings.repeats,
         dataset=dataset,
         variant=variant,
+        threshold_method=THRESHOLD_METHOD,
         complete=not any(track.status["error"] for track in tracks.values()),
         vpi=vpi,
         vpi_details=details,
@@ -108,6 +127,13 @@ def score_run(run: StoredRun, identity: Identity, extra_profile: Profile | None 
         warnings=[*_shortfalls(run), *find_warnings(run, graded, tracks)],
     )
     return ScoredRun(run, graded, score)
+
+
+def _track_of(name: str, cases: Sequence[CaseResult]) -> Track:
+    """The form that the cases share, or the standard one where a chart holds several or none."""
+    track = get_track(name)
+    forms = [track_of(case.case) for case in (cases if track.simple_form else cases[:1])]
+    return forms[0] if len(set(map(id, forms))) == 1 else track
 
 
 def _shortfalls(run: StoredRun) -> Iterator[str]:

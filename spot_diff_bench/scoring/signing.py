@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.datasets.freeze import Identity
 from spot_diff_bench.scoring.model import (
     DatasetRecord,
@@ -11,8 +12,17 @@ from spot_diff_bench.stored.records import EyeChart, JudgeRecord, text_sha256
 from spot_diff_bench.tracks import Variant
 
 SHOWN_HASH_LENGTH = 12
-CHART_VERSION, CHART_SPLIT = "0.2.0", "eyechart"
-"""What an eye chart signs as."""
+CHART_SPLIT = "eyechart"
+CHART_VERSIONS = {1: "0.2.0", 2: "0.3.0"}
+"""An eye chart signs as the release that introduced its method."""
+
+
+def chart_version(chart: EyeChart) -> str:
+    if chart.method not in CHART_VERSIONS:
+        raise InputError(
+            f"This chart was steered by method {chart.method}, from a later release. Upgrade spot-diff-bench."
+        )
+    return CHART_VERSIONS[chart.method]
 
 
 def dataset_record(identity: Identity, tracks: Iterable[str]) -> DatasetRecord:
@@ -41,6 +51,7 @@ def signature(dataset: DatasetRecord, variant: VariantRecord, chart: EyeChart | 
         "version": dataset.version,
         "split": dataset.split if dataset.frozen or chart else f"{dataset.split}(not-frozen)",
         "method": chart and chart.method,
+        "success": f"{chart.success:g}" if chart and chart.success != 0.5 else None,
         "seed": chart and str(chart.seed),
         "data": dataset.digest[:SHOWN_HASH_LENGTH],
         "coords": variant.coords,

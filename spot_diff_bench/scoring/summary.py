@@ -11,17 +11,18 @@ from spot_diff_bench.scoring.intervals import Estimate, Sample, estimate
 from spot_diff_bench.scoring.model import Interval, LevelScore, TrackScore, rounded
 from spot_diff_bench.scoring.results import Attempt, CaseResult, count_statuses
 from spot_diff_bench.scoring.thresholds import track_thresholds
+from spot_diff_bench.stored.records import EyeChart
 from spot_diff_bench.tracks import Track
 from spot_diff_bench.tracks.kit.tallies import share
 
 
 def summarise_track(
-    track: Track, cases: Sequence[CaseResult], frozen: bool, steered: bool, tools: Collection[str]
+    track: Track, cases: Sequence[CaseResult], frozen: bool, chart: EyeChart | None, tools: Collection[str]
 ) -> TrackScore:
-    """The share of right answers on `steered` cases is set by the steering, so it is left out."""
+    """The share of right answers on a `chart` is set by the steering, so it is left out."""
     status = count_statuses(cases)
     complete = not status["error"]
-    scored = [case for case in cases if case.score is not None and not steered]
+    scored = [case for case in cases if case.score is not None and not chart]
     whole = estimate([sample_of(track, scored)]) if scored else None
     return TrackScore(
         score=rounded(whole.mean) if whole and complete else None,
@@ -32,12 +33,12 @@ def summarise_track(
         from_prose=sum(attempt.from_prose for case in cases for attempt in case.attempts),
         partial=rounded(whole.mean) if whole and not complete else None,
         metric=track.primary_metric,
-        floor=rounded(fmean(case_floor(case.case, tools) for case in cases)),
+        floor=rounded(fmean(case_floor(case.case, tools) for case in cases)) if cases else 0.0,
         frozen=frozen,
         agreement=rounded(_agreement(track, cases)),
         metrics=rounded(track.metrics([o for case in scored for o in case.outcomes])) if scored else {},
         levels=_by_level(track, scored),
-        threshold=track_thresholds(track, cases, complete, steered),
+        threshold=track_thresholds(track, cases, chart),
     )
 
 

@@ -75,7 +75,7 @@ class Limit(BaseModel):
 
 class EyeChart(BaseModel):
     seed: int
-    method: int
+    method: int = Field(ge=1)
     """The version of the rule that chose the levels."""
     success: float = Field(default=0.5, ge=0.5, le=0.9)
     """Where the levels gather: 0.5 is halfway from chance to perfect, and 0.9 is right 9 times in 10."""

@@ -67,7 +67,7 @@ def open_staircases(plan: Plan) -> list[Staircase]:
     chart = plan.settings.eyechart
     assert chart is not None
     steps = read_steps(plan.earlier.folder) if plan.earlier else []
-    return [Staircase(limit, chart.seed, steps) for limit in chart.limits]
+    return [Staircase(limit, chart, steps) for limit in chart.limits]
 
 
 def calls_left(staircase: Staircase) -> int:
