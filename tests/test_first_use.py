@@ -90,14 +90,19 @@ def test_a_fault_in_an_adapter_is_placed(tmp_path, wrap):
 
 
 @pytest.mark.parametrize(
-    ("status", "path", "said"), [(401, "/v1", "OPENAI_API_KEY is not set"), (404, "", "has no path")]
+    ("status", "path", "by_flag", "said"),
+    [
+        (401, "/v1", False, "OPENAI_API_KEY"),
+        (401, "/v1", True, "--api-key-env"),
+        (404, "", True, "has no path"),
+    ],
 )
-def test_a_missing_key_or_path_is_named(cli, tmp_path, status, path, said):
-    with FaultServer(lambda request: error(status)) as server:
+def test_a_missing_key_or_path_is_named(cli, tmp_path, monkeypatch, status, path, by_flag, said):
+    with FaultServer(lambda request: error(status)) as server, FaultServer() as other:
         url = server.url.removesuffix("/v1") + path
-        result = cli(
-            "run", "--adapter=openai", "--model=m", "--track=count", "--base-url", url, "--out", tmp_path
-        )
+        monkeypatch.setenv("OPENAI_BASE_URL", other.url if by_flag else url)
+        flags = ["--base-url", url] if by_flag else []
+        result = cli("run", "--adapter=openai", "--model=m", "--track=count", *flags, "--out", tmp_path)
     assert result.exit_code == 2 and said in result.stderr
     assert "so far" not in result.stderr
 
