@@ -4,13 +4,13 @@ from .answers import parse_reply as parse_reply
 from .api.cases import audit as audit
 from .api.cases import load_dataset as load_dataset
 from .api.cases import verify as verify
-from .api.charting import eyechart as eyechart
 from .api.exchange import export as export
 from .api.exchange import import_replies as import_replies
 from .api.generating import generate as generate
 from .api.reporting import report as report
 from .api.reviewing import review_pairs as review_pairs
 from .api.running import estimate as estimate
+from .api.running import eyechart as eyechart
 from .api.running import give_up as give_up
 from .api.running import run as run
 from .api.scoring import compare as compare
@@ -18,8 +18,8 @@ from .api.scoring import composite_index as composite_index
 from .api.scoring import rank as rank
 from .api.scoring import score as score
 from .api.scoring import tables as tables
-from .api.sweeping.sweep import estimate_sweep as estimate_sweep
-from .api.sweeping.sweep import sweep as sweep
+from .api.sweeps import estimate_sweep as estimate_sweep
+from .api.sweeps import sweep as sweep
 from .core.case import Case as Case
 from .core.case import Question as Question
 from .core.case import Reply as Reply
@@ -41,7 +41,7 @@ from .models.base import BatchPending as BatchPending
 from .models.base import CallFailed as CallFailed
 from .models.base import StopRun as StopRun
 from .models.base import TryAgain as TryAgain
-from .models.retrying import open_model as open_model
+from .models.model import open_model as open_model
 from .scoring.model import Score as Score
 
 __version__: str

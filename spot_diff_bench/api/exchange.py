@@ -1,16 +1,16 @@
 """Hand cases to other tools, and take their replies back."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from spot_diff_bench.api.cases import load_dataset
 from spot_diff_bench.api.scoring import score
-from spot_diff_bench.core.case import Case, Question
+from spot_diff_bench.core.case import Case
+from spot_diff_bench.core.config import SETTINGS, RunConfig, flag, read_config
 from spot_diff_bench.core.errors import InputError
-from spot_diff_bench.core.files import validate
 from spot_diff_bench.datasets.freeze import load_freeze
 from spot_diff_bench.datasets.images import check_images
 from spot_diff_bench.datasets.load import named_tracks
@@ -21,20 +21,20 @@ from spot_diff_bench.interop.parquet.export import export_published, export_shar
 from spot_diff_bench.interop.questions import by_opaque_id, write_questions
 from spot_diff_bench.interop.replies import new_responses, read_reply_file, store_responses
 from spot_diff_bench.interop.stream import Levels, first_cases, stream_recipes
+from spot_diff_bench.models.registry import ModelSpec
 from spot_diff_bench.review.judge import read_prompt_file
-from spot_diff_bench.runs.planning.jobs import all_jobs
-from spot_diff_bench.runs.planning.options import RunOptions, gather_options, refuse_others
-from spot_diff_bench.runs.planning.plan import new_plan, with_cases
+from spot_diff_bench.runs.jobs import all_jobs
+from spot_diff_bench.runs.plan import in_folder, plan_run
+from spot_diff_bench.runs.session import ask
 from spot_diff_bench.scoring.model import Score
-from spot_diff_bench.stored.folder import earlier_run, open_folder
+from spot_diff_bench.stored.folder import open_folder
 from spot_diff_bench.stored.records import IMPORTED
 from spot_diff_bench.tracks import Variant
 
 _SELECTION = ("dataset", "split", "tracks", "limit")
-_WORDING = ("coords", "circular", "repeats", "protocol", "prompt_file")
 _FRESH = ("seed", "n", "levels")
 _OPTIONS = {
-    "prompts": _WORDING,
+    "prompts": tuple(name for name, tags in SETTINGS.items() if "export" in tags.commands),
     "hf": (),
     "parquet": (),
     **dict.fromkeys(trainers.SCHEMAS, ("coords", *_FRESH)),
@@ -43,7 +43,6 @@ _OPTIONS = {
 """What each format takes besides the selection."""
 FORMATS = tuple(_OPTIONS)
 _TRAINING_CASES_A_TRACK = 100
-_RECORDED = ("model", "temperature", "reasoning_effort", "max_tokens")
 
 
 @dataclass(frozen=True)
@@ -62,7 +61,7 @@ def export(out: str | PathLike[str], format: str = "prompts", **options: Any) ->
     "prompts" is a folder of questions that gives no answer away; `import_replies` takes the replies.
     "hf" is Hugging Face parquet with a card, and "parquet" is diffspot in the published schema.
     "lmms-eval" is a task for that harness. `dataset`, `split`, `tracks` and `limit` choose the cases.
-    "prompts" also takes `coords`, `circular`, `repeats`, `protocol` and `prompt_file`, as in `run`.
+    "prompts" also takes `run`'s `coords`, `wording`, `circular`, `repeats`, `protocol` and `prompt_file`.
 
     "trl", "sft" and "verl" are files for those trainers: a `dataset` of your own, or else the first `n` (100)
     cases of each track of `stream`, with its `tracks`, `seed` (0) and `levels`. These and "lmms-eval" take
@@ -70,10 +69,9 @@ def export(out: str | PathLike[str], format: str = "prompts", **options: Any) ->
     """
     if format not in FORMATS:
         raise InputError(f"There is no format {format!r}. The formats are: {', '.join(FORMATS)}.")
-    refuse_others(options, _SELECTION + _OPTIONS[format], f"--format {format}")
+    _refuse_others(options, _SELECTION + _OPTIONS[format], f"--format {format}")
     seed, n, levels = (options.pop(name, None) for name in _FRESH)
-    given = {name: value for name, value in options.items() if value is not None}
-    settings, path = validate(RunOptions, given, "The export's settings"), Path(out).expanduser()
+    settings, path = read_config("export", options), Path(out).expanduser()
     if format == "prompts":
         return _export_prompts(settings, path)
     if format in trainers.SCHEMAS:
@@ -97,29 +95,26 @@ def import_replies(file: str | PathLike[str], model: str, out: str | PathLike[st
     `reasoning_effort` and `max_tokens`, which are recorded. A question with no reply is an error and not a
     wrong answer: import another file into the same folder to fill it in.
     """
-    judging = [name for name in RunOptions.model_fields if name.startswith("judge_")]
-    refuse_others(options, (*_SELECTION, *_WORDING, *_RECORDED, *judging), "An import")
     if not model:
         raise InputError("Name the model that made the replies with --model.")
-    settings, source = gather_options(None, options | {"model": model}), Path(file).expanduser()
+    settings, source = read_config("import", options | {"model": model}), Path(file).expanduser()
     lines = read_reply_file(source)
-    plan = new_plan(settings, _never_asked)
-    plan.settings.adapter = IMPORTED
-    cases, path = _cases(settings), Path(out).expanduser()
+    plan, path = plan_run(ModelSpec(IMPORTED, settings), _cases(settings)), Path(out).expanduser()
     # A file that is refused must leave no folder behind.
     if not path.exists():
-        new_responses(with_cases(plan, cases, None), lines, source)
+        new_responses(in_folder(plan, None), lines, source)
     with open_folder(path) as folder:
-        plan = with_cases(plan, cases, earlier_run(path))
-        store_responses(plan, new_responses(plan, lines, source), folder)
-        return score(path, cases=cases)
+        resumed = in_folder(plan, folder.found)
+        store_responses(resumed, new_responses(resumed, lines, source), folder)
+    if plan.judge:
+        with open_folder(path) as folder:
+            ask(replace(plan, chosen=resumed.cases), folder)
+    return score(path, cases=plan.chosen)
 
 
-def _export_prompts(settings: RunOptions, out: Path) -> Exported:
-    if settings.prompt_file and settings.protocol != "open":
-        raise InputError("--prompt-file belongs to the open protocol. Add --protocol open, or leave it out.")
+def _export_prompts(settings: RunConfig, out: Path) -> Exported:
     prompt = read_prompt_file(settings.prompt_file) if settings.prompt_file else None
-    variant = Variant(settings.coords, settings.circular, settings.protocol, prompt)
+    variant = Variant(settings.coords, settings.circular, settings.protocol, prompt, settings.wording)
     cases = _cases(settings)
     jobs = by_opaque_id(all_jobs(cases, variant, settings.repeats), variant)
     if settings.protocol == "open" and not any(job.wording.judged for job in jobs.values()):
@@ -130,7 +125,7 @@ def _export_prompts(settings: RunOptions, out: Path) -> Exported:
 
 
 def _export_for_training(
-    format: str, out: Path, settings: RunOptions, seed: int | None, n: int | None, levels: Levels | None
+    format: str, out: Path, settings: RunConfig, seed: int | None, n: int | None, levels: Levels | None
 ) -> Exported:
     """From fresh cases, or from a dataset that holds none of the benchmark's."""
     if settings.split:
@@ -139,7 +134,7 @@ def _export_for_training(
         )
     cases: Iterable[Case]
     if settings.dataset:
-        refuse_others({"seed": seed, "n": n, "level": levels or None}, (), "An export of a --dataset")
+        _refuse_others({"seed": seed, "n": n, "level": levels or None}, (), "An export of a --dataset")
         cases = _cases(settings)
         if frozen := list(filter(load_freeze().holds, cases)):
             raise InputError(
@@ -159,9 +154,10 @@ def _export_for_training(
     return Exported(trainers.write_training_file(format, cases, total, settings.coords, out), total)
 
 
-def _cases(settings: RunOptions) -> list[Case]:
+def _cases(settings: RunConfig) -> list[Case]:
     return load_dataset(settings.dataset, split=settings.split, tracks=settings.tracks, limit=settings.limit)
 
 
-def _never_asked(question: Question) -> str:
-    raise AssertionError("An import asks its model nothing.")
+def _refuse_others(options: Mapping[str, Any], takes: Sequence[str], subject: str) -> None:
+    if unused := [name for name, value in options.items() if value is not None and name not in takes]:
+        raise InputError(f"{subject} has no use for {', '.join(map(flag, unused))}. Leave that out.")

@@ -7,11 +7,11 @@ from collections.abc import Iterable
 from typing import Any
 
 from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.core.event_loop import run_to_end
 from spot_diff_bench.diff import Difference, diff_images, load_image
 from spot_diff_bench.diff.decoding import Source
 from spot_diff_bench.models.base import Answerer
-from spot_diff_bench.models.looping import run_to_end
-from spot_diff_bench.models.retrying import open_model
+from spot_diff_bench.models.model import open_model
 from spot_diff_bench.review.acceptance import DEFAULT_RULE, MAX_REGIONS, Review, review_difference
 from spot_diff_bench.review.evidence import Evidence
 

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from spot_diff_bench.cli import echo
-from spot_diff_bench.cli._run_options import NO_REPLY
+from spot_diff_bench.cli._report import NO_REPLY
 
 
 @click.command()

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from spot_diff_bench.cli import echo
-from spot_diff_bench.cli._model_options import given, model_options, stacked
+from spot_diff_bench.cli._settings import SettingsCommand, given
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.messages import counted, visible
 
@@ -23,20 +23,6 @@ if TYPE_CHECKING:
     from spot_diff_bench.diff.folders import FileDifference
     from spot_diff_bench.review.acceptance import Review
 
-
-_review_options = stacked(
-    click.option(
-        "--rule", metavar="TEXT", help="Which changes are acceptable.  [default: only rendering noise]"
-    ),
-    click.option(
-        "--max-regions",
-        type=click.IntRange(1),
-        metavar="N",
-        help="The most regions of a pair to review, at two calls each.  [default: 8]",
-    ),
-    click.option("--adapter", metavar="NAME", help="How to reach --model, as for run.  [default: openai]"),
-    model_options,
-)
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -48,7 +34,7 @@ def _boxes(_context: click.Context, _option: click.Parameter, texts: tuple[str, 
         raise click.BadParameter("Write a box as four numbers, X1,Y1,X2,Y2, such as 0,0,200,40.") from None
 
 
-@click.command()
+@click.command(cls=SettingsCommand, takes="open_model")
 @click.argument("before", type=click.Path(path_type=Path))
 @click.argument("after", type=click.Path(exists=True, path_type=Path), required=False)
 @click.option(
@@ -91,7 +77,14 @@ def _boxes(_context: click.Context, _option: click.Parameter, texts: tuple[str, 
 @click.option("--junit", type=_FILE, help="Write JUnit XML.")
 @click.option("--markdown", type=_FILE, help="Write a summary for a pull request.")
 @click.option("--jobs", type=click.IntRange(1), metavar="N", help="Pairs at once. Default: one a core.")
-@_review_options
+@click.option("--rule", metavar="TEXT", help="Which changes are acceptable.  [default: only rendering noise]")
+@click.option(
+    "--max-regions",
+    type=click.IntRange(1),
+    metavar="N",
+    help="The most regions of a pair to review, at two calls each.  [default: 8]",
+)
+@click.option("--adapter", metavar="NAME", help="How to reach --model, as for run.  [default: openai]")
 @click.pass_context
 def command(
     context: click.Context,

@@ -7,13 +7,12 @@ from typing import Any
 import click
 
 from spot_diff_bench.cli import echo
-from spot_diff_bench.cli._model_options import given
-from spot_diff_bench.cli._report import echo_report_path
-from spot_diff_bench.cli._run_options import case_options, exit_if_unanswered, judge_options
+from spot_diff_bench.cli._report import end_with_score
+from spot_diff_bench.cli._settings import SettingsCommand, given
 from spot_diff_bench.cli.datasets import parse_levels
 
 
-@click.command("export")
+@click.command("export", cls=SettingsCommand, takes="export")
 @click.option(
     "--format",
     type=click.Choice(["prompts", "hf", "parquet", "trl", "sft", "verl", "lmms-eval"]),
@@ -28,7 +27,6 @@ from spot_diff_bench.cli.datasets import parse_levels
     metavar="PATH",
     help="A new folder. For parquet and training data, or a FILE.parquet.",
 )
-@case_options
 @click.option("--seed", type=int, help="Of training data: any but a frozen one.  [default: 0]")
 @click.option("--n", type=int, help="Training cases of each track.  [default: 100]")
 @click.option(
@@ -58,7 +56,7 @@ def export_command(format: str, out: str, **flags: Any) -> None:
 
 def _as_flags(options: dict[str, Any]) -> list[str]:
     words = []
-    for option in export_command.params:
+    for option in export_command.get_params(click.get_current_context()):
         value = options.get(option.name or "")
         if value is True:
             words.append(option.opts[0])
@@ -68,15 +66,10 @@ def _as_flags(options: dict[str, Any]) -> list[str]:
     return words
 
 
-@click.command("import-replies")
+@click.command("import-replies", cls=SettingsCommand, takes="import")
 @click.argument("file")
 @click.option("--model", required=True, metavar="ID", help="The model that made the replies.")
 @click.option("--out", required=True, metavar="DIR", help="The run's folder.")
-@case_options
-@click.option("--temperature", type=float, help="Recorded with the run.")
-@click.option("--reasoning-effort", metavar="LEVEL", help="Recorded with the run.")
-@click.option("--max-tokens", type=int, help="Recorded with the run.")
-@judge_options
 def import_replies_command(file: str, model: str, out: str, **flags: Any) -> None:
     """Score replies that were made elsewhere.
 
@@ -85,10 +78,5 @@ def import_replies_command(file: str, model: str, out: str, **flags: Any) -> Non
     import another file into the same folder to fill it in.
     """
     from spot_diff_bench.api.exchange import import_replies
-    from spot_diff_bench.api.opening import split_of
-    from spot_diff_bench.reports.terminal.score import print_score
 
-    score = import_replies(file, model, out, **given(flags))
-    print_score(score, split=split_of(score))
-    echo_report_path(Path(out))
-    exit_if_unanswered(score)
+    end_with_score(import_replies(file, model, out, **given(flags)), Path(out))

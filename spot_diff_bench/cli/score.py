@@ -5,8 +5,7 @@ from pathlib import Path
 import click
 
 from spot_diff_bench.cli import echo
-from spot_diff_bench.cli._report import echo_report_path
-from spot_diff_bench.cli._run_options import exit_if_unanswered
+from spot_diff_bench.cli._report import echo_report_path, exit_if_unanswered
 
 
 @click.command()

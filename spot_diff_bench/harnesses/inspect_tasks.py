@@ -15,6 +15,7 @@ from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, Value,
 from inspect_ai.solver import TaskState
 
 from spot_diff_bench.core.case import COORDS, Case, Coords, Reply
+from spot_diff_bench.core.config import Signed
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.images import Picture
 
@@ -47,7 +48,6 @@ def vpb(
     from spot_diff_bench.datasets.freeze import by_track, load_freeze
     from spot_diff_bench.datasets.images import check_images
     from spot_diff_bench.scoring.signing import dataset_record, signature, variant_record
-    from spot_diff_bench.tracks import Variant
 
     if coords not in COORDS:
         raise InputError(f"There is no box convention '{coords}'. Choose one of {', '.join(COORDS)}.")
@@ -59,7 +59,9 @@ def vpb(
         dataset=[_sample(case, coords, sizes[case.track], identity) for case in cases],
         scorer=precision(coords),
         version=identity.split.version,
-        metadata={"signature": signature(dataset_record(identity, sizes), variant_record(Variant(coords)))},
+        metadata={
+            "signature": signature(dataset_record(identity, sizes), variant_record(Signed(coords=coords)))
+        },
     )
 
 

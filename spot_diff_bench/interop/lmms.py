@@ -9,6 +9,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.comments import TaggedScalar
 
 from spot_diff_bench.core.case import Case, Coords
+from spot_diff_bench.core.config import Signed
 from spot_diff_bench.core.files import FORMAT, atomic_output
 from spot_diff_bench.core.progress import with_progress
 from spot_diff_bench.datasets.freeze import load_freeze
@@ -16,7 +17,6 @@ from spot_diff_bench.datasets.records import CANARY
 from spot_diff_bench.interop.parquet.table import Columns, Row, write_rows
 from spot_diff_bench.interop.trainers import SCHEMAS
 from spot_diff_bench.scoring.signing import dataset_record, signature, variant_record
-from spot_diff_bench.tracks import Variant
 from spot_diff_bench.tracks.grading import with_coords
 
 _DATA_FILE = "test.parquet"
@@ -46,7 +46,7 @@ def write_task(cases: Sequence[Case], coords: Coords, out: Path) -> str:
         }
 
     name = f"spot_diff_{identity.label}" + (f"_{coords}" if coords != "pixel" else "")
-    signed = signature(dataset_record(identity, sizes), variant_record(Variant(coords)))
+    signed = signature(dataset_record(identity, sizes), variant_record(Signed(coords=coords)))
     config = _config(name, list(sizes), profiles) | {
         "metadata": {"version": identity.split.version, "signature": signed}
     }

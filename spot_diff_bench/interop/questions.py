@@ -8,7 +8,7 @@ from pathlib import Path
 from spot_diff_bench.core.files import FORMAT, atomic_output, to_json
 from spot_diff_bench.core.progress import with_progress
 from spot_diff_bench.datasets.records import CANARY
-from spot_diff_bench.runs.planning.jobs import Job
+from spot_diff_bench.runs.jobs import Job
 from spot_diff_bench.tracks import Variant
 
 PROMPTS_FILE = "prompts.jsonl"

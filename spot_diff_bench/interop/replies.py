@@ -5,22 +5,21 @@ import math
 from collections.abc import Mapping, Sequence
 from itertools import product
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 from pydantic import BaseModel, JsonValue, StringConstraints
 
 from spot_diff_bench.core.case import COORDS, Case
+from spot_diff_bench.core.config import choices_of
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.files import fold_keys, read_jsonl, validate, write_whole
 from spot_diff_bench.core.messages import listing, one_line
 from spot_diff_bench.interop.questions import by_opaque_id
 from spot_diff_bench.models.content import ENDINGS, ending_of
-from spot_diff_bench.runs.asking.runner import judge_stored_replies
-from spot_diff_bench.runs.planning.jobs import Job, all_jobs
-from spot_diff_bench.runs.planning.plan import Plan
+from spot_diff_bench.runs.jobs import Job, all_jobs
+from spot_diff_bench.runs.plan import Plan
 from spot_diff_bench.stored.folder import RunFolder
 from spot_diff_bench.stored.records import Key, Response
-from spot_diff_bench.stored.run import read_run
 from spot_diff_bench.tracks import Variant
 from spot_diff_bench.tracks.grading import grade_reply
 
@@ -143,15 +142,12 @@ def new_responses(plan: Plan, lines: Sequence[ReplyLine], file: Path) -> list[Re
 
 
 def store_responses(plan: Plan, responses: Sequence[Response], folder: RunFolder) -> None:
-    """Store them, name the questions that still have no reply, and have free descriptions judged."""
-    if plan.replaced:
-        folder.forget(plan.replaced)
+    """Store them, and name the questions that still have no reply."""
     folder.begin(plan.settings, plan.cases)
     folder.responses.extend(responses)
-    stored, settings = read_run(folder.path), plan.settings
+    stored, settings = folder.responses.latest, plan.settings
     jobs = by_opaque_id(all_jobs(plan.cases, settings.variant, settings.repeats), settings.variant)
-    _name_missing({name: job for name, job in jobs.items() if job.key not in stored.responses}, folder.path)
-    judge_stored_replies(plan, list(jobs.values()), folder)
+    _name_missing({name: job for name, job in jobs.items() if job.key not in stored}, folder.path)
 
 
 def _name_missing(missing: Mapping[str, Job], folder: Path) -> None:
@@ -168,8 +164,8 @@ def _name_missing(missing: Mapping[str, Job], folder: Path) -> None:
 
 def _remedy(unknown: set[str], cases: Sequence[Case], declared: Variant) -> str:
     """The wording that the ids were exported under, if it is one that flags can name."""
-    for coords, circular, protocol in product(COORDS, (False, True), ("structured", "open")):
-        variant = Variant(coords, circular, "open" if protocol == "open" else "structured")
+    for choices in product(COORDS, (False, True), choices_of("protocol"), [None], choices_of("wording")):
+        variant = Variant(*cast(Any, choices))
         if variant != declared and unknown & by_opaque_id(all_jobs(cases, variant, 1), variant).keys():
             return (
                 f"They were exported with {_flags(variant)}, and this import has {_flags(declared)}. "
@@ -184,4 +180,5 @@ def _remedy(unknown: set[str], cases: Sequence[Case], declared: Variant) -> str:
 def _flags(variant: Variant) -> str:
     circular = " --circular" if variant.circular else ""
     protocol = " --protocol open" if variant.protocol == "open" else ""
-    return f"--coords {variant.coords}{circular}{protocol}"
+    wording = " --wording plain" if variant.wording == "plain" else ""
+    return f"--coords {variant.coords}{circular}{protocol}{wording}"

@@ -5,11 +5,11 @@ import threading
 from typing import Any
 
 from spot_diff_bench.core.case import Question, Reply, Usage
+from spot_diff_bench.core.config import RunConfig
 from spot_diff_bench.core.errors import InputError, require_extra
 from spot_diff_bench.core.images import decode_png
 from spot_diff_bench.models.base import Adapter, CallFailed, encodable
 from spot_diff_bench.models.callables import describe, in_thread
-from spot_diff_bench.models.options import ModelOptions
 
 # A checkpoint's generation_config.json may set any of these, and they would apply with no record.
 _GREEDY = {
@@ -31,7 +31,7 @@ class LocalModel(Adapter):
     concurrency = 1
     timeout = None
 
-    def __init__(self, options: ModelOptions) -> None:
+    def __init__(self, options: RunConfig) -> None:
         self._torch = require_extra("torch", "local")
         transformers = require_extra("transformers", "local")
         self._busy = threading.Lock()

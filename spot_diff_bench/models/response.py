@@ -1,12 +1,30 @@
 """The record of one call: what a model or a judge said, or why it said nothing, and what that cost."""
 
+import hashlib
 from typing import Any, NamedTuple, Self
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, PrivateAttr
 
 from spot_diff_bench.core.case import GIVEN_UP as GIVEN_UP
 from spot_diff_bench.core.case import NOT_SERVED, Reply, Usage
 from spot_diff_bench.models.base import CallFailed
+
+_RARE = (
+    "reasoning",
+    "served",
+    "max_tokens",
+    "cut_at",
+    "call",
+    "calls",
+    "judged",
+    "cost_source",
+    "body",
+    "batch",
+)
+
+
+def text_sha256(text: str) -> str:
+    return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()
 
 
 class Key(NamedTuple):
@@ -28,14 +46,18 @@ class Response(BaseModel):
     finish_reason: str | None = None
     reasoning: str | None = None
     usage: Usage = Usage()
-    """Failed attempts that were billed included. Its cost is at the price of that day."""
+    """Its cost is at the price of that day."""
+    served: dict[str, str] = {}
+    """What the provider says that it served, such as the service tier."""
     cost_source: str | None = None
     """"provider", or the price that the tokens were charged at."""
     seconds: float = 0.0
     """Of the attempt that succeeded. 0 where it was not timed."""
     attempts: int = 1
     max_tokens: int | None = None
-    """The cap in force for this call."""
+    """The user's token limit at the time."""
+    cut_at: int | None = None
+    """Set where a token limit of ours cut the reply off. The line is then an error, which keeps the text."""
     error: str | None = None
     body: str | None = None
     """Set on an error under HTTP 200: what the provider sent."""
@@ -48,6 +70,8 @@ class Response(BaseModel):
     judged: str | None = None
     """Set on a verdict: `text_sha256` of the reply that it is about."""
 
+    _failure: CallFailed | None = PrivateAttr(None)
+
     @classmethod
     def of(cls, key: Key, reply: Reply, **details: Any) -> Self:
         return cls(
@@ -56,19 +80,26 @@ class Response(BaseModel):
             finish_reason=reply.finish_reason,
             reasoning=reply.reasoning,
             usage=reply.usage,
+            served=dict(reply.served),
             **details,
         )
 
     @classmethod
     def of_failure(cls, key: Key, failure: CallFailed) -> Self:
-        return cls(
+        response = cls(
             **key._asdict(),
             error=str(failure),
-            attempts=failure.attempts,
             usage=failure.usage or Usage(),
-            cost_source=failure.cost_source,
+            served=dict(failure.served),
             body=failure.body,
         )
+        response._failure = failure
+        return response
+
+    @property
+    def failure(self) -> CallFailed | None:
+        """What the adapter raised. It is not stored."""
+        return self._failure
 
     @property
     def key(self) -> Key:
@@ -88,13 +119,18 @@ class Response(BaseModel):
     def cut_off(self) -> bool:
         return self.finish_reason == "length"
 
+    def is_about(self, response: "Response | None") -> bool:
+        """Whether this verdict is on that reply, and not on one that it has replaced."""
+        if response is None or response.reply is None:
+            return False
+        return self.judged in (None, text_sha256(response.reply))
+
     def to_reply(self) -> Reply:
-        return Reply(self.reply or "", self.finish_reason or "stop", self.usage, self.reasoning)
+        return Reply(self.reply or "", self.finish_reason or "stop", self.usage, self.reasoning, self.served)
 
     def to_line(self) -> dict[str, Any]:
         """The record as JSON, without the rarer fields where they say nothing."""
-        rare = ("reasoning", "max_tokens", "call", "calls", "judged", "cost_source", "body", "batch")
-        line = self.model_dump(exclude={name for name in rare if getattr(self, name) is None})
+        line = self.model_dump(exclude={name for name in _RARE if getattr(self, name) in (None, {})})
         for name in ("cached_tokens", "cache_write_tokens"):
             if line["usage"][name] is None:
                 del line["usage"][name]

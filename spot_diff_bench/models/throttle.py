@@ -1,12 +1,19 @@
 """A limit on calls at a time that halves when the provider pushes back, and then recovers."""
 
 import asyncio
+import logging
+import sys
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 _CALM_STREAK = 16
 """After this many replies with no push-back, the limit climbs quickly."""
+_FILES_KEPT_FREE = 64
+"""For images, imports and the worker pool."""
+_FILES_OF_A_RUN = 4
+"""Its lock and its journals."""
+_log = logging.getLogger(__name__)
 
 
 class Throttle:
@@ -52,3 +59,18 @@ class Throttle:
             self._halved_at = now
         if pause is not None:
             self._paused_until = max(self._paused_until, now + pause)
+
+
+def within_open_files(wanted: int, models: int) -> int:
+    """The calls at a time that each of these models may have, and leave enough files to store the replies."""
+    if sys.platform == "win32":
+        return wanted
+    import resource
+
+    limit, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if limit == resource.RLIM_INFINITY:
+        return wanted
+    room = max(1, (limit - min(_FILES_KEPT_FREE, limit // 2)) // models - _FILES_OF_A_RUN)
+    if room < wanted:
+        _log.warning("Note: %d calls at a time, not %d, as `ulimit -n` has no room for more.", room, wanted)
+    return min(room, wanted)

@@ -3,18 +3,18 @@
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
+from spot_diff_bench.core.config import SETTINGS, Sampling, settings_of
 from spot_diff_bench.core.files import to_json
 from spot_diff_bench.core.messages import counted, dollars
 from spot_diff_bench.datasets.freeze import FIRST_VERSION
 from spot_diff_bench.scoring.floors import could_be_guessing, index_floor
 from spot_diff_bench.scoring.limit_words import tally_limits
 from spot_diff_bench.scoring.model import PerCase, Score
-from spot_diff_bench.tracks import FIRST_TRACKS, OWN, Variant
+from spot_diff_bench.tracks import FIRST_TRACKS, OWN
 
 GUESSING = "no better than guessing"
 UNKNOWN = "unknown"
 TOO_EASY = 0.95
-_SETTING_WORDS = {"side_by_side": "pairs side by side"}
 _NAMED_TRACKS = 3
 _FEW_CASES = 10
 """With fewer in a track, even right answers throughout may not clear its floor."""
@@ -107,18 +107,12 @@ def run_settings(score: Score) -> Iterator[str]:
     """A phrase for each setting that can move a score, then the date."""
     if score.adapter != score.model:
         yield f"adapter {score.adapter}"
-    if score.temperature is not None:
-        yield f"temperature {score.temperature:g}"
-    if score.reasoning_effort:
-        yield f"reasoning {score.reasoning_effort}"
-    if score.max_tokens:
-        yield f"max {score.max_tokens:,} tokens"
-    if score.detail:
-        yield f"detail {score.detail}"
-    for name, value in score.processor_options.items():
-        yield f"{name}={to_json(value)}"
-    if score.dtype:
-        yield score.dtype
+    for name, tags in settings_of(Sampling):
+        value = getattr(score, name)
+        if isinstance(value, dict):
+            yield from (f"{key}={to_json(item)}" for key, item in value.items())
+        elif value is not None:
+            yield (tags.shown or f"{name} {{}}").format(value)
     if score.tools:
         yield f"tools {' '.join(score.tools)}"
     yield from variant_settings(score)
@@ -129,10 +123,10 @@ def run_settings(score: Score) -> Iterator[str]:
 
 def variant_settings(score: Score) -> Iterator[str]:
     """A phrase for each signed setting that is not the usual one. The signature shows the hashes."""
-    for name, value in score.variant:
-        if value and value != getattr(Variant(), name, None) and not name.endswith("sha256"):
-            words = _SETTING_WORDS.get(name, name.replace("_", " "))
-            yield words if value is True else f"{words} {value}"
+    for name, value in score.variant.model_dump(exclude_defaults=True).items():
+        if value and not name.endswith("sha256"):
+            shown = SETTINGS[name].shown if name in SETTINGS else None
+            yield (shown or (name if value is True else f"{name} {{}}")).format(value)
 
 
 def with_aid(name: str, score: Score) -> str:

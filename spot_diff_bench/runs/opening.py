@@ -17,11 +17,11 @@ from spot_diff_bench.datasets.load import load_split
 from spot_diff_bench.datasets.records import CASES_FILE
 from spot_diff_bench.runs.replaying import replay_cases
 from spot_diff_bench.runs.staircase import read_steps
-from spot_diff_bench.runs.sweeping.folder import listed_runs
 from spot_diff_bench.scoring.model import DatasetRecord
 from spot_diff_bench.stored.journal import read_journal
 from spot_diff_bench.stored.records import Response, RunSettings, total_usage
 from spot_diff_bench.stored.run import RESPONSES_FILE, SCORE_FILE, StoredRun, read_settings
+from spot_diff_bench.stored.sweep import listed_runs
 
 ENTRY_FILE, RUNS_FOLDER = "entry.json", "runs"
 BOARD_PREFIX = "board:"

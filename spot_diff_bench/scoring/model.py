@@ -2,9 +2,10 @@
 
 from typing import Any, Literal, TypeAlias
 
-from pydantic import BaseModel
+from pydantic import BaseModel, field_validator
 
-from spot_diff_bench.core.case import Coords, Level, Status, Usage
+from spot_diff_bench.core.case import Level, Status, Usage
+from spot_diff_bench.core.config import Sampling, Signed
 from spot_diff_bench.core.files import FORMAT
 from spot_diff_bench.scoring.curves import Crossing
 from spot_diff_bench.stored.records import CapStop, EyeChart
@@ -107,15 +108,16 @@ class DatasetRecord(BaseModel):
     """Every track of the run is whole and frozen."""
 
 
-class VariantRecord(BaseModel):
-    coords: Coords
-    circular: bool
-    protocol: str
+class VariantRecord(Signed):
     prompt_sha256: str | None
     judge: str | None
     judge_prompt_sha256: str | None
-    side_by_side: bool | None = None
-    """True where each pair was sent as one image."""
+
+    @field_validator("side_by_side", mode="before")
+    @classmethod
+    def _null_is_false(cls, value: Any) -> Any:
+        """Earlier releases wrote null."""
+        return value or False
 
 
 class PerCase(BaseModel):
@@ -139,19 +141,13 @@ class Cost(BaseModel):
     sources: list[str]
 
 
-class Score(BaseModel):
+class Score(Sampling):
     format: int = FORMAT
     signature: str
     """`dataset` and `variant` in one line, to quote beside any figure."""
     model: str
     date: str
     adapter: str
-    temperature: float | None
-    reasoning_effort: str | None
-    max_tokens: int | None
-    detail: str | None
-    processor_options: dict[str, Any]
-    dtype: str | None
     tools: list[str]
     repeats: int
     dataset: DatasetRecord

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from spot_diff_bench.core.case import Usage
+from spot_diff_bench.core.config import Sampling
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.messages import counted
 from spot_diff_bench.datasets.freeze import Identity, Split
@@ -95,7 +96,7 @@ def score_run(run: StoredRun, identity: Identity, extra_profile: Profile | None 
             weights=dict(profile.weights), ci95=interval(index) if index else None, why_null=why_null
         )
     dataset = dataset_record(identity, tracks)
-    variant = variant_record(settings.variant, settings.judge, settings.side_by_side)
+    variant = variant_record(settings, settings.prompt, settings.judge)
     if chart:
         dataset = dataset.model_copy(update={"version": chart_version(chart), "split": CHART_SPLIT})
     score = Score(
@@ -104,13 +105,8 @@ def score_run(run: StoredRun, identity: Identity, extra_profile: Profile | None 
         model=settings.model,
         date=settings.updated[:10],
         adapter=settings.adapter,
-        temperature=settings.temperature,
-        reasoning_effort=settings.reasoning_effort,
-        max_tokens=settings.max_tokens,
-        detail=settings.detail,
-        processor_options=settings.processor_options,
-        dtype=settings.dtype,
-        tools=settings.tools,
+        **settings.model_dump(include=set(Sampling.model_fields)),
+        tools=list(settings.tools),
         repeats=settings.repeats,
         dataset=dataset,
         variant=variant,

@@ -1,7 +1,8 @@
 """What a score was earned on: the cases and their wording, as records and as one line."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
+from spot_diff_bench.core.config import Signed, settings_of
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.datasets.freeze import Identity
 from spot_diff_bench.scoring.model import (
@@ -9,7 +10,6 @@ from spot_diff_bench.scoring.model import (
     VariantRecord,
 )
 from spot_diff_bench.stored.records import EyeChart, JudgeRecord, text_sha256
-from spot_diff_bench.tracks import Variant
 
 SHOWN_HASH_LENGTH = 12
 CHART_SPLIT = "eyechart"
@@ -33,16 +33,13 @@ def dataset_record(identity: Identity, tracks: Iterable[str]) -> DatasetRecord:
 
 
 def variant_record(
-    variant: Variant, judge: JudgeRecord | None = None, side_by_side: bool = False
+    asked: Signed, prompt: str | None = None, judge: JudgeRecord | None = None
 ) -> VariantRecord:
     return VariantRecord(
-        coords=variant.coords,
-        circular=variant.circular,
-        protocol=variant.protocol,
-        prompt_sha256=None if variant.prompt is None else text_sha256(variant.prompt),
+        **asked.model_dump(include=set(Signed.model_fields)),
+        prompt_sha256=None if prompt is None else text_sha256(prompt),
         judge=judge.model if judge else None,
         judge_prompt_sha256=judge.prompt_sha256 if judge else None,
-        side_by_side=side_by_side or None,
     )
 
 
@@ -54,12 +51,18 @@ def signature(dataset: DatasetRecord, variant: VariantRecord, chart: EyeChart | 
         "success": f"{chart.success:g}" if chart and chart.success != 0.5 else None,
         "seed": chart and str(chart.seed),
         "data": dataset.digest[:SHOWN_HASH_LENGTH],
-        "coords": variant.coords,
-        "circular": "yes" if variant.circular else None,
-        "pairs": "side-by-side" if variant.side_by_side else None,
-        "protocol": None if variant.protocol == "structured" else variant.protocol,
+        **dict(_signed_settings(variant)),
         "prompt": variant.prompt_sha256 and variant.prompt_sha256[:SHOWN_HASH_LENGTH],
         "judge": variant.judge,
         "judge-prompt": variant.judge_prompt_sha256 and variant.judge_prompt_sha256[:SHOWN_HASH_LENGTH],
     }
     return "|".join(f"{name}:{value}" for name, value in parts.items() if value)
+
+
+def _signed_settings(variant: VariantRecord) -> Iterator[tuple[str, str]]:
+    """Those that are not at their defaults, and always the coordinates."""
+    stated = {"coords", *variant.model_dump(exclude_defaults=True)}
+    for name, tags in settings_of(Signed):
+        if tags.signed and name in stated:
+            part, _, value = tags.signed.format(getattr(variant, name)).partition(":")
+            yield part, value

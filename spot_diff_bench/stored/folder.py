@@ -1,19 +1,19 @@
 """A run folder, open for writing."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from pydantic import BaseModel, Field
 
 from spot_diff_bench.core.case import Case
 from spot_diff_bench.core.errors import InputError
-from spot_diff_bench.core.files import write_json
+from spot_diff_bench.core.files import locked_folder, read_json, validate, write_json
 from spot_diff_bench.datasets.records import CANARY, CASES_FILE, write_cases
 from spot_diff_bench.stored.images import record_images
 from spot_diff_bench.stored.journal import Journal
-from spot_diff_bench.stored.records import Batch, RunSettings
+from spot_diff_bench.stored.records import Batch, Key, Response, RunSettings
 from spot_diff_bench.stored.run import (
     BATCH_FOLDER,
     CHART_FILES,
@@ -22,34 +22,53 @@ from spot_diff_bench.stored.run import (
     RESPONSES_FILE,
     SCORE_FILE,
     SETTINGS_FILE,
+    UNBILLED_FILE,
     VERDICTS_FILE,
+    WARM_UP_FILE,
     StoredRun,
     read_run,
 )
 
-LOCK_FILE = ".lock"
 _MADE_FROM_REPLIES = (SCORE_FILE, REPORT_FILE, PREDICTIONS_FILE, *CHART_FILES)
+
+
+class _Unbilled(BaseModel):
+    """What calls under a cap may have cost whose bill is in no other file, as after a kill or a timeout."""
+
+    dollars: float = Field(ge=0, allow_inf_nan=False)
 
 
 @dataclass(frozen=True)
 class RunFolder:
     path: Path
+    found: StoredRun | None
+    """What it held when it was opened."""
     responses: Journal
     verdicts: Journal
+    warm_up: Journal
 
     def begin(self, settings: RunSettings, cases: Sequence[Case]) -> None:
         """Record what is about to be asked. An earlier score no longer describes the folder."""
+        self._forget_unpaid()
         self.save_settings(settings)
         self.save_cases(cases)
         record_images(self.path, cases)
         for name in _MADE_FROM_REPLIES:
             (self.path / name).unlink(missing_ok=True)
 
-    def forget(self, unpaid: StoredRun) -> None:
-        """Drop what the diff gate answered alone, in a run that got no reply from its model."""
-        if any(not line.failed for line in unpaid.responses.values()):
-            for name in (VERDICTS_FILE, RESPONSES_FILE):
-                (self.path / name).unlink(missing_ok=True)
+    def _forget_unpaid(self) -> None:
+        """Where the model never replied, the settings may have changed, so drop the gate's own answers."""
+        if self.found and not self.found.model_replied:
+            for journal in (self.verdicts, self.responses):
+                if any(not line.failed for line in self.found.responses.values()):
+                    journal.path.unlink(missing_ok=True)
+                journal.latest.clear()
+
+    def save_unbilled(self, dollars: float) -> None:
+        if dollars := round(dollars, 9):
+            write_json(self.path / UNBILLED_FILE, _Unbilled(dollars=dollars).model_dump())
+        else:
+            (self.path / UNBILLED_FILE).unlink(missing_ok=True)
 
     def save_cases(self, cases: Iterable[Case]) -> None:
         write_cases(self.path / CASES_FILE, cases, canary=CANARY)
@@ -66,22 +85,26 @@ class RunFolder:
 
 @contextmanager
 def open_folder(path: Path) -> Iterator[RunFolder]:
-    """Hold the folder, so that no other run can write to it. The system frees the lock if we are killed."""
+    """Hold the folder, so that no other run can write to it."""
     _refuse_foreign_files(path)
-    with ExitStack() as stack:
-        try:
-            path.mkdir(parents=True, exist_ok=True)
-            stack.enter_context(FileLock(path / LOCK_FILE, timeout=0))
-        except Timeout:
-            raise InputError(f"Another run is using {path}. Wait for it, or choose another --out.") from None
-        except OSError as error:
-            raise InputError(
-                f"Cannot use {path} as a run folder: {error.strerror}. Choose another --out."
-            ) from error
-        responses, verdicts = (
-            stack.enter_context(closing(Journal(path / name))) for name in (RESPONSES_FILE, VERDICTS_FILE)
+    with locked_folder(path, "run"), ExitStack() as stack:
+        found = earlier_run(path)
+
+        def journal(name: str, latest: Mapping[Key, Response] | None = None) -> Journal:
+            return stack.enter_context(closing(Journal(path / name, latest)))
+
+        yield RunFolder(
+            path,
+            found,
+            journal(RESPONSES_FILE, found.responses if found else None),
+            journal(VERDICTS_FILE, found.verdicts if found else None),
+            journal(WARM_UP_FILE),
         )
-        yield RunFolder(path, responses, verdicts)
+
+
+def read_unbilled(path: Path) -> float:
+    file = path / UNBILLED_FILE
+    return validate(_Unbilled, read_json(file), str(file)).dollars if file.exists() else 0.0
 
 
 def earlier_run(path: Path) -> StoredRun | None:

@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -17,7 +17,7 @@ from spot_diff_bench.core.files import (
     validate,
     write_whole,
 )
-from spot_diff_bench.stored.records import Response
+from spot_diff_bench.stored.records import Key, Response
 
 
 def read_journal(path: Path) -> Iterator[Response]:
@@ -39,19 +39,26 @@ def read_journal(path: Path) -> Iterator[Response]:
 class Journal:
     """The writing end. Only the holder of the folder's lock may open it."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, latest: Mapping[Key, Response] | None = None) -> None:
         self.path = path
+        self.latest = dict(latest or {})
+        """The last line on each question, so that a run need not read back what it wrote."""
         self._stream: BinaryIO | None = None
 
     async def append(self, response: Response) -> None:
         """Return once the record is on the disk."""
         with self._explaining():
-            await asyncio.to_thread(os.fsync, self._write(_line(response)).fileno())
+            await asyncio.to_thread(os.fsync, self._add([response]).fileno())
 
-    def extend(self, responses: Iterable[Response]) -> None:
+    def extend(self, responses: Sequence[Response]) -> None:
         """Many records at once: all of them, or on a full disk none."""
         with self._explaining():
-            os.fsync(self._write(b"".join(map(_line, responses))).fileno())
+            os.fsync(self._add(responses).fileno())
+
+    def _add(self, responses: Sequence[Response]) -> BinaryIO:
+        stream = self._write(b"".join(map(_line, responses)))
+        self.latest.update((line.key, line) for line in responses if line.call is None)
+        return stream
 
     @contextmanager
     def _explaining(self) -> Iterator[None]:

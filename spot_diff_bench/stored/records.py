@@ -1,33 +1,23 @@
 """What a run folder's files hold: the settings, and a record for each reply and verdict."""
 
-import hashlib
-from typing import Any, Literal
-
 from pydantic import BaseModel, Field
 
-from spot_diff_bench.core.case import Coords, Usage
+from spot_diff_bench.core.case import Usage
 from spot_diff_bench.core.case import total_usage as total_usage
+from spot_diff_bench.core.config import AskingSettings, ModelSettings
 from spot_diff_bench.core.files import FORMAT
 from spot_diff_bench.core.messages import dollars
 from spot_diff_bench.models.response import GIVEN_UP as GIVEN_UP
 from spot_diff_bench.models.response import Key as Key
 from spot_diff_bench.models.response import Response as Response
-from spot_diff_bench.tracks import Variant
+from spot_diff_bench.models.response import text_sha256 as text_sha256
+from spot_diff_bench.tracks.values import Variant, WordingName
 
 IMPORTED = "imported"
 """The adapter of a run whose replies were made elsewhere."""
-GENERATION_SETTINGS = (
-    "temperature",
-    "reasoning_effort",
-    "detail",
-    "extra_body",
-    "processor_options",
-    "dtype",
-)
-"""The settings that affect a model's replies, and so may not change within a run."""
 
 
-class ModelRecord(BaseModel):
+class ModelRecord(ModelSettings):
     """Who was asked, and how. A setting that is None was not sent. It never holds a key."""
 
     adapter: str
@@ -35,15 +25,6 @@ class ModelRecord(BaseModel):
     """The adapter's name, for an adapter that takes no model."""
     endpoint: str | None = None
     """Scheme, host and port. It may be private: leave it out of anything published."""
-    temperature: float | None = None
-    reasoning_effort: str | None = None
-    max_tokens: int | None = None
-    detail: str | None = None
-    extra_body: dict[str, Any] = {}
-    processor_options: dict[str, Any] = {}
-    dtype: str | None = None
-    price: tuple[float, float] | None = None
-    """The user's own, in dollars a million tokens: input and output."""
 
 
 class JudgeRecord(ModelRecord):
@@ -52,7 +33,7 @@ class JudgeRecord(ModelRecord):
 
 
 class Probe(BaseModel):
-    """How the model answered a trivial question that needs both of two images."""
+    """The check that both of two images arrive, as runs from before the warm-up record it."""
 
     passed: bool
     reply: str | None = None
@@ -87,7 +68,7 @@ class CapStop(BaseModel):
 
     reason: str
     spent: float
-    """By this folder, with what lost calls and open batches may cost."""
+    """What this folder has been billed."""
     to_finish: tuple[float, float] | None
     """An estimate in dollars, from low to high. None with no price to go by."""
 
@@ -101,35 +82,32 @@ class CapStop(BaseModel):
         )
 
 
-class RunSettings(ModelRecord):
-    """run.json."""
+class RunSettings(AskingSettings, ModelRecord):
+    """run.json: the recorded settings of `core/config.py`, and the run's history."""
 
     format: int = FORMAT
-    tools: list[str] = []
-    repeats: int = Field(default=1, ge=1)
-    coords: Coords = "pixel"
-    circular: bool = False
-    protocol: Literal["structured", "open"] = "structured"
-    side_by_side: bool = False
     prompt: str | None = None
     """The user's own prompt for the open protocol."""
     judge: JudgeRecord | None = None
     eyechart: EyeChart | None = None
-    max_cost: float | None = None
-    """In dollars, for all that the folder is ever asked."""
     stopped_at_cap: CapStop | None = None
     started: str
     updated: str
     """When the model was last asked. Both are ISO 8601 times in UTC."""
     package_version: str = ""
+    warmed_up: list[str] | None = None
+    """The settings that the warm-up chose. None in a run from before there was a warm-up."""
     probe: Probe | None = None
-    warnings: list[str] = []
-    changes: list[str] = []
+    warnings: list[str] = Field(default_factory=list)
+    changes: list[str] = Field(default_factory=list)
     """Each setting that changed on resuming, such as a raised token cap."""
 
     @property
     def variant(self) -> Variant:
-        return Variant(self.coords, self.circular, self.protocol, self.prompt)
+        # From method 2 on, no prompt of an eye chart has a placeholder.
+        described = self.wording == "standard" and self.eyechart is not None and self.eyechart.method > 1
+        wording: WordingName = "described" if described else self.wording
+        return Variant(self.coords, self.circular, self.protocol, self.prompt, wording)
 
 
 class Batch(BaseModel):
@@ -146,10 +124,11 @@ class Batch(BaseModel):
     """In seconds since 1970."""
     endpoint: str | None
     max_tokens: int | None
+    """The user's token limit."""
+    our_limit: int | None = None
+    """The one that was sent in its place."""
+    round: int = 1
+    """Under a cap, a round's batches are sent once the last round's bills have freed money."""
     pledged: float
-    """The dollars that are reserved for it."""
+    """The dollars that are reserved for it, and for the verdicts on its replies."""
     questions: list[Key]
-
-
-def text_sha256(text: str) -> str:
-    return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()

@@ -9,11 +9,13 @@ from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.files import read_json, validate
 from spot_diff_bench.datasets.records import CASES_FILE, read_cases
 from spot_diff_bench.stored.journal import read_journal
-from spot_diff_bench.stored.records import Batch, Key, Response, RunSettings, text_sha256, total_usage
+from spot_diff_bench.stored.records import Batch, Key, Response, RunSettings, total_usage
 
 SETTINGS_FILE = "run.json"
 RESPONSES_FILE = "responses.jsonl"
 VERDICTS_FILE = "verdicts.jsonl"
+WARM_UP_FILE = "warm-up.jsonl"
+UNBILLED_FILE = "unbilled.json"
 SCORE_FILE = "score.json"
 REPORT_FILE = "report.html"
 PREDICTIONS_FILE = "predictions.jsonl"
@@ -34,22 +36,26 @@ class StoredRun:
     calls: dict[tuple[Key, str], Response]
     """The calls that tools made on the way to their replies, by question and `Response.call`."""
     usage: Usage
-    """Of every call to the model, those that no longer count and the probe included."""
+    """Of every call to the model, those that no longer count and the warm-up included."""
     judge_usage: Usage
     doubled: list[Key]
     """Questions with a further line after a whole reply. The runner never writes one; the first counts."""
     model_calls: list[Response] = field(default_factory=list)
-    """Each line that stands for a call to the model, whether it still counts or not, and the probe."""
+    """Each line that stands for a call to the model, whether it still counts or not, and the warm-up's."""
     judge_calls: list[Response] = field(default_factory=list)
     batches: list[Batch] = field(default_factory=list)
     """Those that are still to be collected."""
+    warm_up: list[Response] = field(default_factory=list)
 
     @property
     def model_replied(self) -> bool:
         """False if there are only errors, and replies that a tool gave without asking the model.
 
-        An open batch counts, since its replies will come.
+        An open batch counts, since its replies will come, and so does a task that the model could not do.
         """
+        limits = self.settings.eyechart.limits if self.settings.eyechart else []
+        if any(limit.unable for limit in limits):
+            return True
         return bool(self.calls or self.batches) or any(
             not line.failed and line.calls != 0 for line in self.responses.values()
         )
@@ -68,9 +74,10 @@ def read_run(folder: Path | str, choose: Callable[[list[Case]], list[Case]] = li
     )
     responses, doubled = _those_that_count(line for line in lines if line.call is None)
     verdicts, doubled_verdicts = _those_that_count(
-        line for line in verdict_lines if _is_about(line, responses.get(line.key))
+        line for line in verdict_lines if line.is_about(responses.get(line.key))
     )
-    model_calls = [line for line in lines if line.calls is None] + probe_calls(settings)
+    warm_up = list(read_journal(folder / WARM_UP_FILE))
+    model_calls = [line for line in lines if line.calls is None] + warm_up + _probe_calls(settings)
     return StoredRun(
         folder=folder,
         settings=settings,
@@ -83,6 +90,7 @@ def read_run(folder: Path | str, choose: Callable[[list[Case]], list[Case]] = li
         doubled=doubled + doubled_verdicts,
         model_calls=model_calls,
         judge_calls=verdict_lines,
+        warm_up=warm_up,
         batches=[
             validate(Batch, read_json(path), str(path))
             for path in sorted(folder.glob(f"{BATCH_FOLDER}/*.json"))
@@ -90,7 +98,7 @@ def read_run(folder: Path | str, choose: Callable[[list[Case]], list[Case]] = li
     )
 
 
-def probe_calls(settings: RunSettings) -> list[Response]:
+def _probe_calls(settings: RunSettings) -> list[Response]:
     probe = settings.probe
     return [Response(case_id="", reply=probe.reply, usage=probe.usage)] if probe else []
 
@@ -114,9 +122,3 @@ def _those_that_count(lines: Iterable[Response]) -> tuple[dict[Key, Response], l
         else:
             doubled.append(line.key)
     return counted, doubled
-
-
-def _is_about(verdict: Response, response: Response | None) -> bool:
-    if response is None or response.reply is None:
-        return False
-    return verdict.judged in (None, text_sha256(response.reply))

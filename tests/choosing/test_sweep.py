@@ -9,20 +9,14 @@ from dataclasses import replace
 
 import pytest
 from filelock import FileLock
-from hypothesis import given
-from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
 from spot_diff_bench import InputError, Reply, Usage, estimate_sweep, score, sweep
-from spot_diff_bench.datasets.images import store_images
-from spot_diff_bench.datasets.records import write_cases
-from spot_diff_bench.runs.asking import batching
-from spot_diff_bench.runs.asking.estimate import Estimate
-from spot_diff_bench.runs.sweeping.pacing import next_share
+from spot_diff_bench.runs import batch as batching
 from tests.support.batch_server import BatchServer
 from tests.support.fault_server import FaultServer, error
 from tests.support.observer import Observer
-from tests.support.running import Knower, lines, small_cases
+from tests.support.running import Knower, lines, saved_cases, small_cases
 
 CASES = [
     replace(case, size=(8, 8)) for track in ("count", "relative_size") for case in small_cases(30, track)
@@ -33,15 +27,8 @@ CENT, FIVE_CENTS = {"price": "0,1000"}, {"price": "0,5000"}
 
 @pytest.fixture(scope="module")
 def shared(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("cases")
-    write_cases(folder / "cases.jsonl", [store_images(case, folder) for case in CASES], with_images=True)
+    folder = saved_cases(CASES, tmp_path_factory.mktemp("cases"))
     return {"adapter": "openai", "dataset": str(folder), "max_tokens": 10}
-
-
-@pytest.fixture(autouse=True)
-def _no_reports(monkeypatch):
-    """Drawing each run's report would take most of the time."""
-    monkeypatch.setattr("spot_diff_bench.api.scoring.report_beside_score", lambda *_: None)
 
 
 def asked(server):
@@ -60,7 +47,7 @@ def test_the_file_runs_each_model_and_ends_in_the_table_of_compare(server, share
     command = "sweep", tmp_path / "s.yaml", "--out", tmp_path / "out"
 
     dry = cli(*command, "--dry-run").stdout
-    assert "all 60 $1.40 to $1.40" in " ".join(dry.split())
+    assert "all 69 $1.61 to $1.61" in " ".join(dry.split())
     assert not server.requests
     assert not (tmp_path / "out").exists()
 
@@ -184,6 +171,7 @@ def test_eye_charts_share_a_seed_and_a_budget(tmp_path, monkeypatch):
         "command": "eyechart",
         "track": "shift",
         "calls": 24,
+        "probe": False,
         "models": [model("dull", 4), model("keen", 0.3)],
     }
     result = sweep(config, tmp_path, max_cost=0.245)
@@ -226,7 +214,14 @@ def test_grids_and_names(shared):
         ({"models": ["a"], "grid": {name: [1] * 9 for name in "abcdefghijkl"}}, "more than 100 runs"),
         ({"models": [{"model": "a", "adapter": "anthropic"}], "detail": "low"}, "set it to null"),
         ({"models": [{"model": "a", "base_url": "http://127.0.0.1:1"}], "api_key_env": "K"}, "wrong host"),
-        ({"models": ["a", {"model": "b", "base_url": "http://b.invalid"}]}, "would send it OPENAI_API_KEY"),
+        (
+            {
+                "models": ["a"],
+                "api_key_env": "K",
+                "grid": {"base_url": [f"http://127.0.0.1:{n}" for n in (1, 2)]},
+            },
+            "K would go to two hosts",
+        ),
     ],
 )
 def test_a_faulty_file_is_refused_before_anything_is_asked(shared, config, message):
@@ -247,19 +242,3 @@ def test_a_folder_is_held_by_one_sweep_of_one_kind(shared, tmp_path):
         sweep({"command": "eyechart", "models": [{"adapter": "blind"}]}, tmp_path)
     with pytest.raises(InputError, match="holds one run"):
         sweep(config, tmp_path / "runs/blind")
-
-
-@given(
-    st.lists(st.floats(1e-4, 1), min_size=1, max_size=5), st.floats(0.01, 1.5), st.sampled_from([10, None])
-)
-def test_few_rounds_reach_the_end_of_the_budget(prices, afforded, max_tokens):
-    def rest(price, done):
-        todo = 1000 - done
-        return Estimate(todo, done, 0, 0, max_tokens, 0, False, [], (todo * price * 0.9, todo * price * 1.1))
-
-    budget, share, rounds = afforded * 1000 * sum(prices), 0.0, 0
-    while share < 1 and (left := budget - int(share * 1000) * sum(prices)) > 0:
-        share = next_share([rest(price, int(share * 1000)) for price in prices], left, share, 0.001)
-        rounds += 1
-    assert rounds <= 10
-    assert share <= afforded * 1.02 + 0.003

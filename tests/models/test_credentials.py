@@ -3,8 +3,8 @@
 import pytest
 
 from spot_diff_bench import StopRun
+from spot_diff_bench.core.config import RunConfig
 from spot_diff_bench.models.hosted.endpoint import credentials_sent
-from spot_diff_bench.models.options import ModelOptions
 from tests.support.fault_server import FaultServer, Response, error
 from tests.support.running import ask, png
 
@@ -118,10 +118,10 @@ def test_the_commands_keep_the_key_home(cli, other, tmp_path):
 
 def test_the_variables_that_would_be_sent_are_known_without_their_values(server, other, monkeypatch):
     monkeypatch.delenv("OPENAI_API_KEY")
-    at_home = credentials_sent("openai", ModelOptions())
+    at_home = credentials_sent("openai", RunConfig())
     names = ("API_KEY", "CUSTOM_HEADERS", "ORG_ID", "PROJECT_ID")
     assert at_home == {f"OPENAI_{name}": server.url.removesuffix("/v1") for name in names}
-    options = ModelOptions(base_url=other.url, api_key_env="UNSET", headers={"X-Team": "${TEAM}"})
+    options = RunConfig(base_url=other.url, api_key_env="UNSET", headers={"X-Team": "${TEAM}"})
     assert credentials_sent("openai", options) == dict.fromkeys(
         ("UNSET", "TEAM"), other.url.removesuffix("/v1")
     )

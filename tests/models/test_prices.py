@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spot_diff_bench import Usage, estimate
+from spot_diff_bench.core.config import RunConfig
 from spot_diff_bench.models.money.prices import find_price
 from spot_diff_bench.models.money.tokens import input_tokens
-from spot_diff_bench.models.options import ModelOptions
-from spot_diff_bench.models.registry import choose_adapter
+from spot_diff_bench.models.registry import choose_model
 from tests.support.running import small_cases
 
 SIDES = st.integers(1, 9000)
@@ -56,7 +56,7 @@ def test_an_estimate_of_large_screens_stops_at_the_providers_ceiling(server):
 
 
 def price_of(adapter, model, batch=False, **options):
-    return find_price(choose_adapter(adapter, ModelOptions(model=model, **options)), batch)
+    return find_price(choose_model(RunConfig(adapter=adapter, model=model, **options)), batch)
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import pytest
 from spot_diff_bench import BatchPending, InputError, StopRun, estimate, eyechart, generate, run
 from spot_diff_bench.api import leaderboard
 from spot_diff_bench.models.hosted.batches import OpenAIBatches
-from spot_diff_bench.runs.asking import batching
+from spot_diff_bench.runs import batch as batching
 from tests.support.batch_server import CANCELLED, EXPIRED, MISSING, Batch, BatchServer
 from tests.support.fault_server import Response, error, reset
 from tests.support.killing import run_apart
@@ -24,7 +24,7 @@ CASES = small_cases(7)
 def server(monkeypatch):
     monkeypatch.setattr(batching, "FIRST_POLL", 0.001)
     monkeypatch.setattr(batching, "LISTING_DELAY", 0.01)
-    monkeypatch.setattr("spot_diff_bench.models.retrying.FIRST_WAIT", 0.0005)
+    monkeypatch.setattr("spot_diff_bench.models.model.FIRST_WAIT", 0.0005)
     with BatchServer() as server:
         server.knower = Knower(CASES)
         server.script = lambda request: "\u2028" + server.knower(request.question)
@@ -166,12 +166,14 @@ def test_a_full_queue_names_batch_size_which_keeps_the_queue_short(server, tmp_p
 
 
 def test_the_cap_reserves_for_open_batches(server, tmp_path):
-    options = server.options | {"max_cost": 0.026, "max_tokens": 10}
-    for _ in range(2):
+    """A request may cost a cent and does cost half of one, so the first round frees money for a second."""
+    options = server.options | {"max_cost": 0.056, "max_tokens": 20}
+    for batches in (1, 1, 2):
         with pytest.raises(BatchPending):
             run("openai", CASES, tmp_path, wait=False, **options)
+        assert len(server.batches) == batches
     result = run("openai", CASES, tmp_path, **options)
-    assert (len(server.submitted), result.cost.total, result.stopped_at_cap.spent) == (3, 0.025, 0.025)
+    assert ([len(batch.requests) for batch in server.batches], result.cost.total) == ([4, 2], 0.04)
 
 
 def test_a_cap_that_is_given_later_reserves_for_the_batches_that_are_open(server, tmp_path):
@@ -183,7 +185,7 @@ def test_a_cap_that_is_given_later_reserves_for_the_batches_that_are_open(server
 
 def test_open_batches_are_collected_though_they_hold_all_the_money(server, tmp_path):
     pairs, server.script = small_cases(2, "change_spot"), lambda request: "Answer: 1"
-    options = server.options | {"max_cost": 0.041}
+    options = server.options | {"max_cost": 0.041, "max_tokens": 10}
     with pytest.raises(BatchPending):
         run("openai", CASES, tmp_path, wait=False, **options)
     result = run("openai", CASES + pairs, tmp_path, **options)
@@ -202,7 +204,9 @@ def test_under_a_cap_batches_leave_the_judge_its_share(server, tmp_path):
     verdict = '{"mutations": [], "hallucinations": []}'
     server.script = lambda request: verdict if request.body["model"] == "j" else "It got bolder."
     judge = {"protocol": "open", "judge_model": "j", "judge_price": "0,500", "probe": False}
-    result = run("openai", pages(20), tmp_path, max_cost=0.066, **judge, **server.options)
+    options = {"max_tokens": 10, "judge_max_tokens": 10, **judge, **server.options}
+    assert "Nothing was submitted" in run("openai", pages(6), tmp_path, max_cost=0.06, **options).warnings[0]
+    result = run("openai", pages(6), tmp_path, max_cost=0.066, **options)
     assert (result.tracks["diffspot"].status["answered"], result.cost.total) == (6, 0.065)
 
 
@@ -226,7 +230,7 @@ def test_the_judge_reads_a_batchs_replies(server, tmp_path):
     verdict = '{"mutations": [], "hallucinations": []}'
     server.script = lambda request: verdict if request.body["model"] == "j" else "It got bolder."
     assert run("openai", pages(3), tmp_path, protocol="open", judge_model="j", **server.options).complete
-    assert len(server.submitted) == 3
+    assert len(server.submitted) == 2
 
 
 def test_a_priced_run_from_a_batch_can_enter_the_leaderboard(server, tmp_path):

@@ -124,8 +124,9 @@ def test_a_damaged_image_is_named_before_any_request(server, dataset, tmp_path):
 def test_a_dry_run_counts_what_is_left_and_spends_nothing(server, dataset, tmp_path):
     out = tmp_path / "out"
     result = invoke(*colours(dataset, out), "--dry-run", "--repeats", 2, "--max-tokens", 100)
-    assert f"{2 * CASES} requests" in result.output
-    assert "at most 2,400" in result.output
+    assert f"{2 * CASES + 3} requests" in result.output
+    assert "3 of the requests are the warm-up" in result.output
+    assert "at most 2,700" in result.output
     assert not server.requests
     assert not out.exists()
     invoke(*colours(dataset, out), "--limit", 5)

@@ -13,7 +13,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spot_diff_bench import CallFailed, InputError, Question, StopRun, give_up, open_model, run
+from spot_diff_bench import CallFailed, InputError, Question, StopRun, give_up, open_model, run, score
 from spot_diff_bench.core.images import decode_png
 from tests.support.fault_server import FaultServer, Response, completion, error, in_turn, message
 from tests.support.killing import run_apart
@@ -223,24 +223,25 @@ def test_an_effort_turns_claudes_thinking_on(server, tmp_path, model, options, t
     assert server.requests[0].body.get("thinking") == thinking
 
 
-def test_a_run_that_was_begun_without_thinking_goes_on_without(server, tmp_path):
+def test_a_run_that_was_begun_without_thinking_still_scores_and_is_not_mixed(server, tmp_path):
     options = {"model": "claude-opus-4-7", "reasoning_effort": "high", "price": "1,1"}
     run("anthropic", small_cases(1), tmp_path, **options)
     recorded = json.loads((tmp_path / "run.json").read_bytes())
     (tmp_path / "run.json").write_text(json.dumps(recorded | {"extra_body": {}}))
-    assert "thinking off" in run("anthropic", small_cases(2), tmp_path, **options).warnings[0]
-    assert "thinking" not in server.requests[1].body
+    assert score(tmp_path).complete
+    with pytest.raises(InputError, match="thinking"):
+        run("anthropic", small_cases(2), tmp_path, **options)
 
 
 def test_a_pair_can_go_as_one_image_which_the_signature_shows(server, tmp_path):
     (case,) = cases = small_cases(1, "change_spot")
-    result = run("openai", cases, tmp_path, model="m", side_by_side=True)
+    result = run("openai", cases, tmp_path, model="m", side_by_side=True, probe=False)
     (both,) = map(decode_png, server.requests[0].images)
     halves = [both.crop((left, 0, left + 8, 8)).tobytes() for left in (0, both.width - 8)]
     assert halves == [picture.open().tobytes() for picture in case.images]
     assert "pairs:side-by-side" in result.signature
     with pytest.raises(InputError, match="--side-by-side was"):
-        run("openai", cases, tmp_path, model="m")
+        run("openai", cases, tmp_path, model="m", side_by_side=False)
 
 
 def test_two_models_are_refused_with_a_pointer_to_sweep(cli, tmp_path):
@@ -262,7 +263,7 @@ def test_no_key_in_a_body_field_or_a_reply_is_stored(server, tmp_path, monkeypat
     server.script = lambda request: completion(f"{KEY}\nAnswer: 1", reasoning=request.body["token"])
     result = run("openai", small_cases(1), tmp_path, model="m", extra_body={"token": "body-1-SECRET"})
     assert statuses(result) == {"answered": 1}
-    assert "SECRET" not in "".join(path.read_text("utf-8") for path in tmp_path.iterdir())
+    assert "SECRET" not in "".join(path.read_text("utf-8") for path in tmp_path.glob("*.*"))
 
 
 def test_a_config_is_yaml_1_2(server, tmp_path):

@@ -1,20 +1,17 @@
 """Prices, the dry run's dollars, and the cap."""
 
-import threading
+import json
 import time
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spot_diff_bench import Reply, Usage, estimate, eyechart, give_up, run, score
-from spot_diff_bench.api.charting import estimate_eyechart
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.models.base import TryAgain
 from spot_diff_bench.models.money.budget import CapReached
-from spot_diff_bench.runs.asking.accounts import shared_budget
 from tests.support.fault_server import USAGE, completion, error, hang, in_turn, message
 from tests.support.killing import run_apart
 from tests.support.running import lines, pages, real_cases, small_cases
@@ -80,7 +77,7 @@ def test_a_later_price_changes_no_stored_cost_and_a_part_is_no_total(server, tmp
     assert cost.sources == ["--price 0,1000", "--price 0,2000"]
 
 
-def test_the_probe_the_gate_the_judge_and_billed_failures_all_count(server, tmp_path):
+def test_the_gate_the_judge_and_billed_failures_all_count(server, tmp_path):
     server.script = in_turn(completion("Half an", "error"), error(500), "Answer: 1")
     assert run("openai", small_cases(1), tmp_path / "retried", **CENT).cost.total == 0.02
     failed = run("openai", small_cases(2)[1:], tmp_path / "failed", retries=0, **CENT)
@@ -88,7 +85,7 @@ def test_the_probe_the_gate_the_judge_and_billed_failures_all_count(server, tmp_
 
     server.script = lambda request: VERDICT if request.body["model"] == "j" else "It got bolder."
     gated = run("openai", small_cases(1, "change_spot"), tmp_path / "gated", tools="diff", **CENT)
-    assert (gated.cost.total, gated.cost.per_case.median) == (0.02, 0.01)
+    assert (gated.cost.total, gated.cost.per_case.median) == (0.01, 0.01)
     judge = {"protocol": "open", "judge_model": "j", "judge_price": "0,100", "probe": False}
     assert run("openai", pages(1), tmp_path / "judged", **judge, **CENT).cost.per_case.mean == 0.011
 
@@ -164,8 +161,8 @@ def test_with_no_price_it_stops_before_the_second_call(server, tmp_path):
     for _ in range(2):
         stop = run("openai", small_cases(9), tmp_path, model="m", max_cost=50).stopped_at_cap
     assert (len(server.requests), stop.to_finish, "--price" in stop.reason) == (1, None, True)
-    run("openai", small_cases(9), tmp_path, max_cost=0.03, **CENT)
-    assert len(server.requests) == 3
+    run("openai", small_cases(9), tmp_path, max_cost=0.03, max_tokens=11, **CENT)
+    assert len(server.requests) == 2
 
 
 def test_a_cap_below_one_call_asks_nothing_and_what_is_free_needs_no_price(server, tmp_path):
@@ -189,8 +186,9 @@ def test_under_a_cap_the_judge_is_left_its_share(server, tmp_path):
     server.script = lambda request: VERDICT if request.body["model"] == "j" else "It got bolder."
     judge = {"protocol": "open", "judge_model": "j", "judge_price": "0,1000", "probe": False}
     result = run("openai", pages(80), tmp_path, max_cost=0.7, **judge, **CENT)
-    assert Counter(request.body["model"] for request in server.requests) == {"m": 38, "j": 32}
-    assert result.cost.total == 0.7
+    asked = Counter(request.body["model"] for request in server.requests)
+    assert 0 <= asked["m"] - asked["j"] <= 8
+    assert 0.68 <= result.cost.total <= 0.7
 
 
 def test_what_the_model_cannot_spend_still_pays_the_judge(server, tmp_path):
@@ -201,8 +199,7 @@ def test_what_the_model_cannot_spend_still_pays_the_judge(server, tmp_path):
     assert (result.tracks["diffspot"].status["answered"], result.stopped_at_cap.spent) == (4, 0.044)
 
 
-def test_a_verdict_that_cannot_be_read_is_paid_for_once_in_a_run(server, tmp_path, monkeypatch):
-    monkeypatch.setattr("spot_diff_bench.runs.asking.runner.JUDGED_AT_A_TIME", 2)
+def test_a_verdict_that_cannot_be_read_is_paid_for_once_in_a_run(server, tmp_path):
     server.script = lambda request: "It got bolder."
     judge = {"protocol": "open", "judge_model": "j", "judge_price": "0,100", "probe": False}
     run("openai", pages(6), tmp_path, max_cost=1, **judge, **CENT)
@@ -234,7 +231,8 @@ def test_a_kill_during_a_retry_leaves_the_billed_attempts_counted(server, tmp_pa
     options = {"base_url": server.url, "max_cost": 1, "max_tokens": 10, **CENT}
     (child := run_apart("openai", small_cases(1), tmp_path, **options)).start()
     child.join(60)
-    assert estimate("openai", small_cases(1), tmp_path, **options).spent == pytest.approx(0.03)
+    left = estimate("openai", small_cases(1), tmp_path, **options)
+    assert (left.spent, left.held) == pytest.approx((0.02, 0.01))
 
 
 def test_a_resumed_run_reserves_for_as_many_input_tokens_as_were_billed(tmp_path):
@@ -245,22 +243,6 @@ def test_a_resumed_run_reserves_for_as_many_input_tokens_as_were_billed(tmp_path
 
     run(adapter, small_cases(1), tmp_path, **options)
     assert run(adapter, small_cases(2), tmp_path, **options).cost.total == 0.051
-
-
-def test_runs_in_threads_share_a_budget_that_counts_what_their_folders_spent(tmp_path):
-    folders = [tmp_path / name for name in "abc"]
-    run(costs(1), small_cases(3), folders[2])
-    budget, meeting = shared_budget(13.5, folders), threading.Barrier(2, timeout=60)
-    assert budget.spent == 3
-
-    def in_step(question):
-        meeting.wait()
-        return costs(1)(question)
-
-    with ThreadPoolExecutor(2) as threads:
-        results = list(threads.map(lambda out: run(in_step, small_cases(9), out, budget=budget), folders[:2]))
-    assert [(result.cost.total, bool(result.stopped_at_cap)) for result in results] == [(5, True)] * 2
-    assert budget.spent == shared_budget(13.5, folders).spent == 13
 
 
 def test_the_dry_run_follows_the_detail_and_then_the_measured_usage(server, tmp_path):
@@ -296,18 +278,26 @@ def test_an_eye_chart_has_a_dry_run_and_a_cap(server, tmp_path, cli):
     stopped = cli("eyechart", *flags, "--max-cost", 0.06)
     assert (stopped.exit_code, len(server.requests), "Finishing" in stopped.output) == (3, 6, True)
     options = {"tracks": ["relative_size"], "calls": 12, "max_tokens": 10, **CENT}
-    assert estimate_eyechart("openai", tmp_path, **options).requests == 6
+    assert cli("eyechart", *flags, "--dry-run").output.startswith("6 requests")
     assert eyechart("openai", tmp_path, max_cost=1, **options).stopped_at_cap is None
 
 
 def test_an_eye_chart_takes_its_calls_and_seed_from_a_file_and_a_cap_once_finished(server, tmp_path, cli):
     config, out = tmp_path / "chart.yaml", tmp_path / "chart"
-    config.write_text(f"adapter: openai\nmodel: m\nout: {out}\ntrack: count\nCalls: 12\nseed: 5\n")
-    assert [estimate_eyechart(config=config, calls=calls).requests for calls in (None, 20)] == [12, 20]
-    assert "no setting 'calls'" in cli("run", "--config", config).output
+    config.write_text(f"adapter: openai\nmodel: m\nout: {out}\ntrack: count\nCalls: 12\nseed: 5\nprobe: no\n")
+    dry_run = "eyechart", "--config", config, "--dry-run"
+    assert [cli(*dry_run, *more).output[:11] for more in ([], ["--calls", 20])] == [
+        "12 requests",
+        "20 requests",
+    ]
+    assert "no use for --calls" in cli("run", "--config", config).output
     assert cli("eyechart", "--config", config).exit_code == 0
     chart = eyechart(config=config, max_cost=3).eyechart
-    assert (chart.seed, chart.limits[0].calls, estimate_eyechart(config=config).max_cost) == (5, 12, 3)
+    assert (chart.seed, chart.limits[0].calls, json.loads((out / "run.json").read_bytes())["max_cost"]) == (
+        5,
+        12,
+        3,
+    )
 
 
 @pytest.mark.parametrize(

@@ -52,7 +52,7 @@ def test_more_cases_tracks_and_repeats_extend_the_run(tmp_path):
         ({"reasoning_effort": "low"}, "--reasoning-effort"),
         ({"detail": "low"}, "--detail"),
         ({"extra_body": {"top_p": 0.5}}, "top_p"),
-        ({"max_tokens": 49}, "--max-tokens was 50 and is now 49"),
+        ({"max_tokens": 9}, "--max-tokens was 50 and is now 9"),
         ({"max_tokens": None}, "--max-tokens was 50 and is now not set"),
         ({"repeats": 1}, "--repeats"),
         ({"coords": "norm1"}, "--coords"),
@@ -213,7 +213,7 @@ def test_a_cap_that_the_server_refuses_can_be_lowered_again(server, tmp_path, fi
     score = run("openai", cases, tmp_path, model="m", max_tokens=500)
     assert (score.tracks["count"].status["answered"], score.max_tokens) == (2, 500)
     with pytest.raises(InputError, match="only be raised"):
-        run("openai", cases, tmp_path, model="m", max_tokens=499)
+        run("openai", cases, tmp_path, model="m", max_tokens=9)
 
 
 def test_mistyped_repeats_can_be_lowered_to_those_that_have_replies(tmp_path):

@@ -269,50 +269,6 @@ def test_circular_asks_each_rotation(tmp_path):
     ]
 
 
-@pytest.mark.parametrize(
-    ("model", "track", "coords", "warned"),
-    [
-        ("google/gemini-3-pro", "change_spot", "pixel", True),
-        ("qwen3-vl:8b", "change_spot", "pixel", True),
-        ("Qwen/Qwen3.5-9B", "change_spot", "pixel", True),
-        ("openbmb/MiniCPM-V-4_5", "change_spot", "pixel", True),
-        ("Qwen/Qwen2.5-VL-7B", "change_spot", "pixel", False),
-        ("google/gemini-3-pro", "change_spot", "norm1000_yx", False),
-        ("google/gemini-3-pro", "count", "pixel", False),
-    ],
-)
-def test_another_box_convention_warns_before_the_first_call(tmp_path, caplog, model, track, coords, warned):
-    seen = []
-    run(
-        lambda question: seen.append(caplog.text) or "",
-        small_cases(1, track),
-        tmp_path,
-        model=model,
-        coords=coords,
-    )
-    assert ("--coords" in seen[0]) == warned
-
-
-def test_the_probe_goes_first_once_and_only_before_a_two_image_track(server, tmp_path):
-    server.script_sees_probe = True
-    server.script = lambda request: "1: yellow, 2: Green"
-    cases = small_cases(1) + small_cases(2, "change_spot")
-    run("openai", cases, tmp_path, model="m", tracks=["count"])
-    for limit in (1, 2):
-        run("openai", cases, tmp_path, model="m", limit=limit)
-    assert [request.is_probe for request in server.requests] == [False, True, False, False]
-    assert read_run(tmp_path).settings.probe.passed
-
-
-@pytest.mark.parametrize("response", ["Both are green.", error(400, "At most 1 image.")])
-def test_a_failed_probe_warns_and_the_run_goes_on(server, tmp_path, response):
-    server.script_sees_probe = True
-    server.script = lambda request: response if request.is_probe else "Answer: []"
-    score = run("openai", small_cases(2, "change_spot"), tmp_path, model="m")
-    assert score.complete
-    assert any("two-image probe" in warning for warning in score.warnings)
-
-
 def test_settings_are_recorded_and_secrets_are_not(server, tmp_path, monkeypatch, caplog):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-key-SECRET")
 

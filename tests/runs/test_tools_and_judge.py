@@ -41,12 +41,14 @@ def test_the_gate_stores_each_call_and_resumes_between_two(server, tmp_path, pai
     assert [request.attempt for request in server.requests] == [1, 1, 2]
     changed, same = (read_run(tmp_path).responses[case.id, 0, 0] for case in pairs)
     assert (changed.calls, changed.usage.input_tokens, same.calls) == (2, 200, 0)
-    assert second.usage.input_tokens == 200 + 100  # The probe's too.
+    assert second.usage.input_tokens == 200
 
 
-def test_the_gate_leaves_one_image_questions_alone(server, tmp_path):
+def test_the_gate_leaves_one_image_questions_alone_and_is_refused_for_those_alone(server, tmp_path, pairs):
     (case,) = small_cases(1)
-    run("openai", [case], tmp_path, model="m", tools="diff")
+    with pytest.raises(InputError, match="none of these cases has two"):
+        run("openai", [case], tmp_path, model="m", tools="diff")
+    run("openai", [case, pairs[1]], tmp_path, model="m", tools="diff")
     assert [request.prompt for request in server.requests] == [case.prompt]
 
 

@@ -2,7 +2,6 @@
 
 import pytest
 
-from spot_diff_bench.models import retrying
 from tests.support.fault_server import FaultServer
 
 
@@ -14,5 +13,5 @@ def server(monkeypatch):
             monkeypatch.setenv(f"{api}_BASE_URL", server.url)
         for api in ("OPENAI", "ANTHROPIC", "JUDGE"):
             monkeypatch.delenv(f"{api}_API_KEY", raising=False)
-        monkeypatch.setattr(retrying, "FIRST_WAIT", 0.0005)
+        monkeypatch.setattr("spot_diff_bench.models.model.FIRST_WAIT", 0.0005)
         yield server

@@ -23,7 +23,9 @@ from itertools import chain, repeat
 from random import Random
 
 from spot_diff_bench.core.case import Question
+from tests.support.warm_up import practice_reply
 
+_NO_TOKENS = dict.fromkeys(["prompt_tokens", "completion_tokens", "input_tokens", "output_tokens"], 0)
 USAGE = {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}
 
 
@@ -51,10 +53,6 @@ class Request:
     @property
     def question(self):
         return Question(self.prompt, self.images)
-
-    @property
-    def is_probe(self):
-        return self.prompt.startswith("Each image is one plain colour")
 
 
 @dataclass
@@ -160,14 +158,14 @@ def in_turn(*responses):
 
 
 class FaultServer(ThreadingHTTPServer):
-    """It passes the runner's two-image probe by itself, unless `script_sees_probe` is set."""
+    """It passes the warm-up by itself, at no cost, unless `script_sees_warm_up` is set."""
 
     request_queue_size = 256
 
-    def __init__(self, script=lambda request: "Answer: 1", script_sees_probe=False):
+    def __init__(self, script=lambda request: "Answer: 1", script_sees_warm_up=False):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.script = script
-        self.script_sees_probe = script_sees_probe
+        self.script_sees_warm_up = script_sees_warm_up
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.requests = []
         self.closing = threading.Event()
@@ -195,8 +193,15 @@ class FaultServer(ThreadingHTTPServer):
         return form(response) if isinstance(response, str) else response
 
     def respond_to(self, request):
-        if request.is_probe and not self.script_sees_probe:
-            return "Yellow, then green."
+        if not self.script_sees_warm_up and (reply := practice_reply(request.question)):
+            form = (
+                message
+                if "/messages" in request.path
+                else output
+                if "/responses" in request.path
+                else completion
+            )
+            return form(reply, usage=_NO_TOKENS)
         with self._lock:
             self._attempts[tuple(request.parts)] += 1
             self._in_flight += 1

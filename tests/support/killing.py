@@ -15,7 +15,7 @@ _CONTEXT.set_forkserver_preload(
         __name__,
         "anthropic",
         "spot_diff_bench.models.hosted.openai_responses",
-        "spot_diff_bench.runs.asking.batching",
+        "spot_diff_bench.runs.batch",
     ]
 )
 
@@ -26,7 +26,7 @@ def run_apart(*arguments, open_files=None, dies_at_write=None, **options):
 
 
 def _run(arguments, options, open_files, dies_at_write):
-    from spot_diff_bench.runs.asking import batching
+    from spot_diff_bench.runs import batch as batching
 
     batching.FIRST_POLL = 0.001
     # A shell starts its background jobs with Ctrl-C ignored.

@@ -10,7 +10,9 @@ from PIL import Image
 
 from spot_diff_bench import Question, load_dataset
 from spot_diff_bench.core.images import Picture, encode_png
-from spot_diff_bench.models.retrying import open_model
+from spot_diff_bench.datasets.images import store_images
+from spot_diff_bench.datasets.records import write_cases
+from spot_diff_bench.models.model import open_model
 from spot_diff_bench.tracks import Draw, Variant, get_track
 from spot_diff_bench.tracks.making import case_id, make_case
 
@@ -45,6 +47,13 @@ def small_cases(n, track="count"):
         pictures = tuple(map(Picture.from_image, images))[: len(case.images)]
         cases.append(replace(case, id=case_id(track, index), images=pictures))
     return cases
+
+
+def saved_cases(cases, folder):
+    """The folder, as a dataset of these small cases."""
+    stored = [store_images(replace(case, size=(8, 8)), folder) for case in cases]
+    write_cases(folder / "cases.jsonl", stored, with_images=True)
+    return folder
 
 
 def pages(n):

@@ -3,13 +3,13 @@
 from typing import Any
 
 from spot_diff_bench.core.case import Question, Reply, Usage
+from spot_diff_bench.core.config import RunConfig
 from spot_diff_bench.core.errors import require_extra
 from spot_diff_bench.models.base import amount, encodable, reported_usage
 from spot_diff_bench.models.content import ended_badly, ending_of, read_content
 from spot_diff_bench.models.hosted.endpoint import find_endpoint
 from spot_diff_bench.models.hosted.failures import holds_error, mapping
 from spot_diff_bench.models.hosted.http_api import HttpAdapter, base64_text
-from spot_diff_bench.models.options import ModelOptions
 
 _VERSION_WITH_TEMPERATURE = "2023-06-01"
 """Later versions of the API have no sampling settings."""
@@ -18,7 +18,7 @@ _VERSION_WITH_TEMPERATURE = "2023-06-01"
 class AnthropicMessages(HttpAdapter):
     path = "/v1/messages"
 
-    def __init__(self, options: ModelOptions) -> None:
+    def __init__(self, options: RunConfig) -> None:
         sdk = require_extra("anthropic", "anthropic")
         if options.temperature is not None:
             headers = {"anthropic-version": _VERSION_WITH_TEMPERATURE, **options.headers}

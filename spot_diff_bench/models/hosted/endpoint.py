@@ -12,9 +12,9 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
+from spot_diff_bench.core.config import RunConfig
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.messages import one_line
-from spot_diff_bench.models.options import ModelOptions
 
 _DEFAULT_URLS = {"openai": "https://api.openai.com/v1", "anthropic": "https://api.anthropic.com"}
 _ID_HEADERS = {"openai": {"OPENAI_ORG_ID": "OpenAI-Organization", "OPENAI_PROJECT_ID": "OpenAI-Project"}}
@@ -94,7 +94,7 @@ def _names_a_secret(name: str) -> bool:
     return bool(_SECRET_NAME.search(name)) and not _NO_SECRET.search(name)
 
 
-def find_endpoint(api: str, options: ModelOptions) -> Endpoint:
+def find_endpoint(api: str, options: RunConfig) -> Endpoint:
     url = base_url(api, options)
     variable = _key_variable(api, options)
     key = _header_text(os.environ.get(variable or "", ""), "The key")
@@ -123,7 +123,7 @@ def find_endpoint(api: str, options: ModelOptions) -> Endpoint:
     )
 
 
-def credentials_sent(api: str, options: ModelOptions) -> dict[str, str]:
+def credentials_sent(api: str, options: RunConfig) -> dict[str, str]:
     """Each environment variable whose value would be sent, and the origin that would get it."""
     variables = [_key_variable(api, options)]
     variables += [name for value in options.headers.values() for name in _VARIABLE.findall(value)]
@@ -133,7 +133,7 @@ def credentials_sent(api: str, options: ModelOptions) -> dict[str, str]:
     return dict.fromkeys(filter(None, variables), _plain_origin(base_url(api, options)))
 
 
-def _at_home(api: str, options: ModelOptions) -> bool:
+def _at_home(api: str, options: RunConfig) -> bool:
     try:
         return same_host(base_url(api, options), _home_url(api))
     except ValueError:
@@ -144,7 +144,7 @@ def _home_url(api: str) -> str:
     return os.environ.get(f"{api.upper()}_BASE_URL", "").strip() or _DEFAULT_URLS[api]
 
 
-def _key_variable(api: str, options: ModelOptions) -> str | None:
+def _key_variable(api: str, options: RunConfig) -> str | None:
     return options.api_key_env or (f"{api.upper()}_API_KEY" if _at_home(api, options) else None)
 
 
@@ -154,7 +154,7 @@ def _how_to_send_key(variable: str | None) -> str:
     return "Add --api-key-env NAME, with the name of the variable that holds this host's key."
 
 
-def _headers(api: str, options: ModelOptions, key: str) -> dict[str, str]:
+def _headers(api: str, options: RunConfig, key: str) -> dict[str, str]:
     """The user's headers, over those that the SDK would add from the environment to any request."""
     ambient = ambient_headers(api)
     headers = {}
@@ -189,7 +189,7 @@ def without_secrets(value: Any, found: Callable[[str], None] = lambda secret: No
     }
 
 
-def base_url(api: str, options: ModelOptions) -> str:
+def base_url(api: str, options: RunConfig) -> str:
     url = options.base_url or _home_url(api)
     try:
         parts = urlsplit(url)

@@ -8,6 +8,7 @@ from typing import Any
 import openai
 
 from spot_diff_bench.core.case import Question, Reply, Usage
+from spot_diff_bench.core.config import RunConfig
 from spot_diff_bench.models.base import (
     CallFailed,
     TokenLimitRefused,
@@ -20,7 +21,6 @@ from spot_diff_bench.models.content import UnknownShape, ended_badly, ending_of,
 from spot_diff_bench.models.hosted.endpoint import find_endpoint
 from spot_diff_bench.models.hosted.failures import first, holds_error, mapping
 from spot_diff_bench.models.hosted.http_api import HttpAdapter, png_url
-from spot_diff_bench.models.options import ModelOptions
 
 BEARER_ONLY = MappingProxyType({"security": {"bearer_auth": True}})
 """As the SDK's own methods have it. Otherwise an admin key in the environment could be sent."""
@@ -35,7 +35,7 @@ class OpenAIChat(HttpAdapter):
     path = "/chat/completions"
     request_options = BEARER_ONLY
 
-    def __init__(self, options: ModelOptions) -> None:
+    def __init__(self, options: RunConfig) -> None:
         endpoint = replace(find_endpoint("openai", options), speaks_chat=True)
         super().__init__(openai, openai.AsyncOpenAI, endpoint)
         self._options = options

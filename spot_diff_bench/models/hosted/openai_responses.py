@@ -5,6 +5,7 @@ from typing import Any
 import openai
 
 from spot_diff_bench.core.case import Question, Reply, Usage
+from spot_diff_bench.core.config import RunConfig
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.models.base import CallFailed, encodable, reported_usage
 from spot_diff_bench.models.content import UnknownShape, ending_of, read_content
@@ -12,7 +13,6 @@ from spot_diff_bench.models.hosted.endpoint import find_endpoint
 from spot_diff_bench.models.hosted.failures import holds_error, listed, mapping
 from spot_diff_bench.models.hosted.http_api import HttpAdapter, png_url
 from spot_diff_bench.models.hosted.openai_chat import BEARER_ONLY, reported_cost
-from spot_diff_bench.models.options import ModelOptions
 
 _OUR_FIELDS = {
     "input": "the benchmark writes the messages",
@@ -25,7 +25,7 @@ class OpenAIResponses(HttpAdapter):
     path = "/responses"
     request_options = BEARER_ONLY
 
-    def __init__(self, options: ModelOptions) -> None:
+    def __init__(self, options: RunConfig) -> None:
         for name in options.extra_body.keys() & _OUR_FIELDS.keys():
             raise InputError(f"--extra-body cannot set '{name}': {_OUR_FIELDS[name]}.")
         super().__init__(openai, openai.AsyncOpenAI, find_endpoint("openai", options))

@@ -1,112 +1,226 @@
-"""One model's calls, priced as they are made, and under a cap reserved for before they are."""
+"""What one model's calls cost, and what must be reserved for each so that a cap holds.
 
-import asyncio
+Under a cap every call carries a token limit, and its worst case at that limit is reserved before it is sent.
+Where the user gave no limit, this module chooses one.
+"""
+
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from spot_diff_bench.core.case import NOT_SERVED, Question, Usage
+from spot_diff_bench.core.config import flag
 from spot_diff_bench.core.images import png_size
-from spot_diff_bench.models.money.budget import Account, CapReached
+from spot_diff_bench.core.messages import dollars
+from spot_diff_bench.models.money.budget import ROUNDING, Account, CapReached, NoPrice
 from spot_diff_bench.models.money.prices import REPORTED, cost_of, find_price
-from spot_diff_bench.models.money.tokens import Tokens, input_tokens
-from spot_diff_bench.models.registry import Choice
+from spot_diff_bench.models.money.tokens import input_tokens
+from spot_diff_bench.models.registry import ModelSpec
+from spot_diff_bench.models.response import Response
+
+USUAL_LIMIT = 16_000
+"""Tokens. Few replies are longer, and a server that takes fewer says so at no cost."""
+MODEST_LIMIT = 2048
+LEAST_LIMIT = 16
+"""OpenAI's Responses API takes no lower one."""
+HEADROOM = 4
+"""Money permitting, our limit is at least this many times the longest reply so far."""
+SHARE_IN_FLIGHT = 1 / 4
+"""Of the money left. A kill forfeits what is in flight, so our limit is lowered to stay within this."""
+SHARE_BEFORE_A_BILL = 1 / 20
+"""Of the money left. Until the first bill, a server may count an image as far more tokens than we expect."""
+PRICE_MARGIN = 1.25
+"""On a price that is known only from bills, since a gateway's hosts differ."""
+
+
+@dataclass(frozen=True)
+class Reservation:
+    max_tokens: int | None
+    """The limit to send."""
+    dollars: float = 0.0
+    bounded: bool = True
+    """False if the call may cost more than `dollars`."""
+    input_tokens: int = 0
 
 
 class Billing:
     def __init__(
-        self, choice: Choice, account: Account, earlier: Iterable[Usage] = (), batch: bool = False
+        self, spec: ModelSpec, account: Account, earlier: Iterable[Response] = (), batch: bool = False
     ) -> None:
-        """`earlier` is the usage of the replies that the folder already has from this model."""
-        self.price = find_price(choice, batch)
+        """`earlier` is the calls that the folder already holds from this model."""
+        self.price = find_price(spec, batch)
         self.account = account
-        self.capped = bool(account.budgets) and (self.price is not None or not choice.free)
-        self._choice = choice
-        served = [usage for usage in earlier if usage != NOT_SERVED] if self.capped else []
-        costs = [cost_of(usage, self.price) for usage in served]
-        known = [cost for cost in costs if cost is not None]
-        self._dearest, self._bills = max(known, default=0.0), len(known)
-        self._unpriced = bool(costs) and not known
-        self._excess = 1.0
-        """By how much the provider's count of input tokens has passed the most that we expected."""
-        self._most_sent = max((usage.input_tokens or 0 for usage in served), default=0)
-        """It stands in for the excess of an earlier command's calls, whose questions are not at hand."""
-        self._in_flight = 0
-        self._queue = asyncio.Lock()
-        self._settled = asyncio.Event()
+        self.capped = bool(account.budgets) and (self.price is not None or not spec.free)
+        self.chooses_limit = spec.api is not None and spec.config.max_tokens is None
+        self.longest_reply = 0
+        self.bills: list[float] = []
+        self._spec = spec
+        self._dearest: float | None = None
+        self._lacks_cost = False
+        self._broke_its_limit = False
+        self._rate_bill: Usage | None = None
+        """With no price, the bill that bounds the cost of an output token most tightly."""
+        self._price_margin = 1.0 if self.price else PRICE_MARGIN
+        """It grows when the provider reports a cost above what the price or the other bills allow."""
+        self._input_factor = 1.0
+        """How far the provider's count of input tokens has passed the most that we expected."""
+        served = [line for line in earlier if line.reply is not None and line.usage != NOT_SERVED]
+        for line in served:
+            cost = line.usage.cost if line.cost_source == REPORTED or not batch else None
+            usage = replace(line.usage, cost=cost)
+            self.learn(replace(usage, cost=cost_of(usage, self.price, line.served)), replied=True)
+        # The questions of earlier commands are not at hand, so no factor can be worked out for them.
+        self._largest_earlier_input = max((line.usage.input_tokens or 0 for line in served), default=0)
 
-    @property
-    def knows_worst_case(self) -> bool:
-        return self.price is not None and self._choice.options.max_tokens is not None
-
-    def needed(self, question: Question) -> float:
-        """The worst case under a token cap, and otherwise the dearest call so far."""
-        if self._unpriced and not self.knows_worst_case:
-            raise CapReached(self._why_unpriced())
-        if self.price is None:
-            return self._dearest
-        options, tokens = self._choice.options, self._tokens(question)
-        if options.max_tokens is None:
-            return max(self._dearest, self.price.of(Usage(tokens.likely, 0)))
-        sent, choices = max(round(tokens.most * self._excess), self._most_sent), options.extra_body.get("n")
-        received = options.max_tokens * (choices if isinstance(choices, int) and choices > 1 else 1)
-        # Tokens that are written to a cache cost more than others.
-        worst = (self.price.of(Usage(sent, received, cache_write_tokens=written)) for written in (0, sent))
-        return max(self._dearest, *worst)
-
-    async def reserve(self, question: Question) -> float:
-        """First come, first served, so that a run that stops has asked the tracks in their turns."""
-        if not self.capped:
-            return 0.0
-        async with self._queue:
-            # The first bills show what a call costs, so start with one call and add one for each bill.
-            while self._in_flight >= max(1, self._bills):
-                self._settled.clear()
-                await self._settled.wait()
-            reserved = await self.account.reserve(lambda: self.needed(question))
-            self._in_flight += 1
-            return reserved
-
-    def settle(self, question: Question, reserved: float, usage: Usage | None, replied: bool) -> None:
-        """`usage` is as `priced` gave it. It is None for a call that was certainly not served."""
-        if not self.capped:
+    def bill(self, response: Response) -> None:
+        """Give a call its cost, and say where that came from."""
+        usage = response.usage
+        if usage == NOT_SERVED:
             return
-        self._in_flight -= 1
-        self._settled.set()
-        usage = None if usage == NOT_SERVED else usage
-        if usage is not None:
+        if usage.cost is not None:
+            response.cost_source = REPORTED
+        elif self.price and (cost := cost_of(usage, self.price, response.served)) is not None:
+            response.usage, response.cost_source = replace(usage, cost=cost), self.price.source
+
+    def most_input(self, question: Question) -> int:
+        text = "".join(part for part in question.parts() if isinstance(part, str))
+        sizes = [png_size(png, "An image") for png in question.images]
+        # A server may ignore --detail.
+        details = {None, self._spec.config.detail}
+        return max(input_tokens(text, sizes, self._spec.model, detail).most for detail in details)
+
+    def worst_case(self, sent: int, max_tokens: int | None) -> float | None:
+        """The most that a call of `sent` input tokens can cost under this limit. None if it has no bound."""
+        if self._lacks_cost and not (self.price and self._spec.config.max_tokens):
+            raise NoPrice(self._why_no_cost())
+        if max_tokens is None or self._broke_its_limit:
+            return None
+        choices = self._spec.config.extra_body.get("n")
+        usage = Usage(
+            max(round(sent * self._input_factor), self._largest_earlier_input),
+            max_tokens * (choices if isinstance(choices, int) and choices > 1 else 1),
+        )
+        if self.price:
+            return self._price_margin * self.price.worst(usage)
+        return self._price_margin * _scaled_cost(self._rate_bill, usage) if self._rate_bill else None
+
+    def largest_limit(self, sent: int, money: float, least: int, most: int) -> int:
+        """The largest limit in this range whose worst case the money covers, or else the least."""
+        if (self.worst_case(sent, most) or 0) <= money + ROUNDING:
+            return most
+        while most - least > 1:
+            middle = (least + most) // 2
+            fits = (self.worst_case(sent, middle) or 0) <= money + ROUNDING
+            least, most = (middle, most) if fits else (least, middle)
+        return least
+
+    def least_roomy_limit(self) -> int:
+        """The user's limit, or the lowest of ours that should cut off few replies."""
+        return self._spec.config.max_tokens or max(HEADROOM * self.longest_reply, LEAST_LIMIT)
+
+    async def reserve(self, question: Question, least: int, most: int, concurrency: int) -> Reservation:
+        """Wait while calls in flight hold the money. `CapReached` if it is gone whatever they cost.
+
+        A limit of our own choosing lies between `least` and `most`.
+        """
+        if not self.capped:
+            needed = self.chooses_limit and self._spec.needs_limit
+            usual = min(max(USUAL_LIMIT, 2 * least, self.longest_reply), most)
+            return Reservation(usual if needed else self._spec.config.max_tokens)
+        account, sent = self.account, self.most_input(question)
+        async with account.budgets[0].queue:
+            while True:
+                wanted = self._reservation(sent, least, most, concurrency)
+                if wanted.dollars > account.left + ROUNDING or account.left < -ROUNDING:
+                    raise CapReached(
+                        f"The next call may cost {dollars(wanted.dollars)}, "
+                        f"which could pass the cap of {dollars(account.tightest.cap)}."
+                    )
+                if self._may_start(wanted):
+                    account.reserve(wanted.dollars, wanted.bounded)
+                    return wanted
+                await account.next_release()
+
+    def settle(self, reservation: Reservation, usage: Usage | None, replied: bool) -> None:
+        """`usage` is None for a call that was certainly not served."""
+        if usage is not None and usage != NOT_SERVED:
+            if reservation.input_tokens:
+                ratio = (usage.input_tokens or 0) / reservation.input_tokens
+                self._input_factor = max(self._input_factor, ratio)
             self.learn(usage, replied)
-            self._excess = max(self._excess, (usage.input_tokens or 0) / self._tokens(question).most)
-        lost = reserved if usage is not None and usage.cost is None else 0.0
-        self.account.settle((usage and usage.cost) or 0.0, reserved=reserved, lost=lost)
+        if self.capped:
+            bill = 0.0 if usage is None or usage == NOT_SERVED else usage.cost
+            self.account.release(reservation.dollars, reservation.bounded, bill)
 
     def learn(self, usage: Usage, replied: bool) -> None:
-        self._dearest = max(self._dearest, usage.cost or 0.0)
-        if replied and (usage.cost is not None or self.knows_worst_case):
-            self._bills += 1
-        elif (replied or (usage.cost is None and usage != Usage())) and not self._bills:
-            self._unpriced = True
+        """Take from a bill what it says about the calls to come."""
+        self.longest_reply = max(self.longest_reply, usage.output_tokens or 0)
+        if usage.cost is None:
+            self._lacks_cost |= self._dearest is None and (replied or usage != Usage())
+            return
+        self._lacks_cost = False
+        self._dearest = max(self._dearest or 0.0, usage.cost)
+        self.bills.append(usage.cost)
+        if self._spec.api is None:
+            # A user's function is not sent --max-tokens, which is only the user's word for what it does.
+            stated = self._spec.config.max_tokens
+            self._broke_its_limit |= stated is not None and (usage.output_tokens or 0) > stated
+        if self.price:
+            if expected := self.price.worst(usage):
+                self._price_margin = max(self._price_margin, usage.cost / expected)
+        elif usage.input_tokens and usage.output_tokens:
+            known = self._rate_bill
+            if known and known.cost:
+                self._price_margin = max(self._price_margin, usage.cost / _scaled_cost(known, usage))
+            if not (known and known.cost) or 0 < _output_rate(usage) < _output_rate(known):
+                self._rate_bill = usage
 
-    def priced(self, usage: Usage) -> tuple[Usage, str | None]:
-        """The usage with its cost, and where that came from."""
-        if usage == NOT_SERVED:
-            return usage, None
-        if usage.cost is not None:
-            return usage, REPORTED
-        if self.price is None or (cost := cost_of(usage, self.price)) is None:
-            return usage, None
-        return replace(usage, cost=cost), self.price.source
+    def _reservation(self, sent: int, least: int, most: int, concurrency: int) -> Reservation:
+        limit = self._spec.config.max_tokens
+        if self.chooses_limit:
+            limit = self._our_limit(sent, least, most, concurrency)
+        worst = self.worst_case(sent, limit)
+        if worst is not None:
+            return Reservation(limit, worst, input_tokens=sent)
+        return Reservation(limit, self._dearest or 0.0, bounded=False, input_tokens=sent)
 
-    def _tokens(self, question: Question) -> Tokens:
-        # At full detail, since a server may ignore --detail.
-        text = "".join(part for part in question.parts() if isinstance(part, str))
-        return input_tokens(text, (png_size(png, "An image") for png in question.images), self._choice.model)
+    def _our_limit(self, sent: int, least: int, most: int, concurrency: int) -> int:
+        """As high as the money allows at full speed. Speed gives way before the limit gets too low."""
+        least = min(max(least, self.longest_reply, LEAST_LIMIT), most)
+        roomy = min(max(HEADROOM * least, MODEST_LIMIT), most)
+        if self.worst_case(sent, roomy) is None:
+            return roomy
+        usual = min(max(USUAL_LIMIT, 2 * least), most)
+        share = self.account.left * SHARE_IN_FLIGHT / concurrency
+        at_full_speed = self.largest_limit(sent, share, min(roomy, usual), usual)
+        return self.largest_limit(sent, self.account.left, least, at_full_speed)
 
-    def _why_unpriced(self) -> str:
+    def _may_start(self, wanted: Reservation) -> bool:
+        account = self.account
+        if wanted.dollars > account.free + 2 * ROUNDING:
+            return False
+        if not wanted.bounded:
+            # One at a time under each budget, so that only one can pass the cap.
+            return not any(each.unbounded_calls for each in account.budgets[0].accounts)
+        if self._dearest is None and not self._lacks_cost and account.reserved > ROUNDING:
+            return account.reserved + wanted.dollars <= account.left * SHARE_BEFORE_A_BILL
+        return True
+
+    def _why_no_cost(self) -> str:
+        prefix, model = self._spec.flag_prefix, self._spec.model
         if self.price is not None:
-            return (
-                f"{self._choice.model} reports no tokens, so only --max-tokens can bound what a call costs."
-            )
+            return f"{model} reports no tokens, so only {flag(prefix + 'max_tokens')} can bound its cost."
         return (
-            f"No price is known for {self._choice.model} and it reports no cost, so a cap cannot be kept. "
-            "Give --price INPUT,OUTPUT, or --judge-price for a judge."
+            f"No price is known for {model} and it reports no cost, so a cap cannot be kept. "
+            f"Give {flag(prefix + 'price')} INPUT,OUTPUT."
         )
+
+
+def _scaled_cost(bill: Usage, usage: Usage) -> float:
+    """Whatever the two rates are, `usage` costs at most the bill times the larger of the two ratios."""
+    sent = (usage.input_tokens or 0) / (bill.input_tokens or 1)
+    received = (usage.output_tokens or 0) / (bill.output_tokens or 1)
+    return (bill.cost or 0.0) * max(sent, received)
+
+
+def _output_rate(bill: Usage) -> float:
+    return (bill.cost or 0.0) / (bill.output_tokens or 1)

@@ -1,111 +1,98 @@
-"""A cap on spending. Runs in several threads may share one."""
+"""A cap on spending, and the accounts of the run folders that are under it. All figures are in dollars."""
 
 import asyncio
-import threading
-from collections.abc import Callable, Hashable, Sequence
-from concurrent.futures import Future
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
 
-from spot_diff_bench.core.messages import dollars
 from spot_diff_bench.models.base import StopRun
 
-_ROUNDING = 1e-9
-# One lock for all budgets, since a folder may be under its own cap and a shared one.
-_LOCK = threading.RLock()
-_WAITING: list[Future[None]] = []
+ROUNDING = 1e-9
 
 
 class CapReached(StopRun):
-    """The next call might cost more than is left, or there is no price to tell by."""
+    """The next call might cost more than is left."""
 
     exit_code = 3
 
 
-class Budget:
-    def __init__(self, cap: float) -> None:
-        self.cap = cap
-        self._accounts: dict[Hashable, Account] = {}
+class NoPrice(CapReached):
+    """A cap cannot be kept, since nothing says what a call costs."""
 
-    @property
-    def spent(self) -> float:
-        """With all that may yet be billed for lost calls and open batches."""
-        with _LOCK:
-            return sum(account.spent for account in self._accounts.values())
+
+@dataclass(eq=False)
+class Budget:
+    cap: float
+    accounts: list["Account"] = field(default_factory=list)
+    queue: asyncio.Lock = field(default_factory=asyncio.Lock)
+    """Calls get their money in the order that they asked, so a stop falls evenly on tracks and models."""
+    changed: asyncio.Event = field(default_factory=asyncio.Event)
 
     @property
     def left(self) -> float:
-        """Less what is reserved for the calls in flight."""
-        with _LOCK:
-            return self.cap - self.spent - sum(account.reserved for account in self._accounts.values())
+        """What would be left if the calls in flight cost nothing."""
+        return self.cap - sum(account.committed for account in self.accounts)
 
-    def count(self, name: Hashable, account: "Account") -> None:
-        """It takes the place of an earlier account of that name."""
-        with _LOCK:
-            self._accounts[name] = account
+    @property
+    def free(self) -> float:
+        """What would be left if they cost their worst."""
+        return self.left - sum(account.reserved for account in self.accounts)
 
 
+@dataclass(eq=False)
 class Account:
-    """One run folder's money, in dollars."""
+    """One run folder's money."""
 
-    def __init__(self, billed: float = 0.0, lost: float = 0.0, pledged: float = 0.0) -> None:
-        self.billed = billed
-        self.lost = lost
-        """What was reserved for calls that may have been served, and whose bill never came."""
-        self.pledged = pledged
-        """Reserved for open batches."""
-        self.reserved = 0.0
-        self.unstored = 0.0
-        """The part of `billed` that is for failed attempts, whose question is still being asked."""
-        self.budgets: Sequence[Budget] = ()
-        self.save: Callable[[float], None] = lambda unbilled: None
-        """Stores the dollars that may be billed with no record, should the process die now."""
+    billed: float = 0.0
+    unbilled: float = 0.0
+    """The worst case of calls that may have been served, and whose bill never came."""
+    queued: float = 0.0
+    """The worst case of the open batches."""
+    reserved: float = 0.0
+    """The worst case of the calls in flight."""
+    unbounded_calls: int = 0
+    """Calls in flight whose cost has no known bound."""
+    budgets: list[Budget] = field(default_factory=list)
+    """A sweep's shared budget comes first, and the folder's own cap after it."""
+    save: Callable[[float], None] = lambda dollars: None
+    """Stores what would be unbilled if the process died now."""
+
+    def join(self, budget: Budget) -> None:
+        self.budgets.append(budget)
+        budget.accounts.append(self)
 
     @property
-    def spent(self) -> float:
-        return self.billed + self.lost + self.pledged
+    def committed(self) -> float:
+        return self.billed + self.unbilled + self.queued
 
     @property
-    def unrecorded(self) -> float:
-        return self.lost + self.reserved + self.unstored
+    def left(self) -> float:
+        return min((budget.left for budget in self.budgets), default=math.inf)
 
-    async def reserve(self, needed: Callable[[], float]) -> float:
-        """Wait while calls in flight hold the money. `CapReached` if it is gone whatever they cost."""
-        while True:
-            with _LOCK:
-                amount = needed()
-                for budget in self.budgets:
-                    if budget.spent + amount > budget.cap + _ROUNDING:
-                        raise self.refusal(amount)
-                if self._fits(amount):
-                    self.save(self.unrecorded + amount)
-                    self.reserved += amount
-                    return amount
-                _WAITING.append(settled := Future[None]())
-            await asyncio.wrap_future(settled)
+    @property
+    def free(self) -> float:
+        return min((budget.free for budget in self.budgets), default=math.inf)
 
-    def pledge(self, amount: float) -> bool:
-        """Reserve for a request of a batch, if it fits."""
-        with _LOCK:
-            if fits := self._fits(amount):
-                self.pledged += amount
-            return fits
+    @property
+    def tightest(self) -> Budget:
+        return min(self.budgets, key=lambda budget: budget.left)
 
-    def settle(
-        self, billed: float = 0.0, *, reserved: float = 0, pledged: float = 0, lost: float = 0
-    ) -> None:
-        with _LOCK:
-            self.billed += billed
-            self.lost += lost
-            self.reserved -= reserved
-            self.pledged -= pledged
-            while _WAITING:
-                if (waiter := _WAITING.pop(0)).set_running_or_notify_cancel():
-                    waiter.set_result(None)
+    def reserve(self, dollars: float, bounded: bool) -> None:
+        # On the disk first, so that no kill can lose a call that was sent.
+        self.save(self.unbilled + self.reserved + dollars)
+        self.reserved += dollars
+        self.unbounded_calls += not bounded
 
-    def refusal(self, amount: float) -> CapReached:
-        budget = min(self.budgets, key=lambda budget: budget.cap - budget.spent)
-        return CapReached(
-            f"The next call may cost {dollars(amount)}, which could pass the cap of {dollars(budget.cap)}."
-        )
+    def release(self, dollars: float, bounded: bool, bill: float | None) -> None:
+        """A call with no `bill` keeps its whole reservation."""
+        self.reserved -= dollars
+        self.unbounded_calls -= not bounded
+        self.billed += bill or 0.0
+        self.unbilled += dollars if bill is None else 0.0
+        self.budgets[0].changed.set()
+        self.save(self.unbilled + self.reserved)
 
-    def _fits(self, amount: float) -> bool:
-        return all(amount <= budget.left + 2 * _ROUNDING for budget in self.budgets)
+    async def next_release(self) -> None:
+        """Wait until a call under the same budget ends."""
+        self.budgets[0].changed.clear()
+        await self.budgets[0].changed.wait()

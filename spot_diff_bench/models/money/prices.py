@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from spot_diff_bench.core.case import Usage
 from spot_diff_bench.models.base import TIER_FIELDS
 from spot_diff_bench.models.hosted.endpoint import base_url
-from spot_diff_bench.models.registry import Choice
+from spot_diff_bench.models.registry import ModelSpec
 
 if TYPE_CHECKING:
     from genai_prices.types import PriceCalculation
@@ -93,16 +93,16 @@ class _ListedPrice(Price):
         return float(entry.model.calc_price(tokens, entry.provider, price_context=dict(tier)).total_price)
 
 
-def find_price(choice: Choice, batch: bool = False) -> Price | None:
+def find_price(spec: ModelSpec, batch: bool = False) -> Price | None:
     """None if it is unknown. It makes no network call."""
-    if choice.options.price is not None:
-        return _GivenPrice(*choice.options.price, batch)
-    if (entry := _list_entry(choice)) is None:
+    if spec.config.price is not None:
+        return _GivenPrice(*spec.config.price, batch)
+    if (entry := _list_entry(spec)) is None:
         return None
-    asked = {name: str(value) for name, value in choice.options.extra_body.items() if name in TIER_FIELDS}
+    asked = {name: str(value) for name, value in spec.config.extra_body.items() if name in TIER_FIELDS}
     price = _ListedPrice(entry, asked, batch)
     # The list has entries with no price in them.
-    return price if price.of(_SAMPLE) or choice.model.endswith(":free") else None
+    return price if price.of(_SAMPLE) or spec.model.endswith(":free") else None
 
 
 def cost_of(usage: Usage, price: Price | None, served: Mapping[str, str] = _AS_ASKED) -> float | None:
@@ -112,17 +112,17 @@ def cost_of(usage: Usage, price: Price | None, served: Mapping[str, str] = _AS_A
     return round(price.of(usage, served), 12)
 
 
-def _list_entry(choice: Choice) -> "PriceCalculation | None":
-    if choice.api is None:
+def _list_entry(spec: ModelSpec) -> "PriceCalculation | None":
+    if spec.api is None:
         return None
-    url, closed = base_url(choice.api, choice.options), _CLOSED_MODEL.match(choice.model)
+    url, closed = base_url(spec.api, spec.config), _CLOSED_MODEL.match(spec.model)
     if not url.startswith("https://") and not closed:
         return None
     import genai_prices
 
     for address in (url, None) if closed else (url,):
         try:
-            return genai_prices.calc_price(genai_prices.Usage(), choice.model, provider_api_url=address)
+            return genai_prices.calc_price(genai_prices.Usage(), spec.model, provider_api_url=address)
         except LookupError:
             continue
     return None

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from spot_diff_bench.core.messages import dollars
 from spot_diff_bench.reports.ranking.standings import Ranking
-from spot_diff_bench.runs.asking.estimate import Estimate, Range
+from spot_diff_bench.runs.estimate import Estimate, Range
 
 
 def total_cost(estimates: Collection[Estimate]) -> Range | None:
@@ -55,7 +55,9 @@ class SweepEstimate:
 @dataclass
 class Sweep:
     spent: float
-    """In dollars, across resumes, with what lost calls and open batches may cost."""
+    """What was billed, in dollars, across resumes."""
+    held: float
+    """What the budget also counts: the worst case of open batches, and of calls whose bill never came."""
     max_cost: float | None
     stopped_at_cap: bool
     to_finish: Range | None
@@ -77,6 +79,8 @@ class Sweep:
         else:
             more = ", and more on calls with no price" if self.unpriced else ""
             yield f"Spent {dollars(self.spent)}{budget}{more}."
+        if self.held >= 0.00005:
+            yield f"Up to {dollars(self.held)} more may be billed, for open batches or calls that were lost."
         if self.stopped_at_cap:
             cost = (
                 f"Finishing would cost about {range_in_words(self.to_finish)}: the"

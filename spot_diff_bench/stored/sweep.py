@@ -1,16 +1,12 @@
 """A sweep's folder: an ordinary run folder for each model, and the record that holds its budget."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Annotated
 
-from filelock import FileLock, Timeout
 from pydantic import BaseModel, Field
 
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.files import FORMAT, read_json, validate
-from spot_diff_bench.stored.folder import LOCK_FILE
 from spot_diff_bench.stored.run import SETTINGS_FILE
 
 SWEEP_FILE, RUNS_FOLDER, PAGE_FILE = "sweep.json", "runs", "ranking.html"
@@ -46,17 +42,3 @@ def listed_runs(folder: Path) -> list[Path] | None:
 def every_run(out: Path) -> list[Path]:
     """With those that the file no longer lists, whose cost still counts."""
     return sorted(path.parent for path in out.glob(f"{RUNS_FOLDER}/*/{SETTINGS_FILE}"))
-
-
-@contextmanager
-def hold(out: Path) -> Iterator[None]:
-    """Two sweeps in one folder would each spend the whole budget."""
-    with ExitStack() as stack:
-        try:
-            out.mkdir(parents=True, exist_ok=True)
-            stack.enter_context(FileLock(out / LOCK_FILE, timeout=0))
-        except Timeout:
-            raise InputError(f"Another sweep is using {out}. Wait for it, or choose another --out.") from None
-        except OSError as error:
-            raise InputError(f"Cannot use {out}: {error.strerror}. Choose another --out.") from error
-        yield

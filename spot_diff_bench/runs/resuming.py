@@ -3,15 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from spot_diff_bench.core.case import Case
+from spot_diff_bench.core.config import RunConfig, flag, settings_of
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.messages import one_line
 from spot_diff_bench.models.hosted.endpoint import without_secrets
-from spot_diff_bench.models.options import flag
-from spot_diff_bench.stored.records import GENERATION_SETTINGS, ModelRecord, Response, RunSettings
+from spot_diff_bench.stored.records import EyeChart, Limit, ModelRecord, Response, RunSettings
 from spot_diff_bench.stored.run import VERDICTS_FILE, StoredRun
-
-_MODEL = ("adapter", "model", *GENERATION_SETTINGS)
-_ASKING = ("tools", "coords", "circular", "protocol", "side_by_side")
 
 
 def resumed_settings(earlier: StoredRun, new: RunSettings) -> RunSettings:
@@ -22,8 +19,8 @@ def resumed_settings(earlier: StoredRun, new: RunSettings) -> RunSettings:
         raise InputError(
             f"{earlier.folder} holds {held}. Resume it with `{command}`, or choose another --out."
         )
-    refused = [*_differences(old, new, _MODEL + _ASKING)]
-    # Only stored replies limit a change, so a token cap that the server refused can be lowered again.
+    refused = [*_differences(old, new, _fixed(old))]
+    # Only stored replies limit a change, so a token limit that the server refused can be lowered again.
     paid = [
         line
         for line in (*earlier.responses.values(), *earlier.calls.values())
@@ -36,7 +33,7 @@ def resumed_settings(earlier: StoredRun, new: RunSettings) -> RunSettings:
     ]
     if any(batch.endpoint != new.endpoint for batch in earlier.batches):
         refused.append("a batch is still open at another --base-url")
-    if not all(_fits_cap(line, new.max_tokens) for line in paid):
+    if not all(_fits_limit(line, new.max_tokens) for line in paid):
         refused += (f"{found} (it may only be raised)" for found in _differences(old, new, ["max_tokens"]))
     if any(line.repeat >= new.repeats for line in paid):
         refused += (f"{found} (it may only be raised)" for found in _differences(old, new, ["repeats"]))
@@ -47,12 +44,13 @@ def resumed_settings(earlier: StoredRun, new: RunSettings) -> RunSettings:
             f"{earlier.folder} holds a run with other settings: {'; '.join(refused)}. "
             "Give the same settings to resume it, or choose another --out."
         )
-    changes = [*_differences(old, new, ("max_tokens", "repeats")), *_judge_changes(earlier, new)]
+    changes = [*_differences(old, new, _rising(old)), *_judge_changes(earlier, new)]
     if old.endpoint != new.endpoint:
         changes.append("the endpoint changed")
     history = {
         "started": old.started,
         "probe": old.probe,
+        "warmed_up": old.warmed_up,
         "warnings": list(dict.fromkeys(old.warnings + new.warnings)),
         "changes": old.changes + [f"{new.updated}: {change}" for change in changes],
     }
@@ -81,11 +79,42 @@ def extended_cases(earlier: StoredRun, chosen: Sequence[Case]) -> list[Case]:
     return [case for cases in tracks.values() for case in cases.values()]
 
 
+def extended_chart(
+    earlier: StoredRun, config: RunConfig, wanted: Sequence[tuple[Limit, ...]]
+) -> tuple[EyeChart, list[tuple[Limit, ...]]]:
+    """The folder's chart with any further calls, and those of the wanted limits that it has in no form."""
+    assert earlier.settings.eyechart is not None
+    chart = earlier.settings.eyechart.model_copy(deep=True)
+    for name in ("seed", "success"):
+        if getattr(config, name) not in (None, getattr(chart, name)):
+            raise InputError(
+                f"{earlier.folder} holds an eye chart of {name} {getattr(chart, name)}. "
+                f"Leave out {flag(name)} to resume it, or choose another --out."
+            )
+    held = {(limit.track, limit.series): limit for limit in chart.limits}
+    new = []
+    for forms in wanted:
+        same = [held[form.track, form.series] for form in forms if (form.track, form.series) in held]
+        for limit in same:
+            limit.calls = max(limit.calls, config.calls)
+        if not same:
+            new.append(forms)
+    return chart, new
+
+
+def _fixed(record: ModelRecord) -> list[str]:
+    return ["adapter", "model", *(name for name, tags in settings_of(type(record)) if tags.shapes_reply)]
+
+
+def _rising(record: ModelRecord) -> list[str]:
+    return [name for name, tags in settings_of(type(record)) if tags.may_rise]
+
+
 def _judge_changes(earlier: StoredRun, new: RunSettings) -> list[str]:
     old, judge = earlier.settings.judge, new.judge
     if old is None or judge is None or all(verdict.failed for verdict in earlier.verdicts.values()):
         return []
-    refused = [*_differences(old, judge, _MODEL, "judge_")]
+    refused = [*_differences(old, judge, _fixed(old), "judge_")]
     if old.prompt_sha256 != judge.prompt_sha256:
         refused.append("its prompt (--judge-prompt-file) is another")
     if refused:
@@ -93,12 +122,12 @@ def _judge_changes(earlier: StoredRun, new: RunSettings) -> list[str]:
             f"{earlier.folder} holds another judge's verdicts: {'; '.join(refused)}. "
             f"To judge the same replies anew, move {VERDICTS_FILE} out of the folder."
         )
-    return [*_differences(old, judge, ["max_tokens"], "judge_")]
+    return [*_differences(old, judge, _rising(old), "judge_")]
 
 
 def _differences(old: ModelRecord, new: ModelRecord, names: Iterable[str], prefix: str = "") -> Iterator[str]:
     for name in names:
-        # An earlier release hid fewer kinds of secret.
+        # A stored run may hold a secret that its release did not hide, and this message must not print it.
         was, now = without_secrets(getattr(old, name)), without_secrets(getattr(new, name))
         if was != now:
             yield f"{flag(prefix + name)} was {_shown(was)} and is now {_shown(now)}"
@@ -108,9 +137,10 @@ def _shown(value: object) -> str:
     return "not set" if value in (None, [], {}) else one_line(str(value), 200)
 
 
-def _fits_cap(reply: Response, cap: int | None) -> bool:
-    """Whether a stored reply could have come under this cap."""
-    if reply.max_tokens == cap:
-        return True
-    # Its own cap may have been the server's, which shows only in its length.
-    return cap is not None and cap > (reply.max_tokens or reply.usage.output_tokens or 0)
+def _fits_limit(reply: Response, limit: int | None) -> bool:
+    """Whether a stored reply could have come under this token limit."""
+    if limit is None or reply.max_tokens == limit:
+        return reply.max_tokens == limit
+    length = reply.usage.output_tokens
+    # A reply's own limit may have been the server's, which shows only in its length.
+    return limit > ((reply.max_tokens or length or 0) if reply.cut_off or not length else length)

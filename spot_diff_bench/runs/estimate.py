@@ -8,20 +8,25 @@ from statistics import fmean, stdev
 from typing import TypeAlias
 
 from spot_diff_bench.core.case import Usage
+from spot_diff_bench.core.config import flag
 from spot_diff_bench.core.messages import counted, dollars
+from spot_diff_bench.models.money.budget import Account
 from spot_diff_bench.models.money.prices import REPORTED, Price, cost_of, find_price
 from spot_diff_bench.models.money.tokens import Tokens, input_tokens
-from spot_diff_bench.models.registry import Choice
-from spot_diff_bench.runs.asking import probe
-from spot_diff_bench.runs.asking.accounts import account_of
-from spot_diff_bench.runs.planning.jobs import Job
-from spot_diff_bench.runs.planning.plan import Plan
+from spot_diff_bench.models.registry import ModelSpec
+from spot_diff_bench.runs.jobs import Job
+from spot_diff_bench.runs.plan import Plan
+from spot_diff_bench.runs.sources import Chart
+from spot_diff_bench.runs.staircase import make_chart_case
+from spot_diff_bench.runs.warm_up import WarmUp
+from spot_diff_bench.stored.folder import read_unbilled
 from spot_diff_bench.stored.records import Response
+from spot_diff_bench.stored.run import StoredRun
 
 Range: TypeAlias = tuple[float, float]
 
 SHORT_REPLY, LONG_REPLY = 10, 4000
-"""Output tokens, where none have been measured and no cap says otherwise."""
+"""Output tokens, where none have been measured and no limit says otherwise."""
 _JUDGE_INPUT = Tokens(400, 600, 2000)
 _FEW_MEASURED = 3
 """Fewer calls than this say nothing of their spread."""
@@ -30,12 +35,12 @@ _FEW_MEASURED = 3
 @dataclass(frozen=True)
 class Estimate:
     requests: int
-    """To the model, the probe included and retries not."""
+    """To the model, the warm-up included and retries not."""
     already_answered: int
     images: int
     input_tokens: int
     max_output_tokens: int | None
-    """None without a token cap."""
+    """None without a token limit."""
     judge_requests: int
     gated: bool
     warnings: list[str]
@@ -44,11 +49,15 @@ class Estimate:
     basis: str = ""
     """What the cost rests on, or why it is unknown."""
     spent: float = 0.0
-    """By the folder so far."""
+    """What the folder has been billed so far."""
+    held: float = 0.0
+    """What the cap also counts: the worst case of open batches, and of calls whose bill never came."""
     max_cost: float | None = None
     provider: str = ""
     queued: int = 0
     """Requests in open batches. They are paid for, and in none of the other figures."""
+    warm_up: int = 0
+    """Of the requests. A model that stumbles on the warm-up's easy cases is given more of them."""
 
     def describe(self) -> str:
         answered = f" ({self.already_answered:,} more are already answered)" if self.already_answered else ""
@@ -58,6 +67,10 @@ class Estimate:
             f"Input tokens: about {self.input_tokens:,}",
             f"Output tokens: {output} (--max-tokens)",
         ]
+        if self.warm_up:
+            lines.append(
+                f"{self.warm_up:,} of the requests are the warm-up. A model that stumbles takes more."
+            )
         if self.queued:
             lines.append(f"{self.queued:,} more wait in open batches")
         if self.judge_requests:
@@ -67,8 +80,11 @@ class Estimate:
         )
         if self.spent:
             lines.append(f"Spent so far: {dollars(self.spent)}")
-        if self.cost and self.max_cost is not None and self.spent + self.cost[1] > self.max_cost:
-            surely = self.spent + self.cost[0] > self.max_cost
+        if self.held:
+            lines.append(f"Held for open batches, and for calls whose bill never came: {dollars(self.held)}")
+        committed = self.spent + self.held
+        if self.cost and self.max_cost is not None and committed + self.cost[1] > self.max_cost:
+            surely = committed + self.cost[0] > self.max_cost
             lines.append(
                 f"The cap of {dollars(self.max_cost)} {'will' if surely else 'may'} stop the run early."
             )
@@ -79,54 +95,88 @@ class Estimate:
         return "\n".join([*lines, *(f"Warning: {warning}" for warning in self.warnings)])
 
 
+def stored_account(run: StoredRun | None, plan: Plan | None = None) -> Account:
+    """What a folder has spent. Calls that were made with no price count at the plan's."""
+    if run is None:
+        return Account()
+    model = find_price(plan.model) if plan else None
+    judge = find_price(plan.judge) if plan and plan.judge else None
+    billed = [cost_of(line.usage, model, line.served) for line in run.model_calls]
+    billed += [cost_of(line.usage, judge, line.served) for line in run.judge_calls]
+    queued = sum(batch.pledged for batch in run.batches)
+    return Account(sum(filter(None, billed), 0.0), read_unbilled(run.folder), queued)
+
+
 def estimate_plan(plan: Plan) -> Estimate:
-    return estimate_jobs(plan, plan.unsent, plan.needs_probe, len(plan.jobs) - len(plan.to_ask))
-
-
-def estimate_jobs(plan: Plan, jobs: Sequence[Job], with_probe: bool, answered: int) -> Estimate:
+    """An eye chart is taken to use all of its calls."""
     model, judge, earlier = plan.model, plan.judge, plan.earlier
-    asked = [(job.case.track, job.wording.prompt, [job.case.size] * len(job.case.images)) for job in jobs]
-    asked += [("", probe.PROMPT, [probe.SIZE] * 2)] * with_probe
+    jobs, answered = _chart_jobs(plan) if plan.settings.eyechart else _listed_jobs(plan)
+    warm_up = WarmUp(plan).expected_jobs() if jobs else []
+    asked = [*jobs, *warm_up]
     tokens = [
-        (track, input_tokens(text, sizes, model.model, model.options.detail)) for track, text, sizes in asked
+        (job.case.track, input_tokens(job.wording.prompt, _sizes(job), model.model, model.config.detail))
+        for job in asked
     ]
     tracks = {case.id: case.track for case in plan.cases}
-    cost, basis = _cost(
-        model, tokens, list(earlier.responses.values()) if earlier else [], tracks, plan.options.batch
-    )
-    if judge and plan.to_judge:
-        verdicts = [(job.case.track, _JUDGE_INPUT) for job in plan.to_judge]
+    cost, basis = _cost(model, tokens, list(plan.responses.values()), tracks, plan.config.batch)
+    to_judge = [*(job for job in jobs if job.wording.judged), *plan.to_judge()]
+    if judge and to_judge:
+        verdicts = [(job.case.track, _JUDGE_INPUT) for job in to_judge]
         more, judge_basis = _cost(judge, verdicts, earlier.judge_calls if earlier else [], tracks)
         cost = cost and more and (cost[0] + more[0], cost[1] + more[1])
-        basis += f". The judge: {judge_basis.replace('--', '--judge-')}"
-    cap = plan.settings.max_tokens
+        basis += f". The judge: {judge_basis}"
+    limit, account = plan.settings.max_tokens, stored_account(plan.found, plan)
     return Estimate(
         requests=len(asked),
         already_answered=answered,
-        images=sum(len(sizes) for *_, sizes in asked),
+        images=sum(len(job.case.images) for job in asked),
         input_tokens=sum(count.likely for _, count in tokens),
-        max_output_tokens=None if cap is None else cap * len(asked),
-        judge_requests=len(plan.to_judge),
+        max_output_tokens=None if limit is None else limit * len(asked),
+        judge_requests=len(to_judge),
         gated=bool(plan.settings.tools),
         warnings=plan.settings.warnings,
         cost=cost and (round(cost[0], 9), round(cost[1], 9)),
         basis=basis,
-        spent=account_of(plan).spent,
+        spent=account.billed,
+        held=account.committed - account.billed,
         max_cost=plan.settings.max_cost,
         provider=model.provider,
         queued=sum(len(batch.questions) for batch in plan.open_batches),
+        warm_up=len(warm_up),
     )
 
 
+def _listed_jobs(plan: Plan) -> tuple[list[Job], int]:
+    """The jobs to ask, and the number that are answered."""
+    jobs, queued = plan.to_ask(), {key for batch in plan.open_batches for key in batch.questions}
+    return jobs, sum(job.key not in queued for job in plan.jobs) - len(jobs)
+
+
+def _chart_jobs(plan: Plan) -> tuple[list[Job], int]:
+    """One case of each limit stands for the rest."""
+    chart = Chart(plan, plan.responses, [forms[0] for forms in plan.new_limits])
+    jobs, answered = [], len(plan.cases)
+    for staircase in chart.staircases:
+        again = chart.reopened(staircase)
+        answered -= len(again)
+        if draws := staircase.next_draws() or again:
+            jobs += [chart.job(make_chart_case(draws[0]))] * chart.calls_left(staircase)
+    return jobs, answered
+
+
+def _sizes(job: Job) -> list[tuple[int, int]]:
+    return [job.case.size] * len(job.case.images)
+
+
 def _cost(
-    choice: Choice,
+    spec: ModelSpec,
     asked: Sequence[tuple[str, Tokens]],
     calls: Sequence[Response],
     tracks: Mapping[str, str],
     batch: bool = False,
 ) -> tuple[Range | None, str]:
-    price = find_price(choice, batch)
-    if not asked or (choice.free and price is None):
+    price = find_price(spec, batch)
+    if not asked or (spec.free and price is None):
         return (0.0, 0.0), "nobody bills its calls" if asked else "nothing is left to ask"
     measured: dict[str, list[float]] = {}
     for line in calls:
@@ -134,10 +184,13 @@ def _cost(
             measured.setdefault(tracks[line.case_id], []).append(cost)
     pooled = [cost for costs in measured.values() for cost in costs]
     if price is None and not pooled:
-        return None, f"no price is known for {choice.model}: give --price INPUT,OUTPUT"
+        return (
+            None,
+            f"no price is known for {spec.model}: give {flag(spec.flag_prefix + 'price')} INPUT,OUTPUT",
+        )
 
     outputs = [line.usage.output_tokens for line in calls if not line.failed and line.usage.output_tokens]
-    cap = choice.options.max_tokens
+    cap = spec.config.max_tokens
     short, long = (min(outputs), 2 * max(outputs)) if outputs else (SHORT_REPLY, cap or LONG_REPLY)
     short, long = min(short, cap or short), min(long, cap or long)
     ranges, guessed = [], []
@@ -152,11 +205,12 @@ def _cost(
                 least, most = Usage(tokens.least, short), Usage(tokens.most, long)
                 ranges.append((count * price.of(least), count * price.of(most)))
     grounds = [price.source] if price else []
-    grounds += [f"from {counted(len(pooled), 'measured call')}"] * bool(pooled)
+    if pooled:
+        grounds.append(f"from {counted(len(pooled), 'measured call')}")
     if guessed:
         fewest, _, most_tokens = map(sum, zip(*guessed, strict=True))
         grounds.append(
-            f"{'for the rest, ' * bool(pooled)}{fewest:,} to {most_tokens:,} input tokens, "
+            f"{'for the rest, ' if pooled else ''}{fewest:,} to {most_tokens:,} input tokens, "
             f"and replies of {short:,} to {long:,} tokens each"
         )
     return (sum(low for low, _ in ranges), sum(high for _, high in ranges)), "; ".join(grounds)
@@ -168,8 +222,8 @@ def _today(line: Response, price: Price | None) -> float | None:
         return 0.0
     usage = line.usage
     if price is None or line.cost_source in (REPORTED, None):
-        return cost_of(usage, price)
-    return price.of(usage)
+        return cost_of(usage, price, line.served)
+    return price.of(usage, line.served)
 
 
 def _like(costs: Sequence[float], n: int) -> Range:

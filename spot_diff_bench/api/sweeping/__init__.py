@@ -1,1 +1,0 @@
-"""Run several models from one file, on one budget, and rank them."""

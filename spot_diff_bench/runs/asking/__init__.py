@@ -1,1 +1,0 @@
-"""Running a plan: the two-image probe, the model, the diff gate and the judge."""

@@ -1,1 +1,0 @@
-"""From settings and cases to the questions that are still to be asked."""
