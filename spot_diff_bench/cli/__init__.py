@@ -10,7 +10,7 @@ from spot_diff_bench.core.errors import BenchError
 
 _COMMANDS = {
     "audit": "datasets:audit_command",
-    "compare": "compare:command",
+    "compare": "results:compare_command",
     "diff": "diff:command",
     "export": "exchange:export_command",
     "eyechart": "asking:eyechart_command",
@@ -18,11 +18,11 @@ _COMMANDS = {
     "import-cases": "datasets:import_cases_command",
     "import-replies": "exchange:import_replies_command",
     "leaderboard": "leaderboard:command",
-    "report": "report:command",
+    "report": "results:report_command",
     "run": "asking:run_command",
-    "score": "score:command",
+    "score": "results:score_command",
     "sweep": "asking:sweep_command",
-    "tables": "tables:command",
+    "tables": "results:tables_command",
     "verify": "datasets:verify_command",
 }
 """Each command's module in this package, and its name there."""
