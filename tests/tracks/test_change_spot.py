@@ -9,8 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.optimize import linear_sum_assignment
 
-from spot_diff_bench import load_dataset, score_reply
-from spot_diff_bench.core.case import Reply
+from spot_diff_bench import Reply, load_dataset, score_reply
 from spot_diff_bench.tracks import Draw, Variant, get_track
 from spot_diff_bench.tracks.grading import grade_reply
 from spot_diff_bench.tracks.kit.boxes import iou, longer_side

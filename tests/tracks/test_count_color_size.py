@@ -5,9 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spot_diff_bench import load_dataset
+from spot_diff_bench import load_dataset, score_reply
 from spot_diff_bench.tracks import Draw, Variant, get_track
-from spot_diff_bench.tracks.grading import score_reply
 from spot_diff_bench.tracks.making import make_case
 from spot_diff_bench.tracks.oracle import pixel_oracle
 

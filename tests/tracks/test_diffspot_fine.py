@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from spot_diff_bench import export, load_dataset
-from spot_diff_bench.core.case import COORDS, Case, Reply
+from spot_diff_bench import Case, Reply, export, load_dataset
+from spot_diff_bench.core.case import COORDS
 from spot_diff_bench.datasets.audit.inspection import inspect_case
 from spot_diff_bench.datasets.images import store_images
 from spot_diff_bench.datasets.records import write_cases

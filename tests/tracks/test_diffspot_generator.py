@@ -8,14 +8,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spot_diff_bench.core.case import Reply
+from spot_diff_bench import Reply, score_reply
 from spot_diff_bench.core.images import Picture
 from spot_diff_bench.tracks import Draw, Variant
 from spot_diff_bench.tracks.diffspot import TRACK
 from spot_diff_bench.tracks.diffspot.browser import close_browser
 from spot_diff_bench.tracks.diffspot.operators import OPERATORS, TIERS, deal_card
 from spot_diff_bench.tracks.diffspot.shades import SHADE_STEP, lightness_gap, shade
-from spot_diff_bench.tracks.grading import grade_reply, score_reply
+from spot_diff_bench.tracks.grading import grade_reply
 from spot_diff_bench.tracks.making import make_case
 from spot_diff_bench.tracks.oracle import pixel_oracle
 

@@ -6,7 +6,8 @@ from random import Random
 
 import pytest
 
-from spot_diff_bench.core.errors import BenchError, InputError
+from spot_diff_bench import InputError
+from spot_diff_bench.core.errors import BenchError
 from spot_diff_bench.tracks import Draw
 from spot_diff_bench.tracks.diffspot import TRACK, browser, find_chromium
 from spot_diff_bench.tracks.diffspot.chromium import SETTING

@@ -7,12 +7,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spot_diff_bench.core.case import COORDS, Case, Reply
+from spot_diff_bench import Case, Reply, score_reply
+from spot_diff_bench.core.case import COORDS
 from spot_diff_bench.tracks import Grade, Outcome, Variant, Verdict, track_of_prompt
 from spot_diff_bench.tracks.diffspot import TRACK
 from spot_diff_bench.tracks.diffspot.asking import structured_prompt
 from spot_diff_bench.tracks.diffspot.operators import OPERATORS
-from spot_diff_bench.tracks.grading import grade_reply, score_reply
+from spot_diff_bench.tracks.grading import grade_reply
 
 SIZE = (1280, 768)
 BOX = [400, 300, 560, 324]

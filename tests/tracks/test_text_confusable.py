@@ -7,8 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from spot_diff_bench import Question, load_dataset, score_reply
-from spot_diff_bench.core.case import Reply
+from spot_diff_bench import Question, Reply, load_dataset, score_reply
 from spot_diff_bench.core.images import Picture, encode_png
 from spot_diff_bench.models.blind import blind
 from spot_diff_bench.tracks import Draw, Variant

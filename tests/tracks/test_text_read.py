@@ -9,8 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image, ImageChops
 
-from spot_diff_bench import Question, score_reply
-from spot_diff_bench.core.case import Reply
+from spot_diff_bench import Question, Reply, score_reply
 from spot_diff_bench.core.images import Picture, encode_png
 from spot_diff_bench.tracks import Draw, Variant
 from spot_diff_bench.tracks.drawing.text import covers, text_mask

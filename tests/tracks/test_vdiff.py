@@ -11,10 +11,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from spot_diff_bench.core.case import Reply
+from spot_diff_bench import Reply, score_reply
 from spot_diff_bench.core.images import Picture
 from spot_diff_bench.tracks import Draw, Variant, get_track
-from spot_diff_bench.tracks.grading import grade_reply, score_reply
+from spot_diff_bench.tracks.grading import grade_reply
 from spot_diff_bench.tracks.making import make_case
 from spot_diff_bench.tracks.oracle import pixel_oracle
 from spot_diff_bench.tracks.vdiff import objects, semantic

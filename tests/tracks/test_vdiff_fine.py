@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from spot_diff_bench import score_reply
 from spot_diff_bench.datasets.audit.inspection import inspect_case
 from spot_diff_bench.tracks import Draw, Variant, get_track
-from spot_diff_bench.tracks.grading import score_reply
 from spot_diff_bench.tracks.making import make_case
 from spot_diff_bench.tracks.oracle import pixel_oracle
 from spot_diff_bench.tracks.vdiff import low_level, objects, semantic

@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageFilter
 
-from spot_diff_bench import generate, load_dataset
-from spot_diff_bench.core.errors import InputError
+from spot_diff_bench import InputError, generate, load_dataset
 from spot_diff_bench.tracks import Draw, get_track
 from spot_diff_bench.tracks.making import make_case
 from spot_diff_bench.tracks.vdiff.photos import BUNDLED, load_photo

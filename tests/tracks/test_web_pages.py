@@ -15,7 +15,7 @@ from fontTools.ttLib import TTFont
 from playwright.sync_api import sync_playwright
 from ruamel.yaml import YAML
 
-from spot_diff_bench.core.errors import InputError
+from spot_diff_bench import InputError
 from spot_diff_bench.tracks.diffspot import pages
 from spot_diff_bench.tracks.diffspot.chromium import LAUNCH_FLAGS, find_chromium
 

@@ -1,5 +1,6 @@
 """Every built-in track asks the same task in three wordings, and the baselines follow each."""
 
+import asyncio
 import re
 from dataclasses import replace
 from functools import cache
@@ -11,6 +12,7 @@ import pytest
 from spot_diff_bench import Question, Reply, load_dataset, parse_reply
 from spot_diff_bench.core.case import COORDS
 from spot_diff_bench.models.blind import blind
+from spot_diff_bench.review.gate import gated_reply
 from spot_diff_bench.tracks import (
     BUILT_IN,
     OWN,
@@ -217,3 +219,16 @@ def test_a_track_of_another_package_falls_back_to_its_own_prompt():
     }
     assert track.task(case).target == "red"
     assert prompts() == [case.prompt, case.prompt, "Does the red line rise?"]
+
+
+@pytest.mark.parametrize("name", ["change_spot", "vdiff"])
+def test_the_gate_passes_on_the_plain_wording(name):
+    case = next(case for case in load_dataset(tracks=[name], limit=8) if case.images[0] != case.images[1])
+    wording = asked(case, "plain", coords="norm1000_yx")
+
+    async def ask(question):
+        assert "There is no difference" not in question.prompt
+        assert track_of(case).task_in(question.prompt).coords == track_of(case).task_in(wording.prompt).coords
+        return Reply(pixel_oracle(question))
+
+    assert grade_reply(case, wording, asyncio.run(gated_reply(wording.question(case), ask))).grade.score == 1
