@@ -16,7 +16,8 @@ from time import perf_counter
 from measuring import measure
 from playwright.sync_api import Browser, sync_playwright
 
-from spot_diff_bench.api.reporting import IMAGE_MEGABYTES, report
+from spot_diff_bench import report
+from spot_diff_bench.reports.html.page import IMAGE_MEGABYTES
 from spot_diff_bench.tracks.diffspot import find_chromium
 from spot_diff_bench.tracks.diffspot.chromium import LAUNCH_FLAGS
 

@@ -13,22 +13,16 @@ from spot_diff_bench.api.cases import load_dataset
 from spot_diff_bench.api.opening import open_run, score_stored
 from spot_diff_bench.core.case import Case
 from spot_diff_bench.core.errors import InputError
-from spot_diff_bench.core.files import write_whole
 from spot_diff_bench.reports.chart.drawing import PICTURE_SUFFIXES
-from spot_diff_bench.reports.chart.layout import draw_chart
-from spot_diff_bench.reports.html.page import write_report
-from spot_diff_bench.reports.html.runs import MOST_RUNS, show_runs
-from spot_diff_bench.reports.steps.drawing import draw_course
+from spot_diff_bench.reports.html.page import IMAGE_MEGABYTES, write_picture, write_report
+from spot_diff_bench.reports.html.runs import MOST_RUNS
 from spot_diff_bench.reports.steps.page import write_course
-from spot_diff_bench.reports.steps.reading import read_steps
-from spot_diff_bench.reports.steps.series import trace_course
+from spot_diff_bench.reports.steps.series import read_steps, trace_course
 from spot_diff_bench.runs.opening import is_entry, run_folders
-from spot_diff_bench.scoring.index import DEFAULT_PROFILE, Profile, ProfileSource
-from spot_diff_bench.scoring.scorer import ScoredRun
-from spot_diff_bench.stored.images import find_images, keep_report
-from spot_diff_bench.stored.run import CHART_FILES, REPORT_FILE
+from spot_diff_bench.scoring.index import DEFAULT_PROFILE, ProfileSource
+from spot_diff_bench.stored.images import find_images
+from spot_diff_bench.stored.run import REPORT_FILE
 
-IMAGE_MEGABYTES = 16
 _Place: TypeAlias = str | PathLike[str]
 _log = logging.getLogger(__name__)
 
@@ -85,31 +79,10 @@ def report(
     )
     if path.suffix.lower() in PICTURE_SUFFIXES:
         found = find_images([run.stored for run in runs], cases) if budget else {}
-        chart = draw_chart(runs, [run.label for run in show_runs(runs, profiles[0], public)], found)
-        if chart is None:
-            raise InputError(
-                "None of these runs has a threshold to draw. `spot_diff_bench eyechart` finds them."
-            )
-        write_whole(path, chart.encoded(path.suffix))
+        write_picture(path, runs, profiles[0], found, public)
         return Report(path, embedded=0, linked=0, left_out=0, missing=0)
     shown = write_report(path, runs, profiles[0], cases=cases, image_bytes=budget, public=public)
     return Report(path, shown.embedded, shown.linked, shown.left_out, shown.missing)
-
-
-def report_beside_score(run: ScoredRun, profile: Profile, cases: Iterable[Case]) -> None:
-    """The run's own report and picture. Whatever goes wrong in drawing them, the score stands."""
-    path, *charts = (run.stored.folder / name for name in (REPORT_FILE, *CHART_FILES))
-    try:
-        for chart in charts:
-            chart.unlink(missing_ok=True)
-        budget = _image_bytes(IMAGE_MEGABYTES)
-        write_report(path, [run], profile, cases=cases, image_bytes=budget, public=False, chart_files=charts)
-    except Exception as error:
-        _log.warning(f"The score is stored, but {path} could not be written: {error!r}")
-        # An earlier one would pass for a report of this score.
-        with suppress(OSError):
-            keep_report(run.stored.folder, find_images([run.stored]))
-            path.unlink()
 
 
 def _report_steps(path: Path, folders: Sequence[tuple[float, Path]], profile: ProfileSource) -> None:
@@ -119,10 +92,7 @@ def _report_steps(path: Path, folders: Sequence[tuple[float, Path]], profile: Pr
     course = trace_course([(step, run) for step, run, _ in scored], weights)
     for note in course.notes:
         _log.warning("Warning: %s", note)
-    if path.suffix.lower() in PICTURE_SUFFIXES:
-        write_whole(path, draw_course(course).encoded(path.suffix))
-    else:
-        write_course(path, course)
+    write_course(path, course)
 
 
 def _destination(out: _Place | None, folders: Sequence[Path]) -> Path:

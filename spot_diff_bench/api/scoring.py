@@ -5,12 +5,12 @@ from os import PathLike
 from pathlib import Path
 
 from spot_diff_bench.api.opening import open_run, score_stored
-from spot_diff_bench.api.reporting import report_beside_score
 from spot_diff_bench.core.case import Case
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.files import write_json
 from spot_diff_bench.datasets.freeze import load_freeze
 from spot_diff_bench.interop.parquet.published import write_predictions
+from spot_diff_bench.reports.html.page import report_beside_score
 from spot_diff_bench.reports.ranking.page import write_page
 from spot_diff_bench.reports.ranking.standings import Ranking, rank_runs
 from spot_diff_bench.reports.spreadsheets import write_tables

@@ -6,8 +6,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import jinja2
-
 from spot_diff_bench.core.files import write_json, write_whole
 from spot_diff_bench.core.messages import visible
 from spot_diff_bench.leaderboard.boards import (
@@ -19,22 +17,15 @@ from spot_diff_bench.leaderboard.boards import (
 from spot_diff_bench.leaderboard.checking import Entry
 from spot_diff_bench.reports.chart.drawing import COLORS
 from spot_diff_bench.reports.chart.layout import draw_chart
+from spot_diff_bench.reports.templating import templates_of
 from spot_diff_bench.reports.words import (
-    GUESSING,
-    cost_in_words,
-    cost_per_case,
-    duration,
-    index_is_guessing,
-    latency_in_words,
-    price,
     run_settings,
     variant_settings,
     with_aid,
 )
 from spot_diff_bench.runs.opening import RUNS_FOLDER
-from spot_diff_bench.scoring.floors import index_floor
-from spot_diff_bench.scoring.limit_words import word_limit
-from spot_diff_bench.scoring.lineup import UNREADABLE, run_labels
+from spot_diff_bench.scoring.lineup import run_labels
+from spot_diff_bench.scoring.model import Score
 from spot_diff_bench.stored.run import CHART_FILES, SCORE_FILE
 
 MARKDOWN_FILE = "LEADERBOARD.md"
@@ -79,40 +70,23 @@ def _write_chart(path: Path, limits: LimitsBoard) -> None:
 
 
 def _render(template: str, boards: Sequence[Board], **facts: Any) -> str:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__),
-        autoescape=".html" in template,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
+    environment = templates_of(
+        __package__,
+        address=_address,
+        figure=_figure,
+        markdown=_markdown,
+        settings=_settings,
+        variant=_variant,
     )
-    environment.filters |= {
-        "address": _address,
-        "figure": _figure,
-        "variant": lambda score: list(variant_settings(score)),
-        "markdown": _markdown,
-        "settings": lambda score: ", ".join(run_settings(score)),
-        "visible": visible,
-    }
-    helpers = (
-        cost_in_words,
-        cost_per_case,
-        duration,
-        index_floor,
-        index_is_guessing,
-        latency_in_words,
-        price,
-    )
-    environment.filters |= {helper.__name__: helper for helper in helpers}
-    environment.globals |= {
-        "GUESSING": GUESSING,
-        "UNREADABLE": UNREADABLE,
-        "price": price,
-        "duration": duration,
-        "word_limit": word_limit,
-    }
     return environment.get_template(template).render(boards=boards, **facts)
+
+
+def _settings(score: Score) -> str:
+    return ", ".join(run_settings(score))
+
+
+def _variant(score: Score) -> list[str]:
+    return list(variant_settings(score))
 
 
 def _address(entry: Entry) -> str:

@@ -11,8 +11,8 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from spot_diff_bench import load_dataset, run, score
-from spot_diff_bench.api.reporting import report
+from spot_diff_bench import generate, load_dataset, report, run, score
+from tests.reports.svg import words
 from tests.scoring.simulated import (
     NO_ANSWER,
     counting_cases,
@@ -252,6 +252,43 @@ def test_each_dot_leads_to_the_cases_behind_it(visit, imperfect, lite):
         cases = [case for case in lite if case.id in listed(page)]
         assert dot.text_content().endswith(f"n = {len(cases)}")
         assert len({(case.track, case.level) for case in cases}) == 1
+
+
+def test_a_dot_leads_to_its_cases_alone_where_others_share_their_level(visit, tmp_path):
+    # A count is plotted at the true number, which need not be the case's level.
+    levels_and_truths = [(5, 5), (5, 5), (5, 20), (20, 20)]
+    cases = [
+        replace(case, level=level, truth=truth)
+        for case, (level, truth) in zip(counting_cases(4), levels_and_truths, strict=True)
+    ]
+    page = visit(report(write_run(tmp_path, cases, truthful)).path)
+    card(page, "count", "Threshold").locator("svg a").last.click()
+    assert listed(page) == ["count-0002", "count-0003"]
+    page.select_option("[name=level]", "")
+    assert len(listed(page)) == 4
+
+
+def test_an_address_of_no_case_says_so(visit, imperfect):
+    expect(visit(imperfect[1], "#case=shift-9999").locator("#count")).to_contain_text("no case shift-9999")
+
+
+def test_a_simple_form_has_its_own_curve_and_row(visit, tmp_path):
+    generate(tmp_path / "dots", tracks=["count"], series="dots", n=32, seed=3, workers=1)
+    sets = {"standard": load_dataset(tracks=["count"]), "simple": load_dataset(tmp_path / "dots")}
+    runs = [
+        write_run(tmp_path / name, cases, lambda case, *_: f"Answer: {case.truth + (case.truth > 15)}")
+        for name, cases in sets.items()
+    ]
+    page = visit(report(runs, tmp_path / "both.html", images="none").path)
+    for figure in page.locator("#track-count figure:has(svg)").all():
+        is_simple = "dots" in figure.locator("figcaption").text_content()
+        drawn = [group.get_attribute("class") for group in figure.locator("svg > g").all()]
+        assert drawn == ["run-1" if is_simple else "run-0"]
+    assert page.locator("#track-count figcaption", has_text="Threshold").count() == 2
+    shown = words(report(runs, tmp_path / "both.svg", dataset=tmp_path / "dots").path)
+    standard, simple = shown[: shown.index("Simple forms")], shown[shown.index("Simple forms") :]
+    assert sum(text.startswith("sample:") for text in shown) == 2
+    assert (standard.count("A"), standard.count("B"), simple.count("A"), simple.count("B")) == (2, 1, 0, 1)
 
 
 def test_a_link_the_top_bar_and_the_keys_keep_the_readers_place(visit, imperfect):

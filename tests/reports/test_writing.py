@@ -6,9 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from spot_diff_bench import load_dataset, score
-from spot_diff_bench.api import reporting
-from spot_diff_bench.api.reporting import report
+from spot_diff_bench import load_dataset, report, score
 from tests.reports.embedded import embedded, pngs
 from tests.scoring.simulated import counting_cases, in_turn, skilled, truthful, write_run
 
@@ -24,12 +22,10 @@ def test_run_and_score_write_the_report_and_name_it(cli, tmp_path):
     assert (out / "report.html").read_bytes() == first
 
 
-def test_a_report_that_cannot_be_drawn_loses_no_score_and_leaves_no_stale_one(
-    cli, tmp_path, monkeypatch, caplog
-):
+def test_a_report_that_cannot_be_drawn_loses_no_score_and_leaves_no_stale_one(cli, tmp_path, caplog):
     score(write_run(tmp_path, counting_cases(2), truthful))
     (tmp_path / "score.json").unlink()
-    monkeypatch.setattr(reporting, "write_report", lambda *args, **options: 1 / 0)
+    (tmp_path / "eyechart.svg").mkdir()
     result = cli("score", tmp_path)
     assert result.exit_code == 0 and "Report" not in result.stdout
     assert (tmp_path / "score.json").exists() and not (tmp_path / "report.html").exists()

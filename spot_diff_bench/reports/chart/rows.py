@@ -37,16 +37,10 @@ def limit_rows(runs: Sequence[ScoredRun]) -> list[Row]:
     for place, run in enumerate(runs):
         for name, score in run.score.tracks.items():
             for limit in score.threshold or ():
-                track = track_of_series(run, name, limit.series)
+                track = run.track(name, limit.series)
                 if track.axis and limit.crossing != "no_fit":
                     # A user's track may have the name of one of ours, and another axis.
                     key = name, id(track.axis), limit.series
                     blank = Row(track, track.axis, limit.series, [None] * len(runs))
                     rows.setdefault(key, blank).limits[place] = limit
     return list(rows.values())
-
-
-def track_of_series(run: ScoredRun, name: str, series: str) -> Track:
-    """The track whose axis a series of the run is on. Imported cases bring their own."""
-    standard = get_track(name)
-    return standard.for_series(series) if standard.simple_form or not run.cases.get(name) else run.track(name)

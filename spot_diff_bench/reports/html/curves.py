@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
+from urllib.parse import quote
 
 import numpy as np
 
@@ -14,7 +15,8 @@ from spot_diff_bench.scoring.curves import above_chance
 from spot_diff_bench.scoring.floors import case_floor
 from spot_diff_bench.scoring.intervals import Sample, estimate
 from spot_diff_bench.scoring.model import Interval, Threshold
-from spot_diff_bench.tracks import Axis, Track, Trial
+from spot_diff_bench.scoring.results import CaseResult
+from spot_diff_bench.tracks import Axis, Track, Trial, get_track, track_of
 
 _CURVE_STEPS = 48
 _MOST_TICKS = 10
@@ -32,6 +34,8 @@ class Point:
     label: str
     level: str | None = None
     """The level of the cases behind it, or their range, as in "0.5..0.7"."""
+    ids: str = ""
+    """Their ids, URL-quoted and between spaces, where other cases have those levels too."""
 
 
 @dataclass(frozen=True)
@@ -56,11 +60,27 @@ class Chart:
 
 
 def charts_of(track: Track, runs: Sequence[ShownRun]) -> list[Chart]:
+    """A simple form has charts of its own, since it has its own axis."""
+    standard = get_track(track.name)
+    forms = (standard, standard.simple_form) if standard.simple_form else (track,)
+    return [chart for form in forms for chart in _charts_of_form(form, runs)]
+
+
+def _results(form: Track, run: ShownRun) -> list[CaseResult]:
+    results = run.scored.cases[form.name]
+    if get_track(form.name).simple_form is None:
+        return results
+    return [result for result in results if track_of(result.case) is form]
+
+
+def _charts_of_form(track: Track, runs: Sequence[ShownRun]) -> list[Chart]:
     """The score by level, then a psychometric curve for each series.
 
     Where both would show the same points, only the curve is kept.
     """
-    by_level = _by_level(track, runs)
+    # The scores by level of a run that holds both forms would mix their levels.
+    unmixed = [run for run in runs if len(_results(track, run)) == len(run.scored.cases[track.name])]
+    by_level = _by_level(track, [run for run in unmixed if not run.score.eyechart])
     curves = list(_psychometric(track, track.axis, runs)) if track.axis else []
     if not by_level.ticks or (len(curves) == 1 and _heights(curves[0]) == _heights(by_level)):
         return curves
@@ -85,7 +105,7 @@ def _by_level(track: Track, runs: Sequence[ShownRun]) -> Chart:
     places = {key: (place + 0.5) / len(keys) for place, key in enumerate(keys)}
     chances: dict[str, list[float]] = {}
     lines = []
-    for run in (run for run in runs if not run.score.eyechart):
+    for run in runs:
         points = [
             Point(places[key], level.score, level.ci95, level.n, level_label(track, key), key)
             for key, level in run.score.tracks[track.name].levels.items()
@@ -95,14 +115,22 @@ def _by_level(track: Track, runs: Sequence[ShownRun]) -> Chart:
             chances.setdefault(str(result.case.level), []).append(case_floor(result.case, run.score.tools))
     ticks = [(places[key], axis.show(float(key)) if axis and key in numeric else key) for key in keys]
     floors = [(x - 0.5 / len(keys), x + 0.5 / len(keys), fmean(chances[key])) for key, x in places.items()]
-    return Chart("Score by level", _x_name(axis) if axis else "level", _thinned(ticks), floors, lines)
+    series = track.series[0] if track is get_track(track.name).simple_form else ""
+    return Chart(
+        _titled("Score by level", series),
+        _x_name(axis) if axis else "level",
+        _thinned(ticks),
+        floors,
+        lines,
+        series,
+    )
 
 
 def _psychometric(track: Track, axis: Axis, runs: Sequence[ShownRun]) -> Iterator[Chart]:
     series: dict[str, dict[int, _Trials]] = {}
     tested: set[float] = set()
     for run in runs:
-        for outcome in (outcome for result in run.scored.cases[track.name] for outcome in result.outcomes):
+        for outcome in (outcome for result in _results(track, run) for outcome in result.outcomes):
             case = outcome.case
             for trial in (trial for trial in track.trials(outcome) if trial.level > axis.origin):
                 own = series.setdefault(trial.series, {}).setdefault(run.place, [])
@@ -131,7 +159,7 @@ def _psychometric(track: Track, axis: Axis, runs: Sequence[ShownRun]) -> Iterato
             _fitted(run, track, axis, trials[run.place], places, x_of) for run in runs if run.place in trials
         ]
         chance = fmean(trial.chance for own in trials.values() for trial, _ in own)
-        yield Chart(f"Threshold{name and ', '}{name}", _x_name(axis), ticks, [(0, 1, chance)], lines, name)
+        yield Chart(_titled("Threshold", name), _x_name(axis), ticks, [(0, 1, chance)], lines, name)
 
 
 def _fitted(
@@ -147,14 +175,20 @@ def _fitted(
         own: min(places, key=lambda level: abs(places[level] - x_of(own)))
         for own in {trial.level for trial, _ in trials}
     }
+    # The case browser cannot filter for the cases that have no series.
+    listed = (
+        [case for _, case in trials]
+        if trials[0][0].series
+        else [r.case for r in run.scored.cases[track.name]]
+    )
     points = []
     for level, x in places.items():
         if near := [(trial, case) for trial, case in trials if nearest[trial.level] == level]:
             successes = [trial.success for trial, _ in near]
             found = estimate([Sample.of(successes, [track.cluster(case) for _, case in near])])
-            behind = _level_range([case for _, case in near])
+            behind = _case_filter([case for _, case in near], listed)
             points.append(
-                Point(x, found.mean, (found.low, found.high), len(near), axis.in_words(level), behind)
+                Point(x, found.mean, (found.low, found.high), len(near), axis.in_words(level), *behind)
             )
     thresholds = run.score.tracks[track.name].threshold or []
     fit = next((fit for fit in thresholds if fit.series in (trials[0][0].series, "")), None)
@@ -169,12 +203,24 @@ def _fitted(
     return Line(run, points, path, marker, fit.text)
 
 
-def _level_range(cases: Sequence[Case]) -> str | None:
+def _case_filter(cases: Sequence[Case], listed: Sequence[Case]) -> tuple[str | None, str]:
+    """The `Point.level` and `Point.ids` that pick these cases out of those listed."""
     levels = {case.level for case in cases}
     numbers = sorted(level for level in levels if not isinstance(level, str))
-    if len(levels) == 1:
-        return str(cases[0].level)
-    return f"{numbers[0]}..{numbers[-1]}" if len(numbers) == len(levels) else None
+    ids = dict.fromkeys(case.id for case in cases)
+    if len(levels) > 1 and len(numbers) < len(levels):
+        return None, " ".join(map(quote, ids))
+
+    def matches(level: Level) -> bool:
+        return (
+            level in levels
+            if isinstance(level, str)
+            else bool(numbers) and numbers[0] <= level <= numbers[-1]
+        )
+
+    exact = all(case.id in ids for case in listed if matches(case.level))
+    level = str(cases[0].level) if len(levels) == 1 else f"{numbers[0]}..{numbers[-1]}"
+    return level, "" if exact else " ".join(map(quote, ids))
 
 
 def _curve(axis: Axis, fit: Threshold, least: float, most: float) -> Iterator[tuple[float, float]]:
@@ -183,6 +229,10 @@ def _curve(axis: Axis, fit: Threshold, least: float, most: float) -> Iterator[tu
         offsets = np.geomspace(least - axis.origin, most - axis.origin, _CURVE_STEPS)
         seen = above_chance(np.log(offsets), math.log(fit.value - axis.origin), fit.spread, fit.lapse or 0)
         yield from zip((offsets + axis.origin).tolist(), seen.tolist(), strict=True)
+
+
+def _titled(title: str, series: str) -> str:
+    return f"{title}, {series}" if series else title
 
 
 def _x_name(axis: Axis) -> str:

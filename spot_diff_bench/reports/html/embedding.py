@@ -44,20 +44,20 @@ def choose_images(
 ) -> Images:
     """Embed `budget` bytes of them, and link to the files of all from the folder `link_from`."""
     close_ups = {picture.digest: picture for shared in cases for picture in shared.close_ups}
-    purse = _Purse({**{key: one for key, one in close_ups.items() if _size(one)}, **found}, budget)
+    room = _Budget({**{key: one for key, one in close_ups.items() if _size(one)}, **found}, budget)
 
     def with_close_ups(shared: SharedCase) -> Case:
-        kept = (picture for picture in shared.close_ups if picture.digest in purse.found)
+        kept = (picture for picture in shared.close_ups if picture.digest in room.found)
         return replace(shared.case, images=(*shared.case.images, *kept))
 
     for right in (False, True):
-        purse.spend([with_close_ups(shared) for shared in cases if shared.is_right == right])
+        room.fill([with_close_ups(shared) for shared in cases if shared.is_right == right])
     elements = {
-        digest: ImageElement(digest, purse.bought.get(digest, b""), _link(picture, link_from))
-        for digest, picture in sorted(purse.found.items())
+        digest: ImageElement(digest, room.embedded.get(digest, b""), _link(picture, link_from))
+        for digest, picture in sorted(room.found.items())
     }
 
-    def fate(case: Case) -> str:
+    def where(case: Case) -> str:
         own = [elements.get(picture.digest) for picture in case.images]
         if not all(own):
             return "missing"
@@ -65,42 +65,44 @@ def choose_images(
             return "embedded"
         return "linked" if all(element and (element.png or element.file) for element in own) else "left"
 
-    fates = Counter(fate(shared.case) for shared in cases)
+    counts = Counter(where(shared.case) for shared in cases)
     usable = [element for element in elements.values() if element.png or element.file]
-    return Images(usable, fates["embedded"], fates["linked"], fates["left"], fates["missing"])
+    return Images(usable, counts["embedded"], counts["linked"], counts["left"], counts["missing"])
 
 
-class _Purse:
+class _Budget:
+    """The bytes that are left for images, and the images that have been embedded."""
+
     def __init__(self, found: Mapping[str, Picture], budget: float) -> None:
         self.found = dict(found)
-        self.bought: dict[str, bytes] = {}
+        self.embedded: dict[str, bytes] = {}
         self._left = budget / _BASE64_GROWTH
 
-    def spend(self, cases: Sequence[Case]) -> None:
+    def fill(self, cases: Sequence[Case]) -> None:
         """The track that has had the fewest bytes goes next, so screenshots cannot crowd out the rest."""
         queues = _by_track_with_levels_in_turn(cases)
         spent = dict.fromkeys(queues, 0)
         while queues and self._left > 0:
             track = min(queues, key=spent.__getitem__)
-            spent[track] += self._buy(queues[track].popleft())
+            spent[track] += self._embed(queues[track].popleft())
             if not queues[track]:
                 del queues[track]
 
-    def _buy(self, case: Case) -> int:
-        """All of the case's images, or none. Returns the price."""
-        digests = {picture.digest for picture in case.images} - self.bought.keys()
+    def _embed(self, case: Case) -> int:
+        """All of the case's images, or none. Returns the bytes that they take."""
+        digests = {picture.digest for picture in case.images} - self.embedded.keys()
         if not digests <= self.found.keys():
             return 0
-        price = sum(_size(self.found[digest]) for digest in digests)
-        if price > self._left:
+        size = sum(_size(self.found[digest]) for digest in digests)
+        if size > self._left:
             return 0
         pngs = {digest: png for digest in digests if (png := checked_png(self.found[digest]))}
         if altered := digests - pngs.keys():
             self.found = {digest: picture for digest, picture in self.found.items() if digest not in altered}
             return 0
-        self.bought |= pngs
-        self._left -= price
-        return price
+        self.embedded |= pngs
+        self._left -= size
+        return size
 
 
 def _by_track_with_levels_in_turn(cases: Sequence[Case]) -> dict[str, deque[Case]]:

@@ -1,53 +1,40 @@
-"""The page, put together."""
+"""Writing the report of one or several runs, and the picture of their limits."""
 
-import base64
 import hashlib
 import io
-from collections.abc import Iterable, Sequence
+import logging
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
-import jinja2
 from markupsafe import Markup
 
 from spot_diff_bench.core.case import STATUSES, Case, Usage
+from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.files import to_json, write_whole
-from spot_diff_bench.core.messages import visible
+from spot_diff_bench.core.images import Picture
 from spot_diff_bench.reports.chart.layout import draw_chart
 from spot_diff_bench.reports.html.cases import browser_data, share_cases
 from spot_diff_bench.reports.html.curves import Chart, charts_of
 from spot_diff_bench.reports.html.embedding import Images, choose_images
-from spot_diff_bench.reports.html.heats import Heat
 from spot_diff_bench.reports.html.runs import ShownRun, notices, show_runs
 from spot_diff_bench.reports.html.sizes import SizeChart, size_charts_of
-from spot_diff_bench.reports.html.tables import Bars, breakdowns_of, figures_of
-from spot_diff_bench.reports.words import (
-    GUESSING,
-    are_own_cases,
-    cost_in_words,
-    cost_per_case,
-    duration,
-    findings,
-    index_is_guessing,
-    latency_in_words,
-    price,
-    run_settings,
-    too_easy,
-    without_label,
-)
-from spot_diff_bench.scoring.floors import index_floor
+from spot_diff_bench.reports.html.tables import Bars, Heat, breakdowns_of, figures_of
+from spot_diff_bench.reports.templating import templates_of
 from spot_diff_bench.scoring.index import Profile
 from spot_diff_bench.scoring.model import PerCase
 from spot_diff_bench.scoring.scorer import ScoredRun
 from spot_diff_bench.scoring.spending import cost_of_run, latency_of_run
 from spot_diff_bench.stored.images import find_images, keep_report
 from spot_diff_bench.stored.records import total_usage
-from spot_diff_bench.stored.run import REPORT_FILE
+from spot_diff_bench.stored.run import CHART_FILES, REPORT_FILE
 from spot_diff_bench.tracks import Track, all_track_names
 
+IMAGE_MEGABYTES = 16
 _SCRIPTS = ("pictures.js", "viewer.js", "answers.js", "browser.js")
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -89,11 +76,12 @@ def write_report(
     found = find_images([run.stored for run in scored], cases)
     images = choose_images(shared, found, image_bytes, None if public else path.parent)
     chart = draw_chart(scored, [run.label for run in runs], found if image_bytes else {})
-    for file in chart_files if chart else ():
-        assert chart is not None
-        write_whole(file, chart.encoded(file.suffix))
+    if chart:
+        for file in chart_files:
+            write_whole(file, chart.encoded(file.suffix))
     script = "".join((files(__package__) / "templates" / name).read_text("utf-8") for name in _SCRIPTS)
-    pieces = _template().generate(
+    template = templates_of(__package__, spending=_spending).get_template("report.html.jinja")
+    pieces = template.generate(
         runs=runs,
         several=len(runs) > 1,
         profile=profile.name,
@@ -116,6 +104,32 @@ def write_report(
         keep_report(path.parent, found, {image.digest for image in images.elements if image.png})
     write_whole(path, page.getvalue())
     return images
+
+
+def write_picture(
+    path: Path, scored: Sequence[ScoredRun], profile: Profile, found: Mapping[str, Picture], public: bool
+) -> None:
+    """The picture of the limits alone. Its samples are cut from the images in `found`."""
+    chart = draw_chart(scored, [run.label for run in show_runs(scored, profile, public)], found)
+    if chart is None:
+        raise InputError("None of these runs has a threshold to draw. `spot_diff_bench eyechart` finds them.")
+    write_whole(path, chart.encoded(path.suffix))
+
+
+def report_beside_score(run: ScoredRun, profile: Profile, cases: Iterable[Case]) -> None:
+    """The run's own report and picture. Whatever goes wrong in drawing them, the score stands."""
+    path, *charts = (run.stored.folder / name for name in (REPORT_FILE, *CHART_FILES))
+    try:
+        for chart in charts:
+            chart.unlink(missing_ok=True)
+        budget = IMAGE_MEGABYTES * 1e6
+        write_report(path, [run], profile, cases=cases, image_bytes=budget, public=False, chart_files=charts)
+    except Exception as error:
+        _log.warning(f"The score is stored, but {path} could not be written: {error!r}")
+        # An earlier one would pass for a report of this score.
+        with suppress(OSError):
+            keep_report(run.stored.folder, find_images([run.stored]))
+            path.unlink()
 
 
 def _holding(track: str, runs: Sequence[ShownRun]) -> list[ShownRun]:
@@ -142,43 +156,3 @@ def _spending(run: ShownRun) -> dict[str, _Spending]:
         cost, usage = cost_of_run(part), total_usage(line.usage for line in lines.values())
         found[name] = _Spending(len(lines), usage, cost.per_case if cost else None, latency_of_run(part))
     return found
-
-
-def _number(value: float | None, digits: int = 2) -> str:
-    """An int is a count."""
-    return "–" if value is None else f"{value:,}" if isinstance(value, int) else f"{value:,.{digits}f}"
-
-
-@cache
-def _template() -> jinja2.Template:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters |= {
-        "base64": lambda content: Markup(base64.b64encode(content).decode()),
-        "number": _number,
-        "percent": lambda share: f"{share * 100:.2f}%",
-        "settings": lambda score: " · ".join(run_settings(score)),
-        "spending": _spending,
-        "too_easy": too_easy,
-        "visible": lambda text: visible(str(text)),
-    }
-    helpers = (
-        cost_in_words,
-        cost_per_case,
-        duration,
-        are_own_cases,
-        findings,
-        index_floor,
-        index_is_guessing,
-        latency_in_words,
-        price,
-        without_label,
-    )
-    environment.filters |= {helper.__name__: helper for helper in helpers}
-    environment.globals["GUESSING"] = GUESSING
-    return environment.get_template("report.html.jinja")

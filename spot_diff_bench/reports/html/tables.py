@@ -1,14 +1,19 @@
 """A track's metrics, each in the form that its shape calls for."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Any
 
-from spot_diff_bench.reports.html.heats import Heat, heat_by_level, two_way_heat
+from spot_diff_bench.reports.html.cases import recorded
 from spot_diff_bench.reports.html.runs import ShownRun
 from spot_diff_bench.tracks import Track
 
 MOST_BARS_IN_A_COLUMN = 14
+LARGEST_WHOLE_CONFUSION = 14
+# The columns that `tallies.confusion` adds for answers outside the list.
+_NO_LABEL = ("(other)", "(none)")
+_Counts = Mapping[str, Mapping[str, int]]
 
 
 @dataclass(frozen=True)
@@ -22,6 +27,36 @@ class Bars:
     @property
     def is_long(self) -> bool:
         return len(self.rows) > MOST_BARS_IN_A_COLUMN
+
+
+@dataclass(frozen=True)
+class Cell:
+    value: float
+    heat: float
+    """From 0 to 1."""
+    is_mistake: bool = False
+    n: int | None = None
+
+
+@dataclass(frozen=True)
+class Grid:
+    columns: list[str]
+    rows: dict[str, list[Cell | None]]
+
+
+@dataclass(frozen=True)
+class Heat:
+    title: str
+    run: ShownRun
+    grids: list[Grid]
+    is_confusion: bool = False
+    never_confused: Sequence[str] = ()
+
+    @property
+    def counts(self) -> list[int]:
+        """How many cases stand behind each cell, the rows' totals aside."""
+        rows = [row[:-1] for grid in self.grids for row in grid.rows.values()]
+        return [cell.n for row in rows for cell in row if cell and cell.n]
 
 
 def figures_of(track: Track, runs: Sequence[ShownRun]) -> dict[str, list[float | None]]:
@@ -61,3 +96,70 @@ def _caption(track: Track, key: str) -> str:
 def _rows(tables: Sequence[Mapping[str, Any]]) -> dict[str, list[float | None]]:
     labels = [label for table in tables for label, value in table.items() if isinstance(value, int | float)]
     return {label: [table.get(label) for table in tables] for label in labels}
+
+
+def heat_by_level(track: Track, run: ShownRun, key: str, table: Mapping[str, Any]) -> Heat | None:
+    """A mean score `by_X`, crossed with the named levels, where each case records its X."""
+    name, levels = key.removeprefix("by_"), run.score.tracks[track.name].levels
+    if track.axis or name == key:
+        return None
+    scores: dict[str, dict[str, list[float]]] = {}
+    for result in run.scored.cases[track.name]:
+        if (label := str(recorded(result.case, name))) in table and result.score is not None:
+            scores.setdefault(label, {}).setdefault(str(result.case.level), []).append(result.score)
+    if not scores or scores.keys() != {label for label, value in table.items() if value is not None}:
+        return None
+    columns = [level for level in levels if any(level in row for row in scores.values())]
+    rows = {
+        label: [
+            *(_mean(row.get(level, [])) for level in columns),
+            _mean([score for group in row.values() for score in group]),
+        ]
+        for label in table
+        if (row := scores.get(label))
+    }
+    return Heat(f"Score by {name.replace('_', ' ')} and level", run, [Grid([*columns, "all"], rows)])
+
+
+def _mean(scores: Sequence[float]) -> Cell | None:
+    return Cell(fmean(scores), fmean(scores), n=len(scores)) if scores else None
+
+
+def two_way_heat(title: str, run: ShownRun, table: Mapping[str, Mapping[str, Any]]) -> Heat:
+    if not all(isinstance(value, int) for row in table.values() for value in row.values()):
+        columns = list(dict.fromkeys(column for row in table.values() for column in row))
+        rows = {
+            label: [None if row.get(c) is None else Cell(row[c], min(max(row[c], 0), 1)) for c in columns]
+            for label, row in table.items()
+        }
+        return Heat(title, run, [Grid(columns, rows)])
+    if len(table) <= LARGEST_WHOLE_CONFUSION:
+        return Heat(title, run, [_confusion(table, table)], is_confusion=True)
+    families = _families(table)
+    clean = [family for family in families if len(family) == 1 and table[family[0]].keys() == {family[0]}]
+    grids = [_confusion(table, family) for family in families if family not in clean]
+    return Heat(title, run, grids, True, [family[0] for family in clean])
+
+
+def _families(table: _Counts) -> list[list[str]]:
+    """Labels that were taken for one another. Between two families, a large table is all zeros."""
+    families: list[set[str]] = []
+    for truth, row in table.items():
+        family = {truth, *row} - set(_NO_LABEL)
+        related = [other for other in families if other & family]
+        families = [*(other for other in families if other not in related), family.union(*related)]
+    return sorted((sorted(family) for family in families if family), key=lambda own: (-len(own), own))
+
+
+def _confusion(table: _Counts, labels: Collection[str]) -> Grid:
+    shown = {label: table[label] for label in labels if label in table}
+    columns = list(dict.fromkeys([*labels, *sorted(said for row in shown.values() for said in row)]))
+    columns.sort(key=lambda column: column in _NO_LABEL)
+    rows = {
+        label: [
+            Cell(row[said], row[said] / sum(row.values()), said != label) if row.get(said) else None
+            for said in columns
+        ]
+        for label, row in shown.items()
+    }
+    return Grid(columns, rows)

@@ -8,7 +8,7 @@ from spot_diff_bench.reports.ranking import words
 from spot_diff_bench.reports.ranking.outcome import Sweep
 from spot_diff_bench.reports.ranking.scatter import color_of, draw_scatter
 from spot_diff_bench.reports.ranking.standings import Ranking
-from spot_diff_bench.reports.sheets import write_sheet
+from spot_diff_bench.reports.templating import write_sheet
 from spot_diff_bench.reports.words import run_settings
 from spot_diff_bench.scoring.lineup import Standing
 from spot_diff_bench.stored.run import REPORT_FILE

@@ -30,6 +30,8 @@ function fillSelect(select, options) {
   select.disabled = !options.length;
 }
 
+const unquoted = (text) => new URLSearchParams(`text=${text}`).get("text");
+
 class Browser {
   data = JSON.parse(byId("data").textContent);
   fields = byId("filters").elements;
@@ -46,6 +48,8 @@ class Browser {
     byId("filters").onsubmit = (event) => event.preventDefault();
     byId("filters").oninput = (event) => {
       if (event.target === fields.track) this.offerTrackFilters();
+      // The cases behind a dot were chosen by its link, and nothing on the page would clear that choice.
+      fields.ids.value = "";
       this.filter();
       this.remember();
     };
@@ -108,11 +112,12 @@ class Browser {
     history.replaceState(null, "", `#${this.address()}`);
   }
 
-  matches(item, { track, series, level, status, run, images, search }) {
+  matches(item, { track, series, level, ids, status, run, images, search }) {
     const all = item.runs.filter(Boolean);
     const outcomes = run ? [item.runs[run]].filter(Boolean) : all;
     if (!outcomes.length || (track && item.track !== track) || (series && item.series !== series)) return false;
     if (level && !isAtLevel(item.level, level)) return false;
+    if (ids && !ids.split(" ").map(unquoted).includes(item.id)) return false;
     const has = (outcome) =>
       outcome.status === status ||
       outcome.replies.some((reply) => reply.status === status) ||
@@ -135,6 +140,7 @@ class Browser {
     this.list.replaceChildren();
     this.list.hidden = byId("case").hidden = !this.shown.length;
     const found = key ? this.shown.findIndex((item) => [item.key, item.id].includes(key)) : this.shown.findIndex(isEmbedded);
+    if (key && found < 0) byId("count").value += `. There is no case ${key} among them.`;
     if (this.shown.length) this.choose(Math.max(found, 0));
   }
 
