@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, TypeAlias
 
-from pydantic import BaseModel, field_validator
+from pydantic import BaseModel, field_serializer, field_validator
 
 from spot_diff_bench.core.case import Level, Status, Usage
 from spot_diff_bench.core.config import Sampling, Signed
@@ -116,8 +116,12 @@ class VariantRecord(Signed):
     @field_validator("side_by_side", mode="before")
     @classmethod
     def _null_is_false(cls, value: Any) -> Any:
-        """Earlier releases wrote null."""
         return value or False
+
+    @field_serializer("side_by_side")
+    def _false_is_null(self, value: bool) -> bool | None:
+        """As score.json has always had it."""
+        return value or None
 
 
 class PerCase(BaseModel):
