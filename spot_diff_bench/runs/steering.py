@@ -30,7 +30,7 @@ _NEGLIGIBLE = 1e-7
 # A limit is given up once this many of its replies, and this share of them, are doubtful.
 _MOST_DOUBTFUL, _MOST_DOUBTFUL_SHARE = 12, 1 / 3
 # After this many finished replies with no answer, the easiest level is asked up to this many times.
-_UNPARSED_TO_CHECK, _EASY_CHECKS = 3, 8
+_UNPARSED_TO_CHECK, _EASY_CHECKS = 3, 10
 # The share of replies that are doubtful beyond a cutoff, and the log likelihood ratio that shows one.
 _BEYOND_CUTOFF, _CUTOFF_EVIDENCE = 0.9, 3
 _FURTHEST_SPREADS = 5

@@ -6,7 +6,7 @@ model that reliably answers at easy levels, since it is then saying that it cann
 
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,8 +15,8 @@ from spot_diff_bench.scoring.curves import Floats
 from spot_diff_bench.scoring.model import Cause
 from spot_diff_bench.tracks import Axis, Outcome, Trial
 
-# A model answers reliably if, of its easiest replies, at least this many, at most one in this many has none.
 _RELIABLE = 10
+"""A model answers reliably if its easiest 10 replies hold an answer, or 19 of 20, 28 of 30 and so on."""
 _LEAST_EVIDENCE = 4
 """A log likelihood ratio. By luck, replies that lack an answer at random seldom gather this much."""
 _PLACEHOLDER = re.compile(r"<[^<>]+>")
@@ -65,18 +65,27 @@ def main_cause(doubtful: Sequence[Observation]) -> Cause | None:
 
 
 def split_doubtful(
-    axis: Axis, observations: Sequence[Observation]
+    axis: Axis, observations: Sequence[Observation], is_plain: Callable[[float], bool] = lambda level: False
 ) -> tuple[list[Observation], list[Observation]]:
-    """The trials that count as hits and misses, and those that could have gone either way."""
-    answered = [each for each in observations if each.no_answer is None]
+    """The trials that count as hits and misses, and those that could have gone either way.
+
+    At a level that `is_plain` to this model, no reply is taken to say that it cannot see.
+    """
     finished = [each for each in observations if each.no_answer in (None, "unparsed")]
-    if len(finished) == len(answered) or not _says_when_it_cannot_see(axis, finished):
-        return answered, [each for each in observations if each.no_answer]
+    says_so = any(each.no_answer for each in finished) and _says_when_it_cannot_see(axis, finished)
+    counted: list[Observation] = []
+    doubtful: list[Observation] = []
+    for each in observations:
+        is_miss = says_so and each.no_answer == "unparsed" and not is_plain(each.level)
+        (counted if each.no_answer is None or is_miss else doubtful).append(each)
+    if not (unseen := sum(each.no_answer is not None for each in counted)):
+        return counted, doubtful
     # A model that does not guess cannot be lucky, so chance counts only as often as it does guess.
-    guesses = sum(1 / (1 - min(each.chance, 0.99)) for each in answered if not each.success)
-    guessing = guesses / (guesses + len(finished) - len(answered))
-    counted = [replace(each, chance=each.chance * guessing, no_answer=None) for each in finished]
-    return counted, [each for each in observations if each.no_answer not in (None, "unparsed")]
+    guesses = sum(
+        1 / (1 - min(each.chance, 0.99)) for each in counted if not (each.success or each.no_answer)
+    )
+    guessing = guesses / (guesses + unseen)
+    return [replace(each, chance=each.chance * guessing, no_answer=None) for each in counted], doubtful
 
 
 def tally_by_level(axis: Axis, observations: Sequence[Observation]) -> tuple[Floats, Floats, Floats]:
@@ -95,7 +104,7 @@ def _says_when_it_cannot_see(axis: Axis, finished: Sequence[Observation]) -> boo
     hard, hard_lacking = easy[-1] - easy, easy_lacking[-1] - easy_lacking
     apart = _log_likelihood(easy_lacking, easy) + _log_likelihood(hard_lacking, hard)
     evidence = (apart - apart[-1]).round(9)
-    reliable = (easy >= _RELIABLE) & (easy_lacking * _RELIABLE <= easy)
+    reliable = easy >= _RELIABLE * (easy_lacking + 1)
     return bool((reliable & (hard_lacking * easy > easy_lacking * hard) & (evidence > _LEAST_EVIDENCE)).any())
 
 

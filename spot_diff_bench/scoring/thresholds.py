@@ -29,7 +29,9 @@ THRESHOLD_METHOD = 2
 LEAST_LEVELS = 3
 LEAST_CLUSTERS = 12
 # A level barely moves if it stays within this factor, or this share of its interval's width.
-_SMALL_FACTOR, _SMALL_SHARE = 1.15, 0.25
+_SMALL_FACTOR, _SMALL_SHARE = 1.2, 0.25
+_PLAIN_SPREADS = 2.5
+"""This many spreads from its threshold, a curve is within a tenth of its top."""
 _NOTABLE_SHARE = 0.25
 """Where nothing can be fitted, doubtful trials are named as the cause from this share on."""
 _Found = TypeVar("_Found", bound=Located)
@@ -112,6 +114,11 @@ def fit_threshold(axis: Axis, trials: Sequence[Observation], *, steered: bool = 
     counted, doubtful = split_doubtful(axis, kept)
     fitter = _Fitter(axis, kept, steered)
     fit = fitter.fit(counted)
+    if isinstance(fit, Fit) and sum(trial.no_answer is not None for trial in kept) > len(doubtful):
+        # It says when it cannot see. Where its curve has levelled off, a missing answer may be a mere slip.
+        plain = fit.position + _PLAIN_SPREADS * fit.spread
+        counted, doubtful = split_doubtful(axis, kept, lambda level: fitter.scale.position(level) > plain)
+        fit = fitter.fit(counted)
     figures = _despite_doubt(fitter, fit, counted, doubtful) if doubtful else fitter.figures(fit)
     if steered and figures["crossing"] == "worse_than":
         # The easiest level of an axis is plain to see, so a model that fails it is lost in the task.
@@ -203,7 +210,11 @@ def _despite_doubt(
                 figures["reliable"] = _reliable_despite_doubt(fitter, counted, fit, best, worst)
             return figures
     cause = main_cause(doubtful)
-    if isinstance(worst, Fit) and worst.crossing != "worse_than" and (shown := fitter.passed(worst.passed, counted)):
+    if (
+        isinstance(worst, Fit)
+        and worst.crossing != "worse_than"
+        and (shown := fitter.passed(worst.passed, counted))
+    ):
         return {**dict(shown), "cause": cause, "reliable": fitter.passed(worst.reliable.high, counted)}
     total = len(counted) + len(doubtful)
     if isinstance(fit, str) and isinstance(worst, str) and len(doubtful) < _NOTABLE_SHARE * total:
