@@ -147,7 +147,7 @@ def _side(run: ScoredRun, other: ScoredRun) -> Side:
         for limit in track.threshold or ()
         if name in other.cases
         and (limit.crossing != "no_fit" or limit.cause)
-        and (axis := run.track(name).for_series(limit.series).axis)
+        and (axis := run.track(name, limit.series).axis)
     }
     return Side(
         folder=str(run.stored.folder),
