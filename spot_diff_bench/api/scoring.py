@@ -10,8 +10,6 @@ from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.files import write_json
 from spot_diff_bench.datasets.freeze import load_freeze
 from spot_diff_bench.interop.parquet.published import write_predictions
-from spot_diff_bench.reports.html.page import report_beside_score
-from spot_diff_bench.reports.ranking.page import write_page
 from spot_diff_bench.reports.ranking.standings import Ranking, rank_runs
 from spot_diff_bench.reports.spreadsheets import write_tables
 from spot_diff_bench.runs.opening import is_entry, run_folders, shown_folder
@@ -40,6 +38,9 @@ def score(
     scored, weights = score_stored(open_run(folder, tracks, limit), profile)
     if tracks or limit or is_entry(scored.stored.folder):
         return scored.score
+    # The pages are slow to import, and `compare` needs none of them.
+    from spot_diff_bench.reports.html.page import report_beside_score
+
     write_json(scored.stored.folder / SCORE_FILE, scored.score.model_dump())
     write_predictions(scored.stored)
     report_beside_score(scored, weights, cases)
@@ -91,6 +92,8 @@ def rank(
     runs = [open_run(folder, tracks, limit) for folder in run_folders(folders)]
     ranking = rank_stored(dict(zip(run_names(runs), runs, strict=True)), profile)
     if path:
+        from spot_diff_bench.reports.ranking.page import write_page
+
         write_page(path, ranking)
     return ranking
 

@@ -92,7 +92,6 @@ def compare_command(
     from spot_diff_bench.api.scoring import compare, rank
     from spot_diff_bench.core.files import to_json
     from spot_diff_bench.reports.terminal.comparison import print_comparison
-    from spot_diff_bench.reports.terminal.ranking import print_ranking
     from spot_diff_bench.runs.opening import run_folders
 
     runs = [run for folder in folders for run in run_folders(folder)]
@@ -104,6 +103,8 @@ def compare_command(
             print_comparison(comparison, all_cases=details)
         lacking = any(row.gap is None for row in comparison.tracks.values())
     else:
+        from spot_diff_bench.reports.terminal.ranking import print_ranking
+
         ranking = rank(runs, out, **choice)
         if as_json:
             echo(to_json(ranking.model_dump(), indent=2))

@@ -7,6 +7,7 @@ cases. A `Slot` both finds its part in a prompt and writes it, so the two cannot
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 from spot_diff_bench.core.case import COORDS, Coords, Size
@@ -72,6 +73,13 @@ class Slot:
 
 
 def read_task(prompt: str, slots: Mapping[str, Slot]) -> Task:
+    return _read_task(prompt, tuple(slots.items()))
+
+
+@lru_cache(maxsize=1024)
+def _read_task(prompt: str, named_slots: tuple[tuple[str, Slot], ...]) -> Task:
+    """Most of a track's cases share a few prompts, and scoring reads each case's several times."""
+    slots = dict(named_slots)
     task, pieces, end = Task(coords=_coords_in(prompt)), [], 0
     pattern = "|".join(f"(?P<{name}>{slot.pattern})" for name, slot in slots.items())
     for found in re.finditer(pattern, prompt, re.MULTILINE) if slots else ():

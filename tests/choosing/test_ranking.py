@@ -7,7 +7,8 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import sync_playwright
 
-from spot_diff_bench import InputError, compare, load_dataset, rank
+from spot_diff_bench import InputError, compare, eyechart, load_dataset, rank, report
+from spot_diff_bench.tracks import get_track
 from spot_diff_bench.tracks.diffspot import find_chromium
 from tests.scoring.simulated import NO_ANSWER, counting_cases, skilled, write_run
 
@@ -94,6 +95,30 @@ def test_a_limit_is_worded_as_in_its_score(tmp_path):
     for standing, cell in zip(ranking.standings, line.cells, strict=True):
         assert cell.text in standing.score.tracks["count"].threshold[0].text
     assert [cell.leads for cell in line.cells] == [True, False]
+
+
+def test_a_signed_setting_that_differs_is_named_unless_it_is_the_grid(tmp_path):
+    settings = {"usual": {}, "grid": {"coords": "norm1000"}, "plain": {"wording": "plain"}}
+    usual, grid, plain = (counter(tmp_path / name, right_on(9), n=9, **own) for name, own in settings.items())
+    assert compare(usual, grid).warnings == rank([usual, grid]).notes == []
+    (note,) = rank([usual, plain]).notes
+    assert "differently (wording)" in note and compare(usual, plain).warnings == [note]
+    assert note in report([usual, plain], tmp_path, images="none").path.read_text("utf-8")
+
+
+def test_a_simple_form_is_never_set_against_the_standard_one(tmp_path, cli):
+    forms = {"standard": "count", "simple": f"count:{get_track('count').simple_series}"}
+    for name, limit in forms.items():
+        eyechart("pixel_oracle", tmp_path / name, tracks=[limit], calls=12, seed=1)
+        settings = tmp_path / name / "run.json"
+        # A baseline would lead nothing in any case.
+        settings.write_text(settings.read_text().replace("pixel_oracle", name))
+    runs = [tmp_path / name for name in forms]
+    cells = [[(cell.text == "-", cell.leads) for cell in line.cells] for line in rank(runs).limits]
+    assert cells == [[(False, False), (True, False)], [(True, False), (False, False)]]
+    found = compare(*runs)
+    assert (found.limits, list(found.a.limits), list(found.b.limits)) == ([], ["count"], [forms["simple"]])
+    assert f"B: {found.b.limits[forms['simple']]}" in cli("compare", *runs).stdout
 
 
 def test_a_model_with_no_readable_reply_gets_no_rank(tmp_path, cli):

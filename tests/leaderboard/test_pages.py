@@ -116,14 +116,18 @@ def test_only_the_tables_scroll_sideways_on_a_phone(page):
 
 
 def test_an_unreadable_model_gets_no_rank_and_a_signed_setting_is_shown(tmp_path):
-    runs = {"mute": (lambda *_: NO_ANSWER, {}), "guesser": (skilled(0), {"coords": "norm1000"})}
+    runs = {
+        "mute": (lambda *_: NO_ANSWER, {}),
+        "guesser": (skilled(0), {"coords": "norm1000", "wording": "plain"}),
+    }
     for slug, (observer, settings) in runs.items():
         run = write_run(tmp_path / slug, load_dataset(), observer, model=slug, **settings)
         leaderboard.add(run, slug, root=tmp_path)
     markdown, site = (page.read_text("utf-8") for page in leaderboard.build(tmp_path))
     assert "| 1 | [guesser]" in markdown and "|  | [mute]" in markdown
     for page in (markdown, site):
-        assert "no rank: none of its replies held a readable answer" in page and "coords norm1000" in page
+        assert "no rank: none of its replies held a readable answer" in page
+        assert "coords norm1000" in page and "plain wording" in page
 
 
 def test_an_empty_leaderboard_builds(tmp_path):
