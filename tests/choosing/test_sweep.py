@@ -216,8 +216,7 @@ def test_grids_and_names(shared):
         ({"models": [{"model": "a", "base_url": "http://127.0.0.1:1"}], "api_key_env": "K"}, "wrong host"),
         (
             {
-                "models": ["a"],
-                "api_key_env": "K",
+                "models": [{"model": "a", "api_key_env": "K"}],
                 "grid": {"base_url": [f"http://127.0.0.1:{n}" for n in (1, 2)]},
             },
             "K would go to two hosts",

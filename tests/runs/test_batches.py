@@ -167,13 +167,13 @@ def test_a_full_queue_names_batch_size_which_keeps_the_queue_short(server, tmp_p
 
 def test_the_cap_reserves_for_open_batches(server, tmp_path):
     """A request may cost a cent and does cost half of one, so the first round frees money for a second."""
-    options = server.options | {"max_cost": 0.056, "max_tokens": 20}
-    for batches in (1, 1, 2):
+    options = server.options | {"max_cost": 0.061, "max_tokens": 20}
+    for _ in range(2):
         with pytest.raises(BatchPending):
             run("openai", CASES, tmp_path, wait=False, **options)
-        assert len(server.batches) == batches
+        assert len(server.batches) == 1
     result = run("openai", CASES, tmp_path, **options)
-    assert ([len(batch.requests) for batch in server.batches], result.cost.total) == ([4, 2], 0.04)
+    assert ([len(batch.requests) for batch in server.batches], result.cost.total) == ([5, 1], 0.04)
 
 
 def test_a_cap_that_is_given_later_reserves_for_the_batches_that_are_open(server, tmp_path):

@@ -4,6 +4,7 @@ Under a cap every call carries a token limit, and its worst case at that limit i
 Where the user gave no limit, this module chooses one.
 """
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
@@ -57,8 +58,8 @@ class Billing:
         self._dearest: float | None = None
         self._lacks_cost = False
         self._broke_its_limit = False
-        self._rate_bill: Usage | None = None
-        """With no price, the bill that bounds the cost of an output token most tightly."""
+        self._billed_rates: tuple[float, float] | None = None
+        """With no price: the most that an input token and an output token can cost, going by the bills."""
         self._price_margin = 1.0 if self.price else PRICE_MARGIN
         """It grows when the provider reports a cost above what the price or the other bills allow."""
         self._input_factor = 1.0
@@ -99,9 +100,8 @@ class Billing:
             max(round(sent * self._input_factor), self._largest_earlier_input),
             max_tokens * (choices if isinstance(choices, int) and choices > 1 else 1),
         )
-        if self.price:
-            return self._price_margin * self.price.worst(usage)
-        return self._price_margin * _scaled_cost(self._rate_bill, usage) if self._rate_bill else None
+        most = self._most_cost(usage)
+        return None if most is None else self._price_margin * most
 
     def largest_limit(self, sent: int, money: float, least: int, most: int) -> int:
         """The largest limit in this range whose worst case the money covers, or else the least."""
@@ -164,15 +164,23 @@ class Billing:
             # A user's function is not sent --max-tokens, which is only the user's word for what it does.
             stated = self._spec.config.max_tokens
             self._broke_its_limit |= stated is not None and (usage.output_tokens or 0) > stated
+        if expected := self._most_cost(usage):
+            self._price_margin = max(self._price_margin, usage.cost / expected)
+        if self.price is None and usage.cost and usage.input_tokens and usage.output_tokens:
+            # The output cannot have cost more than the whole bill, and no provider charges more for input.
+            sent, received = self._billed_rates or (math.inf, math.inf)
+            self._billed_rates = (
+                min(sent, usage.cost / (usage.input_tokens + usage.output_tokens)),
+                min(received, usage.cost / usage.output_tokens),
+            )
+
+    def _most_cost(self, usage: Usage) -> float | None:
         if self.price:
-            if expected := self.price.worst(usage):
-                self._price_margin = max(self._price_margin, usage.cost / expected)
-        elif usage.input_tokens and usage.output_tokens:
-            known = self._rate_bill
-            if known and known.cost:
-                self._price_margin = max(self._price_margin, usage.cost / _scaled_cost(known, usage))
-            if not (known and known.cost) or 0 < _output_rate(usage) < _output_rate(known):
-                self._rate_bill = usage
+            return self.price.worst(usage)
+        if self._billed_rates is None:
+            return None
+        sent, received = self._billed_rates
+        return sent * (usage.input_tokens or 0) + received * (usage.output_tokens or 0)
 
     def _reservation(self, sent: int, least: int, most: int, concurrency: int) -> Reservation:
         limit = self._spec.config.max_tokens
@@ -213,14 +221,3 @@ class Billing:
             f"No price is known for {model} and it reports no cost, so a cap cannot be kept. "
             f"Give {flag(prefix + 'price')} INPUT,OUTPUT."
         )
-
-
-def _scaled_cost(bill: Usage, usage: Usage) -> float:
-    """Whatever the two rates are, `usage` costs at most the bill times the larger of the two ratios."""
-    sent = (usage.input_tokens or 0) / (bill.input_tokens or 1)
-    received = (usage.output_tokens or 0) / (bill.output_tokens or 1)
-    return (bill.cost or 0.0) * max(sent, received)
-
-
-def _output_rate(bill: Usage) -> float:
-    return (bill.cost or 0.0) / (bill.output_tokens or 1)
