@@ -123,9 +123,9 @@ def test_a_wide_interval_on_shared_pictures_is_explained(cli, tmp_path):
 
 def test_a_config_may_spell_its_choices_in_any_case(tmp_path):
     config = tmp_path / "run.yaml"
-    config.write_text("Adapter: Blind\nSplit: LITE\nTracks: [Count]\nCoords: Norm1\nTools: Diff\nLimit: 1\n")
+    config.write_text("Adapter: Blind\nSplit: LITE\nTracks: [VDiff]\nCoords: Norm1\nTools: Diff\nLimit: 1\n")
     result = run(config=config, out=tmp_path / "run")
-    assert (result.adapter, list(result.tracks), result.variant.coords) == ("blind", ["count"], "norm1")
+    assert (result.adapter, list(result.tracks), result.variant.coords) == ("blind", ["vdiff"], "norm1")
     assert result.tools == ["diff"]
 
 

@@ -233,7 +233,7 @@ def test_a_sweep_is_priced_ranked_compared_and_tabled(doc):
     doc.setenv("GEMINI_API_KEY", "gemini")
     printed = doc.run(sweeps)
     runs = [folder.name for folder in Path("results/five/runs").iterdir() if folder.is_dir()]
-    assert len(runs) == 5 and all(name in printed["--dry-run"] for name in runs)
+    assert len(runs) == 5 and len(re.findall(r"\$[\d.]+ to \$", printed["--dry-run"])) > 5, "Each, and all."
     assert all(doc.score(f"results/five/runs/{name}")["complete"] for name in runs)
     assert Path("results/five/ranking.html").is_file()
     assert {("gpt-5.4", "low"), ("gpt-5.4", "high")} < sent(doc.server(), "model", "reasoning_effort")

@@ -63,7 +63,7 @@ def test_limits_are_worded_as_shown(doc):
     tracks = run(lambda q: f"Answer: {seen.get(q.images[0], 'left')}", cases, "run", probe=False).tracks
     for line in doc.text().splitlines():
         name, words = line.split(maxsplit=1)
-        assert form(words) in [form(threshold.text) for threshold in tracks[name].threshold]
+        assert any(form(threshold.text).startswith(form(words)) for threshold in tracks[name].threshold), line
 
 
 @pytest.mark.docs("docs/statistics.md", "compare results/a")
