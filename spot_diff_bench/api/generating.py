@@ -17,7 +17,7 @@ from spot_diff_bench.datasets.load import holds_cases_files, named_tracks
 from spot_diff_bench.interop.parquet.cluster import Cluster, generate_shards
 from spot_diff_bench.interop.parquet.export import write_card
 from spot_diff_bench.interop.parquet.shards import shard_path
-from spot_diff_bench.tracks import Track, get_track, track_names
+from spot_diff_bench.tracks import Track, canonical_name, get_track, split_names, track_names
 from spot_diff_bench.tracks.making import check_level, check_series
 
 DEFAULT_TRACK = "change_spot"
@@ -44,8 +44,8 @@ def generate(
     """Make cases in `out`: a split's sizes and levels, or `n` of each track (change_spot if none is named).
 
     `seed` is the split's by default. `series` makes only cases of one threshold, such as text_read's
-    "English". Identical cases that are there are left alone; different ones are an error unless `force`
-    is set. An interrupted call resumes.
+    "English"; so does the track name "text_read:English". Identical cases that are there are left alone;
+    different ones are an error unless `force` is set. An interrupted call resumes.
 
     The executor "ray" writes the same cases as parquet shards. It uses the cluster at `address`, or the
     one that this process is connected to, or else a private one on this machine.
@@ -58,7 +58,9 @@ def generate(
         raise InputError(f"The number of workers must be at least 1, not {workers}.")
     freeze = load_freeze()
     chosen = freeze.split(split)
-    sizes = _sizes(freeze, split, named_tracks(tracks), n)
+    named = _named_series(tracks)
+    sizes = _sizes(freeze, split, named_tracks(list(named)), n)
+    series_of = {name: named.get(name) or series for name in sizes}
     recipes = [
         Recipe.of_split(chosen, name)
         if split
@@ -71,9 +73,9 @@ def generate(
             takers = [name for name in track_names() if get_track(name).source_kind == kind]
             raise InputError(f"--{kind} needs --track {' or '.join(takers)}.")
     for recipe in recipes:
-        check_series(recipe.track, series)
+        check_series(recipe.track, series_of[recipe.name])
         for level in levels:
-            check_level(recipe.track.for_series(series), level)
+            check_level(recipe.track.for_series(series_of[recipe.name]), level)
 
     seed = chosen.seed if seed is None else seed
     tests = (other for other in freeze.splits.values() if other.seed == seed and sizes.keys() & other.tracks)
@@ -91,7 +93,7 @@ def generate(
                 usual,
                 seed=seed,
                 levels=tuple(levels) or usual.levels,
-                series=series or usual.series,
+                series=series_of[usual.name] or usual.series,
                 sources=sources,
                 folder=own,
             ).resolved_against(freeze)
@@ -103,6 +105,16 @@ def generate(
     if executor == "ray":
         write_card(folder, chosen if split else _home(freeze, next(iter(sizes))))
     return results
+
+
+def _named_series(tracks: Sequence[str]) -> dict[str, str]:
+    """Each track with the series that follows its name, as in "text_read:digits", if any."""
+    named: dict[str, str] = {}
+    for text in split_names(tracks):
+        name, _, series = text.partition(":")
+        if named.setdefault(canonical_name(name), series) != series:
+            raise InputError(f"A dataset holds one series of {name}. Make each in a folder of its own.")
+    return named
 
 
 def _check_executor(executor: str, address: str | None, out: Path) -> None:

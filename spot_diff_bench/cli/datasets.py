@@ -30,7 +30,9 @@ def parse_levels(
     metavar="NAME",
     help="Make every track at this split's size and levels: lite, standard or hard.",
 )
-@click.option("--track", "tracks", multiple=True, metavar="NAME", help="Repeatable.  [default: change_spot]")
+@click.option(
+    "--track", "tracks", multiple=True, metavar="NAME[:SERIES]", help="Repeatable.  [default: change_spot]"
+)
 @click.option("--n", type=int, help="Cases of each track.  [default: as many as in its first split]")
 @click.option(
     "--seed", type=int, help="Any but the frozen one gives fresh cases.  [default: the frozen seed]"

@@ -6,7 +6,6 @@ from random import Random
 from spot_diff_bench.tracks.kit.pairs import PairTrack, State, draw_pair
 from spot_diff_bench.tracks.kit.panels import SCENE, label_wordings
 from spot_diff_bench.tracks.prompts import Task
-from spot_diff_bench.tracks.simple.forms import FaintShape
 from spot_diff_bench.tracks.values import Axis, Draft, Draw
 
 # Small, so that the best models' limit lies well above one level, the least that an image can hold.
@@ -35,7 +34,6 @@ class Tint(PairTrack):
         title="Faintest change of shade seen",
         lead="sees a tint {times} fainter",
     )
-    simple_form = FaintShape(name, axis)
 
     def make(self, draw: Draw) -> Draft:
         levels, label = self.level_and_label(draw)

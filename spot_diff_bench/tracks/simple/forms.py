@@ -11,11 +11,10 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from spot_diff_bench.answers import parse_reply
 from spot_diff_bench.answers.words import SHADES
 from spot_diff_bench.tracks.drawing.colors import jitter
 from spot_diff_bench.tracks.drawing.noise import UNBLUR, grain
-from spot_diff_bench.tracks.drawing.shapes import regular_height, shape_mask
+from spot_diff_bench.tracks.drawing.shapes import shape_mask
 from spot_diff_bench.tracks.drawing.text import text_mask
 from spot_diff_bench.tracks.kit.placing import FreeSpace
 from spot_diff_bench.tracks.kit.reading import read_line
@@ -32,17 +31,15 @@ from spot_diff_bench.tracks.simple.kit import (
     mask_scene,
     number_mask,
 )
-from spot_diff_bench.tracks.simple.oracle import name_shape, pieces_of, read_digits, read_faint_digits
+from spot_diff_bench.tracks.simple.oracle import pieces_of, read_digits, read_faint_digits
 from spot_diff_bench.tracks.values import CANVAS, Outcome, Trial
-
-_SHAPE_AREAS = {"circle": 0.785, "square": 1.0, "triangle": 0.433, "star": 0.374}
-"""At a width of 1."""
 
 
 class _Number(SimpleForm):
     series = ("digits",)
     kind = "integer"
-    answers = range(1000, 10000)
+    # No digit comes twice, since a small model that sees "4415" well may still write "415".
+    answers = tuple(number for number in range(1000, 10000) if len(set(str(number))) == 4)
 
     def solve(self, image: Image.Image) -> str | None:
         return read_faint_digits(image)
@@ -116,6 +113,8 @@ class Dots(SimpleForm):
         "levels": (2, 5, 8, 12, 20, 40, 100, 300),
         "phrase": "counts up to {level} with no clutter",
     }
+    # With no clutter, a crude measure tells the level, which is worth this much over `levels`.
+    cue_floors = dict.fromkeys(("file size", "ink area", "left", "top"), 0.22)
 
     def choose_truth(self, level: float, rng: Random) -> int:
         # A model that estimates well must not hit a round count by luck.
@@ -209,26 +208,3 @@ class RaisedCircle(_Color):
 
     def solve(self, image: Image.Image) -> str:
         return min(pieces_of(image), key=lambda piece: piece.row).color
-
-
-class FaintShape(SimpleForm):
-    summary = "Name a shape that is barely lighter than its ground."
-    series = ("shape",)
-    marker = "What shape is in the image? Reply with one word."
-    answers = tuple(_SHAPE_AREAS)
-    axis_changes = {"phrase": "names a shape {level} lighter than its ground, in one image"}
-
-    def scene(self, truth: str, level: float, rng: Random) -> Scene:
-        red, green, blue = ground = jitter(grey(100), 50, rng)
-        # All shapes have one range of areas. Small models take a much smaller triangle for a circle.
-        width, step = rng.uniform(150, 220) / math.sqrt(_SHAPE_AREAS[truth]), round(level)
-        mask = shape_mask(truth, width, regular_height(truth, width))
-        return mask_scene(mask, (red + step, green + step, blue + step), ground, rng)
-
-    def solve(self, image: Image.Image) -> str:
-        return name_shape(image)
-
-    def read(self, reply: str) -> Any:
-        # The question lists no shapes, and a square is a rectangle.
-        name = parse_reply(self.kind, reply.lower(), options=(*self.answers, "rectangle"))
-        return "square" if name == "rectangle" else name

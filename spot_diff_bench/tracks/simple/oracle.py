@@ -57,13 +57,3 @@ def pieces_of(image: Image.Image) -> list[Piece]:
             Piece(color_name(pixels[middle]), rows.sum(), top + np.average(range(height), weights=rows))
         )
     return pieces
-
-
-def name_shape(image: Image.Image) -> str:
-    """By how much of its box it fills."""
-    ink = ink_of(image)
-    coverage = np.asarray(ink.crop(ink.getbbox()))
-    filled = np.mean(coverage >= coverage.max() / 2)
-    return (
-        "square" if filled > 0.89 else "circle" if filled > 0.64 else "triangle" if filled > 0.44 else "star"
-    )
