@@ -289,7 +289,9 @@ def _field_differences(claimed: dict[str, Any], actual: Any, prefix: str) -> Ite
     """A field with a default may be absent, since it may be newer than the entry."""
     sentences: Collection[str] = ()
     if isinstance(actual, BaseModel):
-        values, sentences = dict(actual), _SENTENCES
+        # A model may write a plain value in its own way, such as null for False.
+        plain = {name for name, value in actual if isinstance(value, str | int | float | None)}
+        values, sentences = dict(actual) | actual.model_dump(include=plain), _SENTENCES
         required = [name for name, info in type(actual).model_fields.items() if info.is_required()]
     elif isinstance(actual, dict):
         values, required = actual, list(actual)

@@ -61,7 +61,10 @@ def signature(dataset: DatasetRecord, variant: VariantRecord, chart: EyeChart | 
 
 def _signed_settings(variant: VariantRecord) -> Iterator[tuple[str, str]]:
     """Those that are not at their defaults, and always the coordinates."""
-    stated = {"coords", *variant.model_dump(exclude_defaults=True)}
+    stated = {
+        "coords",
+        *(name for name, value in variant if value != VariantRecord.model_fields[name].default),
+    }
     for name, tags in settings_of(Signed):
         if tags.signed and name in stated:
             part, _, value = tags.signed.format(getattr(variant, name)).partition(":")
