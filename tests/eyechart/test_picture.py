@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -8,8 +9,9 @@ import matplotlib
 import pytest
 from PIL import Image
 
-from spot_diff_bench import InputError, report, run, score
+from spot_diff_bench import InputError, load_dataset, report, run, score
 from tests.reports.svg import marks, words
+from tests.scoring.simulated import write_run
 
 BLUE, ORANGE = "fill: #2457c5", "fill: #c2530a"
 
@@ -84,10 +86,34 @@ def test_the_picture_leads_a_report_that_shows_the_cases_and_no_score(charts, tm
     assert not any(part in shown for part in ("VPI", "Score", "partial", "not asked the same cases"))
 
 
+def test_the_picture_uses_the_scores_own_words_for_bounds_and_for_tasks_not_done(tmp_path):
+    def observer(case, wording, repeat):
+        if case.track == "count" and case.level > 8:
+            return {"reply": "Let me see", "finish_reason": "length"}
+        return wording.write(case.truth) if case.track == "count" or case.level >= 12 else "Answer: ZZ"
+
+    cases = load_dataset(tracks=["count", "text_read"])
+    limits = [{"track": "shift", "calls": 40, "unable": True}]
+    write_run(tmp_path, cases, observer, eyechart={"seed": 1, "method": 1, "limits": limits})
+    scored = score(tmp_path)
+    shown = words(tmp_path / "eyechart.svg")
+    (cut,) = scored.tracks["count"].threshold
+    (label,) = (text for text in shown if "cut off" in text)
+    assert label.startswith("at least") and label in cut.text
+    assert {"acme/seer-1: could not do this task", "Smallest shift seen"} <= set(shown)
+    reliable = [limit for limit in scored.tracks["text_read"].threshold if limit.reliable.value]
+    hollow = marks(tmp_path / "eyechart.svg", "fill: #ffffff; stroke: #2457c5")
+    assert reliable and len(hollow) == len(reliable) + bool(cut.reliable and cut.reliable.value)
+    # No dot of the report's curve takes a cut-off reply for a miss.
+    page = (tmp_path / "report.html").read_text("utf-8")
+    curve = page.partition('id="track-count"')[2].partition("</svg>")[0]
+    assert set(re.findall(r"objects?: ([\d.]+) \(", curve)) == {"1.00"}
+
+
 def test_a_bound_in_doubt_is_in_doubt_in_the_picture_too(tmp_path):
-    entry = "board:smolvlm-500m-chart"
-    report(entry, tmp_path / "chart.svg")
-    shown = words(tmp_path / "chart.svg")
-    texts = [limit.text for track in score(entry).tracks.values() for limit in track.threshold]
-    assert {"probably fails at 64 px", "fails even at 32 px"} <= set(shown)
-    assert sum("probably" in word for word in shown) == sum("probably" in text for text in texts)
+    report("board:blind", tmp_path / "chart.svg", images="none")
+    labels = [text for text in words(tmp_path / "chart.svg") if "fails" in text]
+    texts = [limit.text for track in score("board:blind").tracks.values() for limit in track.threshold or ()]
+    bounds = [text for text in texts if "fails" in text]
+    assert all(label in text for label, text in zip(labels, bounds, strict=True))
+    assert {label.startswith("probably") for label in labels} == {True, False}

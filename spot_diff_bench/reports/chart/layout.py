@@ -22,7 +22,7 @@ from spot_diff_bench.reports.chart.drawing import (
     text_width,
 )
 from spot_diff_bench.reports.chart.rows import Row, limit_rows
-from spot_diff_bench.scoring.limit_words import word_limit
+from spot_diff_bench.scoring.limit_words import UNABLE, word_limit
 from spot_diff_bench.scoring.model import Threshold
 from spot_diff_bench.scoring.scorer import ScoredRun
 
@@ -80,7 +80,7 @@ def draw_chart(
             for start in range(0, len(section), columns):
                 top = _draw_line_of_rows(drawing, section[start : start + columns], runs, pictures, top)
         top = _list_without_level(drawing, [row for row in rows if row not in drawn], names, top)
-        drawing.set_height(round(_draw_key(drawing, drawn, top) + 18))
+        drawing.set_height(round(_draw_key(drawing, rows, top) + 18))
     return drawing
 
 
@@ -275,7 +275,9 @@ def _draw_key(drawing: Drawing, rows: Sequence[Row], top: float) -> float:
         notes.append(("hollow", "Where the model is right 9 times in 10."))
     if any(limit.bound is not None for limit in limits):
         notes.append(("better_than", "A bound: the limit lies further on, where the arrow points."))
-    if rows:
+    if any(limit.crossing == "unable" for limit in limits):
+        notes.append(("", f"That a model {UNABLE} says nothing of its sight."))
+    if any(limit.level is not None for limit in limits):
         notes.append(("", "Each sample is cut from a case near a limit."))
     if any(row.axis.unit == "levels of 255" for row in rows):
         notes.append(("", "Shades are in levels, of which there are 255 from black to white."))

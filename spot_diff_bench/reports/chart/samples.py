@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 SIZE = WIDTH, HEIGHT = 136, 52
 _GAP = 4
 _MARGIN = 6
+_MOST_COUNTABLE = 50
+"""A reader may count up to this many things in a sample, so none is cropped away."""
 
 
 @dataclass(frozen=True)
@@ -49,15 +51,30 @@ def sample_of(row: Row, runs: Sequence[ScoredRun], pictures: Mapping[str, Pictur
             if len(pngs) < len(case.images):
                 continue
             images = [decode_png(png) for png in pngs]
+            if _counts_things(row) and level <= _MOST_COUNTABLE:
+                return Sample(_whole(images[0]), level, place)
             return Sample(_side_by_side(_views(row, case, images)), level, place)
     return None
+
+
+def _counts_things(row: Row) -> bool:
+    """No close-up shows such a level."""
+    return bool(row.axis.step) and not row.axis.greater_is_easier
+
+
+def _whole(image: Image.Image) -> Image.Image:
+    from PIL import Image, ImageOps
+
+    sheet = image.crop((0, 0, 1, 1)).resize(SIZE)
+    small = ImageOps.contain(image, SIZE, Image.Resampling.LANCZOS)
+    sheet.paste(small, ((WIDTH - small.width) // 2, (HEIGHT - small.height) // 2))
+    return sheet
 
 
 def _views(row: Row, case: Case, images: Sequence[Image.Image]) -> list[tuple[Image.Image, Box]]:
     """The one or two places that make the case what it is."""
     first = images[0]
-    if row.axis.step and not row.axis.greater_is_easier:
-        # Such an axis counts things, and only the whole picture shows how many there are.
+    if _counts_things(row):
         return [(first, (0, 0, *first.size))]
     box = case.attributes.get("box") or next(iter(row.track.boxes(case.truth)), None)
     if box is None:

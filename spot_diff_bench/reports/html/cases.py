@@ -68,7 +68,7 @@ def browser_data(runs: Sequence[ShownRun], cases: Sequence[SharedCase]) -> dict[
         # Runs on other seeds have other cases under the same ids, and the address must tell them apart.
         namesakes[case.id] += 1
         key = case.id if namesakes[case.id] == 1 else f"{case.id}~{namesakes[case.id]}"
-        records.append({**_case(case), "key": key, "series": _series(case), "runs": outcomes})
+        records.append({**_case(case), "key": key, "series": series_of(case), "runs": outcomes})
     return {
         "runs": [{"letter": run.letter, "name": run.name} for run in runs],
         "levels": {
@@ -108,7 +108,7 @@ def _case(case: Case) -> dict[str, Any]:
     }
 
 
-def _series(case: Case) -> str:
+def series_of(case: Case) -> str:
     """The curve that the case is on, where its track has several."""
     track = track_of(case)
     trials = track.trials(Outcome(case, None, Grade(0.0))) if track.series else ()

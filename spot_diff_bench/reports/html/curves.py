@@ -1,7 +1,7 @@
 """Charts of success by level. Each x runs from 0 (easiest) to 1 (hardest), and each y is a score."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 from urllib.parse import quote
@@ -9,9 +9,10 @@ from urllib.parse import quote
 import numpy as np
 
 from spot_diff_bench.core.case import Case, Level
-from spot_diff_bench.reports.html.cases import level_label
+from spot_diff_bench.reports.html.cases import level_label, series_of
 from spot_diff_bench.reports.html.runs import ShownRun
 from spot_diff_bench.scoring.curves import above_chance
+from spot_diff_bench.scoring.evidence import Observation, observe, split_doubtful, why_no_answer
 from spot_diff_bench.scoring.floors import case_floor
 from spot_diff_bench.scoring.intervals import Sample, estimate
 from spot_diff_bench.scoring.model import Interval, Threshold
@@ -126,16 +127,26 @@ def _by_level(track: Track, runs: Sequence[ShownRun]) -> Chart:
     )
 
 
+def _counted_trials(track: Track, axis: Axis, results: Sequence[CaseResult]) -> Iterator[tuple[Trial, Case]]:
+    """Those that the fit counts. A reply that was cut off is no miss, and must not pull a dot down."""
+    cases: dict[Hashable, Case] = {result.case.id: result.case for result in results}
+    series: dict[str, list[Observation]] = {}
+    for outcome in (outcome for result in results for outcome in result.outcomes):
+        for trial in observe(track.trials(outcome), why_no_answer(outcome), outcome.case.id):
+            if trial.level > axis.origin:
+                series.setdefault(trial.series, []).append(trial)
+    for trials in series.values():
+        counted, _ = split_doubtful(axis, trials)
+        yield from ((trial, cases[trial.cluster]) for trial in counted)
+
+
 def _psychometric(track: Track, axis: Axis, runs: Sequence[ShownRun]) -> Iterator[Chart]:
     series: dict[str, dict[int, _Trials]] = {}
     tested: set[float] = set()
     for run in runs:
-        for outcome in (outcome for result in _results(track, run) for outcome in result.outcomes):
-            case = outcome.case
-            for trial in (trial for trial in track.trials(outcome) if trial.level > axis.origin):
-                own = series.setdefault(trial.series, {}).setdefault(run.place, [])
-                own.append((trial, case))
-                tested.add(trial.level if isinstance(case.level, str) else case.level)
+        for trial, case in _counted_trials(track, axis, _results(track, run)):
+            series.setdefault(trial.series, {}).setdefault(run.place, []).append((trial, case))
+            tested.add(trial.level if isinstance(case.level, str) else case.level)
     levels = sorted(level for level in tested if level > axis.origin)
     if len(levels) < 2:
         return
@@ -175,12 +186,10 @@ def _fitted(
         own: min(places, key=lambda level: abs(places[level] - x_of(own)))
         for own in {trial.level for trial, _ in trials}
     }
-    # The case browser cannot filter for the cases that have no series.
-    listed = (
-        [case for _, case in trials]
-        if trials[0][0].series
-        else [r.case for r in run.scored.cases[track.name]]
-    )
+    series = trials[0][0].series
+    listed = [
+        result.case for result in run.scored.cases[track.name] if series in ("", series_of(result.case))
+    ]
     points = []
     for level, x in places.items():
         if near := [(trial, case) for trial, case in trials if nearest[trial.level] == level]:
@@ -191,7 +200,7 @@ def _fitted(
                 Point(x, found.mean, (found.low, found.high), len(near), axis.in_words(level), *behind)
             )
     thresholds = run.score.tracks[track.name].threshold or []
-    fit = next((fit for fit in thresholds if fit.series in (trials[0][0].series, "")), None)
+    fit = next((fit for fit in thresholds if fit.series in (series, "")), None)
     if fit is None or fit.value is None:
         return Line(run, points, caption=fit.text if fit else "")
     chance = fmean(trial.chance for trial, _ in trials)
