@@ -17,7 +17,7 @@ from rich.console import Console
 from rich.table import Table
 
 from spot_diff_bench import BenchError, Question, diff_images, open_model, parse_reply
-from spot_diff_bench.cli._model_options import given, model_options
+from spot_diff_bench.cli._settings import SettingsCommand, given
 from spot_diff_bench.core.files import write_whole
 from spot_diff_bench.core.images import encode_png
 from spot_diff_bench.models.base import Ask, CallFailed
@@ -177,7 +177,7 @@ def _cell(counts: Counter[str]) -> str:
     return f"{counts['right']}/{counts.total() - counts['failed']}" + (f" ({others})" if others else "")
 
 
-@click.command(help=__doc__)
+@click.command(cls=SettingsCommand, takes="open_model", help=__doc__)
 @click.option("--adapter", default="openai", show_default=True, help="As for spot_diff_bench run.")
 @click.option(
     "--times", type=click.IntRange(1), default=4, show_default=True, help="Asks of each pair, each way."
@@ -185,7 +185,6 @@ def _cell(counts: Counter[str]) -> str:
 @click.option(
     "--out", type=click.Path(file_okay=False, path_type=Path), help="Save the three screenshots here."
 )
-@model_options
 def main(adapter: str, times: int, out: Path | None, **flags: Any) -> None:
     try:
         complete = asyncio.run(experiment(adapter, given(flags), times, out))
