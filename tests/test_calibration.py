@@ -19,7 +19,10 @@ def test_hard_finds_its_limits_as_the_page_says(tmp_path):
         assert f"| {name} | {track.score:.3f} |" in page
         if name != "screen":
             assert track.score <= 0.85
-            assert all(limit.crossing == "within" and limit.text in page for limit in track.threshold or [])
+            assert all(
+                limit.crossing == "within" and limit.text.split(";")[0] in page
+                for limit in track.threshold or []
+            )
 
 
 def test_lite_is_called_too_easy_with_what_to_run_next(cli, tmp_path):

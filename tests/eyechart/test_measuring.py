@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 from spot_diff_bench import InputError, Reply, compare, eyechart, score
 from spot_diff_bench.runs.steering import next_levels
-from spot_diff_bench.tracks import BUILT_IN, Draw, Grade, Outcome, Trial, get_track
+from spot_diff_bench.scoring.evidence import Observation
+from spot_diff_bench.tracks import BUILT_IN, Draw, Grade, Outcome, get_track
 from spot_diff_bench.tracks.making import make_case
 from tests.support.facts import ROOT
 from tests.support.observer import Observer
@@ -38,7 +39,7 @@ def test_a_chart_finds_the_limit_and_shows_no_score(charts, cli):
     assert set(result.vpi.values()) == {None}
     assert "|seed:1|" in result.signature
     printed = cli("score", charts[0]).output
-    assert limit_of(result).text in printed
+    assert limit_of(result).text in " ".join(printed.split())
     assert "VPI" not in printed
     assert "floor" not in printed
 
@@ -93,10 +94,12 @@ def test_a_killed_chart_resumes_without_paying_twice(charts, tmp_path):
 
 @pytest.mark.parametrize(
     ("sees", "wrong", "crossing", "bound"),
-    [(True, None, "better_than", 1), (False, None, "worse_than", 96), (False, "Pretty!", "unreadable", None)],
+    [(True, None, "better_than", 1), (False, None, "unable", None), (False, "Pretty!", "unreadable", None)],
 )
 def test_it_stops_early_at_either_end_and_tells_mute_from_blind(tmp_path, sees, wrong, crossing, bound):
-    result = eyechart(Observer(tmp_path, lambda level: sees, wrong), tmp_path, tracks=["odd_color"])
+    result = eyechart(
+        Observer(tmp_path, lambda level: sees, wrong), tmp_path, tracks=["odd_color"], probe=False
+    )
     assert (limit_of(result).crossing, limit_of(result).bound) == (crossing, bound)
     assert result.tracks["odd_color"].n <= 20
     assert result.eyechart.seed == json.loads((tmp_path / "run.json").read_text())["eyechart"]["seed"]
@@ -175,12 +178,12 @@ def test_the_next_levels_can_be_drawn_whatever_was_replied(name, seed):
         levels = next_levels(axis, trials, len(trials))
         assert levels == [axis.nearest(level) for level in levels]
         assert len(levels) == 4
-        trials += [Trial(level, rng.random() < 0.5, 0.1) for level in levels]
+        trials += [Observation(level, rng.random() < 0.5, 0.1) for level in levels]
 
 
 def test_a_lucky_coin_is_credited_with_no_limit(tmp_path):
     turns = iter([1, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0])
-    lucky = Observer(tmp_path, lambda level: next(turns), wrong="Answer: neither")
+    lucky = Observer(tmp_path, lambda level: next(turns))
     found = eyechart(lucky, tmp_path, tracks=["relative_size"], calls=12, seed=1, concurrency=1)
     (limit,) = found.tracks["relative_size"].threshold
     assert (limit.crossing, limit.value) == ("no_fit", None)

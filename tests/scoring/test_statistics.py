@@ -8,10 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks import statistics_simulation as simulation
+from spot_diff_bench.scoring.evidence import Observation
 from spot_diff_bench.scoring.intervals import Sample, estimate
 from spot_diff_bench.scoring.lineup import find_gaps
 from spot_diff_bench.scoring.thresholds import fit_threshold
-from spot_diff_bench.tracks import Trial, get_track
+from spot_diff_bench.tracks import get_track
 
 TEXT, COUNT, RATIO = (get_track(name).axis for name in ("text_read", "count", "relative_size"))
 
@@ -22,8 +23,12 @@ def independent(values):
 
 def threshold_of(axis, success, each=12, chance=0.0, repeats=1, series=""):
     rng = Random(1)
-    trials = [Trial(x, rng.random() < success(x), chance, series) for x in axis.levels for _ in range(each)]
-    return fit_threshold(axis, trials * repeats, list(range(len(trials))) * repeats)
+    trials = [(x, rng.random() < success(x), chance, series) for x in axis.levels for _ in range(each)]
+    return fit_threshold(axis, apart(trials) * repeats)
+
+
+def apart(trials):
+    return [Observation(*trial, cluster=index) for index, trial in enumerate(trials)]
 
 
 def test_right_or_wrong_cases_get_the_agresti_coull_interval():
@@ -59,19 +64,26 @@ def test_a_threshold_is_found_and_put_in_words():
     assert found.ci95[0] < 9 < found.ci95[1]
     assert found.value == pytest.approx(9, abs=0.5)
     low, high = map(TEXT.show, found.ci95)
-    assert found.text == f"reads English text down to {TEXT.show(found.value)} px ({low} to {high})"
+    assert found.text.startswith(
+        f"reads English text down to {TEXT.show(found.value)} px ({low} to {high}); "
+    )
+    assert found.reliable.ci95[0] < 9 * 9 ** (1 / 8) < found.reliable.ci95[1] < 15
+    assert f"; 9 in 10 right at {TEXT.show(found.reliable.value)} px (" in found.text
 
 
 def test_the_threshold_is_halfway_from_chance_to_perfect():
     found = threshold_of(RATIO, lambda r: 0.5 + 0.5 / (1 + (0.06 / (r - 1)) ** 2), each=300, chance=0.5)
     assert found.value == pytest.approx(1.06, abs=0.008)
-    assert re.fullmatch(r"tells sizes apart from [\d.]+% \([\d.]+% to [\d.]+%\)", found.text)
+    assert re.match(r"tells sizes apart from [\d.]+% \([\d.]+% to [\d.]+%\); ", found.text)
+    # Chance counts towards 9 in 10, so seeing 4 times in 5 is enough.
+    assert found.reliable.value == pytest.approx(1.12, abs=0.02)
 
 
 def test_lapses_do_not_move_the_halfway_mark():
     found = threshold_of(TEXT, lambda px: 0.7 / (1 + 0.4 * (10 / px) ** 6), each=400)
     assert found.value == pytest.approx(10, abs=0.5)
     assert found.lapse == pytest.approx(0.3, abs=0.06)
+    assert found.text.endswith("; never 9 in 10 right, even at 24 px")
 
 
 def test_an_axis_may_grow_harder_upwards():
@@ -83,7 +95,12 @@ def test_an_axis_may_grow_harder_upwards():
 @pytest.mark.parametrize(
     ("success", "crossing", "ci95", "text"),
     [
-        (1, "better_than", (None, 6), "text size: passes even at 6 px, the hardest level"),
+        (
+            1,
+            "better_than",
+            (None, 6),
+            "text size: passes even at 6 px, the hardest level; 9 in 10 right even at 6 px",
+        ),
         (0, "worse_than", (24, None), "text size: fails even at 24 px, the easiest level"),
     ],
 )
@@ -95,7 +112,9 @@ def test_nothing_is_extrapolated(success, crossing, ci95, text):
 def test_a_bound_from_few_trials_says_how_far_it_may_be_off():
     found = threshold_of(TEXT, lambda px: 1, each=2)
     sure = TEXT.show(found.ci95[1])
-    assert found.text == f"text size: probably passes even at 6 px, the hardest level, and clearly at {sure}"
+    assert found.text.startswith(
+        f"text size: probably passes at 6 px, the hardest level, and surely at {sure} px"
+    )
     assert found.ci95[1] > 6
 
 
@@ -107,8 +126,8 @@ def test_reversed_or_scant_data_give_no_fit(success, each):
 
 def test_an_observer_who_ignores_the_level_seldom_gets_a_threshold():
     rng = Random(0)
-    runs = ([Trial(px, rng.random() < 0.5, 0) for px in TEXT.levels * 12] for _ in range(200))
-    assert sum(fit_threshold(TEXT, trials, range(84)).value is not None for trials in runs) <= 10
+    runs = (apart((px, rng.random() < 0.5, 0) for px in TEXT.levels * 12) for _ in range(200))
+    assert sum(fit_threshold(TEXT, trials).value is not None for trials in runs) <= 10
 
 
 def test_identical_repeats_do_not_narrow_a_threshold():
@@ -161,9 +180,9 @@ def test_equal_observers_are_seldom_told_apart_and_unequal_ones_are():
     assert coverage >= 0.92
 
 
-def test_an_interval_that_leaves_the_levels_tested_shows_both_ends():
+def test_an_interval_that_leaves_the_levels_tested_is_open_at_that_end():
     levels = [level for level in TEXT.levels for _ in range(3)]
-    seen = [Trial(level, level > 16 or index == 3, 0.0, "English") for index, level in enumerate(levels)]
-    found = fit_threshold(TEXT, seen, range(len(seen)))
+    seen = [(level, level > 16 or index == 3, 0.0, "English") for index, level in enumerate(levels)]
+    found = fit_threshold(TEXT, apart(seen))
     assert (found.crossing, found.ci95[1]) == ("within", None)
-    assert found.text.endswith(f"({TEXT.show(found.ci95[0])} to over 24)")
+    assert f"({TEXT.show(found.ci95[0])} or more)" in found.text

@@ -6,6 +6,8 @@ from spot_diff_bench import CallFailed
 from spot_diff_bench.core.images import decode_png, pixel_digest
 from tests.support.warm_up import practice_reply
 
+_OTHER = {"A": "B", "left": "right", "right": "left"}
+
 
 class Observer:
     """Right wherever `sees(level)`. It passes the warm-up, and looks the rest up in the chart's folder."""
@@ -25,4 +27,4 @@ class Observer:
             raise CallFailed("The provider is down.")
         if self._sees(case["level"]):
             return f"Answer: {case['truth']}"
-        return self._wrong or f"Answer: {'B' if case['truth'] == 'A' else 'A'}"
+        return self._wrong or f"Answer: {_OTHER.get(case['truth'], 'A')}"
