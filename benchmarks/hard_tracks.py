@@ -3,7 +3,8 @@
     python benchmarks/hard_tracks.py --time          # `hard` from an empty cache: under a minute
     python benchmarks/hard_tracks.py [TRACK...]      # audit and oracle: 1 to 8 minutes a track
 
-The cases cover the levels of `hard` and, on the tracks that are new in it, the whole axis.
+The cases cover the levels of `hard` and, on the tracks that are new in it, the whole axis. A simple form is
+given as TRACK:SERIES, and covers its whole axis.
 """
 
 import argparse
@@ -16,13 +17,16 @@ from measuring import measure
 
 from spot_diff_bench import audit, generate, run
 from spot_diff_bench.datasets.freeze import load_freeze
-from spot_diff_bench.tracks import LATER_TRACKS, get_track
+from spot_diff_bench.tracks import BUILT_IN, LATER_TRACKS, get_track
 
 HARD = load_freeze().split("hard")
 
 
 def levels_of(name: str) -> list[float | str]:
-    axis, frozen = get_track(name).axis, HARD.tracks.get(name)
+    name, _, series = name.partition(":")
+    axis, frozen = get_track(name).for_series(series).axis, HARD.tracks.get(name)
+    if series:
+        return sorted({*axis.bounds, *axis.levels})
     own = list(frozen.levels if frozen else ())
     return sorted({*own, *axis.bounds, *axis.levels}) if axis and name in LATER_TRACKS else own
 
@@ -33,7 +37,7 @@ def check(name: str, n: int, seed: int) -> bool:
         series = HARD.tracks[name].series if name in HARD.tracks else None
         generate(cases, tracks=[name], n=n, seed=seed, levels=levels_of(name), series=series)
         (found,) = audit(cases)
-        oracle = run("pixel_oracle", cases, Path(scratch) / "run", limit=n // 4).tracks[name]
+        oracle = run("pixel_oracle", cases, Path(scratch) / "run", limit=n // 4).tracks[found.track]
     best = max(found.shortcuts, key=lambda shortcut: shortcut.score - shortcut.floor)
     worst = min(oracle.levels.values(), key=lambda level: level.score)
     print(
@@ -47,7 +51,8 @@ def check(name: str, n: int, seed: int) -> bool:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("tracks", nargs="*", default=list(dict.fromkeys([*HARD.tracks, *LATER_TRACKS])))
+    simple = [f"{name}:{series}" for name in BUILT_IN if (series := get_track(name).simple_series)]
+    parser.add_argument("tracks", nargs="*", default=[*dict.fromkeys([*HARD.tracks, *LATER_TRACKS]), *simple])
     parser.add_argument("--time", action="store_true")
     parser.add_argument("--n", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=7)

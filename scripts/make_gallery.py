@@ -9,7 +9,7 @@ from spot_diff_bench import Case, load_dataset
 from spot_diff_bench.core.case import Box
 from spot_diff_bench.datasets.freeze import by_track
 from spot_diff_bench.scoring.summary import difficulty
-from spot_diff_bench.tracks import LATER_TRACKS, Draw, get_track
+from spot_diff_bench.tracks import BUILT_IN, LATER_TRACKS, Draw, get_track
 from spot_diff_bench.tracks.drawing.shapes import Rect
 from spot_diff_bench.tracks.drawing.text import draw_text
 from spot_diff_bench.tracks.making import make_case
@@ -73,9 +73,9 @@ def fitted(image: Image.Image, size: tuple[int, int]) -> Image.Image:
     return tile
 
 
-def whole(case: Case, index: int = -1) -> Image.Image:
+def whole(case: Case, index: int = -1, mark: bool = True) -> Image.Image:
     image = case.images[index].open()
-    for x1, y1, x2, y2 in marked(case):
+    for x1, y1, x2, y2 in marked(case) if mark else ():
         ImageDraw.Draw(image).rectangle(
             (x1 - 9, y1 - 9, x2 + 9, y2 + 9), outline=MARK, width=image.width // 150
         )
@@ -127,8 +127,18 @@ def save_gallery(cases: Sequence[Case], name: str) -> None:
     save_sheet(tiles, name)
 
 
+def save_simple_forms() -> None:
+    tiles = []
+    for form in filter(None, (get_track(name).simple_form for name in BUILT_IN)):
+        level, series = form.axis.levels[1], form.series[0]
+        case = make_case(Draw(7, form.name, 0, level, series=series))
+        tiles.append((f"{form.name}:{series}", whole(case, mark=False)))
+    save_sheet(tiles, "simple")
+
+
 def main() -> None:
     FOLDER.mkdir(parents=True, exist_ok=True)
+    save_simple_forms()
     chosen = {name: samples(cases) for name, cases in by_track(load_dataset()).items()}
     fine = {name: samples([make_case(Draw(7, name, index)) for index in range(8)]) for name in LATER_TRACKS}
     for name, cases in (chosen | fine).items():

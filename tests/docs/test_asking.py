@@ -101,7 +101,7 @@ def test_a_config_file_gives_the_settings(doc):
     doc.setenv("TEAM_NAME", "Vision")
     doc.run(replace(config, text=config.text.splitlines()[0].removeprefix("# ")))
     server, score = doc.server("openrouter.ai"), doc.score("results/qwen")
-    assert (list(score["tracks"]), score["variant"]["coords"]) == (["change_spot", "count"], "norm1000")
+    assert (list(score["tracks"]), score["variant"]["coords"]) == (["change_spot", "count"], "pixel")
     assert keys(server) == {"Bearer mine"}
     for request in server.requests:
         assert (request.headers["X-Title"], request.body["provider"]) == (

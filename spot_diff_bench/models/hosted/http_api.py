@@ -123,7 +123,7 @@ class HttpAdapter(Adapter):
             await client.close()
 
     def _new_client(self) -> Any:
-        # `Caller` retries, and times the whole call: a server can drip bytes past any read timeout.
+        # `Model` retries, and times the whole call: a server can drip bytes past any read timeout.
         client = self._client_class(
             api_key=self.endpoint.key,
             base_url=self.endpoint.url,
