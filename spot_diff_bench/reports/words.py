@@ -56,6 +56,11 @@ def findings(score: Score) -> Iterator[str]:
         yield f"It cannot be told from guessing on {', '.join(guessed)}."
     elif len(others) > _NAMED_TRACKS and (low := [name for name in others if scores[name] < 0.995]):
         yield f"Lowest on {', '.join(f'{name} ({scores[name]:.2f})' for name in low[:_NAMED_TRACKS])}."
+    limits = [
+        limit for name, track in score.tracks.items() if name not in OWN for limit in track.threshold or ()
+    ]
+    if any(limit.crossing == "worse_than" for limit in limits):
+        yield "Where it fails the easiest level, it may be lost in the task and not blind. Try `eyechart`."
 
 
 def without_label(text: str, track: str) -> str:

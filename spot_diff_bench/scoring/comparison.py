@@ -142,7 +142,7 @@ def limit_name(track: str, series: str) -> str:
 def _side(run: ScoredRun, other: ScoredRun) -> Side:
     score = run.score
     limits = {
-        limit_name(name, limit.series): word_limit(axis, limit).brief
+        limit_name(name, limit.series): word_limit(axis, limit).both
         for name, track in score.tracks.items()
         for limit in track.threshold or ()
         if name in other.cases

@@ -29,6 +29,11 @@ class LimitWords:
     long: str
     """All of the above as a sentence that names its subject. It is `Threshold.text`."""
 
+    @property
+    def both(self) -> str:
+        """The limit and the level for 9 in 10, without their intervals."""
+        return "; ".join(filter(None, (self.brief, self.reliable)))
+
 
 def word_limit(axis: Axis, limit: Threshold) -> LimitWords:
     """`axis` is that of the limit's series."""
@@ -86,7 +91,7 @@ def _detail(axis: Axis, limit: Threshold) -> str:
         return _bracketed(limit.why_null or "")
     end = f", the {'hardest' if limit.crossing == 'better_than' else 'easiest'} level"
     clear = [level for level in limit.ci95 or () if level is not None]
-    if limit.is_sure or not clear:
+    if not clear or axis.show(clear[0]) == axis.show(limit.bound):
         return end
     return f"{end}, and surely at {axis.in_words(clear[0])}"
 

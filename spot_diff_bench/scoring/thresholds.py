@@ -28,6 +28,7 @@ THRESHOLD_METHOD = 2
 """Stored with each score. A change to the figures that this file gives needs a new number."""
 LEAST_LEVELS = 3
 LEAST_CLUSTERS = 12
+_TOO_FEW = f"needs {LEAST_CLUSTERS} cases over {LEAST_LEVELS} levels"
 # A level barely moves if it stays within this factor, or this share of its interval's width.
 _SMALL_FACTOR, _SMALL_SHARE = 1.2, 0.25
 _PLAIN_SPREADS = 2.5
@@ -139,7 +140,7 @@ class _Fitter:
         """The curve, or why there is none."""
         levels, clusters = {trial.level for trial in trials}, [trial.cluster for trial in trials]
         if len(levels) < (1 if self._steered else LEAST_LEVELS) or len(set(clusters)) < LEAST_CLUSTERS:
-            return f"needs {LEAST_CLUSTERS} cases over {LEAST_LEVELS} levels"
+            return _TOO_FEW
         design = Design.of(
             np.array([self.scale.position(trial.level) for trial in trials]),
             np.array([trial.chance for trial in trials], float),
@@ -176,9 +177,6 @@ class _Fitter:
                 crossing="within", value=scale.level(found.position), ci95=self._in_order(*ends)
             )
         bound = scale.hardest if found.crossing == "better_than" else scale.easiest
-        if self._method > 1:
-            # An end that reads the same as the bound leaves no doubt that a reader could see.
-            ends = [bound if end and self._axis.show(end) == self._axis.show(bound) else end for end in ends]
         return FittedLevel(crossing=found.crossing, bound=bound, ci95=self._in_order(*ends))
 
     def passed(self, position: float, trials: Sequence[Observation]) -> FittedLevel | None:
@@ -217,7 +215,8 @@ def _despite_doubt(
     ):
         return {**dict(shown), "cause": cause, "reliable": fitter.passed(worst.reliable.high, counted)}
     total = len(counted) + len(doubtful)
-    if isinstance(fit, str) and isinstance(worst, str) and len(doubtful) < _NOTABLE_SHARE * total:
+    unfit = isinstance(fit, str) and isinstance(worst, str)
+    if worst == _TOO_FEW or (unfit and len(doubtful) < _NOTABLE_SHARE * total):
         return fitter.figures(worst)
     return {"crossing": "unreadable", "cause": cause, "why_null": f"{len(doubtful)} of {total} trials"}
 

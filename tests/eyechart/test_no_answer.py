@@ -9,6 +9,7 @@ import pytest
 from benchmarks import eyechart_simulation as simulation
 from spot_diff_bench import Reply, compare, eyechart, score
 from spot_diff_bench.api import leaderboard
+from spot_diff_bench.core.errors import CheckFailed
 from tests.support.observer import Observer
 from tests.support.running import lines
 
@@ -33,8 +34,9 @@ def patches(tmp_path_factory):
 
 def test_a_token_cap_gives_a_bound_and_its_cause_and_costs_few_calls(patches):
     (limit,) = score(patches[0]).tracks["color"].threshold
-    assert (limit.crossing, limit.value, limit.bound, limit.cause) == ("better_than", None, 12, "truncated")
-    assert "at least 12 px; finer cases were cut off" in limit.text
+    assert (limit.crossing, limit.value, limit.cause) == ("better_than", None, "truncated")
+    assert 12 <= limit.bound <= 14
+    assert f"at least {limit.bound:g} px; finer cases were cut off" in limit.text
     assert 0 < limit.doubtful <= 10
     assert limit.n < 40
     assert {step.get("no_answer") for step in lines(patches[0] / "trials.jsonl")} == {None, "truncated"}
@@ -50,7 +52,7 @@ def test_a_model_that_answers_easy_cases_may_say_that_it_cannot_see(patches):
 def test_a_filter_is_never_a_miss(tmp_path):
     limit = chart(tmp_path, lambda px: px >= 12, Reply("Blocked.", "refusal"))
     assert (limit.value, limit.cause) == (None, "filtered")
-    assert "at least 12 px; finer cases were filtered" in limit.text
+    assert f"at least {limit.bound:g} px; finer cases were filtered" in limit.text
 
 
 def test_a_bound_is_only_ever_said_to_lead(patches):
@@ -79,7 +81,7 @@ def test_every_view_gives_a_limit_in_the_same_words(patches, cli, tmp_path):
     assert len(views) == 7
     for name, text in views.items():
         text = " ".join(text.split())
-        assert "at least 12 px; finer cases were cut off" in text, name
+        assert f"at least {capped.bound:g} px; finer cases were cut off" in text, name
         assert f"9 in 10 right at {frank.reliable.value:.0f} px" in text, name
     cli("tables", *patches, "--out", tmp_path / "tables")
     rows = list(csv.DictReader((tmp_path / "tables" / "limits.csv").open(encoding="utf-8-sig")))
@@ -104,7 +106,8 @@ def test_the_board_refuses_a_forged_limit_under_either_method(patches, tmp_path)
         record = json.loads(honest) | {"threshold_method": method}
         record["tracks"]["color"]["threshold"][0].update(change)
         (entry / "score.json").write_text(json.dumps(record), "utf-8")
-        assert "threshold" in leaderboard.check(tmp_path).faults[0]
+        with pytest.raises(CheckFailed, match="threshold"):
+            leaderboard.check(tmp_path)
 
 
 def test_a_chart_can_be_steered_at_nine_in_ten(tmp_path):

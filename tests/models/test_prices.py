@@ -51,7 +51,7 @@ def test_the_range_is_in_order_and_under_the_providers_ceiling(size, model, deta
 
 def test_an_estimate_of_large_screens_stops_at_the_providers_ceiling(server):
     cases = [replace(case, size=(5120, 2880)) for case in small_cases(2)]
-    found = estimate("openai", cases, model="gpt-5.4", detail="high")
+    found = estimate("openai", cases, model="gpt-5.4", detail="high", probe=False)
     assert 2 * 2765 < found.input_tokens < 2 * 3000
 
 

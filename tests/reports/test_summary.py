@@ -89,7 +89,9 @@ def test_cases_left_unasked_at_the_cap_are_not_called_errors(cli, tmp_path):
 
 
 def test_a_limit_does_not_repeat_its_track(cli):
-    assert "count probably fails even at 3" in words(cli("score", "board:smolvlm-500m", "--track", "count"))
+    printed = words(cli("score", "board:smolvlm-500m", "--track", "count"))
+    assert "count probably fails at 3" in printed
+    assert "it may be lost in the task and not blind" in printed
 
 
 def test_a_dry_run_gives_the_input_tokens_behind_its_range(cli, tmp_path):

@@ -99,7 +99,7 @@ def test_an_axis_may_grow_harder_upwards():
             1,
             "better_than",
             (None, 6),
-            "text size: passes even at 6 px, the hardest level; 9 in 10 right even at 6 px",
+            "text size: passes even at 6 px, the hardest level; probably 9 in 10 right even at 6 px",
         ),
         (0, "worse_than", (24, None), "text size: fails even at 24 px, the easiest level"),
     ],

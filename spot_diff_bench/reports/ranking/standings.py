@@ -216,7 +216,7 @@ def _limit_cell(row: Row, limit: Threshold | None, leads: bool) -> Cell:
     if limit is None:
         return Cell(text="-")
     # A run that fails even the easiest level is never marked as the leader.
-    return Cell(text=word_limit(row.axis, limit).brief, leads=leads and limit.crossing != "worse_than")
+    return Cell(text=word_limit(row.axis, limit).both, leads=leads and limit.crossing != "worse_than")
 
 
 def _sight(row: Row, place: int) -> float:
