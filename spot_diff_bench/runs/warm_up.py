@@ -9,6 +9,7 @@ import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import cycle, islice
 from math import dist, inf
 from statistics import fmean
 from typing import Any
@@ -187,15 +188,22 @@ class WarmUp:
         return "plain"
 
     def _wording_cases(self, count: int) -> list[Case]:
-        """The tracks take turns. Text comes first, since a copied placeholder shows there most."""
+        """The tracks take turns. A chart's cases are those that also choose its forms.
+
+        A model that copies a placeholder does so most with a text that is not huge. So a run, whose prompts
+        have placeholders, gets the first of a track's usual levels, and its text track has two turns.
+        """
+        is_run = self._plan.settings.eyechart is None
         tracks = [track for track in self._tracks if _has_easy_cases(track)]
-        if self._plan.settings.eyechart is None and not tracks:
+        if is_run and not tracks:
             tracks = [get_track(name) for name in _STAND_INS]
         tracks.sort(key=lambda track: (track.kind != "text", _is_placed(track), track.image_count))
         # A simple form, or a track from another package, may have only one wording.
-        firsts = {track: _easy(track, 0) for track in tracks}
-        tracks = [track for track in tracks if _has_plain_wording(firsts[track])]
-        return [_easy(tracks[n % len(tracks)], n // len(tracks)) for n in range(count if tracks else 0)]
+        tracks = [track for track in tracks if _has_plain_wording(_easy(track, 0, is_run))]
+        if is_run and tracks and tracks[0].kind == "text":
+            tracks.insert(0, tracks[0])
+        turns = list(islice(cycle(tracks), count))
+        return [_easy(track, turns[:place].count(track), is_run) for place, track in enumerate(turns)]
 
     # On which grid does it point, at this image size?
 
@@ -312,10 +320,11 @@ class WarmUp:
 
 
 @lru_cache(maxsize=512)
-def easy_case(name: str, series: str, index: int) -> Case:
+def easy_case(name: str, series: str, index: int, usual: bool = False) -> Case:
+    """At the easy end of the axis, or at the easiest of its `usual` levels."""
     axis = get_track(name).for_series(series).axis
     assert axis is not None
-    level = axis.bounds[1] if axis.greater_is_easier else axis.bounds[0]
+    level = axis.levels[0] if usual else axis.bounds[1] if axis.greater_is_easier else axis.bounds[0]
     return make_chart_case(Draw(SEED, name, index, plain_level(level), series=series))
 
 
@@ -331,8 +340,8 @@ def pointing_case(size: Size, index: int, by_click: bool) -> Case:
     return Case(f"pointing-{index}", track.name, prompt, (Picture.from_image(image),), size, truth, "all")
 
 
-def _easy(track: Track, index: int) -> Case:
-    return easy_case(track.name, track.series[0] if track.series else "", index)
+def _easy(track: Track, index: int, usual: bool) -> Case:
+    return easy_case(track.name, track.series[0] if track.series else "", index, usual)
 
 
 def _job(case: Case, variant: Variant) -> Job:

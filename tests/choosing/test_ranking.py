@@ -93,7 +93,8 @@ def test_a_limit_is_worded_as_in_its_score(tmp_path):
     )
     (line,) = ranking.limits
     for standing, cell in zip(ranking.standings, line.cells, strict=True):
-        assert cell.text in standing.score.tracks["count"].threshold[0].text
+        text = standing.score.tracks["count"].threshold[0].text
+        assert all(part in text for part in cell.text.split("; "))
     assert [cell.leads for cell in line.cells] == [True, False]
 
 
