@@ -9,14 +9,13 @@ import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from itertools import cycle, islice
 from math import dist, inf
 from statistics import fmean
 from typing import Any
 
 from PIL import Image
 
-from spot_diff_bench.answers import strip_thinking
+from spot_diff_bench.answers import stands_declared, strip_thinking
 from spot_diff_bench.core.case import COORDS, Case, Coords, Size, plain_level
 from spot_diff_bench.core.config import ModelSettings, settings_of
 from spot_diff_bench.core.errors import InputError
@@ -166,44 +165,48 @@ class WarmUp:
     # Does it answer in our form?
 
     async def _wording(self) -> str:
-        """Whether a reply is right says how the model sees, so only whether it holds an answer counts."""
+        """Whether a reply is right says how the model sees, so only whether it holds an answer counts.
+
+        A model that gives easy answers without our `Answer:` has not understood the placeholder after it,
+        and copies that once a case is hard. So where the prompts have placeholders, the form counts too.
+        """
         standard = self._plan.settings.variant
 
-        async def answers(variant: Variant, tries: int) -> list[bool]:
-            outcomes = await self._outcomes(self._wording_cases(tries), variant)
-            return [outcome.status == "answered" for outcome in outcomes]
+        async def tally(variant: Variant, tries: int) -> tuple[int, int]:
+            """The replies that hold an answer, and those that lack one or are out of form."""
+            replies = await self._replies(self._wording_cases(tries), variant)
+            answers = [text for text, outcome in replies if outcome.status == "answered"]
+            in_form = [
+                text
+                for text in answers
+                if variant.wording != "standard" or stands_declared(text, past_reasoning=True)
+            ]
+            return len(answers), len(replies) - len(in_form)
 
-        if all(await answers(standard, FIRST_TRIES)):
+        if not (await tally(standard, FIRST_TRIES))[1]:
             return "standard"
-        usual = await answers(standard, WORDING_TRIES)
-        if usual.count(False) <= 1:
+        usual, faults = await tally(standard, WORDING_TRIES)
+        if faults <= 1:
             return "standard"
-        plain = await answers(replace(standard, wording="plain"), WORDING_TRIES)
-        if sum(plain) <= sum(usual):
+        plain, _ = await tally(replace(standard, wording="plain"), WORDING_TRIES)
+        if plain < max(usual, 1):
             return "standard"
         _log.warning(
-            f"Warm-up: {sum(usual)} of {len(usual)} easy cases got an answer in the standard wording and "
-            f"{sum(plain)} in the plain one, so the plain one is used."
+            f"Warm-up: {faults} of {WORDING_TRIES} easy cases got no answer in the form that was asked for, "
+            "so the plain wording is used."
         )
         return "plain"
 
     def _wording_cases(self, count: int) -> list[Case]:
-        """The tracks take turns. A chart's cases are those that also choose its forms.
-
-        A model that copies a placeholder does so most with a text that is not huge. So a run, whose prompts
-        have placeholders, gets the first of a track's usual levels, and its text track has two turns.
-        """
-        is_run = self._plan.settings.eyechart is None
+        """The tracks take turns. Text comes first, since a copied placeholder shows there most."""
         tracks = [track for track in self._tracks if _has_easy_cases(track)]
-        if is_run and not tracks:
+        if self._plan.settings.eyechart is None and not tracks:
             tracks = [get_track(name) for name in _STAND_INS]
         tracks.sort(key=lambda track: (track.kind != "text", _is_placed(track), track.image_count))
         # A simple form, or a track from another package, may have only one wording.
-        tracks = [track for track in tracks if _has_plain_wording(_easy(track, 0, is_run))]
-        if is_run and tracks and tracks[0].kind == "text":
-            tracks.insert(0, tracks[0])
-        turns = list(islice(cycle(tracks), count))
-        return [_easy(track, turns[:place].count(track), is_run) for place, track in enumerate(turns)]
+        firsts = {track: _easy(track, 0) for track in tracks}
+        tracks = [track for track in tracks if _has_plain_wording(firsts[track])]
+        return [_easy(tracks[n % len(tracks)], n // len(tracks)) for n in range(count if tracks else 0)]
 
     # On which grid does it point, at this image size?
 
@@ -269,18 +272,18 @@ class WarmUp:
             # No more at once than could still change the outcome.
             more = min(MOST_MISSES + 1 - misses, MOST_TRIES - tries) if tries else first
             cases = [easy_case(limit.track, limit.series, index) for index in range(tries, tries + more)]
-            outcomes = await self._outcomes(cases, self._plan.settings.variant)
-            misses += sum(map(_is_miss, outcomes))
+            replies = await self._replies(cases, self._plan.settings.variant)
+            misses += sum(_is_miss(outcome) for _, outcome in replies)
             tries += more
         return misses <= MOST_MISSES
 
     # Asking
 
-    async def _outcomes(self, cases: Sequence[Case], variant: Variant) -> list[Outcome]:
-        """Of the calls that got a reply."""
+    async def _replies(self, cases: Sequence[Case], variant: Variant) -> list[tuple[str, Outcome]]:
+        """Of the calls that got one."""
         jobs = [_job(case, variant) for case in cases]
-        responses = await self._ask(jobs)
-        return [job.outcome(line) for job, line in zip(jobs, responses, strict=True) if not line.failed]
+        answered = zip(jobs, await self._ask(jobs), strict=True)
+        return [(line.reply or "", job.outcome(line)) for job, line in answered if not line.failed]
 
     async def _ask(self, jobs: Sequence[Job], *, may_fail: bool = False) -> list[Response]:
         """A failure settles nothing. A user's function may know only its own task, and keeps the default."""
@@ -320,11 +323,10 @@ class WarmUp:
 
 
 @lru_cache(maxsize=512)
-def easy_case(name: str, series: str, index: int, usual: bool = False) -> Case:
-    """At the easy end of the axis, or at the easiest of its `usual` levels."""
+def easy_case(name: str, series: str, index: int) -> Case:
     axis = get_track(name).for_series(series).axis
     assert axis is not None
-    level = axis.levels[0] if usual else axis.bounds[1] if axis.greater_is_easier else axis.bounds[0]
+    level = axis.bounds[1] if axis.greater_is_easier else axis.bounds[0]
     return make_chart_case(Draw(SEED, name, index, plain_level(level), series=series))
 
 
@@ -340,8 +342,8 @@ def pointing_case(size: Size, index: int, by_click: bool) -> Case:
     return Case(f"pointing-{index}", track.name, prompt, (Picture.from_image(image),), size, truth, "all")
 
 
-def _easy(track: Track, index: int, usual: bool) -> Case:
-    return easy_case(track.name, track.series[0] if track.series else "", index, usual)
+def _easy(track: Track, index: int) -> Case:
+    return easy_case(track.name, track.series[0] if track.series else "", index)
 
 
 def _job(case: Case, variant: Variant) -> Job:

@@ -91,6 +91,11 @@ def test_a_model_that_copies_the_placeholder_gets_the_plain_wording_which_is_sig
         run("openai", cases, tmp_path, model="m", wording="standard")
 
 
+def test_a_model_that_answers_easy_cases_out_of_form_gets_the_plain_wording(model, tmp_path):
+    model.script = lambda request: pixel_oracle(request.question).removeprefix("Answer: ")
+    assert run("openai", real_cases("count", 1), tmp_path, model="m").variant.wording == "plain"
+
+
 def test_one_slip_does_not_change_the_wording(model, tmp_path):
     model.script = lambda request: "Nice." if request is model.requests[0] else capable(request.question)
     assert run("openai", real_cases("count", 1), tmp_path, model="m").variant.wording == "standard"

@@ -27,5 +27,5 @@ def practice_reply(question):
 
 @cache
 def _replies(track, series):
-    cases = [easy_case(track, series, index, usual) for index in range(4) for usual in (False, True)]
+    cases = [easy_case(track, series, index) for index in range(4)]
     return {case.images[0].png(): gold_reply(case) for case in cases}
