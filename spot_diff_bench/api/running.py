@@ -58,6 +58,7 @@ def eyechart(
 ) -> Score:
     """Find the model's limit on each track with an axis, from at most `calls` (40) fresh cases each.
 
+    With `images`, a folder or "pack:pages" or a list of such, it plants probes on those, in 12 calls a limit.
     Each limit is in `tracks[NAME].threshold`. A track with several series measures its first, unless it is
     named as in "text_read:Chinese". `seed` is random by default, and recorded. The adapter and the other
     options are as in `run`. The same call resumes, and more `calls` or further `tracks` extend the chart.

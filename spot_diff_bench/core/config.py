@@ -101,6 +101,14 @@ def _track_names(value: Any) -> Any:
     return [name for text in texts for name in str(text).split(",")]
 
 
+def _as_list(value: Any) -> Any:
+    values = value if isinstance(value, list | tuple) else [value]
+    # An empty name would be the current folder, as when a shell's variable is not set.
+    if any(isinstance(each, str) and not each.strip() for each in values):
+        raise ValueError("give a folder")
+    return values
+
+
 def _is_json(fields: dict[str, JsonValue]) -> dict[str, JsonValue]:
     json.dumps(fields, allow_nan=False)
     return fields
@@ -343,9 +351,26 @@ class RunConfig(ModelSettings, AskingSettings):
 
     # An eye chart
 
+    images: Annotated[
+        tuple[HomePath, ...],
+        BeforeValidator(_as_list),
+        Setting(
+            "Plant probes on these images: a folder, pack:pages, pack:photos or pack:documents. Repeatable.",
+            "DIR",
+            ("eyechart",),
+            flag="images",
+            whole_sweep=True,
+        ),
+    ] = ()
     calls: Annotated[
-        Whole, Setting("The most calls for each limit.  [default: 40]", "N", ("eyechart",), whole_sweep=True)
-    ] = 40
+        Whole | None,
+        Setting(
+            "The most calls for each limit.  [default: 40, or 12 with several probes on an image]",
+            "N",
+            ("eyechart",),
+            whole_sweep=True,
+        ),
+    ] = None
     seed: Annotated[
         Whole | None,
         Setting("It is recorded.  [default: a random one]", commands=("eyechart",), whole_sweep=True),
@@ -353,7 +378,8 @@ class RunConfig(ModelSettings, AskingSettings):
     form: Annotated[
         Literal["standard", "simple"],
         Setting(
-            "auto gives a track's simple form to a model that is lost in the standard one.  [default: auto]",
+            "auto gives a track's simple form, or one probe at a time, to a model that is lost without."
+            "  [default: auto]",
             commands=("eyechart",),
             shapes_reply=True,
             auto=True,

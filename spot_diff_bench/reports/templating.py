@@ -12,11 +12,13 @@ from markupsafe import Markup
 from spot_diff_bench.core.files import write_whole
 from spot_diff_bench.core.messages import visible
 from spot_diff_bench.reports import words
+from spot_diff_bench.reports.image_sets import image_sets
 from spot_diff_bench.scoring.floors import index_floor
 from spot_diff_bench.scoring.limit_words import word_limit
 from spot_diff_bench.scoring.lineup import UNREADABLE
 
 _WORDS: tuple[Callable[..., Any], ...] = (
+    image_sets,
     index_floor,
     word_limit,
     words.are_own_cases,

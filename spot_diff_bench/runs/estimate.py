@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import sqrt
 from statistics import fmean, stdev
 from typing import TypeAlias
@@ -14,6 +14,7 @@ from spot_diff_bench.models.money.budget import Account
 from spot_diff_bench.models.money.prices import REPORTED, Price, cost_of, find_price
 from spot_diff_bench.models.money.tokens import Tokens, input_tokens
 from spot_diff_bench.models.registry import ModelSpec
+from spot_diff_bench.runs.image_notes import image_notes
 from spot_diff_bench.runs.jobs import Job
 from spot_diff_bench.runs.plan import Plan
 from spot_diff_bench.runs.sources import Chart
@@ -58,6 +59,8 @@ class Estimate:
     """Requests in open batches. They are paid for, and in none of the other figures."""
     warm_up: int = 0
     """Of the requests. A model that stumbles on the warm-up's easy cases is given more of them."""
+    notes: Sequence[str] = ()
+    """Which of the user's images would be sent, and where."""
 
     def describe(self) -> str:
         answered = f" ({self.already_answered:,} more are already answered)" if self.already_answered else ""
@@ -92,6 +95,7 @@ class Estimate:
             lines.append(
                 "These are the unaided figures. Under --tools diff a pair takes no call, or several."
             )
+        lines += [f"Note: {note}" for note in self.notes]
         return "\n".join([*lines, *(f"Warning: {warning}" for warning in self.warnings)])
 
 
@@ -135,6 +139,7 @@ def estimate_plan(plan: Plan) -> Estimate:
         judge_requests=len(to_judge),
         gated=bool(plan.settings.tools),
         warnings=plan.settings.warnings,
+        notes=list(image_notes(plan)) if jobs else [],
         cost=cost and (round(cost[0], 9), round(cost[1], 9)),
         basis=basis,
         spent=account.billed,
@@ -160,7 +165,10 @@ def _chart_jobs(plan: Plan) -> tuple[list[Job], int]:
         again = chart.reopened(staircase)
         answered -= len(again)
         if draws := staircase.next_draws() or again:
-            jobs += [chart.job(make_chart_case(draws[0]))] * chart.calls_left(staircase)
+            job = chart.job(make_chart_case(draws[0]))
+            sizes = [image.size for image in plan.images_for(staircase.limit)] or [job.case.size]
+            for index in range(draws[0].index, draws[0].index + chart.calls_left(staircase)):
+                jobs.append(replace(job, case=replace(job.case, size=sizes[index % len(sizes)])))
     return jobs, answered
 
 

@@ -18,10 +18,10 @@ from spot_diff_bench.models.hosted.endpoint import without_secrets
 from spot_diff_bench.models.money.billing import USUAL_LIMIT
 from spot_diff_bench.models.registry import HUMAN, ModelSpec, choose_model
 from spot_diff_bench.review.judge import read_prompt_file
+from spot_diff_bench.runs.chart_plan import form_of, wanted_limits
 from spot_diff_bench.runs.jobs import Job, all_jobs, untried_first
-from spot_diff_bench.runs.resuming import extended_cases, extended_chart, resumed_settings
+from spot_diff_bench.runs.resuming import extended_cases, extended_chart, extended_images, resumed_settings
 from spot_diff_bench.runs.steering import METHOD
-from spot_diff_bench.scoring.thresholds import LEAST_CLUSTERS
 from spot_diff_bench.stored.records import (
     Batch,
     EyeChart,
@@ -29,16 +29,17 @@ from spot_diff_bench.stored.records import (
     Key,
     Limit,
     ModelRecord,
+    OwnImages,
     Response,
     RunSettings,
     text_sha256,
 )
 from spot_diff_bench.stored.run import StoredRun
-from spot_diff_bench.tracks import Grade, Outcome, Track, canonical_name, get_track, track_names, track_of
-from spot_diff_bench.tracks.making import check_series
+from spot_diff_bench.tracks import Grade, Outcome, Track, track_of
+from spot_diff_bench.tracks.probes.series import PACK_PREFIX, is_private
+from spot_diff_bench.tracks.probes.survey import SetImage, Survey, survey
 
 JUDGE_KEY_VARIABLE = "JUDGE_API_KEY"
-MOST_CALLS = 2000
 _SEED_BITS = 48
 """Few enough for any program to read the seed from JSON without rounding it."""
 _log = logging.getLogger(__name__)
@@ -58,6 +59,8 @@ class Plan:
     """The fixed cases that this command asks about."""
     new_limits: Sequence[tuple[Limit, ...]] = ()
     """What this command adds to an eye chart. Each is a limit's forms, in the order to try them."""
+    image_sets: Mapping[str, Survey] = field(default_factory=dict)
+    """The real images that this command names, by series."""
     found: StoredRun | None = None
     cases: list[Case] = field(default_factory=list)
     """All that the folder holds or will hold."""
@@ -92,6 +95,15 @@ class Plan:
         jobs = [job for job in self.jobs if job.needs_verdict(responses.get(job.key), verdicts.get(job.key))]
         return untried_first(jobs, verdicts)
 
+    def images_for(self, limit: Limit) -> list[SetImage]:
+        """The real images that a limit's probes go on, in turn."""
+        if not limit.probes:
+            return []
+        return (self.image_sets.get(limit.series) or survey(PACK_PREFIX + limit.series)).fit_for(limit.track)
+
+    def files_for(self, limit: Limit) -> tuple[Path, ...]:
+        return tuple(image.path for image in self.images_for(limit))
+
     def word_jobs(self) -> None:
         self.jobs = list(all_jobs(self.chosen, self.settings.variant, self.settings.repeats))
 
@@ -108,15 +120,25 @@ def plan_run(model: ModelSpec, cases: Sequence[Case]) -> Plan:
 
 def plan_chart(model: ModelSpec, frozen_seeds: Sequence[int]) -> Plan:
     plan, config = _blank_plan(model), model.config
-    if not LEAST_CLUSTERS <= config.calls <= MOST_CALLS:
-        raise InputError(f"A limit takes {LEAST_CLUSTERS} to {MOST_CALLS:,} calls, not {config.calls}.")
     if config.seed in frozen_seeds:
         raise InputError(
             f"Seed {config.seed} makes the published test cases. Give another, or none for a random one."
         )
-    seed = random_seed() if config.seed is None else config.seed
-    plan.settings.eyechart = EyeChart(seed=seed, method=METHOD, limits=[], success=config.success or 0.5)
-    plan.new_limits = _limits(model)
+    plan.image_sets = {found.series: found for found in map(survey, config.images)}
+    wanted = wanted_limits(model, list(plan.image_sets.values()))
+    kept = _answerable(model, (form_of(forms[0]) for forms in wanted))
+    plan.new_limits = [forms for forms in wanted if form_of(forms[0]) in kept]
+    plan.settings.eyechart = EyeChart(
+        seed=random_seed() if config.seed is None else config.seed,
+        method=METHOD,
+        limits=[],
+        success=config.success or 0.5,
+        own_images=[
+            OwnImages(series=series, label=found.label, checksums=[image.checksum for image in found.images])
+            for series, found in plan.image_sets.items()
+            if is_private(series)
+        ],
+    )
     return plan
 
 
@@ -136,7 +158,10 @@ def in_folder(blank: Plan, found: StoredRun | None) -> Plan:
         plan.settings = resumed_settings(earlier, plan.settings)
         plan.cases = extended_cases(earlier, plan.chosen)
         if earlier.settings.eyechart:
-            plan.settings.eyechart, plan.new_limits = extended_chart(earlier, plan.config, plan.new_limits)
+            assert blank.settings.eyechart is not None
+            chart, plan.new_limits = extended_chart(earlier, plan.config, plan.new_limits)
+            chart.own_images = extended_images(earlier, blank.settings.eyechart.own_images, plan.image_sets)
+            plan.settings.eyechart = chart
     plan.word_jobs()
     if plan.judge and earlier is None and not any(job.wording.judged for job in plan.jobs):
         raise InputError(
@@ -216,41 +241,6 @@ def _keep_unstated_settings(plan: Plan, found: StoredRun) -> None:
     plan.model = priced(plan.model, settings, old)
     if plan.judge and settings.judge:
         plan.judge = priced(plan.judge, settings.judge, old.judge)
-
-
-def _limits(model: ModelSpec) -> list[tuple[Limit, ...]]:
-    config = model.config
-    measurable = [name for name in track_names() if get_track(name).axis]
-    wanted: dict[tuple[str, ...], Track] = {}
-    for text in config.tracks or measurable:
-        name, _, series = text.partition(":")
-        track = get_track(canonical_name(name))
-        if track.axis is None:
-            raise InputError(
-                f"{track.name} has no physical axis. An eye chart takes: {', '.join(measurable)}."
-            )
-        if forms := _forms(track, series.strip(), config):
-            wanted[track.name, *forms] = track
-        elif config.tracks:
-            raise InputError(f"{track.name} has no simple form. Leave out that track, or --form simple.")
-    kept = _answerable(model, wanted.values())
-    return [
-        tuple(Limit(track=name, series=series, calls=config.calls) for series in forms)
-        for (name, *forms), track in wanted.items()
-        if track in kept
-    ]
-
-
-def _forms(track: Track, named: str, config: RunConfig) -> list[str]:
-    """The series that may measure this track. One that the user names is the only one."""
-    standard, simple = list(track.series[:1] or [""]), [track.simple_series] if track.simple_series else []
-    if named:
-        series = next((known for known in (*track.series, *simple) if known.lower() == named.lower()), named)
-        check_series(track, series)
-        return [series]
-    if config.is_auto("form"):
-        return standard + simple
-    return simple if config.form == "simple" else standard
 
 
 def _answerable(model: ModelSpec, tracks: Iterable[Track]) -> list[Track]:

@@ -10,6 +10,7 @@ from spot_diff_bench.runs.staircase import Staircase, Step, make_chart_case
 from spot_diff_bench.stored.records import EyeChart
 from spot_diff_bench.stored.run import TRIALS_FILE
 from spot_diff_bench.tracks import BUILT_IN, Draw
+from spot_diff_bench.tracks.probes.series import is_private
 
 
 def replay_cases(chart: EyeChart, steps: Sequence[Step], pool: Pool, *, encode: bool = False) -> list[Case]:
@@ -25,6 +26,11 @@ def replay_draws(chart: EyeChart, steps: Sequence[Step]) -> list[Draw]:
         limit.track for limit in chart.limits if not limit.built_in or limit.track not in BUILT_IN
     ]:
         raise InputError(f"{foreign[0]} is not a track of ours, so no one else could make its cases again.")
+    if chart.own_images or any(is_private(limit.series) for limit in chart.limits):
+        raise InputError(
+            "it was measured on private images, so no one else could make its cases again. "
+            "Take a chart on a pack, such as --images pack:pages, into a folder of its own."
+        )
     if len(set(limits)) < len(limits):
         raise InputError("its eye chart names a limit twice.")
     if strays := [step for step in steps if (step.track, step.series) not in limits]:
@@ -35,7 +41,8 @@ def replay_draws(chart: EyeChart, steps: Sequence[Step]) -> list[Draw]:
 
 
 def _followed(staircase: Staircase) -> Iterator[Draw]:
-    name, claimed = staircase.limit.track, {(step.index, step.level) for step in staircase.steps}
+    name = staircase.limit.track
+    claimed = {(step.index, (step.level, *step.probes)) for step in staircase.steps}
     levels = dict(claimed)
     for draw in staircase.replay():
         if draw.index not in levels:
@@ -43,12 +50,13 @@ def _followed(staircase: Staircase) -> Iterator[Draw]:
                 f"{TRIALS_FILE}: {name} ends before its trial {draw.index}. "
                 "The same eyechart command finishes the chart."
             )
-        if (draw.index, draw.level) not in claimed:
+        if (due := (draw.index, (draw.level, *draw.probes))) not in claimed:
             raise InputError(
-                f"{TRIALS_FILE}: trial {draw.index} of {name} is at level {levels[draw.index]}, "
-                f"and the grades before it lead to {draw.level}."
+                f"{TRIALS_FILE}: trial {draw.index} of {name} is at level "
+                f"{levels[draw.index][1:] or levels[draw.index][0]}, "
+                f"and the grades before it lead to {draw.probes or draw.level}."
             )
-        claimed -= {(draw.index, draw.level)}
+        claimed -= {due}
         yield draw
     if claimed:
         raise InputError(f"{TRIALS_FILE}: the method does not ask trial {min(claimed)[0]} of {name}.")

@@ -1,14 +1,15 @@
 """What may change when a run resumes, and what would mix two experiments in one score."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from spot_diff_bench.core.case import Case
 from spot_diff_bench.core.config import RunConfig, flag, settings_of
 from spot_diff_bench.core.errors import InputError
-from spot_diff_bench.core.messages import one_line
+from spot_diff_bench.core.messages import one_line, visible
 from spot_diff_bench.models.hosted.endpoint import without_secrets
-from spot_diff_bench.stored.records import EyeChart, Limit, ModelRecord, Response, RunSettings
+from spot_diff_bench.stored.records import EyeChart, Limit, ModelRecord, OwnImages, Response, RunSettings
 from spot_diff_bench.stored.run import VERDICTS_FILE, StoredRun
+from spot_diff_bench.tracks.probes.survey import Survey
 
 
 def resumed_settings(earlier: StoredRun, new: RunSettings) -> RunSettings:
@@ -94,12 +95,44 @@ def extended_chart(
     held = {(limit.track, limit.series): limit for limit in chart.limits}
     new = []
     for forms in wanted:
-        same = [held[form.track, form.series] for form in forms if (form.track, form.series) in held]
-        for limit in same:
-            limit.calls = max(limit.calls, config.calls)
+        same = [(held[key], form) for form in forms if (key := (form.track, form.series)) in held]
+        alike = [(limit, form) for limit, form in same if limit.probes == form.probes]
+        for limit, form in alike:
+            limit.calls = max(limit.calls, form.calls)
+        if same and not alike:
+            raise InputError(
+                f"{earlier.folder} holds {forms[0].track} on these images in the other form. "
+                "Leave out --form to resume it, or choose another --out."
+            )
         if not same:
             new.append(forms)
     return chart, new
+
+
+def extended_images(
+    earlier: StoredRun, given: Sequence[OwnImages], surveys: Mapping[str, Survey]
+) -> list[OwnImages]:
+    """The chart's sets of images with any further ones. Each that it has must be given again, unchanged."""
+    assert earlier.settings.eyechart is not None
+    held = {each.series: each for each in earlier.settings.eyechart.own_images}
+    for old in (each for series, each in held.items() if series not in surveys):
+        rival = next((each for series, each in surveys.items() if series not in held), None)
+        if rival is None or not (rival.label == old.label or _share_an_image(rival, old)):
+            raise InputError(
+                f"{earlier.folder} holds a chart on the images of {visible(old.label)}. "
+                "Give them as --images to resume it, or choose another --out."
+            )
+        strange = [visible(str(image.path)) for image in rival.images if image.checksum not in old.checksums]
+        change = f"{strange[0]} is new or was altered" if strange else "a file was removed or renamed"
+        raise InputError(
+            f"The images of {visible(rival.label)} have changed since the chart in {earlier.folder} was "
+            f"begun: {change}. Put them back as they were, or choose another --out."
+        )
+    return list((held | {each.series: each for each in given}).values())
+
+
+def _share_an_image(found: Survey, stored: OwnImages) -> bool:
+    return any(image.checksum in stored.checksums for image in found.images)
 
 
 def _fixed(record: ModelRecord) -> list[str]:

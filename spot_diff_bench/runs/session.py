@@ -15,6 +15,7 @@ from spot_diff_bench.models.money.billing import Billing
 from spot_diff_bench.models.money.budget import ROUNDING, Budget, CapReached
 from spot_diff_bench.models.registry import ModelSpec
 from spot_diff_bench.runs.estimate import estimate_plan, stored_account
+from spot_diff_bench.runs.image_notes import image_notes
 from spot_diff_bench.runs.jobs import Job, all_jobs, untried_first
 from spot_diff_bench.runs.loop import Loop, Pace
 from spot_diff_bench.runs.plan import Plan, in_folder
@@ -240,6 +241,7 @@ class Session:
                 "If the model or the adapter's code has changed, choose another --out."
             )
         yield from self._unchosen()
+        yield from image_notes(plan)
         sampling = any(SETTINGS[name].needs in ("sampling", "effort") for name in plan.config.changed())
         if plan.model.is_function and sampling:
             yield "sampling settings are recorded, but your adapter does not receive them."

@@ -12,7 +12,6 @@ from spot_diff_bench.datasets.images import store_images
 from spot_diff_bench.runs.jobs import Job, all_jobs
 from spot_diff_bench.runs.plan import Plan
 from spot_diff_bench.runs.staircase import Staircase, case_id, make_chart_case, read_steps, write_steps
-from spot_diff_bench.runs.steering import ROUND
 from spot_diff_bench.stored.folder import RunFolder
 from spot_diff_bench.stored.records import Key, Limit, Response
 from spot_diff_bench.tracks import Draw
@@ -52,7 +51,7 @@ class Chart:
         self.cases = {case.id: case for case in plan.cases}
         steps = read_steps(plan.earlier.folder) if plan.earlier else []
         limits = (*chart.limits, *further)
-        self.staircases = [Staircase(limit, chart, steps) for limit in limits]
+        self.staircases = [Staircase(limit, chart, steps, plan.files_for(limit)) for limit in limits]
 
     def job(self, case: Case) -> Job:
         return next(all_jobs([case], self.settings.variant))
@@ -104,7 +103,7 @@ class StaircaseSource(Source):
         """Rounds that were made from the old grades must replay from those."""
         draws = (*self._staircase.graded_draws(), *self._staircase.next_draws())
         last = max(draw.index for draw in draws if case_id(draw) in self._chart.cases)
-        return math.ceil((last + 1) / ROUND) * ROUND
+        return math.ceil((last + 1) / self._staircase.round) * self._staircase.round
 
     async def _make(self, draws: Sequence[Draw]) -> list[Job]:
         chart, path = self._chart, self._folder.path

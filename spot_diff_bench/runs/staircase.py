@@ -1,16 +1,17 @@
 """One limit of an eye chart: its graded cases so far, and the cases that follow from them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
+from statistics import median_low
 
 from pydantic import BaseModel, Field
 
-from spot_diff_bench.core.case import Case, plain_level
+from spot_diff_bench.core.case import Case
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.files import read_jsonl, to_json, validate, write_whole
-from spot_diff_bench.runs.steering import METHOD, ROUND, next_levels
+from spot_diff_bench.runs.steering import METHOD, ROUND, next_levels, next_probes
 from spot_diff_bench.scoring.evidence import observe, why_no_answer
 from spot_diff_bench.scoring.model import Cause
 from spot_diff_bench.scoring.signing import chart_version
@@ -27,6 +28,8 @@ class Step(BaseModel, extra="forbid"):
     series: str
     index: int = Field(ge=0)
     level: int | float
+    probes: list[int | float] = Field(default_factory=list)
+    """On a real image, the level that was chosen for each."""
     method: int
     score: float
     trials: list[Trial]
@@ -37,25 +40,30 @@ class Step(BaseModel, extra="forbid"):
 
 
 class Staircase:
-    def __init__(self, limit: Limit, chart: EyeChart, steps: Iterable[Step]) -> None:
+    def __init__(
+        self, limit: Limit, chart: EyeChart, steps: Iterable[Step], files: Sequence[Path] = ()
+    ) -> None:
+        """`files` are the user's images that the limit's probes go on."""
         chart_version(chart)  # Refuses the method of a later release.
-        self.limit, self.chart = limit, chart
+        self.limit, self.chart, self._files = limit, chart, tuple(files)
+        self.round = 1 if limit.probes > 1 else ROUND
+        """Its cases."""
         self.track = get_track(limit.track).for_series(limit.series)
         self.steps = [step for step in steps if (step.track, step.series) == (limit.track, limit.series)]
 
     def next_draws(self) -> list[Draw]:
         """What is left of the first round that is not graded yet. Empty when the limit is measured."""
         graded = {step.index for step in self.steps}
-        start = next(index for index in count() if index not in graded) // ROUND * ROUND
+        start = next(index for index in count() if index not in graded) // self.round * self.round
         return [draw for draw in self._round(start) if draw.index not in graded]
 
     def graded_draws(self) -> list[Draw]:
-        levels = {step.index: step.level for step in self.steps}
+        levels = {step.index: step.probes or [step.level] for step in self.steps}
         return [self._draw(index, levels[index]) for index in sorted(levels)]
 
     def replay(self) -> Iterator[Draw]:
         """Each case that the stored grades lead to, whatever levels the steps claim."""
-        for start in count(0, ROUND):
+        for start in count(0, self.round):
             if not (draws := self._round(start)):
                 return
             yield from draws
@@ -67,6 +75,7 @@ class Staircase:
             series=self.limit.series,
             index=draw.index,
             level=draw.level,
+            probes=list(draw.probes),
             method=self.chart.method,
             score=outcome.grade.score,
             trials=list(self.track.trials(outcome)),
@@ -83,17 +92,27 @@ class Staircase:
         trials = [each for _, step in sorted(known.items()) for each in observe(step.trials, step.no_answer)]
         # A track that cannot be asked for one series may mix several. The first one seen is followed.
         trials = [trial for trial in trials if trial.series == trials[0].series]
+        if self.limit.probes > 1:
+            probes = next_probes(self.track.axis, trials, start, self.chart.success)
+            return [self._draw(start, probes)] if probes else []
         levels = next_levels(self.track.axis, trials, start, self.chart.success)[: self.limit.calls - start]
-        return [self._draw(index, level) for index, level in enumerate(levels, start)]
+        return [self._draw(index, [level]) for index, level in enumerate(levels, start)]
 
-    def _draw(self, index: int, level: float) -> Draw:
-        limit = self.limit
-        return Draw(self.chart.seed, limit.track, index, plain_level(level), series=limit.series)
+    def _draw(self, index: int, levels: Sequence[float]) -> Draw:
+        return draw_of(self.limit, self.chart.seed, index, levels, self._files)
+
+
+def draw_of(limit: Limit, seed: int, index: int, levels: Sequence[float], files: Sequence[Path]) -> Draw:
+    """`levels` has one for each probe, or one for a case that we draw."""
+    plain = tuple(int(level) if level == int(level) else level for level in levels)
+    probes = plain if limit.probes else ()
+    return Draw(seed, limit.track, index, median_low(plain), tuple(files), series=limit.series, probes=probes)
 
 
 def case_id(draw: Draw) -> str:
-    """With the level, since one index is another case at another level."""
-    return "-".join(filter(None, (draw.track, draw.series, f"{draw.index:04d}@{draw.level}")))
+    """With the levels, since one index is another case at another level."""
+    levels = "_".join(map(str, draw.probes or [draw.level]))
+    return "-".join(filter(None, (draw.track, draw.series, f"{draw.index:04d}@{levels}")))
 
 
 def make_chart_case(draw: Draw, *, encode: bool = True) -> Case:

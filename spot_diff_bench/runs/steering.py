@@ -15,6 +15,7 @@ from spot_diff_bench.scoring import curves
 from spot_diff_bench.scoring.evidence import Observation, count_replies, split_doubtful, tally_by_level
 from spot_diff_bench.scoring.thresholds import LEAST_CLUSTERS, Scale
 from spot_diff_bench.tracks import Axis
+from spot_diff_bench.tracks.probes.series import PROBES
 
 METHOD = 2
 """Stored with each trial. A change to the levels that this file chooses needs a new number.
@@ -33,6 +34,8 @@ _MOST_DOUBTFUL, _MOST_DOUBTFUL_SHARE = 12, 1 / 3
 _UNPARSED_TO_CHECK, _EASY_CHECKS = 3, 10
 # The share of replies that are doubtful beyond a cutoff, and the log likelihood ratio that shows one.
 _BEYOND_CUTOFF, _CUTOFF_EVIDENCE = 0.9, 3
+_LEAST_RUNG = 0.12
+"""In log units, between two probes of one image. One level would not show how hard that image is."""
 _FURTHEST_SPREADS = 5
 """A curve that never reaches the success that is steered for is asked this far from its threshold."""
 
@@ -61,12 +64,34 @@ def next_levels(axis: Axis, trials: Sequence[Observation], calls: int, success: 
     # Taken as misses, the replies beyond a cutoff lead the search to the hardest level that gets an answer.
     if blocked := [trial for trial in doubtful if scale.position(trial.level) <= cutoff]:
         mass = _posterior(scale, [*counted, *blocked])
-    levels = sorted({axis.nearest(scale.level(step / (_CANDIDATES - 1))) for step in range(_CANDIDATES)})
-    positions = tuple(map(scale.position, levels))
+    levels, positions = _candidates(axis)
     allowed = np.array(positions) > min(cutoff, max(positions) - _NEGLIGIBLE)
     # How far beyond the axis a limit lies is of no interest.
     wanted = np.clip(sought, -0.05, 1.05).ravel()
     return [levels[best] for best in _plan_round(mass.ravel(), _success(positions, chance), wanted, allowed)]
+
+
+def next_probes(axis: Axis, trials: Sequence[Observation], calls: int, success: float = 0.5) -> list[float]:
+    """The levels of the probes that go on the next image together. Empty once its replies hold no answers."""
+    scale = Scale.of_axis(axis)
+    counted, doubtful = split_doubtful(axis, trials)
+    if count_replies(doubtful) >= max(ROUND, _MOST_DOUBTFUL_SHARE * calls):
+        return []
+    chance = round(median(trial.chance for trial in counted), 1) if counted else 0.0
+    levels, positions = _candidates(axis)
+    wanted = np.clip(_sought(success, chance), -0.05, 1.05).ravel()
+    logs = np.array(positions) * scale.length
+    rivals = np.abs(logs[:, None] - logs) < _LEAST_RUNG
+    mass, allowed = _posterior(scale, counted).ravel(), np.ones(len(levels), bool)
+    chosen = _plan_round(mass, _success(positions, chance), wanted, allowed, PROBES, rivals)
+    return sorted(levels[best] for best in chosen)
+
+
+def _candidates(axis: Axis) -> tuple[list[float], tuple[float, ...]]:
+    """The levels that may be asked, and their positions."""
+    scale = Scale.of_axis(axis)
+    levels = sorted({axis.nearest(scale.level(step / (_CANDIDATES - 1))) for step in range(_CANDIDATES)})
+    return levels, tuple(map(scale.position, levels))
 
 
 def _posterior(scale: Scale, trials: Sequence[Observation]) -> curves.Floats:
@@ -79,7 +104,7 @@ def _sought(success: float, chance: float) -> curves.Floats:
     offsets = np.zeros(len(curves.SPREADS))
     if success > (1 + chance) / 2:
         offsets = np.minimum(curves.offsets_to(success, chance), _FURTHEST_SPREADS * curves.SPREADS)
-    return curves.THRESHOLDS + offsets[:, None]
+    return np.asarray(curves.THRESHOLDS + offsets[:, None])
 
 
 def _needs_easy_checks(scale: Scale, counted: Sequence[Observation], doubtful: Sequence[Observation]) -> bool:
@@ -109,16 +134,25 @@ def _cutoff(axis: Axis, trials: Sequence[Observation]) -> float:
 
 
 def _plan_round(
-    mass: curves.Floats, success: curves.Floats, wanted: curves.Floats, allowed: curves.Flags
+    mass: curves.Floats,
+    success: curves.Floats,
+    wanted: curves.Floats,
+    allowed: curves.Flags,
+    count: int = ROUND,
+    rivals: curves.Flags | None = None,
 ) -> list[int]:
-    """The places of a round's candidates, each chosen for all the ways in which the earlier ones could go."""
+    """The places of a round's candidates, each chosen for all the ways in which the earlier ones could go.
+
+    A candidate's row of `rivals` marks those that may not be chosen with it.
+    """
     kept = np.flatnonzero(mass > _NEGLIGIBLE)
     success, wanted = success[kept], wanted[kept]
     branches, chosen = mass[None, kept], []
-    for _ in range(ROUND):
+    for _ in range(count):
         best = int(np.where(allowed, _information(branches, success, wanted), -np.inf).argmax())
         branches = np.concatenate([branches * success[:, best], branches * (1 - success[:, best])])
         chosen.append(best)
+        allowed = allowed if rivals is None else allowed & ~rivals[best]
     return chosen
 
 

@@ -9,14 +9,16 @@ import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import islice
 from math import dist, inf
+from pathlib import Path
 from statistics import fmean
 from typing import Any
 
 from PIL import Image
 
 from spot_diff_bench.answers import stands_declared, strip_thinking
-from spot_diff_bench.core.case import COORDS, Case, Coords, Size, plain_level
+from spot_diff_bench.core.case import COORDS, Case, Coords, Size
 from spot_diff_bench.core.config import ModelSettings, settings_of
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.files import to_json
@@ -24,14 +26,15 @@ from spot_diff_bench.core.images import Picture
 from spot_diff_bench.core.messages import one_line
 from spot_diff_bench.models.base import CallFailed
 from spot_diff_bench.models.model import Model
+from spot_diff_bench.runs.chart_plan import form_of
 from spot_diff_bench.runs.jobs import Job
 from spot_diff_bench.runs.loop import Loop
 from spot_diff_bench.runs.plan import Plan
 from spot_diff_bench.runs.solvers import still_holds
-from spot_diff_bench.runs.staircase import make_chart_case
+from spot_diff_bench.runs.staircase import draw_of, make_chart_case
 from spot_diff_bench.stored.folder import RunFolder
 from spot_diff_bench.stored.records import Key, Limit, Response, text_sha256
-from spot_diff_bench.tracks import CANVAS, Draw, Outcome, Track, Variant, Wording, get_track, track_of
+from spot_diff_bench.tracks import CANVAS, Outcome, Track, Variant, Wording, get_track, track_of
 from spot_diff_bench.tracks.own import OWN_BOXES, OWN_POINT
 
 SEED = 1_000_003
@@ -41,6 +44,7 @@ MOST_MISSES = 2
 """Of `MOST_TRIES`. A model that lapses on one case in twenty then fails about one practice in a hundred."""
 LUCKY_PASS = 0.07
 """The first tries go on until guessing would pass them all less often than this."""
+_TRIES_OF_SEVERAL_PROBES = 1, 4, 1
 WORDING_TRIES = 8
 EXACT, NEAR = 0.03, 0.1
 """Distances from the target, as shares of the image's longer side."""
@@ -66,10 +70,8 @@ class WarmUp:
         self._is_on = wanted and config.probe and settings.warmed_up is not None
         self._open: set[str] = set()
         if self._is_on:
-            forms = (
-                get_track(each.track).for_series(each.series) for forms in plan.new_limits for each in forms
-            )
-            self._tracks = list(dict.fromkeys([*map(track_of, plan.chosen), *forms]))
+            self._forms = [form for forms in plan.new_limits for form in forms]
+            self._tracks = list(dict.fromkeys([*map(track_of, plan.chosen), *map(form_of, self._forms)]))
             # Stored replies fix the settings that they were asked under.
             answered = [case for case in plan.cases if Key(case.id) in plan.responses]
             fixed = self._settings_for(map(track_of, answered)) | set(settings.warmed_up or ())
@@ -92,8 +94,7 @@ class WarmUp:
         if "coords" in self._open:
             jobs += [_job(case, variant) for case in self._pointing_cases()]
         for limit, *_ in self._plan.new_limits:
-            tries = range(_first_tries(limit))
-            jobs += [_job(easy_case(limit.track, limit.series, index), variant) for index in tries]
+            jobs += [_job(self._easy(limit, index), variant) for index in range(self._tries(limit)[0])]
         return list({(job.case.id, job.wording.prompt): job for job in jobs}.values())
 
     async def run(self, model: Model, folder: RunFolder, label: str) -> None:
@@ -199,14 +200,20 @@ class WarmUp:
 
     def _wording_cases(self, count: int) -> list[Case]:
         """The tracks take turns. Text comes first, since a copied placeholder shows there most."""
-        tracks = [track for track in self._tracks if _has_easy_cases(track)]
-        if self._plan.settings.eyechart is None and not tracks:
-            tracks = [get_track(name) for name in _STAND_INS]
-        tracks.sort(key=lambda track: (track.kind != "text", _is_placed(track), track.image_count))
+        limits = self._forms
+        if self._plan.settings.eyechart is None:
+            tracks = [each for each in self._tracks if each.axis and each.reproducible]
+            tracks = tracks or [get_track(name) for name in _STAND_INS]
+            limits = [Limit(track=each.name, series="".join(each.series[:1]), calls=1) for each in tracks]
+
+        def order(limit: Limit) -> tuple[bool, ...]:
+            track = form_of(limit)
+            return limit.probes == 1, track.kind != "text", _is_placed(track), track.image_count > 1
+
         # A simple form, or a track from another package, may have only one wording.
-        firsts = {track: _easy(track, 0) for track in tracks}
-        tracks = [track for track in tracks if _has_plain_wording(firsts[track])]
-        return [_easy(tracks[n % len(tracks)], n // len(tracks)) for n in range(count if tracks else 0)]
+        worded = (each for each in sorted(limits, key=order) if _has_plain_wording(self._easy(each, 0)))
+        turns = list(islice(worded, count))
+        return [self._easy(turns[n % len(turns)], n // len(turns)) for n in range(count if turns else 0)]
 
     # On which grid does it point, at this image size?
 
@@ -237,6 +244,8 @@ class WarmUp:
     def _pointing_cases(self) -> list[Case]:
         """At the largest size to be sent, since a provider that shrinks an image shrinks its pixels."""
         sizes = [case.size for case in self._plan.chosen if _is_placed(track_of(case))]
+        placed = (form for form in self._forms if _is_placed(form_of(form)))
+        sizes += [image.size for form in placed for image in self._plan.images_for(form)[: form.calls]]
         size = max(sizes, key=lambda size: size[0] * size[1], default=CANVAS)
         by_click = all(track.kind == "point" for track in self._tracks if _is_placed(track))
         return [pointing_case(size, index, by_click) for index in range(len(_TARGETS))]
@@ -257,25 +266,40 @@ class WarmUp:
         await self._loop.together(choose(place, forms) for place, forms in enumerate(wanted))
         limits = [chosen[place] for place in range(len(wanted))]
         pairs = zip(limits, wanted, strict=True)
-        if simple := [limit.track for limit, forms in pairs if limit != forms[0] and not limit.unable]:
-            _log.warning(
-                f"Warm-up: the model is not reliable on the easiest cases of {', '.join(simple)}, "
-                "so it gets the simple form there."
-            )
+        fallen = [limit for limit, forms in pairs if limit != forms[0] and not limit.unable]
+        for probes, form in ((0, "the simple form"), (1, "one probe at a time")):
+            if names := dict.fromkeys(limit.track for limit in fallen if limit.probes == probes):
+                _log.warning(
+                    f"Warm-up: the model is not reliable on the easiest cases of {', '.join(names)}, "
+                    f"so it gets {form} there."
+                )
         return limits
 
     async def _can_do(self, limit: Limit) -> bool:
         """A reply that was cut off or filtered is no miss. The chart itself then reports that cause."""
-        tries, first = 0, _first_tries(limit)
-        misses = 0
-        while tries < (MOST_TRIES if misses else first) and misses <= MOST_MISSES:
+        tries, misses, (first, most, most_misses) = 0, 0, self._tries(limit)
+        while tries < (most if misses else first) and misses <= most_misses:
             # No more at once than could still change the outcome.
-            more = min(MOST_MISSES + 1 - misses, MOST_TRIES - tries) if tries else first
-            cases = [easy_case(limit.track, limit.series, index) for index in range(tries, tries + more)]
+            more = min(most_misses + 1 - misses, most - tries) if tries else first
+            cases = [self._easy(limit, index) for index in range(tries, tries + more)]
             replies = await self._replies(cases, self._plan.settings.variant)
-            misses += sum(_is_miss(outcome) for _, outcome in replies)
+            misses += sum(_is_miss(outcome, limit) for _, outcome in replies)
             tries += more
-        return misses <= MOST_MISSES
+        return misses <= most_misses
+
+    def _tries(self, limit: Limit) -> tuple[int, int, int]:
+        """The cases that are asked first, the most that are asked, and the most that may be missed."""
+        if limit.probes > 1:
+            return _TRIES_OF_SEVERAL_PROBES
+        case = self._easy(limit, 0)
+        chance = track_of(case).chance(case)
+        first = next((n for n in range(FIRST_TRIES, MOST_TRIES) if chance**n < LUCKY_PASS), MOST_TRIES)
+        return first, MOST_TRIES, MOST_MISSES
+
+    def _easy(self, limit: Limit, index: int) -> Case:
+        if limit.probes:
+            return _easy_probes(limit.track, limit.series, index, limit.probes, self._plan.files_for(limit))
+        return easy_case(limit.track, limit.series, index)
 
     # Asking
 
@@ -322,12 +346,16 @@ class WarmUp:
         return text_sha256(to_json(asked))[:16]
 
 
-@lru_cache(maxsize=512)
-def easy_case(name: str, series: str, index: int) -> Case:
-    axis = get_track(name).for_series(series).axis
+def _make_easy(name: str, series: str, index: int, probes: int = 0, files: tuple[Path, ...] = ()) -> Case:
+    limit = Limit(track=name, series=series, calls=1, probes=probes)
+    axis = form_of(limit).axis
     assert axis is not None
     level = axis.bounds[1] if axis.greater_is_easier else axis.bounds[0]
-    return make_chart_case(Draw(SEED, name, index, plain_level(level), series=series))
+    return make_chart_case(draw_of(limit, SEED, index, [level] * (probes or 1), files))
+
+
+# A user's images may be large, so few of those are kept.
+easy_case, _easy_probes = lru_cache(512)(_make_easy), lru_cache(5)(_make_easy)
 
 
 @lru_cache(maxsize=4)
@@ -340,10 +368,6 @@ def pointing_case(size: Size, index: int, by_click: bool) -> Case:
     track, truth = (OWN_POINT, box) if by_click else (OWN_BOXES, [box])
     prompt = track.prompt(POINTING_QUESTION, size)
     return Case(f"pointing-{index}", track.name, prompt, (Picture.from_image(image),), size, truth, "all")
-
-
-def _easy(track: Track, index: int) -> Case:
-    return easy_case(track.name, track.series[0] if track.series else "", index)
 
 
 def _job(case: Case, variant: Variant) -> Job:
@@ -365,26 +389,18 @@ def _is_placed(track: Track) -> bool:
     return track.kind in ("boxes", "point", "ui_change")
 
 
-def _has_easy_cases(track: Track) -> bool:
-    return track.axis is not None and track.reproducible
-
-
 def _has_plain_wording(case: Case) -> bool:
     return _job(case, Variant()).wording.prompt != _job(case, Variant(wording="plain")).wording.prompt
 
 
-def _first_tries(limit: Limit) -> int:
-    case = easy_case(limit.track, limit.series, 0)
-    chance = track_of(case).chance(case)
-    return next((n for n in range(FIRST_TRIES, MOST_TRIES) if chance**n < LUCKY_PASS), MOST_TRIES)
-
-
-def _is_miss(outcome: Outcome) -> bool:
-    """As the chart counts its trials: a case may hold several."""
+def _is_miss(outcome: Outcome, limit: Limit) -> bool:
+    """As the chart counts its trials: a case may hold several. Of several probes, one may be missed."""
     if outcome.status == "truncated" or outcome.filtered:
         return False
     successes = [trial.success for trial in track_of(outcome.case).trials(outcome)]
-    return fmean(successes or [outcome.grade.score]) <= 0.5
+    return (
+        successes.count(False) > 1 if limit.probes > 1 else fmean(successes or [outcome.grade.score]) <= 0.5
+    )
 
 
 def _pointing_error(job: Job, response: Response) -> float:

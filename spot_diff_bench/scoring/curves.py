@@ -43,6 +43,8 @@ _LEAST_CHANCE = 0.005
 # Half of chi-squared at 95%, with one degree of freedom.
 _LIKELIHOOD_DROP = 1.9207
 _REVERSED_TREND = -3
+_AGREEMENT_APART = 0.1
+"""The correlation that is expected between two probes of one image."""
 # An eye chart's prior: a spread in log units and the deviation of its logarithm, a lapse rate, and the weight
 # of a threshold beyond the axis against one on it.
 _USUAL_SPREAD, _SPREAD_DOUBT, _USUAL_LAPSE, _BEYOND_WEIGHT = 0.25, 0.9, 0.15, 0.25
@@ -58,13 +60,17 @@ class Design:
     cells: NDArray[np.intp]
     clusters: NDArray[np.intp]
     """These two have an entry for each trial."""
+    apart: bool = False
+    """A cluster's trials are separate probes, which share an image and are never the same question."""
 
     @classmethod
-    def of(cls, positions: Floats, chances: Floats, clusters: NDArray[np.intp]) -> "Design":
+    def of(
+        cls, positions: Floats, chances: Floats, clusters: NDArray[np.intp], apart: bool = False
+    ) -> "Design":
         # Rounding bounds the work, however many distinct levels there are.
         pairs = np.stack([np.round(positions, 3), np.round(chances, 2)], axis=1)
         distinct, cells = np.unique(pairs, axis=0, return_inverse=True)
-        return cls(distinct[:, 0], distinct[:, 1], cells.ravel(), clusters)
+        return cls(distinct[:, 0], distinct[:, 1], cells.ravel(), clusters, apart)
 
 
 @dataclass(frozen=True)
@@ -129,7 +135,7 @@ def fit_curve(design: Design, successes: Floats, length: float | None = None, na
     likelihood += 0 if length is None else _steered_prior(length)
     best = likelihood.argmax()
     peak, fitted = likelihood[best], np.exp(logs[: len(tried), best])
-    inflation = _design_effect(successes - fitted[design.cells], design.clusters)
+    inflation = _design_effect(successes - fitted[design.cells], design)
     relative = np.exp(np.maximum((likelihood - peak) / inflation, -60)).reshape(len(SPREADS), -1)
 
     shapes = relative @ _WIDTHS / (relative @ _WIDTHS).sum()
@@ -229,10 +235,12 @@ def _against_flat(design: Design, won: Floats, tried: Floats) -> tuple[float, fl
     return float(likelihoods.max()), float(trend)
 
 
-def _design_effect(residuals: Floats, clusters: NDArray[np.intp]) -> float:
+def _design_effect(residuals: Floats, design: Design) -> float:
     """How many trials carry the information of one independent trial, given that those of a cluster agree."""
-    sizes = np.bincount(clusters)
+    sizes = np.bincount(design.clusters)
     worst = (sizes**2).sum() / sizes.sum()
-    # The prior is one cluster whose trials agree, so with little evidence a cluster counts as one trial.
-    together = (np.bincount(clusters, residuals) ** 2).sum() + worst**2
+    # The prior is one more cluster. Unless its trials are known to be apart, they all agree, so that with
+    # little evidence a cluster counts as one trial.
+    usual = 1 + _AGREEMENT_APART * (worst - 1) if design.apart else worst
+    together = (np.bincount(design.clusters, residuals) ** 2).sum() + usual * worst
     return float(np.clip(together / ((residuals**2).sum() + worst), 1, worst))

@@ -4,7 +4,7 @@ from typing import Any, Literal, TypeAlias
 
 from pydantic import BaseModel, field_serializer, field_validator
 
-from spot_diff_bench.core.case import Level, Status, Usage
+from spot_diff_bench.core.case import Level, Size, Status, Usage
 from spot_diff_bench.core.config import Sampling, Signed
 from spot_diff_bench.core.files import FORMAT
 from spot_diff_bench.scoring.curves import Crossing
@@ -36,6 +36,15 @@ class FittedLevel(BaseModel):
         return self.bound is not None and self.bound in (self.ci95 or ())
 
 
+class Images(BaseModel):
+    """The real images that a limit was measured on. Their sizes go by area."""
+
+    count: int
+    smallest: Size
+    middle: Size
+    largest: Size
+
+
 class Threshold(FittedLevel):
     """The level at which success is halfway from chance to perfect."""
 
@@ -57,6 +66,7 @@ class Threshold(FittedLevel):
     """Set where those trials leave only a bound, or nothing: what became of most of their replies."""
     why_null: str | None = None
     """Why there is neither a value nor a bound."""
+    images: Images | None = None
 
 
 class LevelScore(BaseModel):

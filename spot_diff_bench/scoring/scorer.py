@@ -128,7 +128,7 @@ def score_run(run: StoredRun, identity: Identity, extra_profile: Profile | None 
 def _track_of(name: str, cases: Sequence[CaseResult]) -> Track:
     """The form that the cases share, or the standard one where a chart holds several or none."""
     track = get_track(name)
-    forms = [track_of(case.case) for case in (cases if track.simple_form else cases[:1])]
+    forms = [track_of(case.case) for case in (cases if track.other_forms else cases[:1])]
     return forms[0] if len(set(map(id, forms))) == 1 else track
 
 

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from spot_diff_bench.core.case import Case
 from spot_diff_bench.scoring.curves import Design, Fit, Located, fit_curve
 from spot_diff_bench.scoring.evidence import (
     Observation,
@@ -19,15 +20,16 @@ from spot_diff_bench.scoring.evidence import (
 )
 from spot_diff_bench.scoring.intervals import number_clusters
 from spot_diff_bench.scoring.limit_words import word_limit
-from spot_diff_bench.scoring.model import FittedLevel, Threshold, rounded
+from spot_diff_bench.scoring.model import FittedLevel, Images, Threshold, rounded
 from spot_diff_bench.scoring.results import CaseResult
 from spot_diff_bench.stored.records import EyeChart
 from spot_diff_bench.tracks import Axis, Outcome, Track, get_track, track_of
+from spot_diff_bench.tracks.probes.series import PROBES, by_area, is_image_set, middle_size
 
 THRESHOLD_METHOD = 2
 """Stored with each score. A change to the figures that this file gives needs a new number."""
 LEAST_LEVELS = 3
-LEAST_CLUSTERS = 12
+LEAST_CLUSTERS, _LEAST_IMAGES = 12, 8
 _TOO_FEW = f"needs {LEAST_CLUSTERS} cases over {LEAST_LEVELS} levels"
 # A level barely moves if it stays within this factor, or this share of its interval's width.
 _SMALL_FACTOR, _SMALL_SHARE = 1.2, 0.25
@@ -90,16 +92,24 @@ def track_thresholds(
     else:
         fit = fit_threshold if method > 1 else _fit_by_method_1
         found = [fit(series_axis(track, name), series[name], steered=steered) for name in sorted(series)]
+        for limit in (each for each in found if is_image_set(each.series)):
+            limit.images = _images_of(limit.series, [result.case for result in cases])
     unable = [
         each.series for each in (chart.limits if chart else ()) if each.track == track.name and each.unable
     ]
     return found + [_threshold(series_axis(track, name), name, 0, crossing="unable") for name in unable]
 
 
+def _images_of(series: str, cases: Sequence[Case]) -> Images:
+    own = {case.attributes["image"]: case.size for case in cases if case.attributes.get("series") == series}
+    sizes = by_area(list(own.values()))
+    return Images(count=len(sizes), smallest=sizes[0], middle=middle_size(sizes), largest=sizes[-1])
+
+
 def form_of(track: Track, series: str) -> Track:
     """The track that measures this series, given any form of it."""
     standard = get_track(track.name)
-    return standard.for_series(series) if standard.simple_form else track
+    return standard.for_series(series) if standard.other_forms else track
 
 
 def series_axis(track: Track, series: str) -> Axis:
@@ -132,6 +142,7 @@ class _Fitter:
 
     def __init__(self, axis: Axis, trials: Sequence[Observation], steered: bool, method: int = 2) -> None:
         self._axis, self._steered, self._method = axis, steered, method
+        self._on_images = any(is_image_set(trial.series) for trial in trials[:1])
         levels = [trial.level for trial in trials]
         whole = steered or not levels
         self.scale = Scale.of_axis(axis) if whole else Scale.between(axis, min(levels), max(levels))
@@ -139,12 +150,16 @@ class _Fitter:
     def fit(self, trials: Sequence[Observation]) -> Fit | str:
         """The curve, or why there is none."""
         levels, clusters = {trial.level for trial in trials}, [trial.cluster for trial in trials]
-        if len(levels) < (1 if self._steered else LEAST_LEVELS) or len(set(clusters)) < LEAST_CLUSTERS:
+        # With several probes on each image, a reply or two in doubt must not cost the whole limit.
+        many_probes = self._on_images and len(trials) >= PROBES * _LEAST_IMAGES
+        least_clusters = _LEAST_IMAGES if many_probes else LEAST_CLUSTERS
+        if len(levels) < (1 if self._steered else LEAST_LEVELS) or len(set(clusters)) < least_clusters:
             return _TOO_FEW
         design = Design.of(
             np.array([self.scale.position(trial.level) for trial in trials]),
             np.array([trial.chance for trial in trials], float),
             number_clusters(clusters),
+            self._on_images,
         )
         successes = np.array([trial.success for trial in trials], float)
         length = self.scale.length if self._steered else None
@@ -240,7 +255,7 @@ def _barely_moves(scale: Scale, found: Located, *others: Located) -> bool:
 
 def _spanning(found: _Found, *others: Located) -> _Found:
     """With an interval that holds whichever way the doubtful trials had gone."""
-    every = found, *others
+    every: list[Located] = [found, *others]
     return replace(found, low=min(each.low for each in every), high=max(each.high for each in every))
 
 

@@ -11,6 +11,7 @@ from spot_diff_bench.models.response import GIVEN_UP as GIVEN_UP
 from spot_diff_bench.models.response import Key as Key
 from spot_diff_bench.models.response import Response as Response
 from spot_diff_bench.models.response import text_sha256 as text_sha256
+from spot_diff_bench.tracks.probes.series import PROBES
 from spot_diff_bench.tracks.values import Variant, WordingName
 
 IMPORTED = "imported"
@@ -52,6 +53,17 @@ class Limit(BaseModel):
     """The track is ours, and not an installed package's."""
     unable: bool = False
     """In the warm-up the model failed the easiest level of the last form that it could be given."""
+    probes: int = Field(default=0, ge=0, le=PROBES)
+    """Where the series is a set of real images, how many go on each."""
+
+
+class OwnImages(BaseModel):
+    """A user's set of images. Their files are not named."""
+
+    series: str
+    label: str
+    """The name of their folder. It is private: leave it out of anything published."""
+    checksums: list[str]
 
 
 class EyeChart(BaseModel):
@@ -61,6 +73,7 @@ class EyeChart(BaseModel):
     success: float = Field(default=0.5, ge=0.5, le=0.9)
     """Where the levels gather: 0.5 is halfway from chance to perfect, and 0.9 is right 9 times in 10."""
     limits: list[Limit]
+    own_images: list[OwnImages] = Field(default_factory=list)
 
 
 class CapStop(BaseModel):

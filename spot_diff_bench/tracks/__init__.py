@@ -1,8 +1,8 @@
 """The registry of tracks: ours, and those that installed packages add through an entry point.
 
 base, values and prompts say what a track is. making, grading and oracle put one to work. kit/ and drawing/
-hold parts that tracks share, simple/ their simple forms, and own the tracks of imported cases. Every other
-module and package here is a track.
+hold parts that tracks share, simple/ their simple forms, probes/ their forms on real images, and own the
+tracks of imported cases. Every other module and package here is a track.
 """
 
 from collections.abc import Iterable
@@ -127,7 +127,7 @@ def track_of(case: Case) -> Track:
 
 def track_of_prompt(prompt: str) -> Track | None:
     """The track that words its prompts like this one. The baselines get nothing else to go by."""
-    forms = (form for track in map(get_track, _entries()) for form in (track, track.simple_form) if form)
+    forms = (form for track in map(get_track, _entries()) for form in (track, *track.other_forms))
     return next((form for form in forms if form.marker in prompt), None)
 
 

@@ -13,6 +13,7 @@ from typing import Any
 from spot_diff_bench.answers import opening_answer, parse_reply
 from spot_diff_bench.core.case import Box, Case, Question
 from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.tracks.probes.series import is_image_set
 from spot_diff_bench.tracks.prompts import Slot, Task, Templates, read_task, write_prompt
 from spot_diff_bench.tracks.values import (
     Axis,
@@ -52,6 +53,8 @@ class Track(ABC):
     """The values that `Draw.series` may take, if `trials` fits several curves. The first is the usual one."""
     simple_form: Track | None = None
     """A track of the same name that shows the axis with the least task. Its one series is not in `series`."""
+    probe_form: Track | None = None
+    """A track of the same name that plants the axis on real images. Each set of images is a series of it."""
     reproducible: bool = True
     """False if other machines draw other pixels. The shipped pixels are then the freeze."""
     source_kind: str | None = None
@@ -69,8 +72,14 @@ class Track(ABC):
     def simple_series(self) -> str | None:
         return self.simple_form.series[0] if self.simple_form else None
 
+    @property
+    def other_forms(self) -> list[Track]:
+        return [form for form in (self.simple_form, self.probe_form) if form]
+
     def for_series(self, series: str | None) -> Track:
-        """The track that makes, grades and measures this series: the simple form, or else this one."""
+        """The track that makes, grades and measures this series: one of `other_forms`, or else this one."""
+        if self.probe_form and is_image_set(series):
+            return self.probe_form.for_series(series)
         return self.simple_form if self.simple_form and series == self.simple_series else self
 
     # Making cases

@@ -37,6 +37,8 @@ def _was_finished(answer: Any, reply: Reply, wording: Wording) -> bool:
     was asked for. It must lie outside the reasoning, and must not be one that another character would
     change: "Answer: 1" may have been on its way to 12.
     """
+    if wording.items > 1 and len(answer or ()) < wording.items:
+        return False
     text = reply.text
     with answers_from_prose() as from_prose:
         opens_with_it = wording.read(text.strip().partition("\n")[0]) == answer and not from_prose

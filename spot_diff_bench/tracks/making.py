@@ -46,9 +46,13 @@ def case_id(track: str, index: int) -> str:
     return f"{track}-{index:04d}"
 
 
+def series_names(track: Track) -> list[str]:
+    return [name for form in (track, *track.other_forms) for name in form.series]
+
+
 def check_series(track: Track, series: str | None) -> None:
-    names = [*track.series, *filter(None, [track.simple_series])]
-    if series and series not in names:
+    names = series_names(track)
+    if series and series not in names and track.for_series(series) is track:
         known = f"It has: {', '.join(names)}." if names else "It has only one."
         raise InputError(f"{track.name} has no series {series!r}. {known}")
 

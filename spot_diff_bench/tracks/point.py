@@ -17,6 +17,7 @@ from spot_diff_bench.tracks.kit.boxes import area, centre, click_on
 from spot_diff_bench.tracks.kit.panels import BODIES, draw_backdrop, draw_dashboard
 from spot_diff_bench.tracks.kit.placing import FreeSpace
 from spot_diff_bench.tracks.kit.tallies import share
+from spot_diff_bench.tracks.probes.targets import Targets
 from spot_diff_bench.tracks.prompts import (
     BEST_GUESS,
     POINT_SLOTS,
@@ -64,6 +65,7 @@ class Point(Track):
         title="Smallest target clicked",
         lead="clicks a target {times} smaller",
     )
+    probe_form = Targets(name, axis)
     captions = {"mean_miss": "mean distance from its centre, in px"}
 
     def make(self, draw: Draw) -> Draft:

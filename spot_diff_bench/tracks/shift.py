@@ -7,6 +7,7 @@ from spot_diff_bench.tracks.drawing.colors import RGB, jitter
 from spot_diff_bench.tracks.drawing.shapes import turned
 from spot_diff_bench.tracks.kit.pairs import PairTrack, State, draw_pair
 from spot_diff_bench.tracks.kit.panels import SCENE, label_wordings
+from spot_diff_bench.tracks.probes.changes import Shifts
 from spot_diff_bench.tracks.prompts import Task
 from spot_diff_bench.tracks.simple.forms import RaisedCircle
 from spot_diff_bench.tracks.values import Axis, Draft, Draw
@@ -42,6 +43,7 @@ class Shift(PairTrack):
         lead="sees a shift {times} smaller",
     )
     simple_form = RaisedCircle(name, axis)
+    probe_form = Shifts(name, axis)
 
     def make(self, draw: Draw) -> Draft:
         distance, label = self.level_and_label(draw)

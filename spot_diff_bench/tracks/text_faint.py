@@ -5,6 +5,7 @@ from random import Random
 import numpy as np
 
 from spot_diff_bench.tracks.kit.transcription import CodeTrack, code_wordings
+from spot_diff_bench.tracks.probes.codes import FaintCodes
 from spot_diff_bench.tracks.simple.forms import FaintDigits
 from spot_diff_bench.tracks.values import Axis
 
@@ -29,6 +30,7 @@ class TextFaint(CodeTrack):
         lead="reads text {times} fainter",
     )
     simple_form = FaintDigits(name, axis)
+    probe_form = FaintCodes(name, axis)
 
     def greys(self, coverage: np.ndarray, level: float, rng: Random) -> np.ndarray:
         return np.asarray(rng.randint(*_PAPERS) - (coverage * round(level) + 127) // 255)

@@ -17,6 +17,7 @@ from spot_diff_bench.tracks.kit.ink import PAPER, ink_cues, ink_depth, margin_fl
 from spot_diff_bench.tracks.kit.reading import read_line
 from spot_diff_bench.tracks.kit.tallies import scores_by
 from spot_diff_bench.tracks.kit.transcription import EXACT_WEIGHT, Transcription
+from spot_diff_bench.tracks.probes.codes import SmallCodes
 from spot_diff_bench.tracks.prompts import Slot, Task, three_wordings
 from spot_diff_bench.tracks.simple.forms import Digits
 from spot_diff_bench.tracks.values import CANVAS, Axis, Draft, Draw, Outcome, Trial
@@ -95,6 +96,7 @@ class TextRead(Transcription):
     )
     series = tuple(SCRIPTS)
     simple_form = Digits(name, axis)
+    probe_form = SmallCodes(name, axis)
     captions = {
         **Transcription.captions,
         "by_script": "Score by script",

@@ -5,6 +5,7 @@ from random import Random
 
 from spot_diff_bench.tracks.kit.pairs import PairTrack, State, draw_pair
 from spot_diff_bench.tracks.kit.panels import SCENE, label_wordings
+from spot_diff_bench.tracks.probes.changes import Tints
 from spot_diff_bench.tracks.prompts import Task
 from spot_diff_bench.tracks.values import Axis, Draft, Draw
 
@@ -34,6 +35,7 @@ class Tint(PairTrack):
         title="Faintest change of shade seen",
         lead="sees a tint {times} fainter",
     )
+    probe_form = Tints(name, axis)
 
     def make(self, draw: Draw) -> Draft:
         levels, label = self.level_and_label(draw)

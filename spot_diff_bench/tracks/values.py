@@ -36,6 +36,8 @@ class Draw:
     """The folder that `sources` were found in."""
     series: str | None = None
     """One of `Track.series`, or "" for any. The case must then count towards that series' threshold."""
+    probes: tuple[float, ...] = ()
+    """For a series of real images, the level of each probe. Without them, all are at `level`."""
 
     def rng(self, purpose: str = "") -> Random:
         """This case's own random numbers. Each purpose is an independent stream."""
@@ -103,6 +105,8 @@ class Wording:
     """The reply is free text: a judge reads it, and `Track.grade_verdict` grades what the judge found."""
     bare: bool = False
     """The prompt asks for the answer alone, so a reply may open with it and need not declare it."""
+    items: int = 1
+    """Where the answer is a list of so many, one that was cut off with fewer is not finished."""
 
     def question(self, case: Case) -> Question:
         return Question(self.prompt, tuple(image.png() for image in case.images), self.no_difference)
@@ -167,6 +171,8 @@ class Axis:
     """The limit as a heading, such as "Smallest shift seen"."""
     lead: str = ""
     """One model's lead over another in words, such as "sees a shift {times} smaller"."""
+    advice: str = ""
+    """What holds from a level on, such as "text of {level} or more is read"."""
 
     @property
     def greater_is_easier(self) -> bool:

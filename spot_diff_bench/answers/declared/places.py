@@ -167,21 +167,29 @@ def point(text: str, frame: Frame) -> list[float] | None:
 
 
 def only_point(text: str, frame: Frame) -> list[float] | None:
-    if tags := set(_MOLMO.findall(text)):
-        return _molmo_point(tags, frame)
+    points = points_in(text, frame)
+    return points[0] if len(points) == 1 else None
+
+
+def points_in(text: str, frame: Frame) -> list[list[float]]:
+    """Each different point, in order. Empty if some point is not whole."""
+    if tags := _MOLMO.findall(text):
+        return _molmo_points(tags, frame)
     text = " ".join(plain(text).split())
     named = _NAMED_COORDINATE.findall(text)
     xs, ys = ([float(value) for name, value in named if name.lower() == axis] for axis in "xy")
     if len(xs) != len(ys):
-        return None
-    points = {frame.point(x, y, named=True) for x, y in zip(xs, ys, strict=True)}
-    points |= {frame.point(float(first), float(second)) for first, second in _COORDINATE_PAIR.findall(text)}
-    return list(points.pop()) if len(points) == 1 else None
+        return []
+    points = [frame.point(x, y, named=True) for x, y in zip(xs, ys, strict=True)]
+    points += [frame.point(float(first), float(second)) for first, second in _COORDINATE_PAIR.findall(text)]
+    return list(map(list, dict.fromkeys(points)))
 
 
-def _molmo_point(tags: set[str], frame: Frame) -> list[float] | None:
-    """Molmo2 writes the image's number, the point's, then x and y. The tag always means 0 to 1000."""
-    one = re.fullmatch(r"\s*\d+\s+\d+\s+(\d{1,4})\s+(\d{1,4})\s*", tags.pop())
-    if one is None or tags or frame.size is None:
-        return None
-    return list(Frame(frame.size, "norm1000").point(int(one[1]), int(one[2])))
+def _molmo_points(tags: list[str], frame: Frame) -> list[list[float]]:
+    """Molmo2 writes the image's number, then each point's number, x and y. The tag always means 0 to 1000."""
+    if len(set(tags)) > 1 or frame.size is None:
+        return []
+    if not re.fullmatch(r"\s*\d+(?:\s+\d+\s+\d{1,4}\s+\d{1,4})+\s*", tags[0]):
+        return []
+    grid, numbers = Frame(frame.size, "norm1000"), tags[0].split()
+    return [list(grid.point(int(x), int(y))) for x, y in zip(numbers[2::3], numbers[3::3], strict=True)]

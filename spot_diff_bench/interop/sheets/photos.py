@@ -2,23 +2,21 @@
 
 import os
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image
 
 from spot_diff_bench.core.case import Box, Size
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.files import write_whole
-from spot_diff_bench.core.images import MAX_CASE_PIXELS, Picture, Turn, exif_turn
+from spot_diff_bench.core.images import Picture, Turn, exif_turn
+from spot_diff_bench.core.photos import open_photo, read_photo
 from spot_diff_bench.datasets.images import stored_name
 from spot_diff_bench.interop.sheets.cells import Percent, quoted
 from spot_diff_bench.interop.sheets.truths import Truth
-
-FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "GIF", "TIFF")
 
 FRAMES = ("upright", "raw")
 """Labelling tools show a photo after its EXIF rotation. Most programs read it without."""
@@ -70,7 +68,7 @@ class PhotoFolder:
             raise InputError(f"the image {quoted(name)} is a URL. Download it, and give its file.")
         path = self._path(name.replace("\\", "/"))
         if path not in self.photos:
-            with _opened(path) as image:
+            with open_photo(path) as image:
                 # Pillow turns a TIFF upright as it opens it.
                 exif = None if image.format == "TIFF" else image.getexif().get(ExifTags.Base.Orientation)
                 self.photos[path] = Photo(path, image.size, exif_turn(exif))
@@ -108,8 +106,7 @@ def _caseless(name: str) -> str:
 def store_photo(folder: Path | None, max_side: int | None, photo: Photo) -> Picture | str:
     """The stored image, or why it cannot be read. Without a folder it is only decoded."""
     try:
-        with _opened(photo.path) as raw:
-            image = _plain_pixels(ImageOps.exif_transpose(raw))
+        image = read_photo(photo.path)
     except InputError as error:
         return str(error)
     if folder is None:
@@ -119,37 +116,6 @@ def store_photo(folder: Path | None, max_side: int | None, photo: Photo) -> Pict
     picture = Picture.from_image(image)
     write_whole(path := folder / stored_name(picture), picture.png())
     return Picture(picture.digest, path, picture.checksum)
-
-
-def _plain_pixels(image: Image.Image) -> Image.Image:
-    if image.mode.startswith("I;16"):
-        import numpy as np
-
-        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-    image = image.convert("RGBA" if image.has_transparency_data else "RGB")
-    # A photo's metadata may say where it was taken, and would go to the provider.
-    image.info.clear()
-    return image
-
-
-@contextmanager
-def _opened(path: Path) -> Iterator[Image.Image]:
-    try:
-        with Image.open(path, formats=FORMATS) as image:
-            if image.width * image.height > MAX_CASE_PIXELS:
-                raise InputError(f"{path} is past the limit of {MAX_CASE_PIXELS:,} pixels.")
-            # A phone's JPEG often holds a second picture, such as a depth map.
-            if getattr(image, "is_animated", False) and image.format != "MPO":
-                raise InputError(f"{path} holds several frames. Save the one to ask about.")
-            if image.mode in ("I", "F"):
-                raise InputError(f"{path} has 32 bits a pixel. Save it with 8 or 16.")
-            yield image
-    except InputError:
-        raise
-    except UnidentifiedImageError:
-        raise InputError(f"{path} is not a PNG, JPEG, WebP, BMP, GIF or TIFF image.") from None
-    except (OSError, SyntaxError, ValueError, EOFError, Image.DecompressionBombError) as error:
-        raise InputError(f"{path} cannot be decoded ({error}).") from error
 
 
 def frames_that_fit(boxes: Sequence[Box], photo: Photo, stated_size: Size | None) -> set[str]:

@@ -22,9 +22,11 @@ from spot_diff_bench.reports.chart.drawing import (
     text_width,
 )
 from spot_diff_bench.reports.chart.rows import Row, limit_rows
+from spot_diff_bench.reports.image_sets import image_sets
 from spot_diff_bench.scoring.limit_words import UNABLE, word_limit
 from spot_diff_bench.scoring.model import Threshold
 from spot_diff_bench.scoring.scorer import ScoredRun
+from spot_diff_bench.tracks.probes.series import is_image_set
 
 _MARGIN, _GUTTER, _COLUMN, _LANE = 36, 48, 580, 16
 _BAND = _COLUMN - samples.WIDTH - 16
@@ -33,11 +35,8 @@ _AXIS_START, _SHORTEST_AXIS, _LONGEST_AXIS = 26, _BAND / 2, _BAND - 26 - 14
 _LABEL_GAP = 6
 _MOST_ROWS_IN_ONE_COLUMN = 4
 _MOST_TICKS = 7
-_SECTIONS = {
-    False: ("Standard forms", "Pages, scenes and panels."),
-    True: ("Simple forms", "Plain pictures and one-word answers, so not comparable with the standard forms."),
-}
-"""A heading and a note, by whether the rows are of simple forms."""
+_STANDARD = "Standard forms", "Pages, scenes and panels that we draw."
+_SIMPLE = "Simple forms", "Plain pictures and one-word answers, so not comparable with the standard forms."
 
 
 @dataclass(frozen=True)
@@ -73,15 +72,32 @@ def draw_chart(
     columns = 1 if len(drawn) <= _MOST_ROWS_IN_ONE_COLUMN else 2
     with new_drawing(2 * _MARGIN + columns * (_COLUMN + _GUTTER) - _GUTTER, 1, " ".join(said)) as drawing:
         top = _draw_heading(drawing, runs, names)
-        for simple, heading in _SECTIONS.items():
-            section = [row for row in drawn if row.is_simple == simple]
-            if section and any(row.is_simple for row in drawn):
+        sections = _sections(drawn, runs)
+        for heading, section in sections.items():
+            if list(sections) != [_STANDARD]:
                 top = _draw_section_heading(drawing, *heading, top)
             for start in range(0, len(section), columns):
                 top = _draw_line_of_rows(drawing, section[start : start + columns], runs, pictures, top)
         top = _list_without_level(drawing, [row for row in rows if row not in drawn], names, top)
         drawing.set_height(round(_draw_key(drawing, rows, top) + 18))
     return drawing
+
+
+def _sections(rows: Sequence[Row], runs: Sequence[ScoredRun]) -> dict[tuple[str, str], list[Row]]:
+    """The rows under each heading and its note. Limits under different headings do not compare."""
+    headings = {
+        images.series: (images.title, f"Probes on {images.extent}." if images.extent else "")
+        for run in reversed(runs)
+        for images in image_sets(run.score)
+    }
+    # Two folders may have one name.
+    for series, (title, note) in list(headings.items()):
+        if sum(other == title for other, _ in headings.values()) > 1:
+            headings[series] = f"{title} ({series})", note
+    sections: dict[tuple[str, str], list[Row]] = {_STANDARD: [], _SIMPLE: []}
+    for row in rows:
+        sections.setdefault(headings.get(row.series, _SIMPLE if row.is_simple else _STANDARD), []).append(row)
+    return {heading: section for heading, section in sections.items() if section}
 
 
 def _draw_heading(drawing: Drawing, runs: Sequence[ScoredRun], names: Sequence[str]) -> float:
@@ -118,6 +134,7 @@ def _letter(place: int) -> str:
 
 def _draw_section_heading(drawing: Drawing, heading: str, note: str, top: float) -> float:
     drawing.page.plot([_MARGIN, drawing.width - _MARGIN], [top + 2, top + 2], color=LINE, linewidth=1)
+    heading = shortened(heading, _COLUMN / 2, 17, bold=True)
     drawing.text(_MARGIN, top + 26, heading, 17, INK, bold=True)
     drawing.text(_MARGIN + text_width(heading, 17, bold=True) + 12, top + 26, note, 11, MUTED)
     return top + 36
@@ -134,7 +151,8 @@ def _draw_line_of_rows(
     bottom = top + 24 + max(max(map(len, lanes)) * _LANE + 6, 30)
     for column, row in enumerate(rows):
         left = _MARGIN + column * (_COLUMN + _GUTTER)
-        drawing.text(left, top + 16, shortened(row.title, _BAND, 14, bold=True), 14, INK, bold=True)
+        title = row.subject if is_image_set(row.series) else row.title
+        drawing.text(left, top + 16, shortened(title, _BAND, 14, bold=True), 14, INK, bold=True)
         _draw_band(drawing, row, lanes[column], left, top + 24, bottom)
         if sample := samples.sample_of(row, runs, pictures):
             _draw_sample(drawing, row, sample, left + _COLUMN, bottom)

@@ -18,9 +18,12 @@ class Row:
     """One for each run. None where a run did not measure it."""
 
     @property
+    def subject(self) -> str:
+        return self.axis.title or f"{self.track.name}: {self.axis.name}"
+
+    @property
     def title(self) -> str:
-        title = self.axis.title or f"{self.track.name}: {self.axis.name}"
-        return f"{title}, {self.series}" if self.series else title
+        return f"{self.subject}, {self.series}" if self.series else self.subject
 
     @property
     def is_simple(self) -> bool:

@@ -13,6 +13,7 @@ from spot_diff_bench.reports.chart.rows import Row
 from spot_diff_bench.scoring.scorer import ScoredRun
 from spot_diff_bench.stored.images import checked_png
 from spot_diff_bench.tracks import track_of
+from spot_diff_bench.tracks.probes.series import is_image_set
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -53,7 +54,7 @@ def sample_of(row: Row, runs: Sequence[ScoredRun], pictures: Mapping[str, Pictur
             images = [decode_png(png) for png in pngs]
             if _counts_things(row) and level <= _MOST_COUNTABLE:
                 return Sample(_whole(images[0]), level, place)
-            return Sample(_side_by_side(_views(row, case, images)), level, place)
+            return Sample(_side_by_side(_views(row, case, level, images)), level, place)
     return None
 
 
@@ -71,11 +72,16 @@ def _whole(image: Image.Image) -> Image.Image:
     return sheet
 
 
-def _views(row: Row, case: Case, images: Sequence[Image.Image]) -> list[tuple[Image.Image, Box]]:
+def _views(
+    row: Row, case: Case, level: float, images: Sequence[Image.Image]
+) -> list[tuple[Image.Image, Box]]:
     """The one or two places that make the case what it is."""
     first = images[0]
     if _counts_things(row):
         return [(first, (0, 0, *first.size))]
+    if is_image_set(row.series):
+        probe = case.attributes["boxes"][case.attributes["levels"].index(level)]
+        return [(image, probe) for image in images]
     box = case.attributes.get("box") or next(iter(row.track.boxes(case.truth)), None)
     if box is None:
         left, top, right, bottom = box = _drawn_area(first)

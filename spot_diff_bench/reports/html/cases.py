@@ -141,7 +141,11 @@ def _reply(run: ShownRun, result: Result, prompts: dict[str, int]) -> dict[str, 
         facts |= {"time": duration(response.seconds) if response.seconds else None, "calls": response.calls}
         facts |= {"cost": None if usage.cost is None else price(usage.cost)}
     read = answered and not result.verdict
-    reasoning = response and response.reasoning
+    text, reasoning = result.reply, response and response.reasoning
+    if run.withholds(case):
+        text, reasoning = text and "[left out, since it may describe a private image]", None
+        # A weak model may give the page's own words for a code.
+        read = read and track_of(case).kind == "point"
     sent, gate = run.sent.get(_key(result)), None
     if is_gated(case, run.score.tools) and result.status != "error":
         gate = "answered" if answered_by_diff(case, run.score.tools) else "sent" if sent else "not kept"
@@ -154,7 +158,7 @@ def _reply(run: ShownRun, result: Result, prompts: dict[str, int]) -> dict[str, 
         "fromProse": result.from_prose,
         "closeUps": [[label, picture.digest] for label, picture in sent.close_ups.items()] if sent else [],
         "status": result.status,
-        "text": result.reply and _shortened(run.clean_reply(result.reply), LONGEST_REPLY),
+        "text": text and _shortened(run.clean_reply(text), LONGEST_REPLY),
         "reasoning": reasoning and _shortened(run.clean_reply(reasoning), LONGEST_REASONING),
         "error": result.error and run.clean_error(result.error),
         "answer": _shortened(run.clean_reply(_in_words(case, result.answer)), LONGEST_REPLY)

@@ -18,6 +18,7 @@ from spot_diff_bench.scoring.intervals import Sample, estimate
 from spot_diff_bench.scoring.model import Interval, Threshold
 from spot_diff_bench.scoring.results import CaseResult
 from spot_diff_bench.tracks import Axis, Track, Trial, get_track, track_of
+from spot_diff_bench.tracks.probes.series import is_image_set
 
 _CURVE_STEPS = 48
 _MOST_TICKS = 10
@@ -61,15 +62,16 @@ class Chart:
 
 
 def charts_of(track: Track, runs: Sequence[ShownRun]) -> list[Chart]:
-    """A simple form has charts of its own, since it has its own axis."""
-    standard = get_track(track.name)
-    forms = (standard, standard.simple_form) if standard.simple_form else (track,)
-    return [chart for form in forms for chart in _charts_of_form(form, runs)]
+    """Each form of a track has charts of its own, since it has its own axis."""
+    forms = [track]
+    if get_track(track.name).other_forms:
+        forms = [track_of(result.case) for run in runs for result in run.scored.cases[track.name]]
+    return [chart for form in dict.fromkeys(forms) for chart in _charts_of_form(form, runs)]
 
 
-def _results(form: Track, run: ShownRun) -> list[CaseResult]:
+def _results(form: Track, run: ShownRun) -> Sequence[CaseResult]:
     results = run.scored.cases[form.name]
-    if get_track(form.name).simple_form is None:
+    if not get_track(form.name).other_forms:
         return results
     return [result for result in results if track_of(result.case) is form]
 
@@ -146,7 +148,8 @@ def _psychometric(track: Track, axis: Axis, runs: Sequence[ShownRun]) -> Iterato
     for run in runs:
         for trial, case in _counted_trials(track, axis, _results(track, run)):
             series.setdefault(trial.series, {}).setdefault(run.place, []).append((trial, case))
-            tested.add(trial.level if isinstance(case.level, str) else case.level)
+            own_level = isinstance(case.level, str) or is_image_set(trial.series)
+            tested.add(trial.level if own_level else float(case.level))
     levels = sorted(level for level in tested if level > axis.origin)
     if len(levels) < 2:
         return

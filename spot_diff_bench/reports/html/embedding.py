@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter, deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -40,9 +40,14 @@ class Images:
 
 
 def choose_images(
-    cases: Sequence[SharedCase], found: Mapping[str, Picture], budget: float, link_from: Path | None
+    cases: Sequence[SharedCase],
+    found: Mapping[str, Picture],
+    budget: float,
+    link_from: Path | None,
+    withheld: Set[str],
 ) -> Images:
     """Embed `budget` bytes of them, and link to the files of all from the folder `link_from`."""
+    found = {digest: picture for digest, picture in found.items() if digest not in withheld}
     close_ups = {picture.digest: picture for shared in cases for picture in shared.close_ups}
     room = _Budget({**{key: one for key, one in close_ups.items() if _size(one)}, **found}, budget)
 
@@ -59,6 +64,8 @@ def choose_images(
 
     def where(case: Case) -> str:
         own = [elements.get(picture.digest) for picture in case.images]
+        if not withheld.isdisjoint(picture.digest for picture in case.images):
+            return "left"
         if not all(own):
             return "missing"
         if all(element and element.png for element in own):

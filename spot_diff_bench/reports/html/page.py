@@ -15,6 +15,7 @@ from spot_diff_bench.core.case import STATUSES, Case, Usage
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.files import to_json, write_whole
 from spot_diff_bench.core.images import Picture
+from spot_diff_bench.reports.chart.drawing import Drawing
 from spot_diff_bench.reports.chart.layout import draw_chart
 from spot_diff_bench.reports.html.cases import browser_data, share_cases
 from spot_diff_bench.reports.html.curves import Chart, charts_of
@@ -74,8 +75,9 @@ def write_report(
     runs = show_runs(scored, profile, public)
     shared = share_cases(runs)
     found = find_images([run.stored for run in scored], cases)
-    images = choose_images(shared, found, image_bytes, None if public else path.parent)
-    chart = draw_chart(scored, [run.label for run in runs], found if image_bytes else {})
+    withheld = _withheld(runs)
+    images = choose_images(shared, found, image_bytes, None if public else path.parent, withheld)
+    chart = _draw(runs, found if image_bytes else {})
     if chart:
         for file in chart_files:
             write_whole(file, chart.encoded(file.suffix))
@@ -110,10 +112,23 @@ def write_picture(
     path: Path, scored: Sequence[ScoredRun], profile: Profile, found: Mapping[str, Picture], public: bool
 ) -> None:
     """The picture of the limits alone. Its samples are cut from the images in `found`."""
-    chart = draw_chart(scored, [run.label for run in show_runs(scored, profile, public)], found)
+    chart = _draw(show_runs(scored, profile, public), found)
     if chart is None:
         raise InputError("None of these runs has a threshold to draw. `spot_diff_bench eyechart` finds them.")
     write_whole(path, chart.encoded(path.suffix))
+
+
+def _draw(runs: Sequence[ShownRun], found: Mapping[str, Picture]) -> Drawing | None:
+    withheld = _withheld(runs)
+    pictures = {digest: picture for digest, picture in found.items() if digest not in withheld}
+    cleaned = [replace(run.scored, score=run.score) for run in runs]
+    return draw_chart(cleaned, [run.label for run in runs], pictures)
+
+
+def _withheld(runs: Sequence[ShownRun]) -> set[str]:
+    """The hashes of the images that must stay out of the report."""
+    cases = (case for run in runs for case in run.scored.stored.cases if run.withholds(case))
+    return {image.digest for case in cases for image in case.images}
 
 
 def report_beside_score(run: ScoredRun, profile: Profile, cases: Iterable[Case]) -> None:

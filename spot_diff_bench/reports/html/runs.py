@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
+from spot_diff_bench.core.case import Case
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.messages import visible
 from spot_diff_bench.reports.privacy import (
@@ -22,6 +23,7 @@ from spot_diff_bench.scoring.scorer import ScoredRun
 from spot_diff_bench.stored.evidence import Sent, read_sent
 from spot_diff_bench.stored.records import Key
 from spot_diff_bench.stored.run import StoredRun
+from spot_diff_bench.tracks.probes.series import is_private
 
 MOST_RUNS = 8
 """As many as there are colours that can be told apart."""
@@ -39,6 +41,11 @@ class ShownRun:
     clean_error: Callable[[str], str]
     sent: Mapping[Key, Sent]
     """What the diff gate sent for each reply, where the run kept it."""
+    public: bool
+
+    def withholds(self, case: Case) -> bool:
+        """Whether a case's images are left out, and with them the replies, which may describe them."""
+        return self.public and is_private(case.attributes.get("series"))
 
     @property
     def letter(self) -> str:
@@ -58,6 +65,8 @@ class ShownRun:
 def show_runs(runs: Sequence[ScoredRun], profile: Profile, public: bool) -> list[ShownRun]:
     """A report is made to be passed on, so none shows a key, a private address or a path."""
     scores = [public_score(run) for run in runs]
+    if public:
+        scores = list(map(_without_labels, scores))
     labels = [
         score.model + label.removeprefix(run.stored.settings.model)
         for run, score, label in zip(runs, scores, run_labels([run.stored for run in runs]), strict=True)
@@ -73,8 +82,14 @@ def show_runs(runs: Sequence[ScoredRun], profile: Profile, public: bool) -> list
                 comparison = compare_runs(run, runs[0], profile)
         secrets = own_secrets(run.stored.settings)
         reply, error = (partial(f, secrets=secrets) for f in (public_reply, public_value))
-        shown.append(ShownRun(place, visible(name), run, score, comparison, reply, error, _sent(run.stored)))
+        sent = _sent(run.stored)
+        shown.append(ShownRun(place, visible(name), run, score, comparison, reply, error, sent, public))
     return shown
+
+
+def _without_labels(score: Score) -> Score:
+    chart = score.eyechart and score.eyechart.model_copy(update={"own_images": []})
+    return score.model_copy(update={"eyechart": chart})
 
 
 def notices(runs: Sequence[ShownRun]) -> list[str]:

@@ -9,6 +9,7 @@ from rich.console import Console
 from spot_diff_bench.core.case import STATUSES, Usage
 from spot_diff_bench.core.messages import counted
 from spot_diff_bench.datasets.freeze import Split
+from spot_diff_bench.reports.image_sets import ImageSet, image_sets
 from spot_diff_bench.reports.terminal.page import Page, Piece, figure
 from spot_diff_bench.reports.words import (
     GUESSING,
@@ -26,6 +27,7 @@ from spot_diff_bench.scoring.index import DEFAULT_PROFILE
 from spot_diff_bench.scoring.lineup import GATE_NOTE
 from spot_diff_bench.scoring.model import Interval, Score, TrackScore
 from spot_diff_bench.tracks import get_track
+from spot_diff_bench.tracks.probes.series import is_image_set
 
 _FAULTS = STATUSES[1:]
 
@@ -136,10 +138,15 @@ def _print_index(page: Page, score: Score, profile: str, details: bool) -> None:
 
 def _print_limits(page: Page, score: Score, column: int, details: bool) -> None:
     """A track with no fit takes a line of its own only in an eye chart, or among the details."""
-    found = {name: track.threshold for name, track in score.tracks.items() if track.threshold}
+    found = {
+        name: drawn
+        for name, track in score.tracks.items()
+        if (drawn := [limit for limit in track.threshold or () if not is_image_set(limit.series)])
+    }
+    on_images = image_sets(score)
     unfit = [name for name, limits in found.items() if all(limit.crossing == "no_fit" for limit in limits)]
     folded = [] if details or score.eyechart else unfit
-    if found:
+    if found or on_images:
         page.line()
         page.line(("Limits", "bold"), ("  halfway from guessing to always right, with 95% intervals", "dim"))
     for name in (name for name in found if name not in folded):
@@ -149,6 +156,20 @@ def _print_limits(page: Page, score: Score, column: int, details: bool) -> None:
             page.flow(words, lead=f"{'' if place else name:{column}}   ", style=style)
     if folded:
         page.flow(f"No fit for {', '.join(folded)}. `score --details` says why.".split(), style="dim")
+    for images in on_images:
+        _print_image_set(page, images, column)
+
+
+def _print_image_set(page: Page, images: ImageSet, column: int) -> None:
+    page.line()
+    page.line((images.title, "bold"), (f"  {images.extent}", "dim"))
+    for name, limit in images.limits.items():
+        text = limit.text.removeprefix(f"on {images.series}, ").replace(f", {images.series}:", ":")
+        page.flow(without_label(text, name).split(), lead=f"{name:{column}}   ")
+    for sentence in images.advice():
+        page.flow(sentence.split(), style="cyan")
+    for sentence in images.cautions():
+        page.flow(sentence.split(), style="yellow")
 
 
 def _print_spending(page: Page, score: Score) -> None:

@@ -15,6 +15,11 @@ def click_on(box: Box, coords: Coords, size: Size) -> str:
     return f"Answer: {json.dumps(to_convention(centre(box) * 2, coords, size)[:2])}"
 
 
+def clicks_on(boxes: Iterable[Box], coords: Coords, size: Size) -> str:
+    """The reply that lists the centre of each box."""
+    return f"Answer: {json.dumps([to_convention(centre(box) * 2, coords, size)[:2] for box in boxes])}"
+
+
 def to_convention(box: Box, coords: Coords, size: Size) -> list[float]:
     """A pixel box as a reply in this convention gives it."""
     if coords == "pixel":

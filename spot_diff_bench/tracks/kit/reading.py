@@ -17,7 +17,7 @@ from operator import attrgetter
 import numpy as np
 from PIL import Image
 
-from spot_diff_bench.tracks.drawing.text import OVERSAMPLE, fine_advance, fine_glyph, metrics
+from spot_diff_bench.tracks.drawing.text import OVERSAMPLE, baseline, fine_advance, fine_glyph, metrics
 from spot_diff_bench.tracks.kit.ink import ink_of
 
 _BEAM = 6
@@ -113,6 +113,17 @@ def read_line(
         near = (best.glyphs.size - _SIZE_DOUBT, best.glyphs.size + _SIZE_DOUBT) if best else sizes
         best = min(filter(None, (best, reading(near, whole=False))), key=_misfit, default=None)
     return best.text if best else None
+
+
+def read_placed_line(
+    ink: np.ndarray, margin: int, characters: str, length: int, font: str, size: float
+) -> tuple[float, str]:
+    """The misfit and the text of a line of known size, whose line box lies `margin` pixels into `ink`."""
+    glyphs = _glyphs(characters, font, size)
+    left, top = margin - glyphs.lead, margin + baseline(font, size) - glyphs.rise
+    seen = np.pad(ink, ((0, glyphs.height), (0, glyphs.width)))[top : top + glyphs.height, left:]
+    best = _best_reading([_Reading(glyphs, seen, np.zeros_like(seen))], length)
+    return (best.misfit, best.text) if best else (1.0, "")
 
 
 def _best_reading(starts: Iterable[_Reading], length: int) -> _Reading | None:

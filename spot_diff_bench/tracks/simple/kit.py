@@ -15,8 +15,7 @@ from spot_diff_bench.core.case import Case, Question
 from spot_diff_bench.core.images import channel_gap, decode_png
 from spot_diff_bench.tracks.base import Track, read_bare
 from spot_diff_bench.tracks.drawing.colors import RGB
-from spot_diff_bench.tracks.drawing.shapes import Point, fill_polygon, outline, placed
-from spot_diff_bench.tracks.drawing.sprites import Rect
+from spot_diff_bench.tracks.drawing.shapes import Point, Rect, fill_polygon, outline, placed
 from spot_diff_bench.tracks.drawing.text import text_mask
 from spot_diff_bench.tracks.values import CANVAS, Axis, Draft, Draw, Outcome, Trial, Variant, Wording
 
@@ -92,7 +91,7 @@ class SimpleForm(Track):
     def cues(self, case: Case) -> Mapping[str, float]:
         ink = ink_of(case.images[0].open())
         left, top, _, _ = ink.getbbox() or (0, 0, 0, 0)
-        return {"ink area": int(np.count_nonzero(ink)), "left": left, "top": top}
+        return {"ink area": int(np.count_nonzero(np.asarray(ink))), "left": left, "top": top}
 
     def flaw(self, case: Case) -> str | None:
         box = ink_of(case.images[0].open()).getbbox()
@@ -131,7 +130,7 @@ def digit_mask(digit: str) -> Image.Image:
 
 def number_mask(number: int) -> Image.Image:
     """At a fixed pitch, so that the oracle can match each digit exactly under noise."""
-    return Image.fromarray(np.hstack([digit_mask(digit) for digit in str(number)]))
+    return Image.fromarray(np.hstack([np.asarray(digit_mask(digit)) for digit in str(number)]))
 
 
 def draw_circle(image: Image.Image, centre: Point, width: float, color: str) -> Rect:
