@@ -81,7 +81,7 @@ def track_thresholds(
     steered = chart is not None
     series: dict[str, list[Observation]] = {}
     for outcome in (outcome for case in cases for outcome in case.outcomes):
-        for trial in _observed(outcome):
+        for trial in observed(outcome):
             series.setdefault(trial.series, []).append(trial)
     why_not = None if steered else track.why_no_threshold([case.case for case in cases])
     if any(attempt.status == "error" for case in cases for attempt in case.attempts):
@@ -277,7 +277,7 @@ def _fit_by_method_1(axis: Axis, trials: Sequence[Observation], *, steered: bool
     return _threshold(axis, trials[0].series, len(kept), **figures)
 
 
-def _observed(outcome: Outcome) -> list[Observation]:
+def observed(outcome: Outcome) -> list[Observation]:
     track = track_of(outcome.case)
     return observe(track.trials(outcome), why_no_answer(outcome), track.cluster(outcome.case))
 
