@@ -73,7 +73,7 @@ def rendered(site: Site, work: Path, seed: int) -> list[Path]:
     """The truth files of a site's edits. Each names its two screenshots, which lie beside it."""
     out = work / f"seed-{seed}" / site.name
     if not (out / "complete").exists():
-        root = _installed(site, work / "sites" / site.name)
+        root = installed(site, work / "sites" / site.name)
         out.mkdir(parents=True, exist_ok=True)
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=find_chromium(), args=FLAGS)
@@ -115,7 +115,7 @@ def _shows(before: Path, after: Path) -> bool:
     return old.shape != new.shape or np.count_nonzero(np.abs(old - new) > 5) >= 36
 
 
-def _installed(site: Site, folder: Path) -> Path:
+def installed(site: Site, folder: Path) -> Path:
     """Only unpacked, so that none of the package's scripts is run."""
     if not (folder / site.folder).exists():
         folder.mkdir(parents=True, exist_ok=True)
