@@ -3,8 +3,8 @@
     python benchmarks/hard_tracks.py --time          # `hard` from an empty cache: under a minute
     python benchmarks/hard_tracks.py [TRACK...]      # audit and oracle: 1 to 8 minutes a track
 
-The cases cover the levels of `hard` and, on the tracks that are new in it, the whole axis. A simple form is
-given as TRACK:SERIES, and covers its whole axis.
+The cases cover the levels of `hard` and, on the tracks that are new in it, the whole axis.
+A simple form or a pack is given as TRACK:SERIES, and covers its whole axis.
 """
 
 import argparse

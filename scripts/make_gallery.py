@@ -136,9 +136,21 @@ def save_simple_forms() -> None:
     save_sheet(tiles, "simple")
 
 
+def save_probes() -> None:
+    shown = {"text_read:pages": 1, "text_faint:photos": 0, "point:documents": 7, "shift:pages": 7}
+    tiles = []
+    for name, index in shown.items():
+        track, series = name.split(":")
+        levels = get_track(track).for_series(series).axis.levels[:6]
+        case = make_case(Draw(7, track, index, series=series, probes=levels))
+        tiles.append((name, whole(case, mark=False)))
+    save_sheet(tiles, "probes")
+
+
 def main() -> None:
     FOLDER.mkdir(parents=True, exist_ok=True)
     save_simple_forms()
+    save_probes()
     chosen = {name: samples(cases) for name, cases in by_track(load_dataset()).items()}
     fine = {name: samples([make_case(Draw(7, name, index)) for index in range(8)]) for name in LATER_TRACKS}
     for name, cases in (chosen | fine).items():

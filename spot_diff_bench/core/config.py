@@ -29,7 +29,17 @@ from spot_diff_bench.core.files import fold_keys, read_yaml, validate
 
 Command: TypeAlias = Literal["run", "eyechart", "export", "import", "open_model"]
 """The last also serves `diff --model`."""
-Feature: TypeAlias = Literal["calls", "images", "sampling", "effort", "http", "detail", "chat", "local"]
+Feature: TypeAlias = Literal[
+    "calls",  # It may be slow, fail or cost money.
+    "images",  # It looks at them.
+    "temperature",
+    "token_limit",
+    "effort",
+    "http",  # It has a host and a key.
+    "detail",  # OpenAI's image detail.
+    "chat",  # OpenAI's chat completions.
+    "local",
+]
 """What an adapter may have a use for. `models/registry.py` lists each adapter's."""
 
 AUTO = "auto"
@@ -137,7 +147,7 @@ class Sampling(_Settings):
         Setting(
             "Sent only if given.",
             commands=(*_ANY_MODEL, "import"),
-            needs="sampling",
+            needs="temperature",
             shapes_reply=True,
             shown="temperature {:g}",
         ),
@@ -158,7 +168,7 @@ class Sampling(_Settings):
         Setting(
             "The most tokens in a reply, reasoning included.",
             commands=(*_ANY_MODEL, "import"),
-            needs="sampling",
+            needs="token_limit",
             may_rise=True,
             shown="max {:,} tokens",
         ),

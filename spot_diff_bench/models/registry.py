@@ -1,4 +1,4 @@
-"""From the user's choice of adapter to one that can be asked. To add a provider, add a row to `_ADAPTERS`."""
+"""From the user's choice of adapter to one that can be asked. docs/architecture.md says how to add one."""
 
 import os
 import pkgutil
@@ -15,7 +15,7 @@ from spot_diff_bench.models.hosted.endpoint import base_url, origin_of
 
 HUMAN = "human"
 BASELINES = {"pixel_oracle": "spot_diff_bench.tracks.oracle", "blind": "spot_diff_bench.models.blind"}
-_FUNCTION: frozenset[Feature] = frozenset({"calls", "images", "sampling", "effort"})
+_FUNCTION: frozenset[Feature] = frozenset({"calls", "images", "temperature", "token_limit", "effort"})
 _API: frozenset[Feature] = _FUNCTION | {"http"}
 _BEFORE_ADAPTIVE_THINKING = re.compile(r"claude-(3|\w+-4([-.][0-5]\b|[-@]\d{8}|$))")
 
@@ -40,7 +40,7 @@ _ADAPTERS = {
     "anthropic": _Row("hosted.anthropic_messages:AnthropicMessages", _API, "anthropic", needs_limit=True),
     "local": _Row(
         "local:LocalModel",
-        frozenset({"calls", "images", "sampling", "local"}),
+        _FUNCTION - {"effort"} | {"local"},
         defaults={"max_tokens": 1024, "temperature": 0.0},
     ),
 }
@@ -57,7 +57,7 @@ class ModelSpec:
     origin: str | None = None
     """Of its API."""
     api: str | None = None
-    """Whose SDK and variables it uses."""
+    """The name of its variables, as in OPENAI_API_KEY. A model with one is hosted, and is billed."""
     needs_limit: bool = False
     """Its API takes no request without a token limit."""
     flag_prefix: str = ""
@@ -81,6 +81,11 @@ class ModelSpec:
     def serves_a_model(self) -> bool:
         """We send the request ourselves, as against calling a baseline or a user's function."""
         return self.name in _ADAPTERS
+
+    @property
+    def has_batches(self) -> bool:
+        """`hosted/batches.py` speaks its batch API."""
+        return self.api in ("openai", "anthropic")
 
     @property
     def is_function(self) -> bool:

@@ -20,7 +20,11 @@ def image_notes(plan: Plan) -> Iterator[str]:
             yield f"some images of {visible(found.label)} are left out:\n{listing(left_out)}"
         usual = _used(plan, series, [*begun, *(forms[0] for forms in plan.new_limits)])
         most = _used(plan, series, [*begun, *(form for forms in plan.new_limits for form in forms)])
-        more = f" If the model needs one probe at a time, {most} will." if most > usual else ""
+        more = (
+            f" If the model needs one probe at a time, {most} will."
+            if most > usual and plan.config.probe
+            else ""
+        )
         yield (
             f"{usual} of the {counted(found.found, 'image')} in {visible(found.label)} will {where}, with "
             f"probes on them and without their metadata.{more} Their limits have the series {series}."

@@ -172,7 +172,7 @@ def in_folder(blank: Plan, found: StoredRun | None) -> Plan:
 
 def _blank_plan(model: ModelSpec) -> Plan:
     config = model.config
-    if config.batch and model.api is None:
+    if config.batch and not model.has_batches:
         raise InputError(f"The adapter {model.name} has no batch API. Leave out --batch.")
     judge = choose_judge(model)
     template = _read_prompt(config.judge_prompt_file)

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator, Sequence
 from contextlib import AsyncExitStack
 
-from spot_diff_bench.core.config import SETTINGS
+from spot_diff_bench.core.config import Sampling
 from spot_diff_bench.core.event_loop import run_to_end
 from spot_diff_bench.core.messages import counted, dollars
 from spot_diff_bench.core.parallel import Pool
@@ -242,8 +242,7 @@ class Session:
             )
         yield from self._unchosen()
         yield from image_notes(plan)
-        sampling = any(SETTINGS[name].needs in ("sampling", "effort") for name in plan.config.changed())
-        if plan.model.is_function and sampling:
+        if plan.model.is_function and Sampling.model_fields.keys() & plan.config.changed():
             yield "sampling settings are recorded, but your adapter does not receive them."
 
     def _unchosen(self) -> Iterator[str]:

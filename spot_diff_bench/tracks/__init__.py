@@ -71,6 +71,7 @@ LATER_TRACKS = (
     "screen",
     "point",
 )
+"""The others. `stream` leaves them out unless they are named."""
 BUILT_IN = FIRST_TRACKS + LATER_TRACKS
 """Each is a module or a package here that defines TRACK."""
 OWN = ("own_choice", "own_yes_no", "own_number", "own_text", "own_boxes", "own_point")

@@ -268,6 +268,17 @@ def test_charts_on_other_cases_are_set_side_by_side(doc):
     assert "<svg" in Path("chart.svg").read_text("utf-8") and "shift" in printed["compare"]
 
 
+@pytest.mark.docs("docs/eyechart.md", "--images my-screenshots")
+def test_a_folder_and_the_packs_are_charted(doc):
+    Path("my-screenshots").mkdir()
+    dashboard().save("my-screenshots/home.png")
+    own, packs = (words[1:] for words in doc.commands())
+    doc.run_words(["spot_diff_bench", *own, "--track", "point"])
+    (limit,) = doc.score("results/ours")["tracks"]["point"]["threshold"]
+    assert (limit["n"], limit["crossing"], limit["images"]["count"]) == (72, "better_than", 1)
+    assert "120 requests" in doc.run_words(["spot_diff_bench", *packs, "--dry-run", "--no-probe"])
+
+
 @pytest.mark.docs("docs/eyechart.md", "--adapter human")
 def test_a_person_answers_on_a_local_page(doc, monkeypatch):
     def answer_each(address):

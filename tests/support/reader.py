@@ -126,14 +126,18 @@ class Reader(ExitStack):
                 for name, value in (word.split("=", 1) for word in words[1:]):
                     self.setenv(name, f"the-{name}" if value == "..." else value)
                 continue
-            if words[0] == "spot_diff_bench" and not new_process:
-                result = CliRunner().invoke(main, words[1:], catch_exceptions=False)
-                code, output = result.exit_code, result.output
-            else:
-                code, output = _in_new_process(words)
-            assert code == exit_code, f"{shlex.join(words)}\n{output}"
-            printed[" ".join(words)] = " ".join(output.split())
+            printed[" ".join(words)] = self.run_words(words, exit_code, new_process)
         return printed
+
+    def run_words(self, words, exit_code=0, new_process=False):
+        """Run one command, and give what it printed."""
+        if words[0] == "spot_diff_bench" and not new_process:
+            result = CliRunner().invoke(main, words[1:], catch_exceptions=False)
+            code, output = result.exit_code, result.output
+        else:
+            code, output = _in_new_process(words)
+        assert code == exit_code, f"{shlex.join(words)}\n{output}"
+        return " ".join(output.split())
 
     def score(self, folder):
         return json.loads(Path(folder, "score.json").read_bytes())
