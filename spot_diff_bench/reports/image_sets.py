@@ -83,7 +83,8 @@ def _advice(track: str, limit: Threshold) -> str | None:
     # Rounding must not promise more than was shown.
     unit = 1 if axis.step == 1 or level >= 10 else 10 ** math.floor(math.log10(level) - 1)
     claim = axis.advice.format(level=axis.in_words(math.ceil(round(level / unit, 6)) * unit))
-    return f"On these images, {claim} 9 times in 10{'' if safe else ', probably'}."
+    subject, _, verb = claim.rpartition(" is ")
+    return f"On these images, {subject} is {'' if safe else 'probably '}{verb} 9 times in 10."
 
 
 def _in_words(size: Size) -> str:

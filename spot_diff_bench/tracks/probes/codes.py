@@ -125,7 +125,7 @@ class FaintCodes(_Codes):
     marker = f"{_FORM} very faint"
     axis_changes = {
         "phrase": "on {series}, reads large text with a contrast of {level}",
-        "advice": "large text with a contrast of {level} or more is read",
+        "advice": "large text with a contrast of {level} or more on a calm ground is read",
     }
 
     def size_and_contrast(self, level: float, image: Size) -> tuple[float, int | None]:
