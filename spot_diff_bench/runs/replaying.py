@@ -15,8 +15,7 @@ from spot_diff_bench.tracks.probes.series import is_private
 
 def replay_cases(chart: EyeChart, steps: Sequence[Step], pool: Pool, *, encode: bool = False) -> list[Case]:
     """In the order of a run folder. Raises unless the steps are just those that the method leads to."""
-    # A worker steers too, since its matrix products are too small to gain from this process's many threads.
-    (draws,) = pool.map(partial(replay_draws, chart), [steps])
+    draws = replay_draws(chart, steps)
     return sorted(pool.map(partial(make_chart_case, encode=encode), draws), key=lambda case: case.id)
 
 

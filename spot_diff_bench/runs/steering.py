@@ -10,6 +10,7 @@ from functools import lru_cache
 from statistics import median
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from spot_diff_bench.scoring import curves
 from spot_diff_bench.scoring.evidence import Observation, count_replies, split_doubtful, tally_by_level
@@ -133,6 +134,8 @@ def _cutoff(axis: Axis, trials: Sequence[Observation]) -> float:
     return Scale.of_axis(axis).position(levels[evidence.argmax()])
 
 
+# On a busy machine, as beside a local model, threads spend far longer waiting for each other than they save.
+@ThreadpoolController().wrap(limits=1, user_api="blas")
 def _plan_round(
     mass: curves.Floats,
     success: curves.Floats,
