@@ -114,10 +114,11 @@ def through_inspect(cases: Path, out: str, url: str) -> None:
 def measure(tool: str, cases: Path, size: int, server: Server) -> Cost:
     with tempfile.TemporaryDirectory() as scratch:
         out = f"{scratch}/out"
-        if tool == "ours":
+        if tool != "Inspect":
             command = ["-m", "spot_diff_bench", "run", "--adapter", "openai", "--model", MODEL, "--no-probe"]
             command += ["--base-url", server.url, "--dataset", str(cases), "--out", out]
             command += ["--concurrency", str(CONNECTIONS)]
+            command += ["--price", "1,4", "--max-cost", "100"] if tool == "capped" else []
         else:
             command = [__file__, "--inspect", str(cases), out, server.url]
         keys = {"OPENAI_API_KEY": "none", "LOOPBACK_API_KEY": "none", "XDG_DATA_HOME": scratch}
@@ -157,6 +158,7 @@ def main() -> None:
             cases = make_dataset(Path(scratch) / "cases", size)
             for tool in tools:
                 costs[tool, size, server.delay] = measure(tool, cases, size, server)
+        capped = measure("capped", cases, 500, server)
 
     def row(label: str, ours: float, theirs: float) -> None:
         print(f"| {label} | {ours:.1f} | {theirs:.1f} | {ours / theirs:.3f} |")
@@ -169,6 +171,7 @@ def main() -> None:
     slow = [costs[tool, 500, SLOW_SECONDS] for tool in tools]
     row("wall time, 500 cases with 500 ms replies, s (8 is ideal)", *(cost.wall for cost in slow))
     row("peak memory at 500 cases, MB", *(cost.megabytes for cost in slow))
+    print(f"| the same 500 under a generous cap, s | {capped.wall:.1f} | | |")
     if not arguments.quick:
         row("peak memory at 5,000 cases, MB", *(costs[tool, large, 0].megabytes for tool in tools))
 
