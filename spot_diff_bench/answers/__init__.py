@@ -45,6 +45,7 @@ KINDS = (
     "point",
     "yes_no",
     "number",
+    "date",
     "phrase",
 )
 
@@ -58,6 +59,7 @@ def parse_reply(
     options: Sequence[str] | None = None,
     properties: Sequence[str] | None = None,
     counted: str | None = None,
+    decimal_marks: str | None = None,
 ) -> Any:
     """The one clear answer in a reply, or None.
 
@@ -66,13 +68,15 @@ def parse_reply(
             colour's name; "text" a string, as written; "boxes" a list of [x1, y1, x2, y2] in pixels;
             "ui_change" a dict with `changed` and, if that is true, `property`, `box` and `text`;
             "label" a panel's letter, A to M; "point" [x, y] in pixels; "yes_no" "yes" or "no";
-            "number" an int or a float; "phrase" a few words, as written.
+            "number" an int or a float; "date" YYYY-MM-DD; "phrase" a few words, as written.
         size: The image's width and height. Boxes are clipped to it, and any `coords` but "pixel" needs it.
         coords: The box convention that the prompt asked for. It is never inferred from the numbers.
         options: For "choice", the texts of options A, B, ... For "text", the candidates.
         properties: For "ui_change", the names that `property` may take.
         counted: For "integer", what the question counts, such as "red squares". Counts of other colours and
             shapes are then passed over.
+        decimal_marks: For "number", which of "." and "," are decimal marks where they could also group
+            thousands, as in 1.234 and 1,234. By default the point is, and 4.705 € is no answer.
     """
     if kind not in KINDS:
         raise InputError(f"There is no kind of answer {kind!r}. Use one of: {', '.join(KINDS)}.")
@@ -85,9 +89,11 @@ def parse_reply(
     _check_names("properties", properties)
     if not isinstance(counted, str | None):
         raise InputError(f'counted must be a str, such as "red squares", and is {counted!r}.')
+    if decimal_marks not in (None, "", ".", ",", ".,", ",."):
+        raise InputError(f'decimal_marks must be ".", ",", both or "", and is {decimal_marks!r}.')
 
     said = strip_thinking(text)
-    return layers_of(kind, frame, options, properties, counted).read(said) if said else None
+    return layers_of(kind, frame, options, properties, counted, decimal_marks).read(said) if said else None
 
 
 def _check_names(argument: str, names: Any) -> None:

@@ -1,9 +1,10 @@
 """How each kind of answer is read: as a declared value if there is one, and else from what the prose says."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -44,11 +45,15 @@ class Layers:
     """The JSON keys that declare it, besides "answer"."""
     is_bare: Callable[[str], bool] = lambda reply: True
     """Whether a whole reply may be taken for a value."""
+    runs_on: re.Pattern[str] | None = None
+    """Matches what still belongs to a declared value, as the ",23" does in {"answer": 4705,23}."""
 
     def read(self, reply: str) -> Any:
         reply, declared = last_declared(reply, self.fields)
         if declared and declared.contested:
             return None
+        if declared and self.runs_on and (rest := self.runs_on.match(reply, declared.end)):
+            declared = replace(declared, value=declared.value + rest[0], end=rest.end())
         if declared:
             value, afterword = self.value(declared.value), reply[declared.end :]
         else:
@@ -87,6 +92,7 @@ def layers_of(
     options: Sequence[str] | None,
     properties: Sequence[str] | None,
     counted: str | None,
+    decimal_marks: str | None,
 ) -> Layers:
     fields = _FIELDS.get("candidate" if kind == "text" and options else kind, "").split()
     match kind:
@@ -116,7 +122,13 @@ def layers_of(
         case "yes_no":
             return Layers(values.yes_or_no, short.read_yes_no)
         case "number":
-            return Layers(values.number, short.read_number)
+            return Layers(
+                partial(values.number, decimal_marks=decimal_marks),
+                partial(short.read_number, decimal_marks=decimal_marks),
+                runs_on=re.compile(r"(?<=\d)(?:,\d[\d.]*)+"),
+            )
+        case "date":
+            return Layers(values.date, short.DateReader().read)
         case "phrase":
             return Layers(values.phrase, short.read_phrase, is_bare=short.is_few_words)
         case _:

@@ -5,8 +5,10 @@ import string
 from collections.abc import Sequence
 from itertools import count, islice, product
 
+from spot_diff_bench.answers.dates import date_readings
 from spot_diff_bench.answers.loose_json import sole_json, unquote
 from spot_diff_bench.answers.markup import plain, unwrap
+from spot_diff_bench.answers.numbers import CURRENCY, SCALED, spelling_of
 from spot_diff_bench.answers.words import COLOR_NAME, NUMERAL, color_name, cue, whole_number
 
 LABELS = "ABCDEFGHJKLM"
@@ -21,17 +23,15 @@ _YES_NO = {
     **dict.fromkeys(("yes", "true", "是", "是的", "oui", "ja", "sí"), "yes"),
     **dict.fromkeys(("no", "false", "否", "不是", "non", "nein"), "no"),
 }
-_QUANTITY = cue(
-    r"""(?:(?:about|approximately|around|roughly|exactly) |[~≈] ?)?(?P<sign>[-+]?)[€£¥]? ?
-    (?P<digits>\d{1,3}(?:,\d{3}){1,4}(?:\.\d{1,20})?|\d{1,15}(?:\.\d{1,20})?|\.\d{1,20}
-    |(?P<comma>\d{1,15},(?:\d{1,2}|\d{4,20})))(?P<exponent>e[-+]?\d{1,2})?
-    (?P<unit> ?(?:[%€£¥]|°[cf]?|[^\W\d]{1,20}(?:/[a-z]{1,3}|(?<=m)[23])?(?: [^\W\d]{1,20}){0,2}))?"""
+_ROUGHLY = cue(r"^(?:(?:about|approximately|around|roughly|exactly) |[~≈] ?)")
+_UNIT = cue(
+    rf"""(?:%|°[cf]?|(?:{CURRENCY}|[^\W\d]{{1,20}})(?:/[a-z]{{1,3}}|(?<=m)[23])?
+    (?: [^\W\d]{{1,20}}){{0,2}})?"""
 )
 # After a number, these change its value or make it a bound.
-_NO_UNIT = cue(
-    r"""^[kMB]$|\b(?:or|and|to|plus|ish|hundred|thousand|[mb]illion|dozen|least|most|more|less|fewer|max|not)
-    s?\b|[千万亿多几]|以[上下]"""
-)
+_NO_UNIT = cue(r"\b(?:or|and|to|plus|ish|least|most|more|less|fewer|max|not)s?\b|[多几]|以[上下]")
+# `plain` drops dollar signs, since they also mark off a formula.
+_DOLLAR = re.compile(r"\\\$|(?<=[A-Z(])\$|\$(?=[^$]*\Z)(?= ?[-(]?\d)")
 _LABELLED = re.compile(
     r"(?i:option |choice )?[(\[]?(?P<label>[A-Za-z]{1,3})"
     r"(?:[)\]]|(?:[)\]][.:]?|[.:]| [-–—]| (?=\()) ?(?P<text>.+))?"
@@ -71,16 +71,33 @@ def label(text: str) -> str | None:
     return match[1] if match else None
 
 
-def number(text: str) -> float | None:
-    """A decimal number, with or without its unit."""
-    said = bare(text.replace("\\%", "%"))
-    if match := _QUANTITY.fullmatch(said):
-        if _NO_UNIT.search(match["unit"] or ""):
-            return None
-        digits = match["digits"].replace(",", "." if match["comma"] else "")
-        value = float(match["sign"] + digits + (match["exponent"] or ""))
-        return int(value) if value.is_integer() else value
-    return integer(said)
+def number(text: str, decimal_marks: str | None = None) -> float | None:
+    """A number or an amount, with or without its unit.
+
+    `decimal_marks` are those that count as one before exactly three digits, as in 1,234 and 1.234.
+    """
+    if len(text) > _MAX_VALUE or SCALED.search(text):
+        return None
+    said = bare(_DOLLAR.sub("¤", text).replace("\\%", "%").replace("{,}", ","))
+    if (spelling := spelling_of(_ROUGHLY.sub("", said))) is None:
+        return integer(said) if not re.search(r"\d", said) else None
+    if not _UNIT.fullmatch(spelling.unit) or _NO_UNIT.search(spelling.unit):
+        return None
+    value = next(iter(spelling.readings.values()))
+    if spelling.is_ambiguous:
+        if decimal_marks is None:
+            if spelling.may_not_be_english:
+                return None
+            decimal_marks = "."
+        mark, other = ".," if "." in spelling.digits else ",."
+        value = spelling.readings[mark if mark in decimal_marks else other]
+    return int(value) if value.is_integer() else value
+
+
+def date(text: str) -> str | None:
+    """As YYYY-MM-DD. 01/02/2026 is two days, and so no answer."""
+    days = set(date_readings(bare(text).replace("‐", "-")).values())
+    return days.pop() if len(days) == 1 else None
 
 
 def option(text: str, options: Sequence[str]) -> str | None:
