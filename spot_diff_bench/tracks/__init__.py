@@ -74,7 +74,7 @@ LATER_TRACKS = (
 """The others. `stream` leaves them out unless they are named."""
 BUILT_IN = FIRST_TRACKS + LATER_TRACKS
 """Each is a module or a package here that defines TRACK."""
-OWN = ("own_choice", "own_yes_no", "own_number", "own_text", "own_boxes", "own_point")
+OWN = ("own_choice", "own_yes_no", "own_number", "own_date", "own_text", "own_boxes", "own_point")
 """The tracks of users' imported cases. They make none themselves."""
 OUR_MARK = {"made_by": "spot_diff_bench"}
 """Among the attributes of imported cases and those of `LATER_TRACKS`. Their digests depend on it."""

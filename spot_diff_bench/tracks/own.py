@@ -8,10 +8,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from decimal import Decimal
-from functools import cache
+from functools import cache, partial
 from random import Random
 from typing import Any
 
+from spot_diff_bench.answers import parse_reply
 from spot_diff_bench.answers.declared.values import option_labels
 from spot_diff_bench.core.case import Box, Case, Size
 from spot_diff_bench.core.errors import InputError
@@ -183,12 +184,24 @@ class OwnNumber(OwnTrack):
     kind = "number"
     prompt_templates = three_wordings(marker, "the number", standard=answer_line("number"))
 
+    def wordings(self, case: Case, variant: Variant) -> Sequence[Wording]:
+        read = partial(parse_reply, self.kind, decimal_marks=case.attributes.get("decimal_marks"))
+        return [self.wording_for(self.task(case), variant, read)]
+
     def grade(self, case: Case, answer: Any) -> Grade:
         # As floats, 0.4 - 0.3 is more than 0.1.
         said, truth, tolerance = (
             Decimal(str(float(value))) for value in (answer, case.truth, case.attributes.get("tolerance", 0))
         )
         return Grade(float(abs(said - truth) <= tolerance))
+
+
+class OwnDate(OwnTrack):
+    name = "own_date"
+    summary = "Your own questions that a date answers."
+    marker = "Give one date, in the form YYYY-MM-DD."
+    kind = "date"
+    prompt_templates = three_wordings(marker, "the date", standard=answer_line("your answer"))
 
 
 class OwnText(OwnTrack):
@@ -200,7 +213,8 @@ class OwnText(OwnTrack):
 
     def grade(self, case: Case, answer: Any) -> Grade:
         accepted = [case.truth, *case.attributes.get("also_right", ())]
-        return Grade(float(folded(answer) in {folded(str(text)) for text in accepted}))
+        said, *right = (folded(str(text)).replace(", ", ",") for text in (answer, *accepted))
+        return Grade(float(said in right))
 
 
 def folded(text: str) -> str:
@@ -272,6 +286,7 @@ class OwnPoint(OwnTrack):
 OWN_CHOICE = OwnChoice()
 OWN_YES_NO = OwnYesNo()
 OWN_NUMBER = OwnNumber()
+OWN_DATE = OwnDate()
 OWN_TEXT = OwnText()
 OWN_BOXES = OwnBoxes()
 OWN_POINT = OwnPoint()

@@ -31,11 +31,16 @@ from spot_diff_bench.tracks.prompts import for_a_person
 
 WORDINGS = ("standard", "described", "plain")
 IMPORTED = Path(__file__).parents[1] / "releases" / "0.2.0" / "datasets" / "own"
+UNGUESSED = ("own_number", "own_date", "own_text")
 every_track = pytest.mark.parametrize("name", BUILT_IN + OWN)
 
 
 @cache
 def cases_of(name):
+    if name == "own_date":
+        (case,) = cases_of("own_text")
+        prompt = get_track(name).prompt("When is it due?", case.size)
+        return [replace(case, track=name, prompt=prompt, truth="2026-01-02")]
     if name in OWN:
         return load_dataset(IMPORTED, tracks=[name], limit=2)
     if name in ("diffspot", "vdiff"):
@@ -83,7 +88,7 @@ def test_the_gold_reply_earns_full_marks_and_blind_is_understood(name, wording):
                 for reply in (gold, gold.removeprefix("Answer:"), gold.removeprefix("Answer:") + "."):
                     assert outcome(case, each, reply).grade.score == 1, reply
                 guess = blind(Question(each.prompt, (), each.no_difference))
-                assert outcome(case, each, guess).status == "answered" or name in ("own_number", "own_text")
+                assert outcome(case, each, guess).status == "answered" or name in UNGUESSED
 
 
 @pytest.mark.parametrize("name", BUILT_IN)
