@@ -96,7 +96,7 @@ def _by_role(context: click.Context, option: click.Parameter, pairs: tuple[str, 
 @click.option("--sheet", metavar="NAME", help="Which of an Excel file's sheets.")
 @click.option("--question", metavar="TEXT", help="For rows without one. {group} stands for the row's group.")
 @click.option(
-    "--kind", metavar="KIND", help="For rows without one: choice, yes_no, number, text, boxes or point."
+    "--kind", metavar="KIND", help="For rows without one: choice, yes_no, number, date, text, boxes or point."
 )
 @click.option("--tolerance", metavar="N|N%", help="For numbers and points without one.")
 @click.option("--decimal", type=click.Choice(["point", "comma"]), help="Where 1,234 could be read both ways.")

@@ -108,11 +108,11 @@ def test_pairs_get_the_diffs_help(bring, photos):
 
 
 def test_the_blind_baseline_and_a_parquet_export_take_every_kind(bring, photos):
-    answers = ["B,x|y", "yes,", "3,", "cat,", '"[1, 1, 9, 9]",', '"[4, 4]",']
+    answers = ["B,x|y", "yes,", "3,", "2026-01-02,", "cat,", '"[1, 1, 9, 9]",', '"[4, 4]",']
     rows = [f"p{n}.png,Q?,{answer}" for n, answer in enumerate(answers)]
     cases = bring("\n".join(["image,question,answer,options", *rows]))
     score = run("blind", bring.imported.path, photos / "run")
-    assert len(score.tracks) == 6
+    assert len(score.tracks) == 7
     assert score.complete
     export(photos / "hf", "hf", dataset=bring.imported.path)
     assert [(c.prompt, c.truth) for c in load_dataset(photos / "hf")] == [(c.prompt, c.truth) for c in cases]

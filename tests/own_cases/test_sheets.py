@@ -85,6 +85,9 @@ def test_columns_are_named_by_a_flag_and_the_command_says_what_it_decided(cli, p
         (["1,234", "2.5"], {}, [1234, 2.5]),
         (["1,234"], {"decimal": "point"}, [1234]),
         (["1.234,5", "−3", "$4.50", "12%", "1 000"], {}, [1234.5, -3, 4.5, 12, 1000]),
+        (["4 705,23 €", "4.705 €", "EUR 0,125", "12,-"], {}, [4705.23, 4705, 0.125, 12]),
+        (["($1,234.50)", "₹1,23,456", "1'200 CHF", "7.50-"], {}, [-1234.5, 123456, 1200, -7.5]),
+        (["10:30", "5k", "10²"], {}, ["10:30", "5k", "10²"]),
         (["007", "3 cm"], {}, ["007", "3 cm"]),
         (["007", "3 cm"], {"kind": "number"}, [7, 3]),
         (["1", "0"], {"kind": "Yes/No"}, ["yes", "no"]),
@@ -132,13 +135,13 @@ def test_all_bad_rows_are_listed_at_once_and_nothing_is_written(bring, photos):
         ("q.csv", "image,question,result\np0.png,Q?,1", "--column answer=NAME"),
         ("q.csv", "image,question,answer,Answer\np0.png,Q?,1,2", "two columns named"),
         ("q.csv", 'image,question,answer\np0.png,Q?,"cat\np1.png,Q?,dog\n', "quote"),
-        ("q.csv", "image,question,answer\np0.png,Q?,café".encode("cp1252"), "UTF-8"),
+        ("q.csv", "image,question,answer\np0.png,Q?,café".encode("cp1252"), 'Excel.*"CSV UTF-8"'),
         ("q.csv", "id,image,question,answer\na,p0.png,Q?,1\nA,p1.png,Q?,1", "row 3: its id"),
         ("q.csv", "image,question,answer,level\np0.png,Q?,1,3\np1.png,Q?,1,hard", "row 3: the level"),
         ("q.xls", "old", "cannot be imported"),
         ("q.xlsx", "not a workbook", "as an Excel file"),
         ("q.xlsx", workbook(a=ROWS, b=ROWS), "--sheet"),
-        ("q.xlsx", workbook(a=[ROWS[0], ["p0.png", "Q?", datetime.date(2026, 1, 2)]]), "row 2: .* a date"),
+        ("q.xlsx", workbook(a=[ROWS[0], ["p0.png", "Q?", datetime.time(10, 30)]]), "row 2: .* a time"),
         ("q.xlsx", workbook(a=[ROWS[0], ["p0.png", "Q?", "=1+1"]]), "row 2: the answer is empty"),
         ("q.json", "[" * 100_000, "nested too deeply"),
         ("q.jsonl", json.dumps(RECORDS[0]) + "\n{", "line 2: it is not valid JSON"),
@@ -157,6 +160,106 @@ def test_excel_cells_are_read_as_they_are_shown(bring):
 
     rows = [ROWS[0], ["p0.png", "Share?", 0.25], [None, "Code?", 7], [None, "Sum?", 0.1 + 0.2]]
     assert [case.truth for case in bring(workbook(edit, a=rows), "q.xlsx")] == [25, "007", 0.3]
+
+
+def asking(*rows):
+    return separated([ROWS[0][:3], *([f"p{n}.png", *row] for n, row in enumerate(rows))])
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "track", "truth"),
+    [
+        ("Which firmware version is shown?", "1.10", "text", "1.10"),
+        ("Which firmware version is shown?", "2024.1.2", "text", "2024.1.2"),
+        ("What is the serial number?", "12E3", "text", "12E3"),
+        ("What is the phone number?", "+44 207 946", "text", "+44 207 946"),
+        ("Which lanes are closed?", "1,2", "text", "1,2"),
+        ("What is the price?", "1.10", "number", 1.1),
+        ("What is the total under this order number?", "12.50", "number", 12.5),
+        ("What does the gauge show, in bar?", "2,4", "number", 2.4),
+        ("What temperature is shown?", "-5", "number", -5),
+        ("What is the release date?", "2024.1.2", "date", "2024-01-02"),
+        ("Where are the numbers?", "[3, 7, 20, 30]", "boxes", [[3, 7, 20, 30]]),
+        ("Which tile is cracked?", "[3, 7, 20, 30]", "boxes", [[3, 7, 20, 30]]),
+    ],
+)
+def test_the_question_settles_what_an_answer_only_looks_like(bring, question, answer, track, truth):
+    (case,) = bring(asking((question, answer)))
+    assert (case.track, case.truth) == (f"own_{track}", truth)
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "words"),
+    [
+        ("What is printed on it?", "12E3", "a number or text"),
+        ("Closed lanes?", "1,2", "a number or text"),
+        ("Which lanes have a fee?", "8,9", "a number or text"),
+        ("Which rooms are closed?", "101,102", "a number or text"),
+        ("What is the barcode?", "4.00638E+12", "has rounded"),
+        ("Which numbers are circled?", "[3, 7]", "a list of numbers"),
+        ("Which numbers changed?", "[3, 7, 20, 30]", "a list of numbers"),
+        ("What is the score?", "[3, 7]", "a list of numbers"),
+        ("What is the total?", "4.705 €", "may be 4705 or 4.705"),
+        ("When is it due?", "01/02/2026", "2026-01-02 or 2026-02-01"),
+        ("When is it due?", "46035", "as spreadsheets count it"),
+        ("When is it due?", "13/02/26", "without its century"),
+    ],
+)
+def test_an_answer_in_doubt_gets_a_message(bring, question, answer, words):
+    with pytest.raises(InputError, match=f"row 2: .*{words}"):
+        bring(asking((question, answer)))
+
+
+def test_text_says_nothing_of_the_decimal_mark(bring):
+    lanes, total = ("Which lanes are closed?", "1,2"), ("What is the total?", "1,234")
+    with pytest.raises(InputError, match=r"row 3: .*--decimal"):
+        bring(asking(lanes, total))
+    cases = bring(asking(lanes, total, ("What is the tax?", "2.5")))
+    assert [case.truth for case in cases] == ["1,2", 1234, 2.5]
+    assert [score_reply(cases[0], reply) for reply in ("Answer: 1, 2", "Answer: 1.2")] == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("cell", "decimal", "in_english", "wrong"),
+    [
+        ("4.705", "comma", "4,705", "4.7050"),
+        ("4.705 €", "comma", "4705", "4,7050"),
+        ("1,799 €", "comma", "1.799", "1799"),
+        ("1,799 €", "point", "1,799", "1.799"),
+        ("€1.799", "point", "1.799", "1,799"),
+    ],
+)
+def test_a_reply_that_is_spelt_like_the_cell_is_right(bring, cell, decimal, in_english, wrong):
+    (case,) = bring(asking(("How much?", cell)), decimal=decimal)
+    replies = [f"Answer: {cell}", f"It comes to {cell}.", f"Answer: {in_english}", f"Answer: {wrong}"]
+    assert [score_reply(case, reply) for reply in replies] == [1, 1, 1, 0]
+
+
+def test_a_date_cell_is_right_in_any_clear_spelling(bring):
+    (case,) = bring(workbook(a=[ROWS[0], ["p0.png", "Due?", datetime.date(2026, 1, 2)]]), "q.xlsx")
+    assert (case.track, case.truth) == ("own_date", "2026-01-02")
+    replies = [
+        "2026-01-02",
+        "Answer: 2 January 2026",
+        "It is due on Jan. 2, 2026.",
+        "01/02/2026",
+        "2026-02-01",
+    ]
+    assert [score_reply(case, reply) for reply in replies] == [1, 1, 1, 0, 0]
+
+
+def test_what_excel_turned_into_a_date_is_not_taken_for_one(bring):
+    def edit(sheet):
+        sheet["C2"].number_format = "d-mmm"
+
+    with pytest.raises(InputError, match="what was typed is lost"):
+        bring(workbook(edit, a=[ROWS[0], ["p0.png", "How full?", datetime.date(2026, 3, 4)]]), "q.xlsx")
+
+
+@pytest.mark.parametrize(("other", "day"), [("13/02/2026", "2026-02-01"), ("02/13/2026", "2026-01-02")])
+def test_a_date_is_read_in_the_order_of_the_files_others(bring, other, day):
+    cases = bring(asking(("Due?", "01/02/2026"), ("Due?", other)))
+    assert [case.truth for case in cases] == [day, "2026-02-13"]
 
 
 def test_an_import_replaces_nothing(cli, photos):

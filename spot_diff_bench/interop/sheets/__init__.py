@@ -1,7 +1,7 @@
 """`import_cases`: from a user's sheet and photos to a dataset folder, written only if every row is good.
 
-`reading` turns a file into rows of `cells`, whose `columns` are found by name. `truths` reads the answers,
-and `photos` the images.
+`reading` and `coco` turn a file into rows of `cells`, whose `columns` are found by name.
+`truths` reads the answers, with `lookalikes` for those of a doubtful kind, and `photos` the images.
 """
 
 from collections import Counter
@@ -27,6 +27,7 @@ from spot_diff_bench.interop.sheets.photos import (
     Photo,
     PhotoFolder,
     frames_that_fit,
+    on_one_scale,
     placed,
     shared_frame,
     store_photo,
@@ -85,7 +86,7 @@ def import_cases(
         columns: Names for the columns that are not found, by role: `{"answer": "Solution"}`.
         sheet: Which of an Excel file's sheets.
         question: For the rows that have none. "{group}" stands for the row's group.
-        kind: For the rows that have none: choice, yes_no, number, text, boxes or point.
+        kind: For the rows that have none: choice, yes_no, number, date, text, boxes or point.
         tolerance: For the numbers and points that have none: 0.5, or "5%".
         decimal: "point" or "comma", where a number such as 1,234 could be read both ways.
         box_format: "xyxy" or "xywh".
@@ -125,7 +126,8 @@ def import_cases(
 def _import_file(path: Path, out: Path, settings: Settings) -> Imported:
     faults = Faults()
     table = read_table(path, settings, faults)
-    photo_folder, truths = PhotoFolder(settings.images or path.parent), Truths(table, settings)
+    photo_folder = PhotoFolder(settings.images or path.parent, settings.max_side)
+    truths = Truths(table, settings)
     entries, users = _read_rows(table.rows, photo_folder, truths, faults)
     levels = read_levels(table, truths.numbers, settings.higher_is_easier, faults)
     merged = _without_repeats(entries, faults)
@@ -146,7 +148,8 @@ def _import_file(path: Path, out: Path, settings: Settings) -> Imported:
         _store_photos(users, None, settings, faults)
         faults.raise_any(path)
     if not cases:
-        raise InputError(f"{path} holds no cases.")
+        left_out = [note for note in table.notes if note.startswith("Left out")]
+        raise InputError(" ".join([f"{path} holds no cases.", *left_out]))
     with atomic_output(out) as folder:
         pictures = _store_photos(users, folder, settings, faults)
         faults.raise_any(path)
@@ -161,6 +164,8 @@ def _import_file(path: Path, out: Path, settings: Settings) -> Imported:
                 f"Joined: {counted(repeats, 'row')} with the image and the question of an earlier one."
             )
         notes += _describe_photos(pictures, settings.max_side, frame if turned else None)
+        if moved := len(photo_folder.moved):
+            notes.append(f"Found by name alone: {counted(moved, 'image')} whose stated folder is not here.")
     return Imported(out, len(whole), notes)
 
 
@@ -175,11 +180,12 @@ def _read_rows(
         for name in names:
             with faults.at(row.where):
                 photos.append(photo_folder.find(text_of(name, "the image")))
-                users.setdefault(photos[-1], []).append(row.where)
+        for photo in (scaled := on_one_scale(photos)):
+            users.setdefault(photo, []).append(row.where)
         with faults.at(row.where):
             truth = truths.read(row)
             if len(photos) == len(names):
-                entries.append(_Entry(row, truth, tuple(photos)))
+                entries.append(_Entry(row, truth, scaled))
     return entries, users
 
 
@@ -258,6 +264,7 @@ def _describe_tracks(cases: Sequence[Case], truths: Truths) -> Iterator[str]:
             "choice": f"each answer names an option by {' or '.join(sorted(truths.ways))}",
             "yes_no": "true and false count as yes and no",
             "number": f"{loose:,} with a tolerance" if loose else "they must match exactly (see --tolerance)",
+            "date": "any clear spelling of that day counts",
             "phrase": "letter case, end punctuation and a leading article do not count",
             "boxes": f"given as {'xywh' if truths.boxes_are_xywh else 'corners'}, scored by F1 at IoU 0.5",
             "point": "a click counts inside that box",
@@ -276,9 +283,11 @@ def _describe_photos(
 ) -> Iterator[str]:
     turned = sum(photo.is_turned for photo in pictures)
     shrunk = sum(photo.size_within(max_side) != photo.size for photo in pictures)
+    dim = Counter(photo.bits for photo in pictures if photo.bits and photo.bits < 16)
     parts = [f"{len(pictures):,} stored as PNG"]
     parts += [f"{turned:,} turned upright"] if turned else []
     parts += [f"boxes read on the {frame} photos"] if frame else []
+    parts += [f"{count:,} read as {bits}-bit data in a 16-bit file" for bits, count in sorted(dim.items())]
     parts += [f"{shrunk:,} shrunk to {max_side} px"] if shrunk else []
     yield f"Images: {', '.join(parts)}."
     files = [picture.source for picture in pictures.values() if isinstance(picture.source, Path)]

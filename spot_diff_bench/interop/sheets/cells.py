@@ -1,6 +1,6 @@
 """A table's rows and cells, as the steps of an import hand them to each other.
 
-A cell holds text, a list, or a number as its writer's country spells it.
+A cell holds text, a list, or a number or a date as its writer's country spells it.
 """
 
 import ast
@@ -8,7 +8,6 @@ import datetime
 import json
 import math
 import re
-import unicodedata
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -16,21 +15,20 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from spot_diff_bench.answers.dates import date_readings
+from spot_diff_bench.answers.numbers import CURRENCY, spelling_of
 from spot_diff_bench.core.case import Size
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.messages import counted, listing, one_line
 
 MAX_ROWS = 200_000
 MAX_CHARS = 64 << 20
-KINDS = ("choice", "yes_no", "number", "text", "boxes", "point")
+KINDS = ("choice", "yes_no", "number", "date", "text", "boxes", "point")
 
 MAX_CELL_CHARS = 100_000
 _SPREADSHEET_ERROR = re.compile(r"#(?:N/A|REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!)")
-_NUMBER = re.compile(
-    r"(?P<sign>[-+]?) ?[$€£¥]? ?(?P<digits>[\d.,][\d.,' ]{0,30}?(?<=\d))"
-    r"(?P<exponent>[eE][-+]?\d{1,2})? ?(?P<unit>[^\d.,' ]\D{0,20})?"
-)
-_SYMBOLS = ("", "%", "$", "€", "£", "¥", "°")
+_SYMBOL = re.compile(rf"|%|°|{CURRENCY}")
+_SHORT_YEAR = re.compile(r"(\d\d?[-/](?:\d\d?|[A-Za-z]{3})[-/]|\d\d\.\d\d\.)(\d\d)")
 
 
 @dataclass(frozen=True)
@@ -119,10 +117,10 @@ def is_empty(value: Any) -> bool:
 def text_of(value: Any, what: str) -> str:
     if is_empty(value):
         raise InputError(f"{what} is empty.")
-    if isinstance(value, datetime.date | datetime.time | datetime.timedelta):
+    if isinstance(value, datetime.datetime | datetime.time | datetime.timedelta):
         raise InputError(
-            f"{what} is a date or a time ({value}), and what was typed is lost. "
-            "Format the cell as text, and type it again."
+            f"{what} is a time or a part of a date ({value}), and what was typed is lost. "
+            "Format the cell as a date with its year, or as text and type it again."
         )
     if isinstance(value, list | dict):
         raise InputError(f"{what} must be a text or a number, and is {quoted(value)}.")
@@ -156,12 +154,8 @@ class Numbers:
     @classmethod
     def of(cls, cells: Iterable[Any], decimal: str | None, semicolons: bool) -> "Numbers":
         """The decimal mark is the one that the unambiguous cells agree on."""
-        readings = (
-            _number_readings(match)
-            for cell in cells
-            if isinstance(cell, str) and (match := _match_number(cell))
-        )
-        marks = {next(iter(own)) for own in readings if len(own) == 1}
+        spellings = (spelling_of(cell) for cell in cells if isinstance(cell, str))
+        marks = {next(iter(own.readings)) for own in spellings if own and len(own.readings) == 1}
         return cls(decimal or (marks.pop() if len(marks) == 1 else None), semicolons)
 
     def read(self, value: Any, *, any_unit: bool = False) -> float | None:
@@ -170,38 +164,67 @@ class Numbers:
             if type(value) not in (int, float, Percent) or not abs(value) < 1e15:
                 return None
             return value if isinstance(value, Percent) else _plain_number(value)
-        match = _match_number(value)
-        if match is None or not (any_unit or (match["unit"] or "") in _SYMBOLS):
+        spelling = spelling_of(value)
+        if spelling is None or not (any_unit or _SYMBOL.fullmatch(spelling.unit)):
             return None
-        readings = _number_readings(match)
-        if len(set(readings.values())) > 1:
+        readings = spelling.readings
+        number = next(iter(readings.values()))
+        if spelling.is_ambiguous:
             # Sheets with a decimal comma are saved with semicolons, so elsewhere a point is a decimal point.
-            mark = self.decimal or ("." if "." in match["digits"] and not self.semicolons else None)
+            is_plain = "." in spelling.digits and not spelling.may_not_be_english
+            mark = self.decimal or ("." if is_plain and not self.semicolons else None)
             if mark is None:
                 raise InputError(
                     f"{quoted(value)} may be {readings[',']:g} or {readings['.']:g}. "
                     "Give --decimal comma or --decimal point."
                 )
-            readings = {mark: readings[mark]}
-        if not readings or not abs(number := next(iter(readings.values()))) < 1e15:
+            number = readings[mark]
+        if not abs(number) < 1e15:
             return None
-        return Percent(number) if match["unit"] == "%" else _plain_number(number)
+        return Percent(number) if spelling.unit == "%" else _plain_number(number)
+
+    def marks_in_replies(self, value: Any) -> str | None:
+        """The `decimal_marks` under which a reply that is spelt like this cell means what the cell does.
+
+        None if the usual ones do. The mark that the cell lacks keeps its English meaning, since a model may
+        copy 1,234 from a German page or turn it into 1.234.
+        """
+        spelling = spelling_of(value) if isinstance(value, str) else None
+        if spelling is None or not spelling.is_ambiguous:
+            return None
+        if self.decimal == ",":
+            return ".," if "," in spelling.digits else ""
+        return "." if spelling.may_not_be_english else None
 
 
-def _match_number(text: str) -> re.Match[str] | None:
-    if len(text) > 60:
-        return None
-    return _NUMBER.fullmatch(unicodedata.normalize("NFKC", text).strip().replace("−", "-").replace("’", "'"))
+@dataclass(frozen=True)
+class Dates:
+    """Reads the dates of one file."""
 
+    orders: set[str]
+    """Those that its unambiguous cells show, such as "dmy" for 13/02/2026."""
 
-def _number_readings(match: re.Match[str]) -> dict[str, float]:
-    """The value under each decimal mark that the digits allow."""
-    readings = {}
-    for mark, other in (".,", ",."):
-        if re.fullmatch(rf"(?:[1-9]\d{{0,2}}(?:[{other}' ]\d{{3}})+|\d*)(?:[{mark}]\d+)?", match["digits"]):
-            digits = re.sub(f"[{other}' ]", "", match["digits"]).replace(",", ".")
-            readings[mark] = float(match["sign"] + digits + (match["exponent"] or ""))
-    return readings
+    @classmethod
+    def of(cls, cells: Iterable[Any]) -> "Dates":
+        # "2 Jan 2026" and "2.1.2026" say nothing of how the same person writes a date with slashes.
+        texts = (cell for cell in cells if isinstance(cell, str) and re.match(r"\s*\d\d?[-/]\d", cell))
+        return cls({next(iter(own)) for own in map(date_readings, texts) if len(own) == 1})
+
+    def read(self, text: str) -> str | None:
+        """As YYYY-MM-DD. None if the text is no date."""
+        if (short := _SHORT_YEAR.fullmatch(text)) and date_readings(f"{short[1]}20{short[2]}"):
+            raise InputError(
+                f"{quoted(text)} may be a date without its century. "
+                "Write it as YYYY-MM-DD, or give the kind text."
+            )
+        readings = date_readings(text)
+        days = {readings[order] for order in readings.keys() & self.orders or readings}
+        if len(days) > 1:
+            raise InputError(
+                f"{quoted(text)} may be {' or '.join(sorted(days))}. "
+                "Write it in that form, or give the kind text."
+            )
+        return days.pop() if days else None
 
 
 def _plain_number(number: float) -> float:

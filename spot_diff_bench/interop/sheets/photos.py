@@ -3,17 +3,17 @@
 import os
 import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from PIL import ExifTags, Image
+from PIL import ExifTags
 
 from spot_diff_bench.core.case import Box, Size
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.files import write_whole
-from spot_diff_bench.core.images import Picture, Turn, exif_turn
-from spot_diff_bench.core.photos import open_photo, read_photo
+from spot_diff_bench.core.images import MAX_CASE_PIXELS, Picture, Turn, exif_turn
+from spot_diff_bench.core.photos import MAX_PIXELS_TO_SHRINK, bits_in_use, open_photo, read_photo
 from spot_diff_bench.datasets.images import stored_name
 from spot_diff_bench.interop.sheets.cells import Percent, quoted
 from spot_diff_bench.interop.sheets.truths import Truth
@@ -32,6 +32,8 @@ class Photo:
     raw_size: Size
     """Before EXIF rotation."""
     turn: Turn
+    bits: int | None
+    """For a file of 16 bits, how many of them its values use."""
 
     @property
     def is_turned(self) -> bool:
@@ -59,34 +61,69 @@ class Photo:
 class PhotoFolder:
     """The photos in a folder, by the names that a sheet gives them."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, max_side: int | None) -> None:
+        self.folder, self.max_side = folder, max_side
         self.photos: dict[Path, Photo] = {}
+        self.moved: set[Path] = set()
+        """The files that were found by their name alone."""
+        self._names: dict[Path, str] = {}
 
     def find(self, name: str) -> Photo:
         if "://" in name[:12]:
             raise InputError(f"the image {quoted(name)} is a URL. Download it, and give its file.")
-        path = self._path(name.replace("\\", "/"))
+        path = self._path(name := name.replace("\\", "/"))
+        first = self._names.setdefault(path, name)
+        if path in self.moved and _caseless(first) != _caseless(name):
+            raise InputError(
+                f"the images {quoted(first)} and {quoted(name)} would both be {path}. Mend their folders."
+            )
         if path not in self.photos:
-            with open_photo(path) as image:
-                # Pillow turns a TIFF upright as it opens it.
-                exif = None if image.format == "TIFF" else image.getexif().get(ExifTags.Base.Orientation)
-                self.photos[path] = Photo(path, image.size, exif_turn(exif))
+            self.photos[path] = self._photo(path)
         return self.photos[path]
 
+    def _photo(self, path: Path) -> Photo:
+        with open_photo(path, MAX_PIXELS_TO_SHRINK) as image:
+            # Pillow turns a TIFF upright as it opens it.
+            exif = None if image.format == "TIFF" else image.getexif().get(ExifTags.Base.Orientation)
+            size = image.size
+        photo = Photo(path, size, exif_turn(exif), bits_in_use(path))
+        width, height = photo.size_within(self.max_side)
+        if width * height > MAX_CASE_PIXELS:
+            raise InputError(
+                f"{path} would be stored at {width}×{height}, past the limit of {MAX_CASE_PIXELS:,} pixels. "
+                "Shrink it, as with --max-side 4000."
+            )
+        return photo
+
     def _path(self, name: str) -> Path:
-        if os.path.isfile(self.folder / name):  # noqa: PTH113  Path.is_file raises on a name that is too long.
+        # Unlike those of os.path, the checks of Path raise on a name that is too long.
+        if os.path.isfile(self.folder / name):  # noqa: PTH113
             return self.folder / name
-        alike = self._nearby.get(_caseless(name.removeprefix("./")), [])
+        if not (alike := self._nearby.get(_caseless(name.removeprefix("./")), [])):
+            self.moved.update(alike := self._moved_from(name))
         if len(alike) > 1:
             raise InputError(
                 f"the image {quoted(name)} may be {alike[0]} or {alike[1]}. Give its folder too."
             )
         if not alike:
             raise InputError(
-                f"there is no image {quoted(name)} in {self.folder}. Mend the name, or give --images DIR."
+                f"there is no image {quoted(name)} in {self.folder}. "
+                "Mend the name, or name the folder that holds it with --images."
             )
         return alike[0]
+
+    def _moved_from(self, name: str) -> list[Path]:
+        """A labelling tool writes the path that a file had on its server."""
+        # If its folder is here and lacks it, a file of that name elsewhere is another photo.
+        if os.path.isdir((self.folder / name).parent):  # noqa: PTH112
+            return []
+        parts = _caseless(name).split("/")
+        if in_like_folder := self._nearby.get("/".join(parts[-2:])):
+            return in_like_folder
+        # So is val/1.png, where the sheet says train/1.png.
+        is_from_elsewhere = parts[0] in ("", "..") or parts[0].endswith(":")
+        named = self._nearby.get(parts[-1], [])
+        return [path for path in named if is_from_elsewhere or path.parent == self.folder]
 
     @cached_property
     def _nearby(self) -> dict[str, list[Path]]:
@@ -103,28 +140,37 @@ def _caseless(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
 
 
+def on_one_scale(photos: Sequence[Photo]) -> tuple[Photo, ...]:
+    """The photos of one case. Brightened by different amounts, a pair would differ everywhere."""
+    most = max((photo.bits or 0 for photo in photos), default=0)
+    return tuple(replace(photo, bits=most) if photo.bits else photo for photo in photos)
+
+
 def store_photo(folder: Path | None, max_side: int | None, photo: Photo) -> Picture | str:
     """The stored image, or why it cannot be read. Without a folder it is only decoded."""
     try:
-        image = read_photo(photo.path)
+        image = read_photo(photo.path, photo.size_within(max_side), photo.bits)
+        if folder is None:
+            return Picture("")
+        picture = Picture.from_image(image)
     except InputError as error:
         return str(error)
-    if folder is None:
-        return Picture("")
-    if (size := photo.size_within(max_side)) != image.size:
-        image = image.resize(size, Image.Resampling.LANCZOS)
-    picture = Picture.from_image(image)
+    except MemoryError:
+        return f"there is not enough memory to store {photo.path}. Shrink it, as with --max-side 1200."
     write_whole(path := folder / stored_name(picture), picture.png())
     return Picture(picture.digest, path, picture.checksum)
 
 
 def frames_that_fit(boxes: Sequence[Box], photo: Photo, stated_size: Size | None) -> set[str]:
-    sizes = zip(FRAMES, (photo.size, photo.raw_size), strict=True)
-    return {
-        frame
-        for frame, size in sizes
-        if stated_size in (None, size) and all(_is_inside(box, size, clip=bool(stated_size)) for box in boxes)
-    }
+    """A stated upright size settles it. The raw one does not: Label Studio states it beside upright boxes."""
+    sizes = {"upright": photo.size, "raw": photo.raw_size}
+    if stated_size == photo.size != photo.raw_size:
+        del sizes["raw"]
+
+    def fitting(clip: bool) -> set[str]:
+        return {frame for frame, size in sizes.items() if all(_is_inside(box, size, clip) for box in boxes)}
+
+    return fitting(clip=False) or fitting(clip=bool(stated_size))
 
 
 def shared_frame(fits: Iterable[set[str]]) -> str | None:
@@ -139,7 +185,7 @@ def placed(truth: Truth, photo: Photo, stated_size: Size | None, frame: str | No
     width, height = photo.raw_size if frame == "raw" else photo.size
     if stated_size not in (None, photo.size, photo.raw_size):
         raise InputError(f"the file gives the size {stated_size}, and {photo.path.name} has {photo.size}.")
-    if not fits or (photo.is_turned and frame and frame not in fits):
+    if not fits or (frame and not all(_is_inside(box, (width, height), bool(stated_size)) for box in boxes)):
         raise InputError(f"its answer lies outside {photo.path.name}, which is {width}×{height} pixels.")
     edges = [edge for box in boxes for edge in box]
     if edges and max(edges) <= 1 and any(edge % 1 for edge in edges):
@@ -148,7 +194,8 @@ def placed(truth: Truth, photo: Photo, stated_size: Size | None, frame: str | No
         if frame is None and len(fits) > 1:
             raise InputError(
                 "its photo has an EXIF rotation, and its answer fits before and after it. Give --boxes-on "
-                "upright if you marked the photo as viewers show it, or --boxes-on raw if not."
+                "upright if you marked the photo as viewers, Label Studio and CVAT show it, "
+                "or --boxes-on raw if not."
             )
         if (frame or fits.pop()) == "raw":
             boxes = list(map(photo.upright, boxes))

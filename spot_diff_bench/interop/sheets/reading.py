@@ -1,22 +1,19 @@
-"""Reading a CSV, TSV, Excel, JSON or COCO file into a `Table`.
-
-A COCO file gives one row for each category in each image.
-"""
+"""Reading a CSV, TSV, Excel, JSON or COCO file into a `Table`."""
 
 import csv
+import datetime
 import io
+import re
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import Any, TypeVar
-
-from pydantic import BaseModel, FiniteFloat
+from typing import Any
 
 from spot_diff_bench.core.errors import InputError, require_extra
-from spot_diff_bench.core.files import bare_line, json_object, read_text, validate
-from spot_diff_bench.core.messages import counted, one_line
+from spot_diff_bench.core.files import bare_line, json_object, read_text
+from spot_diff_bench.core.messages import one_line
 from spot_diff_bench.interop.sheets.cells import (
     MAX_CHARS,
     MAX_ROWS,
@@ -28,6 +25,7 @@ from spot_diff_bench.interop.sheets.cells import (
     is_empty,
     quoted,
 )
+from spot_diff_bench.interop.sheets.coco import is_coco, read_coco
 from spot_diff_bench.interop.sheets.columns import (
     cells_by_role,
     describe_columns,
@@ -43,8 +41,6 @@ _SEPARATORS = ",;\t|"
 
 _Grid = Sequence[Sequence[Any]]
 
-_COCO_QUESTION = 'Find every "{group}" in the image.'
-
 
 def read_table(path: Path, settings: Settings, faults: Faults) -> Table:
     suffix = path.suffix.lower()
@@ -54,7 +50,15 @@ def read_table(path: Path, settings: Settings, faults: Faults) -> Table:
         return _read_workbook(path, settings, faults)
     if settings.sheet:
         raise InputError(f"--sheet is for Excel files, and {path} is none.")
-    text = read_text(path, MAX_CHARS)
+    try:
+        text = read_text(path, MAX_CHARS)
+    except InputError as error:
+        if isinstance(error.__cause__, UnicodeError):
+            raise InputError(
+                f'{path} is not UTF-8 text. In Excel, save it as "CSV UTF-8", or import the .xlsx itself. '
+                "In other programs, choose UTF-8 as you save."
+            ) from error
+        raise
     if not text.strip():
         raise InputError(f"{path} is empty.")
     if suffix in (".json", ".jsonl", ".ndjson"):
@@ -142,8 +146,8 @@ def _read_json(path: Path, text: str, settings: Settings, faults: Faults) -> Tab
         path.suffix.lower() == ".json" and not (first.endswith("}") and sum(map(bool, lines)) > 1)
     ):
         whole = json_object(f'{{"all": {text.rstrip(chr(0x1A))}}}', str(path))["all"]
-        if _is_coco(whole):
-            return _read_coco(path, whole, settings, faults)
+        if is_coco(whole):
+            return read_coco(path, whole, settings, faults)
         if not isinstance(whole, list) or not all(isinstance(item, dict) for item in whole):
             raise InputError(
                 f"{path} must hold a list of objects, or COCO's images, annotations and categories."
@@ -224,6 +228,8 @@ def _grid(sheet: Any) -> _Grid:
 def _value_shown(cell: Any) -> Any:
     """A cell's value. Excel keeps 25% as 0.25, and 007 as 7."""
     value, style = cell.value, cell.number_format
+    if isinstance(value, datetime.datetime) and _is_whole_date(value, style):
+        return value.date()
     if type(value) in (int, float) and style.endswith("%"):
         return Percent(float(f"{value * 100:.12g}"))
     return (
@@ -233,75 +239,8 @@ def _value_shown(cell: Any) -> Any:
     )
 
 
-class _CocoImage(BaseModel, coerce_numbers_to_str=True):
-    id: str
-    file_name: str
-    width: int | None = None
-    height: int | None = None
-
-
-class _CocoCategory(BaseModel, coerce_numbers_to_str=True):
-    id: str
-    name: str
-
-
-class _CocoAnnotation(BaseModel, coerce_numbers_to_str=True):
-    image_id: str
-    category_id: str
-    bbox: tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat]
-    iscrowd: bool | None = None
-
-
-_CocoEntry = TypeVar("_CocoEntry", _CocoImage, _CocoCategory)
-
-
-def _is_coco(value: Any) -> bool:
-    return isinstance(value, dict) and all(
-        isinstance(value.get(key), list) for key in ("images", "annotations")
-    )
-
-
-def _read_coco(path: Path, coco: dict[str, Any], settings: Settings, faults: Faults) -> Table:
-    if settings.columns or settings.box_format != "xyxy":
-        raise InputError(f"{path} is a COCO file, which needs neither --column nor --box-format.")
-    if not coco.get("categories") or not isinstance(coco["categories"], list):
-        raise InputError(f"{path} has no categories. Of COCO's files, only those with boxes can be imported.")
-    images = _by_id(_CocoImage, coco["images"], "image", faults)
-    categories = _by_id(_CocoCategory, coco["categories"], "category", faults)
-    found: dict[tuple[str, str], list[_CocoAnnotation]] = {}
-    for number, record in enumerate(coco["annotations"], 1):
-        with faults.at(f"annotation {number}"):
-            note = validate(_CocoAnnotation, record, "it cannot be read")
-            if note.image_id not in images or note.category_id not in categories:
-                raise InputError("its image_id or category_id is not in the file's lists.")
-            found.setdefault((note.image_id, note.category_id), []).append(note)
-    rows, question = [], settings.question or _COCO_QUESTION
-    for (image_id, category_id), own in found.items():
-        image, name = images[image_id], categories[category_id].name
-        if not any(note.iscrowd for note in own):
-            boxes = [[x, y, x + width, y + height] for x, y, width, height in (note.bbox for note in own)]
-            cells = {"image": [image.file_name], "answer": boxes, "group": name, "kind": "boxes"}
-            size = (image.width, image.height) if image.width and image.height else None
-            rows.append(
-                Row(
-                    f"image {image_id} ({name})",
-                    cells | {"question": question},
-                    size,
-                )
-            )
-    notes = [f"COCO: one case for each category in each image, asking {quoted(question)}."]
-    if crowds := len(found) - len(rows):
-        notes.append(f"Left out: {counted(crowds, 'case')} with a crowd, whose members have no boxes.")
-    if bare := len(images.keys() - {image_id for image_id, _ in found}):
-        notes.append(f"Left out: {counted(bare, 'image')} with no box.")
-    return Table(rows, {}, notes)
-
-
-def _by_id(model: type[_CocoEntry], records: list[Any], noun: str, faults: Faults) -> dict[str, _CocoEntry]:
-    entries: dict[str, _CocoEntry] = {}
-    for number, record in enumerate(records, 1):
-        with faults.at(f"{noun} entry {number}"):
-            entry = validate(model, record, "it cannot be read")
-            if entries.setdefault(entry.id, entry) != entry:
-                raise InputError(f"an earlier {noun} has its id, {quoted(entry.id)}.")
-    return entries
+def _is_whole_date(value: datetime.datetime, style: str) -> bool:
+    """Excel makes a date of a typed "3/4" or "May 2026" too, and then shows only those parts."""
+    # Brackets hold a colour or a language, and quotes hold fixed words.
+    parts = set(re.sub(r'\[.*?]|".*?"|\\.', "", style).lower())
+    return parts >= set("dmy") and ("h" not in parts or value.time() == datetime.time())

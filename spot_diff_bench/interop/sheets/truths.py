@@ -3,6 +3,7 @@
 Levels that are numbers give thresholds. Levels that are words only give scores by level.
 """
 
+import datetime
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -11,10 +12,12 @@ from itertools import pairwise
 from typing import Any
 
 from spot_diff_bench.answers.declared.values import option_labels, yes_or_no
+from spot_diff_bench.answers.numbers import spelling_of
 from spot_diff_bench.core.case import Level, plain_level
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.interop.sheets.cells import (
     KINDS,
+    Dates,
     Faults,
     Numbers,
     Percent,
@@ -27,12 +30,19 @@ from spot_diff_bench.interop.sheets.cells import (
     text_of,
 )
 from spot_diff_bench.interop.sheets.columns import fold
+from spot_diff_bench.interop.sheets.lookalikes import (
+    asks_for_a_code,
+    check_is_a_place,
+    check_is_no_count_of_days,
+    is_text,
+)
 from spot_diff_bench.tracks.own import NO_LEVEL, ONE_LEVEL, folded, option_lines
 
 _KIND_NAMES = {
     "choice": "choice multiplechoice multichoice mcq mc option",
     "yes_no": "yesno yesorno yn bool boolean truefalse binary",
     "number": "number numeric integer int float count",
+    "date": "date",
     "text": "text string other open freetext freeform shortanswer",
     "boxes": "boxes box bbox boundingbox",
     "point": "point click",
@@ -69,9 +79,12 @@ class Truths:
 
     def __init__(self, table: Table, settings: Settings) -> None:
         self._settings = settings
-        cells = (row.cells.get(role) for row in table.rows for role in ("answer", "tolerance", "level"))
+        self._semicolons = table.semicolons
+        cells = [row.cells.get(role) for row in table.rows for role in ("tolerance", "level")]
+        cells += [row.cells.get("answer") for row in table.rows if self._shows_the_decimal_mark(row)]
         flat = (each for cell in cells for each in (cell if isinstance(cell, list) else [cell]))
         self.numbers = Numbers.of(flat, settings.decimal, table.semicolons)
+        self._dates = Dates.of(row.cells.get("answer") for row in table.rows)
         named = []
         for row in table.rows:
             with suppress(InputError):
@@ -79,6 +92,9 @@ class Truths:
                 named.append(_option_readings(answer, self._question(row)[1]))
         self.ways = _shared_ways(named)
         columns = [fold(name) for name in table.columns.get("answer", ())]
+        self._column_holds_places = len(columns) > 1 or bool(
+            {"box", "boxes", "bbox", "point"}.intersection(columns)
+        )
         self.boxes_are_xywh = settings.box_format == "xywh" or columns[2:] in (
             ["width", "height"],
             ["w", "h"],
@@ -102,11 +118,39 @@ class Truths:
             return Truth(kind, question, said)
         if kind == "number":
             return self._number(question, row)
+        if kind == "date":
+            if (day := self._dates.read(text := text_of(answer, "the answer"))) is None:
+                raise InputError(f"the answer {quoted(text)} is not a date with a day, a month and a year.")
+            return Truth(kind, question, day)
         if kind == "text":
+            if isinstance(answer, datetime.date):
+                raise InputError(
+                    f"the answer is a date cell ({answer}), and what was typed is lost. "
+                    "Give the kind date, or format the cell as text and type it again."
+                )
             texts = [" ".join(text_of(each, "the answer").split()) for each in as_list(answer) or [answer]]
             first, *others = dict.fromkeys(texts)
             return Truth(kind, question, first, {"also_right": others} if others else {})
         return self._places(kind, question, row)
+
+    def _shows_the_decimal_mark(self, row: Row) -> bool:
+        """The version 1.10 and the lanes 1,2 say nothing of how the file writes its numbers."""
+        with suppress(InputError):
+            if named := row.cells.get("kind", self._settings.kind):
+                return kind_named(text_of(named, "the kind")) != "text"
+            return not self._only_looks_like_a_number(row, self._settings.decimal)
+        return False
+
+    def _only_looks_like_a_number(self, row: Row, decimal: str | None) -> bool:
+        # A number in JSON or Excel was typed as one.
+        if not isinstance(answer := row.cells.get("answer"), str) or not spelling_of(answer):
+            return False
+        # 007 is a code, and the zeros are part of it.
+        if re.match(r"\s*0\d", answer):
+            return True
+        if "tolerance" in row.cells:
+            return False
+        return is_text(answer.strip(), self._asked(row), decimal == "," or self._semicolons)
 
     def _asked(self, row: Row) -> str:
         question = text_of(row.cells.get("question", self._settings.question), "the question")
@@ -128,10 +172,9 @@ class Truths:
         answer = row.cells.get("answer")
         if options and "options" in row.cells:
             return "choice"
-        if (items := as_list(answer)) is not None:
-            if self._coordinates(answer) is None:
-                return "text"
-            return "point" if len(items) == 2 and not isinstance(items[0], list) else "boxes"
+        # "(1,234.50)" is a loss, though Python reads it as two numbers.
+        if (items := as_list(answer)) is not None and not spelling_of(str(answer)):
+            return "text" if self._coordinates(answer) is None else self._kind_of_place(row, items)
         text = text_of(answer, "the answer")
         if options and _option_readings(text, options).keys() & self.ways:
             return "choice"
@@ -145,8 +188,21 @@ class Truths:
             raise InputError(
                 f"the answer {quoted(text)} looks like a box. Write it as [x1, y1, x2, y2], or give its kind."
             )
-        # 007 is a code, and the zeros are part of it.
-        return "text" if re.match(r"0\d", text) or self.numbers.read(answer) is None else "number"
+        may_be_a_date = isinstance(answer, datetime.date) or not asks_for_a_code(self._asked(row))
+        if may_be_a_date and self._dates.read(text):
+            return "date"
+        check_is_no_count_of_days(text, self._asked(row))
+        if self._only_looks_like_a_number(row, self.numbers.decimal):
+            return "text"
+        return "text" if self.numbers.read(answer) is None else "number"
+
+    def _kind_of_place(self, row: Row, items: Sequence[Any]) -> str:
+        if not items or isinstance(items[0], list):
+            return "boxes"
+        kind = "point" if len(items) == 2 else "boxes"
+        if not (self._column_holds_places or "tolerance" in row.cells):
+            check_is_a_place(str(row.cells["answer"]), self._asked(row), kind)
+        return kind
 
     def _number(self, question: str, row: Row) -> Truth:
         answer = row.cells.get("answer")
@@ -162,7 +218,10 @@ class Truths:
             tolerance = float(f"{abs(number) * tolerance / 100:.12g}")
         if isinstance(number, Percent):
             question, number = f"{question}\nGive it as a percentage.", self.numbers.read(float(number))
-        return Truth("number", question, number, {"tolerance": tolerance} if tolerance else {})
+        attributes: dict[str, Any] = {"tolerance": tolerance} if tolerance else {}
+        if (marks := self.numbers.marks_in_replies(answer)) is not None:
+            attributes["decimal_marks"] = marks
+        return Truth("number", question, number, attributes)
 
     def _tolerance(self, row: Row) -> float | None:
         if (cell := row.cells.get("tolerance", self._settings.tolerance)) is None:
