@@ -109,5 +109,6 @@ class Reply:
     """"length" when the token cap cut it off, "refusal" when the model declined."""
     usage: Usage = Usage()
     reasoning: str | None = None
-    served: Mapping[str, str] = field(default_factory=dict, hash=False)
-    """The `service_tier` and `speed` that the provider says it served, which set the price."""
+    served: Mapping[str, str] = field(default_factory=dict, compare=False)
+    """What the provider says that it served: `model`, `system_fingerprint` and `provider`, and the
+    `service_tier` and `speed` that set the price."""

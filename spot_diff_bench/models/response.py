@@ -48,7 +48,7 @@ class Response(BaseModel):
     usage: Usage = Usage()
     """Its cost is at the price of that day."""
     served: dict[str, str] = {}
-    """What the provider says that it served, such as the service tier."""
+    """What the provider says that it served, as in `Reply.served`."""
     cost_source: str | None = None
     """"provider", or the price that the tokens were charged at."""
     seconds: float = 0.0

@@ -29,6 +29,8 @@ from spot_diff_bench.models.hosted.failures import failure_of, mapping
 CONNECT_SECONDS = 10.0
 KEEPALIVE_SECONDS = 60
 MOST_KEPT_CHARS = 1 << 18
+_IDENTITY_FIELDS = ("model", "system_fingerprint", "provider")
+_MOST_SERVED_CHARS = 200
 _PLAIN_HEADERS = frozenset({"host", "accept", "accept-encoding", "content-type", "content-length"})
 
 
@@ -90,14 +92,23 @@ class HttpAdapter(Adapter):
                 safe = reply.finish_reason in ENDINGS or hidden(text) == text
                 ending = reply.finish_reason if safe else "stop"
                 reasoning = reply.reasoning and hidden(reply.reasoning)
-                return Reply(hidden(reply.text), ending, self.usage(body), reasoning, _tier_in(body))
+                return Reply(hidden(reply.text), ending, self.usage(body), reasoning, self._served_in(body))
             failure = failure_of(status, headers, text, self.endpoint)
         if isinstance(failure, Filtered):
             return _refusal(failure, self.usage(body))
         if isinstance(failure, CallFailed) and served:
-            failure.usage, failure.served = self.usage(body), _tier_in(body)
+            failure.usage, failure.served = self.usage(body), self._served_in(body)
             failure.body = self.endpoint.without_sent_values(text)[:MOST_KEPT_CHARS]
         raise failure
+
+    def _served_in(self, body: dict[str, Any]) -> dict[str, str]:
+        """OpenAI names the tier beside the usage, and Anthropic inside. "auto" names nothing."""
+        fields = body | mapping(body.get("usage"))
+        return {
+            name: self.endpoint.without_keys(value)[:_MOST_SERVED_CHARS]
+            for name in (*_IDENTITY_FIELDS, *TIER_FIELDS)
+            if isinstance(value := fields.get(name), str) and value not in ("", "auto")
+        }
 
     @asynccontextmanager
     async def client(self) -> AsyncIterator[Any]:
@@ -164,13 +175,6 @@ def base64_text(png: bytes) -> str:
 
 def png_url(png: bytes) -> str:
     return f"data:image/png;base64,{base64_text(png)}"
-
-
-def _tier_in(body: dict[str, Any]) -> dict[str, str]:
-    """OpenAI names it beside the usage, and Anthropic inside."""
-    fields = body | mapping(body.get("usage"))
-    tier = {name: fields.get(name) for name in TIER_FIELDS}
-    return {name: value for name, value in tier.items() if isinstance(value, str) and value != "auto"}
 
 
 def _refusal(filtered: Filtered, usage: Usage = NOT_SERVED) -> Reply:

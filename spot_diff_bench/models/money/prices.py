@@ -70,7 +70,8 @@ class _ListedPrice(Price):
         self._dearest = max([{}, *tiers], key=lambda tier: self.of(_SAMPLE, tier))
 
     def of(self, usage: Usage, served: Mapping[str, str] = _AS_ASKED) -> float:
-        return self._share * self._cost(usage, self._asked if self._batch else {**self._asked, **served})
+        tier = {name: served[name] for name in TIER_FIELDS if name in served}
+        return self._share * self._cost(usage, self._asked if self._batch else self._asked | tier)
 
     def worst(self, usage: Usage) -> float:
         # Tokens that are written to a cache cost more than others, and some providers write unasked.
