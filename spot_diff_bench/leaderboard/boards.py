@@ -59,7 +59,9 @@ def make_boards(entries: Sequence[Entry]) -> list[Board]:
     """One for each version and split, the newest version first."""
     shelves: dict[tuple[str, str], list[Entry]] = {}
     for entry in (entry for entry in entries if not entry.score.eyechart):
-        shelves.setdefault((entry.score.dataset.version, entry.score.dataset.split), []).append(entry)
+        dataset = entry.score.dataset
+        assert dataset.version is not None
+        shelves.setdefault((dataset.version, dataset.split), []).append(entry)
     keys = sorted(shelves, key=lambda key: ([-int(part) for part in re.findall(r"\d+", key[0])], key))
     return [_board(*key, shelves[key]) for key in keys]
 

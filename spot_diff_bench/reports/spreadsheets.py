@@ -12,13 +12,14 @@ from spot_diff_bench.scoring.model import rounded
 from spot_diff_bench.scoring.scorer import ScoredRun
 from spot_diff_bench.scoring.spending import spent_by_case
 from spot_diff_bench.stored.records import Key, total_usage
+from spot_diff_bench.tracks import OWN
 
 LONGEST_CELL = 30_000
 """Excel spills a cell of over 32,767 characters into new rows. The end, with the answer, is kept."""
 _RUN = "run model"
 _COLUMNS = {
-    "cases": f"{_RUN} track case_id repeat level status score cost seconds input_tokens output_tokens "
-    "truth answer reply error",
+    "cases": f"{_RUN} track case_id image_name group repeat level status score cost seconds "
+    "input_tokens output_tokens truth answer reply error",
     "tracks": f"{_RUN} track n score low high floor partial answered unparsed truncated errors "
     "cost_per_case seconds_per_case signature",
     "limits": f"{_RUN} track series crossing value bound low high unit n text "
@@ -53,13 +54,15 @@ def _cases(run: ScoredRun) -> Iterator[_Row]:
     for track, results in run.cases.items():
         for result in results:
             case = result.case
+            from_sheet = case.attributes if track in OWN else {}
             for repeat, attempt in enumerate(result.attempts):
                 worst = min(attempt.results, key=lambda each: each.grade.score if each.grade else -1)
                 keys = (Key(case.id, repeat, each.rotation) for each in attempt.results)
                 usage = total_usage(responses[key].usage for key in keys if key in responses)
                 cost, seconds = spent.get((case.id, repeat), (None, None))
                 yield (
-                    *(track, case.id, repeat, case.level, attempt.status),
+                    *(track, case.id, from_sheet.get("file"), from_sheet.get("group")),
+                    *(repeat, case.level, attempt.status),
                     rounded(float(worst.grade.score)) if worst.grade else None,
                     *(rounded(cost, 9), rounded(seconds, 3), usage.input_tokens, usage.output_tokens),
                     *(case.truth, worst.answer, worst.reply, worst.error),

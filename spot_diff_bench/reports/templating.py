@@ -13,6 +13,7 @@ from spot_diff_bench.core.files import write_whole
 from spot_diff_bench.core.messages import visible
 from spot_diff_bench.reports import words
 from spot_diff_bench.reports.image_sets import image_sets
+from spot_diff_bench.scoring import own_words
 from spot_diff_bench.scoring.floors import index_floor
 from spot_diff_bench.scoring.limit_words import word_limit
 from spot_diff_bench.scoring.lineup import UNREADABLE
@@ -21,7 +22,11 @@ _WORDS: tuple[Callable[..., Any], ...] = (
     image_sets,
     index_floor,
     word_limit,
-    words.are_own_cases,
+    own_words.out_of,
+    own_words.right_in_words,
+    own_words.share_between,
+    own_words.share_in_words,
+    own_words.worst_first,
     words.cost_in_words,
     words.cost_per_case,
     words.duration,

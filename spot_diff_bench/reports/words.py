@@ -1,7 +1,7 @@
 """A score in the words that every report shares: its findings, its settings, its cost and its latency."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 from spot_diff_bench.core.config import SETTINGS, Sampling, settings_of
 from spot_diff_bench.core.files import to_json
@@ -9,7 +9,8 @@ from spot_diff_bench.core.messages import counted, dollars
 from spot_diff_bench.datasets.freeze import FIRST_VERSION
 from spot_diff_bench.scoring.floors import could_be_guessing, index_floor
 from spot_diff_bench.scoring.limit_words import tally_limits
-from spot_diff_bench.scoring.model import PerCase, Score
+from spot_diff_bench.scoring.model import OwnScore, PerCase, Score
+from spot_diff_bench.scoring.own_words import percent
 from spot_diff_bench.tracks import FIRST_TRACKS, OWN
 
 GUESSING = "no better than guessing"
@@ -18,11 +19,6 @@ TOO_EASY = 0.95
 _NAMED_TRACKS = 3
 _FEW_CASES = 10
 """With fewer in a track, even right answers throughout may not clear its floor."""
-
-
-def are_own_cases(tracks: Iterable[str]) -> bool:
-    """Nobody looks for an index in a run of the user's own cases, so its absence needs no reason."""
-    return all(name in OWN for name in tracks)
 
 
 def index_is_guessing(score: Score, profile: str) -> bool:
@@ -40,6 +36,9 @@ def findings(score: Score) -> Iterator[str]:
     guessed = [
         name for name in scores if could_be_guessing(score.tracks[name].ci95, score.tracks[name].floor)
     ]
+    if score.own:
+        yield from _own_findings(score.own, [name for name in guessed if score.tracks[name].n >= _FEW_CASES])
+        return
     others = sorted((name for name in scores if name not in guessed), key=scores.__getitem__)
     if guessed and all(score.tracks[name].n < _FEW_CASES for name in scores):
         yield _tally(score, scores)
@@ -61,6 +60,13 @@ def findings(score: Score) -> Iterator[str]:
     ]
     if any(limit.crossing == "worse_than" for limit in limits):
         yield "Where it fails the easiest level, it may be lost in the task and not blind. Try `eyechart`."
+
+
+def _own_findings(own: OwnScore, guessed: list[str]) -> Iterator[str]:
+    if could_be_guessing(own.ci95, own.floor) and own.floor:
+        yield f"That cannot be told from guessing, which gets {percent(own.floor)}."
+    elif guessed:
+        yield f"It cannot be told from guessing on {', '.join(guessed)}."
 
 
 def without_label(text: str, track: str) -> str:

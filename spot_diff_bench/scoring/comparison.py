@@ -1,6 +1,6 @@
 """Two runs compared: their scores case by case, and their limits."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -8,16 +8,17 @@ from pydantic import BaseModel
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.files import FORMAT
 from spot_diff_bench.scoring.index import Profile
+from spot_diff_bench.scoring.intervals import ALPHA
 from spot_diff_bench.scoring.limit_words import word_limit
 from spot_diff_bench.scoring.limits import Ratio, limit_ratios
-from spot_diff_bench.scoring.lineup import Gap, Lineup
+from spot_diff_bench.scoring.lineup import Gap, Lineup, find_gap, find_gaps
 from spot_diff_bench.scoring.model import rounded
+from spot_diff_bench.scoring.own import are_own_cases
 from spot_diff_bench.scoring.scorer import ScoredRun
+from spot_diff_bench.scoring.serving import serving_changes
+from spot_diff_bench.stored.run import StoredRun
 
-_REMEDY = (
-    "Run both on the same dataset, tracks and limit, "
-    "or compare the cases that they share with --rank, or with --track and --limit."
-)
+_NO_REPLY = "some cases got no reply"
 _NO_SHARED_LIMIT = "An eye chart has only limits to compare, and these two runs have measured none in common."
 
 
@@ -50,11 +51,17 @@ class Comparison(BaseModel):
     b: Side
     profile: str
     vpi: Row
+    own: Row | None = None
+    """On a user's own cases, the share of all that are right."""
+    groups: dict[str, Row] = {}
+    """The same for each of their groups. These intervals hold together."""
     tracks: dict[str, Row]
     """Empty unless the runs are on the same fixed cases."""
     limits: list[Ratio] = []
     disagreements: list[Disagreement]
     """The cases that earned different scores, the widest apart first."""
+    changes: list[str] = []
+    """What the provider served otherwise in B than in A, where both asked for one model."""
     warnings: list[str]
 
 
@@ -65,7 +72,7 @@ def compare_runs(
     lineup, limits = Lineup({"A": a, "B": b}), list(limit_ratios(a, b))
     steered = a.score.eyechart or b.score.eyechart
     if steered or lineup.tracks_with_other_cases():
-        unpaired = "an eye chart has no scores" if steered else _different_cases(a, b, shown)
+        unpaired = "an eye chart has no scores" if steered else different_cases(a, b, shown)
         if not limits and not (steered and _side(a, b).limits and _side(b, a).limits):
             raise InputError(
                 _NO_SHARED_LIMIT if steered else f"The two runs are on different cases: {unpaired}"
@@ -80,6 +87,7 @@ def compare_runs(
             tracks={},
             limits=limits,
             disagreements=[],
+            changes=serving_changes(a, b),
             warnings=notes
             + _warnings(lineup, {limit.track for limit in limits} or a.cases.keys() & b.cases.keys()),
         )
@@ -91,6 +99,7 @@ def compare_runs(
         for x, y in zip(a.cases[name], b.cases[name], strict=True)
         if x.score is not None and y.score is not None and rounded(x.score) != rounded(y.score)
     ]
+    own, groups = _own_rows(lineup)
     return Comparison(
         a=_side(a, b),
         b=_side(b, a),
@@ -98,22 +107,37 @@ def compare_runs(
         vpi=Row(
             a=a.score.vpi[profile.name], b=b.score.vpi[profile.name], gap=index_gap, why_none=why_no_index
         ),
+        own=own,
+        groups=groups,
         tracks={
             name: Row(
                 a=a.score.tracks[name].score,
                 b=b.score.tracks[name].score,
                 gap=gaps.get(name),
-                why_none=None if name in gaps else "some cases got no reply",
+                why_none=None if name in gaps else _NO_REPLY,
             )
             for name in a.cases
         },
         limits=limits,
         disagreements=sorted(disagreements, key=lambda case: -rounded(abs(case.a - case.b))),
+        changes=serving_changes(a, b),
         warnings=_warnings(lineup),
     )
 
 
-def _different_cases(a: ScoredRun, b: ScoredRun, shown: Callable[[Path], str]) -> str:
+def _own_rows(lineup: Lineup) -> tuple[Row | None, dict[str, Row]]:
+    a, b = (run.score.own for run in lineup.runs.values())
+    if a is None or b is None:
+        return None, {}
+    if a.errors or b.errors:
+        return Row(a=a.score, b=b.score, gap=None, why_none=_NO_REPLY), {}
+    whole = find_gap([lineup.own_differences("A", "B")], [1], ALPHA)
+    gaps = find_gaps(lineup.group_differences("A", "B"), None).tracks
+    groups = {name: Row(a=a.groups[name].score, b=b.groups[name].score, gap=gaps[name]) for name in gaps}
+    return Row(a=a.score, b=b.score, gap=whole), groups
+
+
+def different_cases(a: ScoredRun, b: ScoredRun, shown: Callable[[Path], str]) -> str:
     """How they differ, and the remedy."""
     first, second = shown(a.stored.folder), shown(b.stored.folder)
     if a.split and b.split and a.split.version != b.split.version:
@@ -132,7 +156,26 @@ def _different_cases(a: ScoredRun, b: ScoredRun, shown: Callable[[Path], str]) -
     found = "; ".join(
         f"{len(names):,} {fault} (such as {names[0]})" for fault, names in faults.items() if names
     )
-    return f"{found}. {_REMEDY}"
+    return f"{found}. {how_to_share_cases([a.stored, b.stored])}"
+
+
+def how_to_share_cases(runs: Sequence[StoredRun]) -> str:
+    """The remedy for runs on different cases."""
+    sizes = {(case.id, case.size) for run in runs for case in run.cases}
+    ids = [{case.id for case in run.cases} for run in runs]
+    if all(are_own_cases(case.track for case in run.cases) for run in runs) and (
+        all(each == ids[0] for each in ids) and len(sizes) > len(ids[0])
+    ):
+        return (
+            "Their images were imported at different sizes. Import the cases once, at full size, "
+            "and give each run its size with `run --max-side N`."
+        )
+    if set.intersection(*({case.digest() for case in run.cases} for run in runs)):
+        return (
+            "Run them on the same dataset, tracks and limit, "
+            "or compare the cases that they share with --rank, or with --track and --limit."
+        )
+    return "Run them on the same dataset and tracks."
 
 
 def limit_name(track: str, series: str) -> str:

@@ -18,6 +18,7 @@ from spot_diff_bench.scoring.index import DEFAULT_PROFILE, Profile, weighted_mea
 from spot_diff_bench.scoring.intervals import ALPHA, DIFFERENCES, Estimate, Sample, estimate
 from spot_diff_bench.scoring.limits import Call
 from spot_diff_bench.scoring.model import Interval, Score, rounded
+from spot_diff_bench.scoring.own import by_group, pooled
 from spot_diff_bench.scoring.results import CaseResult
 from spot_diff_bench.scoring.scorer import ScoredRun
 from spot_diff_bench.scoring.summary import interval, sample_of
@@ -25,8 +26,10 @@ from spot_diff_bench.stored.run import StoredRun
 from spot_diff_bench.tracks import track_of
 
 POWER = 0.8
+SMALL_LOSS = 0.05
+"""A cheaper run is recommended only if it is shown to be no further behind than this."""
 BASELINE_ADAPTERS = ("pixel_oracle", "blind", "human")
-INDEX, SAMPLE_MEAN = "index", "sample's mean"
+INDEX, SAMPLE_MEAN, SHARE_RIGHT = "index", "sample's mean", "share right"
 UNREADABLE = "none of its replies held a readable answer"
 GATE_NOTE = (
     "The floors count the diff's answers to identical pairs, and the options that it rules out. It also "
@@ -45,6 +48,8 @@ class Gap(BaseModel):
     """On A."""
     cases_needed: int | None
     """About how many cases would settle a close call, if the difference seen is the true one."""
+    more_cases_to_choose: int | None = None
+    """Likewise, how many more would show that B is behind, or else that it is within `SMALL_LOSS` of A."""
 
 
 class Gaps(NamedTuple):
@@ -91,7 +96,7 @@ class Overall:
     """The one figure that some runs are set against each other by."""
 
     name: str
-    """`INDEX` or `SAMPLE_MEAN`."""
+    """`INDEX`, `SAMPLE_MEAN`, or on a user's own cases `SHARE_RIGHT`."""
     weights: Mapping[str, float]
     floor: float
     means: Mapping[str, tuple[float, Interval]]
@@ -136,8 +141,19 @@ class Lineup:
         return [name for name in tracks if len({_digests(run.cases.get(name, ())) for run in fixed}) > 1]
 
     def overall(self, profile: Profile) -> Overall:
-        """The index if every run has one, or else a mean over the tracks that they share."""
+        """The index if every run has one, or else a mean over the tracks that they share.
+
+        A user's own cases each count once, unless a profile weights their kinds.
+        """
         runs = list(self.runs.values())
+        own = {
+            key: (run.score.own.score, run.score.own.ci95)
+            for key, run in self.runs.items()
+            if run.score.own and run.score.own.score is not None and run.score.own.ci95
+        }
+        if (first := runs[0].score).own and len(own) == len(runs) and profile.name == DEFAULT_PROFILE:
+            sizes = {track: score.n for track, score in first.tracks.items()}
+            return Overall(SHARE_RIGHT, sizes, first.own.floor, own)
         name, weights = INDEX, profile.weights
         if any(run.score.vpi.get(profile.name) is None for run in runs):
             shared = [track for track in runs[0].cases if all(track in run.cases for run in runs)]
@@ -151,11 +167,25 @@ class Lineup:
         if (a, b) not in self._samples:
             ours, theirs = self.runs[a], self.runs[b]
             self._samples[a, b] = {
-                name: _differences(ours.cases[name], theirs.cases[name])
+                name: differences(ours.cases[name], theirs.cases[name])
                 for name, track in ours.score.tracks.items()
                 if name in theirs.cases and None not in (track.score, theirs.score.tracks[name].score)
             }
         return find_gaps(self._samples[a, b], weights)
+
+    def gaps_in(self, overall: Overall, a: str, b: str) -> Gaps:
+        """The share right is the one figure that decides, so the tracks do not widen its interval."""
+        if overall.name != SHARE_RIGHT:
+            return self.gaps(a, b, overall.weights)
+        return Gaps(self.gaps(a, b, None).tracks, find_gap([self.own_differences(a, b)], [1], ALPHA))
+
+    def own_differences(self, a: str, b: str) -> Sample:
+        """Of all the cases together. Both runs must have answered the same cases of a user's own."""
+        return differences(pooled(self.runs[a].cases), pooled(self.runs[b].cases))
+
+    def group_differences(self, a: str, b: str) -> dict[str, Sample]:
+        ours, theirs = (by_group(pooled(self.runs[name].cases)) for name in (a, b))
+        return {name: differences(ours[name], theirs[name]) for name in ours}
 
     def standings(self, overall: Overall | None, baselines: Collection[str] = ()) -> list[Standing]:
         """The best first, then those with no rank in the lineup's order, and the baselines last.
@@ -168,7 +198,7 @@ class Lineup:
                 name=name,
                 folder=str(run.stored.folder),
                 baseline=name in baselines or run.score.adapter in BASELINE_ADAPTERS,
-                unreadable=_is_unreadable(run),
+                unreadable=is_unreadable(run),
                 mean=means[name][0] if name in means else None,
                 ci95=means[name][1] if name in means else None,
                 score=run.score,
@@ -179,16 +209,16 @@ class Lineup:
             key=lambda each: (each.baseline, each.unreadable, each.mean is None, -(each.mean or 0))
         )
         if overall:
-            self._rank([each for each in standings if each.competes and each.name in means], overall.weights)
+            self._rank([each for each in standings if each.competes and each.name in means], overall)
         return standings
 
-    def _rank(self, best_first: Sequence[Standing], weights: Mapping[str, float]) -> None:
+    def _rank(self, best_first: Sequence[Standing], overall: Overall) -> None:
         """A rank is shared down the table until a run is clearly behind the first that holds it."""
         rank = 1
         for place, standing in enumerate(best_first, 1):
             if place > 1:
-                standing.behind = self.gaps(best_first[0].name, standing.name, weights).overall
-                gap = self.gaps(best_first[rank - 1].name, standing.name, weights).overall
+                standing.behind = self.gaps_in(overall, best_first[0].name, standing.name).overall
+                gap = self.gaps_in(overall, best_first[rank - 1].name, standing.name).overall
                 rank = place if gap and gap.verdict == "better" else rank
             standing.rank = rank
         holders = Counter(standing.rank for standing in best_first)
@@ -216,35 +246,51 @@ def run_labels(runs: Sequence[StoredRun]) -> list[str]:
 def find_gaps(samples: Mapping[str, Sample], weights: Mapping[str, float] | None) -> Gaps:
     """Each track's gap, and their weighted mean's if there are `weights`, corrected together (Bonferroni)."""
     alpha = ALPHA / max(len(samples) + bool(weights), 1)
-    tracks = {name: _gap([sample], [1], alpha) for name, sample in samples.items()}
-    overall = _gap([samples[name] for name in weights], list(weights.values()), alpha) if weights else None
+    tracks = {name: find_gap([sample], [1], alpha) for name, sample in samples.items()}
+    overall = (
+        find_gap([samples[name] for name in weights], list(weights.values()), alpha) if weights else None
+    )
     return Gaps(tracks, overall)
 
 
-def _gap(samples: Sequence[Sample], weights: Sequence[float], alpha: float) -> Gap:
+def find_gap(samples: Sequence[Sample], weights: Sequence[float], alpha: float) -> Gap:
     found = estimate(samples, weights, scale=DIFFERENCES, alpha=alpha)
     n = round(sum(sample.sizes.sum() for sample in samples))
     verdict: Call = "better" if found.low > 0 else "worse" if found.high < 0 else "too close to call"
-    needed = _cases_needed(found, n, alpha) if verdict == "too close to call" else None
-    return Gap(n=n, difference=rounded(found.mean), ci=interval(found), verdict=verdict, cases_needed=needed)
+    needed = more = None
+    if verdict == "too close to call" and rounded(found.mean):
+        needed = _two_digits(_cases_needed(found, n, alpha, found.mean))
+    if verdict == "too close to call" and rounded(found.high) > SMALL_LOSS:
+        more = _two_digits(_cases_needed(found, n, alpha, max(found.mean, SMALL_LOSS - found.mean)) - n)
+    return Gap(
+        n=n,
+        difference=rounded(found.mean),
+        ci=interval(found),
+        verdict=verdict,
+        cases_needed=needed,
+        more_cases_to_choose=more,
+    )
 
 
-def _cases_needed(found: Estimate, n: int, alpha: float) -> int | None:
-    if not rounded(found.mean):
-        return None
+def _cases_needed(found: Estimate, n: int, alpha: float, distance: float) -> float:
+    """For the interval to leave out a value that lies this far from the mean."""
     reach = NormalDist().inv_cdf(1 - alpha / 2) + NormalDist().inv_cdf(POWER)
     # With k times the cases, the observed variance shrinks by k and the pseudo-observations' part by k².
-    goal, observed = (found.mean / reach) ** 2, found.observed_variance
+    goal, observed = (distance / reach) ** 2, found.observed_variance
     added = max(found.variance - observed, 0)
-    needed = max(n * (observed + math.sqrt(observed**2 + 4 * goal * added)) / (2 * goal), n + 1)
-    step = 10 ** max(math.floor(math.log10(needed)) - 1, 0)
-    return int(math.ceil(needed / step) * step)
+    return max(n * (observed + math.sqrt(observed**2 + 4 * goal * added)) / (2 * goal), n + 1)
 
 
-def _differences(a: Sequence[CaseResult], b: Sequence[CaseResult]) -> Sample:
+def _two_digits(count: float) -> int:
+    """Rounded up."""
+    step = 10 ** max(math.floor(math.log10(count)) - 1, 0)
+    return int(math.ceil(count / step) * step)
+
+
+def differences(a: Sequence[CaseResult], b: Sequence[CaseResult]) -> Sample:
     track = track_of(a[0].case)
-    differences = [(x.score or 0.0) - (y.score or 0.0) for x, y in zip(a, b, strict=True)]
-    return Sample.of(differences, [track.cluster(x.case) for x in a])
+    values = [(x.score or 0.0) - (y.score or 0.0) for x, y in zip(a, b, strict=True)]
+    return Sample.of(values, [track.cluster(x.case) for x in a])
 
 
 def _digests(results: Sequence[CaseResult]) -> frozenset[str]:
@@ -269,7 +315,7 @@ def _mean(run: ScoredRun, weights: Mapping[str, float]) -> tuple[float, Interval
     return rounded(found.mean), interval(found)
 
 
-def _is_unreadable(run: ScoredRun) -> bool:
+def is_unreadable(run: ScoredRun) -> bool:
     """The diff gate's own answers are not the model's."""
     asked = [
         case

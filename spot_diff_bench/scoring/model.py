@@ -104,6 +104,26 @@ class TrackScore(BaseModel):
     """One for each series. None on a track without a physical axis."""
 
 
+class Tally(BaseModel):
+    """How many of some cases are right."""
+
+    right: float
+    """It is whole unless a case earns a part, as with boxes or repeats."""
+    n: int
+    errors: int
+    """The cases, of `n`, that lack a reply."""
+    score: float | None
+    """`right` over `n`. None while there are errors."""
+    ci95: Interval | None
+
+
+class OwnScore(Tally):
+    """Of a user's own cases, over all kinds of answer."""
+
+    floor: float
+    groups: dict[str, Tally]
+
+
 class IndexDetail(BaseModel):
     weights: dict[str, float]
     ci95: Interval | None
@@ -111,7 +131,8 @@ class IndexDetail(BaseModel):
 
 
 class DatasetRecord(BaseModel):
-    version: str
+    version: str | None
+    """None for a user's own cases, which no release made."""
     split: str
     digest: str
     frozen: bool
@@ -172,6 +193,8 @@ class Score(Sampling):
     """The version of the rule that gave the thresholds."""
     complete: bool
     """No case lacks a reply or a verdict."""
+    own: OwnScore | None = None
+    """Set where all the cases are a user's own."""
     vpi: dict[str, float | None]
     vpi_details: dict[str, IndexDetail]
     tracks: dict[str, TrackScore]

@@ -17,6 +17,7 @@ from spot_diff_bench.scoring.model import (
     TrackScore,
     rounded,
 )
+from spot_diff_bench.scoring.own import own_score
 from spot_diff_bench.scoring.results import CaseResult, grade_run
 from spot_diff_bench.scoring.signing import (
     CHART_SPLIT,
@@ -112,6 +113,7 @@ def score_run(run: StoredRun, identity: Identity, extra_profile: Profile | None 
         variant=variant,
         threshold_method=THRESHOLD_METHOD,
         complete=not any(track.status["error"] for track in tracks.values()),
+        own=own_score(graded, tracks),
         vpi=vpi,
         vpi_details=details,
         tracks=tracks,

@@ -1,6 +1,6 @@
 """What a score was earned on: the cases and their wording, as records and as one line."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 
 from spot_diff_bench.core.config import Signed, settings_of
 from spot_diff_bench.core.errors import InputError
@@ -9,6 +9,7 @@ from spot_diff_bench.scoring.model import (
     DatasetRecord,
     VariantRecord,
 )
+from spot_diff_bench.scoring.own import are_own_cases
 from spot_diff_bench.stored.records import EyeChart, JudgeRecord, text_sha256
 
 SHOWN_HASH_LENGTH = 12
@@ -25,11 +26,10 @@ def chart_version(chart: EyeChart) -> str:
     return CHART_VERSIONS[chart.method]
 
 
-def dataset_record(identity: Identity, tracks: Iterable[str]) -> DatasetRecord:
+def dataset_record(identity: Identity, tracks: Collection[str]) -> DatasetRecord:
     frozen = identity.frozen.issuperset(tracks)
-    return DatasetRecord(
-        version=identity.split.version, split=identity.label, digest=identity.digest, frozen=frozen
-    )
+    version = None if are_own_cases(tracks) else identity.split.version
+    return DatasetRecord(version=version, split=identity.label, digest=identity.digest, frozen=frozen)
 
 
 def variant_record(

@@ -46,7 +46,7 @@ def test_ranks_and_ties_are_the_verdicts_of_compare(tmp_path, cli):
     assert [cell.leads for cell in ranking.tracks[0].cells] == [True, True, False, False, False]
     assert (ranking.figure, ranking.standings[3].cost) == ("sample's mean", None)
     said = " ".join(cli("compare", *runs.values()).stdout.split())
-    assert "b costs least: $4.00 for 1,000 cases, against $20.00 for a" in said
+    assert "b costs $4.00 for 1,000 cases, against $20.00 for a, but it may score as much as" in said
 
 
 def test_only_the_cases_that_all_have_answered_count(tmp_path, cli):

@@ -56,7 +56,7 @@ def test_the_file_runs_each_model_and_ends_in_the_table_of_compare(server, share
     assert result.exit_code == 0
     assert "=1 claude 1.000" in said
     assert "3 acme/poor 0.000" in said
-    assert "good costs least: $10.00 for 1,000 cases, against $50.00 for claude" in said
+    assert "good costs $10.00 for 1,000 cases, against $50.00 for claude" in said
     assert "Spent $1.40." in said
     assert result.stdout.startswith(cli("compare", tmp_path / "out").stdout)
     assert score(tmp_path / "out/runs/acme-poor").tracks["count"].n == 10

@@ -44,6 +44,9 @@ def test_each_kind_of_run_keeps_its_whole_score_and_signature(release, name):
     folder = release / "runs" / name
     then = stored_figures(folder)
     assert Score.model_validate_json((folder / "score.json").read_bytes()).signature == then["signature"]
+    if all(track.startswith("own_") for track in then["tracks"]):
+        # 0.2.0 signed a user's cases with the version of a split.
+        then["signature"], then["dataset"]["version"] = then["signature"].removeprefix("version:0.1.0|"), None
     assert same_fields(score(folder).model_dump(mode="json"), then) == then
     assert report(folder, images="none").path.is_file()
     assert compare(folder, folder).disagreements == []

@@ -80,6 +80,8 @@ def _cost_axis(plot: Axes, marks: Sequence[_Mark]) -> dict[float, str]:
         digit * 10.0**power: f"${digit * 10.0**power:,.{max(-power, 0)}f}"
         for power in range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
         for digit in ((1, 2, 5) if high < 1e4 * low else (1,))
+        # At the right edge a label would be cut off, and $20 would read as $2.
+        if digit * 10.0**power < high / (high / low) ** 0.04
     }
 
 

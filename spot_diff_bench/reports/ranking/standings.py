@@ -10,11 +10,13 @@ from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.files import FORMAT
 from spot_diff_bench.core.messages import counted
 from spot_diff_bench.reports.chart.rows import Row, limit_rows
+from spot_diff_bench.scoring.comparison import how_to_share_cases
 from spot_diff_bench.scoring.index import Profile
 from spot_diff_bench.scoring.limit_words import word_limit
 from spot_diff_bench.scoring.limits import MEASURED, ratio_of
-from spot_diff_bench.scoring.lineup import UNREADABLE, Lineup, Standing
+from spot_diff_bench.scoring.lineup import SMALL_LOSS, UNREADABLE, Gap, Lineup, Overall, Standing, find_gaps
 from spot_diff_bench.scoring.model import Threshold
+from spot_diff_bench.scoring.own_words import out_of
 from spot_diff_bench.scoring.results import grade_run
 from spot_diff_bench.scoring.scorer import ScoredRun
 from spot_diff_bench.stored.run import StoredRun
@@ -42,10 +44,22 @@ class LeftOut(BaseModel):
     why: str
 
 
+class Bargain(BaseModel):
+    """A run that is tied for first, and costs less than another that is."""
+
+    name: str
+    rival: str
+    """Of the dearer runs, the one that could be furthest ahead of it."""
+    behind: Gap
+    """The rival's figure less its own."""
+    recommended: bool
+    """At worst it is `SMALL_LOSS` behind."""
+
+
 class Ranking(BaseModel):
     format: int = FORMAT
     figure: str | None
-    """"index" or "sample's mean". None where the runs share no case, and only their limits compare."""
+    """As `Overall.name`. None where the runs share no case, and only their limits compare."""
     profile: str
     weights: dict[str, float]
     floor: float | None
@@ -54,6 +68,10 @@ class Ranking(BaseModel):
     """That all the standings have answered."""
     standings: list[Standing]
     """The best first, and the baselines last."""
+    bargain: Bargain | None = None
+    """The cheapest that can be recommended, or else the cheapest."""
+    groups: list[Line] = []
+    """Of a user's own cases."""
     tracks: list[Line]
     limits: list[Line]
     left_out: list[LeftOut]
@@ -84,7 +102,7 @@ def rank_runs(
     elif not charts and not ranking.limits:
         raise InputError(
             "These runs have no case in common and no limit, so nothing can be compared. "
-            "Run them on the same dataset and tracks."
+            + how_to_share_cases([runs[name] for name in answered])
         )
     elif not charts:
         ranking.notes.insert(0, "No case is common to all of these runs, so only their limits are compared.")
@@ -146,7 +164,8 @@ def _by_scores(lineup: Lineup, profile: Profile) -> Ranking:
     overall = lineup.overall(profile)
     standings = lineup.standings(overall)
     first = lineup.runs[standings[0].name]
-    gaps = cache(lambda a, b: lineup.gaps(standings[a].name, standings[b].name, overall.weights).tracks)
+    names = [standing.name for standing in standings]
+    gaps = cache(lambda a, b: lineup.gaps_in(overall, names[a], names[b]).tracks)
 
     def track_line(name: str) -> Line:
         scores = [standing.score.tracks[name].score or 0.0 for standing in standings]
@@ -163,11 +182,48 @@ def _by_scores(lineup: Lineup, profile: Profile) -> Ranking:
         floor=overall.floor,
         cases=len(first.stored.cases),
         standings=standings,
+        bargain=_bargain(lineup, overall, standings),
+        groups=_group_lines(lineup, standings),
         tracks=list(map(track_line, first.cases)),
         limits=_limit_lines(lineup, standings),
         left_out=[],
         notes=_notes(lineup, standings),
     )
+
+
+def _bargain(lineup: Lineup, overall: Overall, standings: Sequence[Standing]) -> Bargain | None:
+    """A run with no known price may be dearer, so a bargain must keep up with that too."""
+    tied = [each for each in standings if each.rank == 1]
+    costs = {each.name: each.cost for each in tied if each.cost is not None}
+    cheapest = None
+    for name in sorted(costs, key=costs.__getitem__):
+        if costs[name] == max(costs.values()):
+            break
+        dearer = [each.name for each in tied if each.cost is None or each.cost > costs[name]]
+        gaps = {other: gap for other in dearer if (gap := lineup.gaps_in(overall, other, name).overall)}
+        rival = max(gaps, key=lambda other: gaps[other].ci[1])
+        safe = gaps[rival].ci[1] <= SMALL_LOSS
+        bargain = Bargain(name=name, rival=rival, behind=gaps[rival], recommended=safe)
+        if safe:
+            return bargain
+        cheapest = cheapest or bargain
+    return cheapest
+
+
+def _group_lines(lineup: Lineup, standings: Sequence[Standing]) -> list[Line]:
+    groups = [standing.score.own.groups for standing in standings if standing.score.own]
+    names = [standing.name for standing in standings]
+    gaps = cache(lambda a, b: find_gaps(lineup.group_differences(names[a], names[b]), None).tracks)
+
+    def line(name: str) -> Line:
+        tallies = [each[name] for each in groups]
+        leaders = _leaders(
+            _rivals(standings), lambda a: tallies[a].right, lambda a, b: gaps(a, b)[name].verdict == "better"
+        )
+        cells = [Cell(text=out_of(each.right, each.n), leads=n in leaders) for n, each in enumerate(tallies)]
+        return Line(title=name, cells=cells)
+
+    return list(map(line, groups[0] if groups else ()))
 
 
 def _by_limits(lineup: Lineup, profile: Profile) -> Ranking:

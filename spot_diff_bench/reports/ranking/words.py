@@ -3,12 +3,20 @@
 from collections.abc import Iterator
 
 from spot_diff_bench.core.messages import counted
-from spot_diff_bench.reports.ranking.standings import Ranking
-from spot_diff_bench.reports.words import duration, price, with_aid
+from spot_diff_bench.reports.ranking.standings import Bargain, Ranking
+from spot_diff_bench.reports.words import UNKNOWN, duration, price, with_aid
 from spot_diff_bench.scoring.floors import could_be_guessing
 from spot_diff_bench.scoring.index import DEFAULT_PROFILE
-from spot_diff_bench.scoring.lineup import INDEX, Standing
+from spot_diff_bench.scoring.lineup import INDEX, SHARE_RIGHT, Standing
 from spot_diff_bench.scoring.model import Score
+from spot_diff_bench.scoring.own_words import (
+    out_of,
+    percent,
+    points,
+    points_at_most,
+    points_between,
+    share_between,
+)
 
 CASES_PRICED = 1000
 COLUMNS_NOTE = (
@@ -32,6 +40,8 @@ def basis(ranking: Ranking) -> str:
         )
     shared = f"{counted(ranking.cases, 'case')} that all have answered"
     ties = ' "=" is too close to call.' if any(standing.tied for standing in ranking.standings) else ""
+    if ranking.figure == SHARE_RIGHT:
+        return f"Ranked on the {shared}. Each counts once. Guessing gets {percent(ranking.floor or 0)}.{ties}"
     return (
         f"Ranked on the {shared}, in {counted(len(ranking.tracks), 'track')}. "
         + ("" if ranking.figure == INDEX else "A sample's mean is not the index. ")
@@ -40,7 +50,7 @@ def basis(ranking: Ranking) -> str:
 
 
 def verdict(ranking: Ranking) -> Iterator[str]:
-    """Who is first, and the cheapest model that the evidence does not put behind it."""
+    """Who is first, and whether a cheaper model is shown to be nearly as good."""
     first = ranking.standings[0]
     models = [standing for standing in ranking.standings if standing.competes]
     if len(models) < 2:
@@ -57,29 +67,32 @@ def verdict(ranking: Ranking) -> Iterator[str]:
         return
     best = [model for model in models if model.rank == 1]
     if len(best) == 1:
-        yield f"{first.name} is the best, by {_first_lead(models[1])} over {models[1].name}."
+        yield f"{first.name} is the best, by {_first_lead(ranking, models[1])} over {models[1].name}."
         if first.cost is not None and models[1].cost is not None:
             yield f"They cost {cost_of_many(first)} and {cost_of_many(models[1])} for {CASES_PRICED:,} cases."
         return
     yield f"{_listed(best)} are tied for first."
-    priced = [model for model in best if model.cost is not None]
-    if len({model.cost for model in priced}) > 1:
-        cheapest = min(priced, key=lambda model: model.cost or 0)
-        among = "them" if len(priced) == len(best) else "those with a known price"
-        words = (
-            f"Of {among}, {cheapest.name} costs least: {cost_of_many(cheapest)} for {CASES_PRICED:,} cases"
-        )
-        if cheapest.behind is None:
-            yield f"{words}. It has the highest score too."
-        else:
-            yield (
-                f"{words}, against {cost_of_many(first)} for {first.name}. "
-                f"It could be up to {cheapest.behind.ci[1]:.2f} behind."
-            )
+    if ranking.bargain:
+        yield _bargain(ranking, ranking.bargain)
 
 
-def _first_lead(over: Standing) -> str:
+def _bargain(ranking: Ranking, bargain: Bargain) -> str:
+    costs = {standing.name: cost_of_many(standing) for standing in ranking.standings}
+    rival = "an unknown sum" if costs[bargain.rival] == UNKNOWN else costs[bargain.rival]
+    prices = f"costs {costs[bargain.name]} for {CASES_PRICED:,} cases, against {rival} for {bargain.rival}"
+    worst = points_at_most(bargain.behind.ci[1])
+    if bargain.recommended:
+        return f"Choose {bargain.name}: it {prices}, and at worst it scores {worst} lower."
+    words = f"{bargain.name} {prices}, but it may score as much as {worst} lower."
+    if more := bargain.behind.more_cases_to_choose:
+        words += f" It would take about {counted(more, 'more case')} to settle which to choose."
+    return words
+
+
+def _first_lead(ranking: Ranking, over: Standing) -> str:
     assert over.behind is not None
+    if ranking.figure == SHARE_RIGHT:
+        return f"{points(over.behind.difference)} ({points_between(over.behind.ci)})"
     return f"{over.behind.difference:.3f} ({over.behind.ci[0]:.3f} to {over.behind.ci[1]:.3f})"
 
 
@@ -96,7 +109,9 @@ def headings(ranking: Ranking) -> list[str]:
 def cells(ranking: Ranking, place: int) -> list[str]:
     standing = ranking.standings[place]
     score, latency = standing.score, standing.score.latency
-    if standing.ci95:
+    if ranking.figure == SHARE_RIGHT and score.own and standing.ci95:
+        scores = [out_of(score.own.right, score.own.n), share_between(standing.ci95)]
+    elif standing.ci95:
         scores = [f"{standing.mean:.3f}", f"{standing.ci95[0]:.2f} to {standing.ci95[1]:.2f}"]
     else:
         scores = ["-" if standing.baseline else f"{ranking.limits_led(place)} of {len(ranking.limits)}"]

@@ -96,7 +96,7 @@ def _overall(runs: dict[float, ScoredRun], profile: Profile) -> tuple[Scores, st
     ends = Lineup({"end": runs[end], "start": runs[start]})
     if ends.tracks_with_other_cases():
         return scores, f"{words}, on different cases."
-    gaps, gap = ends.gaps("end", "start", overall.weights)
+    gaps, gap = ends.gaps_in(overall, "end", "start")
     assert gap is not None
     words += f": {gap.verdict} ({gap.ci[0]:+.2f} to {gap.ci[1]:+.2f})."
     if worse := [name for name in gaps if gaps[name].verdict == "worse"]:

@@ -6,11 +6,13 @@ from pathlib import Path
 from rich.cells import cell_len
 from rich.console import Console
 
+from spot_diff_bench.core.messages import counted
 from spot_diff_bench.reports.terminal.page import Page, Piece, figure
-from spot_diff_bench.reports.words import are_own_cases, without_label
+from spot_diff_bench.reports.words import without_label
 from spot_diff_bench.runs.opening import shown_folder
 from spot_diff_bench.scoring.comparison import Comparison, Disagreement, Row, limit_name
 from spot_diff_bench.scoring.lineup import Gap
+from spot_diff_bench.scoring.own_words import out_of, points, points_between
 from spot_diff_bench.tracks import all_track_names
 
 LISTED_CASES = 3
@@ -26,8 +28,14 @@ def print_comparison(
     for label, side in (("A", comparison.a), ("B", comparison.b)):
         tools = f" with {', '.join(side.tools)}" if side.tools else ""
         page.line((f"{label}  {side.model}{tools}", "bold"), (f"  {shown_folder(Path(side.folder))}", "dim"))
-    if comparison.tracks:
+    if comparison.own:
+        _print_own_verdict(page, comparison.own)
+    elif comparison.tracks:
         _print_verdict(page, comparison)
+    if comparison.changes:
+        page.line()
+    for change in comparison.changes:
+        page.flow(change.split(), lead="From A to B: ", style="yellow")
     _print_limits(page, comparison)
     if comparison.tracks:
         _print_scores(page, comparison, all_cases)
@@ -37,13 +45,30 @@ def print_comparison(
         page.line((f"Signature  {signature}", "dim"))
 
 
+def _print_own_verdict(page: Page, own: Row) -> None:
+    page.line()
+    if own.gap is None or own.a is None or own.b is None:
+        page.line((f"No verdict: {own.why_none}.", "yellow"))
+        return
+    gap = own.gap
+    page.line((f"A has {out_of(own.a * gap.n, gap.n)} right, and B {out_of(own.b * gap.n, gap.n)}.", "bold"))
+    words, style = _verdict(gap)
+    if gap.verdict == "too close to call":
+        lead = f"Too close to call: A less B is {points(gap.difference)} ({points_between(gap.ci)})."
+        more = gap.cases_needed and counted(gap.cases_needed - gap.n, "more case")
+        page.flow(f"{lead}{f' It would take about {more} to settle it.' if more else ''}".split())
+    else:
+        least, most = sorted(map(abs, gap.ci))
+        page.line((f"{words}, by {points(abs(gap.difference))} ({points_between((least, most))}).", style))
+
+
 def _print_verdict(page: Page, comparison: Comparison) -> None:
     page.line()
     lead, index = f"VPI {comparison.profile}  ", comparison.vpi
     if gap := index.gap:
         figures = f"A {index.a:.3f}  B {index.b:.3f}  ({gap.ci[0]:+.2f} to {gap.ci[1]:+.2f})  "
         page.line((lead, "bold"), figures, _verdict(gap))
-    elif not are_own_cases(comparison.tracks):
+    else:
         page.flow(f"none ({index.why_none})".split(), lead=lead)
     verdicts = {name: row.gap.verdict for name, row in comparison.tracks.items() if row.gap}
     for side, verdict in (("A", "better"), ("B", "worse")):
@@ -80,15 +105,17 @@ def _print_limits(page: Page, comparison: Comparison) -> None:
 def _print_scores(page: Page, comparison: Comparison, all_cases: bool) -> None:
     details = all_cases or len(comparison.tracks) <= MOST_TRACKS_IN_DETAIL
     rows = comparison.tracks | ({"VPI": comparison.vpi} if comparison.vpi.gap else {})
-    page.line()
-    page.table(
-        ["track", "n", "A", "B", "A - B", "interval", "verdict"],
-        [[name, *_gap_cells(row)] for name, row in rows.items()],
-        left=(0, 5, 6),
-        wrap=(0, 6),
-    )
-    page.line(("The intervals are paired by case, and hold together at 95%.", "dim"))
-    for name, row in rows.items():
+    for heading, table in (("group", comparison.groups), ("track", rows)):
+        if table:
+            page.line()
+            page.table(
+                [heading, "n", "A", "B", "A - B", "interval", "verdict"],
+                [[name, *_gap_cells(row)] for name, row in table.items()],
+                left=(0, 5, 6),
+                wrap=(0, 6),
+            )
+    page.line(("A table's intervals are paired by case, and hold together at 95%.", "dim"))
+    for name, row in () if comparison.own else rows.items():
         if row.gap and row.gap.cases_needed and (details or row is comparison.vpi):
             page.line((f"It would take about {row.gap.cases_needed:,} cases to settle {name}.", "dim"))
     if details:

@@ -16,7 +16,7 @@ _TITLE_WIDTH, _CELL_WIDTH = 24, 16
 
 
 def print_ranking(ranking: Ranking, *, details: bool = False, console: Console | None = None) -> None:
-    """`details` adds each track and each limit. Where there are only limits, they always show."""
+    """`details` adds each group, track and each limit. Where there are only limits, they always show."""
     page = Page(console)
     if said := " ".join(words.verdict(ranking)):
         page.flow(said.split(), style="bold")
@@ -33,6 +33,7 @@ def print_ranking(ranking: Ranking, *, details: bool = False, console: Console |
     page.table(rows[0], rows[1:], left=(model,), wrap=(model,))
     page.flow(f"{words.basis(ranking)} {words.COLUMNS_NOTE}".split(), style="dim")
     if lettered:
+        _print_lines(page, "group", ranking.groups)
         _print_lines(page, "track", ranking.tracks)
         _print_lines(page, "limit", ranking.limits)
         page.line(("* The best, or too close to the best to call.", "dim"))

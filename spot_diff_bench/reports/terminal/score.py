@@ -13,7 +13,6 @@ from spot_diff_bench.reports.image_sets import ImageSet, image_sets
 from spot_diff_bench.reports.terminal.page import Page, Piece, figure
 from spot_diff_bench.reports.words import (
     GUESSING,
-    are_own_cases,
     cost_in_words,
     findings,
     index_is_guessing,
@@ -25,11 +24,20 @@ from spot_diff_bench.reports.words import (
 from spot_diff_bench.scoring.floors import index_floor
 from spot_diff_bench.scoring.index import DEFAULT_PROFILE
 from spot_diff_bench.scoring.lineup import GATE_NOTE
-from spot_diff_bench.scoring.model import Interval, Score, TrackScore
+from spot_diff_bench.scoring.model import Interval, OwnScore, Score, TrackScore
+from spot_diff_bench.scoring.own_words import (
+    out_of,
+    percent,
+    right_in_words,
+    share_between,
+    share_in_words,
+    worst_first,
+)
 from spot_diff_bench.tracks import get_track
 from spot_diff_bench.tracks.probes.series import is_image_set
 
 _FAULTS = STATUSES[1:]
+MOST_GROUPS = 12
 
 
 def print_score(
@@ -50,13 +58,18 @@ def print_score(
     sample = [f"a sample of {split.name}"] if split and not score.dataset.frozen else []
     page.flow([*run_settings(score), *sample], lead="  ", gap="   ", style="dim")
     page.line()
-    if not score.eyechart and (profile or not are_own_cases(score.tracks)):
+    if score.own:
+        page.line((right_in_words(score.own), "bold"), f"  {share_in_words(score.own)}")
+    # Nobody looks for an index in a run of their own cases, so its absence needs no reason.
+    if not score.eyechart and (profile or not score.own):
         _print_index(page, score, profile or DEFAULT_PROFILE, details)
     for finding in findings(score):
         page.flow(finding.split())
     if "diff" in score.tools:
         page.flow(GATE_NOTE.split(), style="yellow")
     page.flow((too_easy(score) or "").split(), style="cyan")
+    if score.own and score.own.groups:
+        _print_groups(page, score.own, details)
     _print_limits(page, score, column, details)
     if not score.eyechart:
         _print_scores(page, score, details)
@@ -64,6 +77,19 @@ def print_score(
     page.line()
     _print_spending(page, score)
     page.line((f"Signature  {score.signature}", "dim"))
+
+
+def _print_groups(page: Page, own: OwnScore, details: bool) -> None:
+    rows: list[list[Piece]] = []
+    for name in worst_first(own)[: None if details else MOST_GROUPS]:
+        tally = own.groups[name]
+        share = "-" if tally.score is None else percent(tally.score)
+        interval: Piece = share_between(tally.ci95) if tally.ci95 else ("partial", "yellow")
+        rows.append([name, (out_of(tally.right, tally.n - tally.errors), "bold"), share, interval])
+    page.line()
+    page.table(["group", "right", "share", "95% interval"], rows, left=(0, 3), wrap=(0,))
+    if len(rows) < len(own.groups):
+        page.line((f"These are the lowest of {len(own.groups):,} groups. `score --details` has all.", "dim"))
 
 
 def _print_scores(page: Page, score: Score, details: bool) -> None:
