@@ -4,6 +4,7 @@ from .answers import parse_reply as parse_reply
 from .api.cases import audit as audit
 from .api.cases import load_dataset as load_dataset
 from .api.cases import verify as verify
+from .api.checking import assert_no_worse as assert_no_worse
 from .api.exchange import export as export
 from .api.exchange import import_replies as import_replies
 from .api.generating import generate as generate

@@ -1,13 +1,15 @@
 """The commands that read finished runs: `score`, `compare`, `report` and `tables`."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import click
 
 from spot_diff_bench.cli import echo
 from spot_diff_bench.cli._report import NO_REPLY, echo_report_path, exit_if_unanswered
 from spot_diff_bench.core.messages import counted
+
+_CHECK_OPTIONS = ("max_age", "markdown", "junit")
 
 
 @click.command("score")
@@ -80,20 +82,49 @@ def score_command(
     help="Of two runs, list every case that they scored differently. In a ranking, each track and limit.",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the whole comparison as JSON.")
+@click.option(
+    "--fail-if-worse",
+    is_flag=True,
+    help="Of BASELINE and NEW, exit 1 if NEW is shown to be worse in a score or a limit.",
+)
+@click.option(
+    "--max-age",
+    type=float,
+    metavar="HOURS",
+    help="With --fail-if-worse, how long ago NEW may have been begun.  [default: 12]",
+)
+@click.option("--markdown", metavar="FILE", help="With --fail-if-worse, add a summary to this file.")
+@click.option("--junit", metavar="FILE", help="With --fail-if-worse, write JUnit XML.")
 def compare_command(
-    folders: tuple[Path, ...], as_table: bool, out: str | None, details: bool, as_json: bool, **choice: Any
+    folders: tuple[Path, ...],
+    as_table: bool,
+    out: str | None,
+    details: bool,
+    as_json: bool,
+    fail_if_worse: bool,
+    **choice: Any,
 ) -> None:
     """Say which of two runs is better, or rank any number.
 
     Scores are compared on the same cases, and limits between any runs that have them. A sweep's folder
     stands for its runs. It exits 0 whatever the verdict, and 3 if missing replies leave a track without one,
-    or a run out of the ranking.
+    or a run out of the ranking. With --fail-if-worse it exits 1 for a loss, and 3 if the evidence is missing,
+    failed or stale.
     """
     from spot_diff_bench.api.scoring import compare, rank
     from spot_diff_bench.core.files import to_json
     from spot_diff_bench.reports.terminal.comparison import print_comparison
     from spot_diff_bench.runs.opening import run_folders
 
+    of_check = {name: value for name in _CHECK_OPTIONS if (value := choice.pop(name)) is not None}
+    if fail_if_worse:
+        if len(folders) != 2 or as_table or out:
+            raise click.UsageError(
+                "--fail-if-worse takes two runs, BASELINE and NEW, and no --rank or --out."
+            )
+        _check_for_loss(folders[0], folders[1], as_json=as_json, **choice, **of_check)
+    if of_check:
+        raise click.UsageError("--max-age, --markdown and --junit need --fail-if-worse.")
     runs = [run for folder in folders for run in run_folders(folder)]
     if len(folders) == len(runs) == 2 and not (as_table or out):
         comparison = compare(*runs, **choice)
@@ -115,6 +146,19 @@ def compare_command(
         lacking = bool(ranking.left_out)
     if lacking:
         raise click.exceptions.Exit(NO_REPLY)
+
+
+def _check_for_loss(baseline: Path, new: Path, *, as_json: bool, **options: Any) -> NoReturn:
+    from spot_diff_bench.api.checking import check
+    from spot_diff_bench.core.files import to_json
+    from spot_diff_bench.reports.terminal.check import print_check
+
+    found = check(baseline, new, **options)
+    if as_json:
+        echo(to_json(found.model_dump(), indent=2))
+    else:
+        print_check(found)
+    raise click.exceptions.Exit({"passed": 0, "worse": 1}.get(found.status, NO_REPLY))
 
 
 @click.command("report")

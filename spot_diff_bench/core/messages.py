@@ -1,5 +1,6 @@
 """Numbers, lists and other people's text, as they stand in a message."""
 
+import re
 from collections.abc import Sequence
 
 
@@ -20,6 +21,13 @@ def listing(lines: Sequence[str], most: int = 20) -> str:
 def visible(text: str) -> str:
     """The text on one line, with control and direction characters written out."""
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def code_span(text: str) -> str:
+    """Markdown in which no text is markup, a link or a mention."""
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    space = " " if "`" in text else ""
+    return f"{fence}{space}{text}{space}{fence}"
 
 
 def one_line(text: str, limit: int = 500) -> str:

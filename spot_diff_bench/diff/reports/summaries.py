@@ -6,7 +6,7 @@ from itertools import accumulate
 from pathlib import Path
 from xml.etree import ElementTree
 
-from spot_diff_bench.core.messages import counted, visible
+from spot_diff_bench.core.messages import code_span, counted, visible
 from spot_diff_bench.diff.folders import FileDifference, by_status, summarise
 
 _MOST_BYTES = 60_000
@@ -27,21 +27,14 @@ def render_markdown(files: Sequence[FileDifference]) -> str:
 
 def _markdown_entry(file: FileDifference) -> str:
     status = "accepted by the model" if file.acceptable else file.status
-    start = f"- **{status}** {_code_span(file.label)}"
+    start = f"- **{status}** {code_span(file.label)}"
     if not file.difference:
-        return f"{start}: {_code_span(file.headline())}" if file.error else start
+        return f"{start}: {code_span(file.headline())}" if file.error else start
     lines, causes = [file.headline()], file.difference.causes
     if 1 < len(causes) <= _MOST_CAUSES:
-        lines += [f"{region.describe()} {_code_span(str(list(region.box)))}" for region in causes]
+        lines += [f"{region.describe()} {code_span(str(list(region.box)))}" for region in causes]
     # Outside a code span, a colour such as #123456 would link to an issue.
     return f"{start}: " + re.sub(r"#\w+", r"`\g<0>`", "\n  - ".join(lines))
-
-
-def _code_span(text: str) -> str:
-    """A code span, in which no text is markup, a link or a mention."""
-    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
-    space = " " if "`" in text else ""
-    return f"{fence}{space}{text}{space}{fence}"
 
 
 def render_junit(files: Sequence[FileDifference], overlays: Mapping[str, Path]) -> str:
