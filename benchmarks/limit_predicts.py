@@ -12,27 +12,23 @@ import argparse
 import asyncio
 import json
 import re
-import sys
 from pathlib import Path
 from random import Random
 
-import cv2
 import numpy as np
 from PIL import Image, ImageDraw
 from playwright.sync_api import sync_playwright
 from real_pages.rendering import FLAGS, SITES, installed
+from tesseract_frames import tesseract_in_frames
 
 from spot_diff_bench import Question, eyechart, open_model
-from spot_diff_bench.core.images import decode_png, encode_png
+from spot_diff_bench.core.images import decode_png
 from spot_diff_bench.scoring.evidence import Observation
 from spot_diff_bench.scoring.limits import ratio_of
 from spot_diff_bench.scoring.thresholds import fit_threshold
 from spot_diff_bench.tracks import get_track
 from spot_diff_bench.tracks.diffspot.chromium import find_chromium
-from spot_diff_bench.tracks.probes.places import MAGENTA, magenta_pixels
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
-from examples.tesseract_adapter import tesseract
+from spot_diff_bench.tracks.probes.places import MAGENTA
 
 IN_A_PACK = ("sb-admin-2", "python3.11-doc", "blog-home", "postgresql-doc-15")
 SIZE, WORDS, SIZES = (1280, 800), 6, (2, 2.5, 3, 3.5, 4, 5, 6, 7, 8.5, 10, 12, 15)
@@ -100,20 +96,6 @@ def frame_words(image: Image.Image, words: list, scale: float) -> dict[str, floa
             framed[word.lower()] = size * scale
             frames.append(frame)
     return framed
-
-
-def tesseract_in_frames(question: Question) -> str:
-    """The frames' contents go one below the other on a white sheet, at their own size."""
-    pixels = np.asarray(decode_png(question.images[0]))
-    sheet, top = Image.new("L", (600, 1000), 255), 20
-    for x, y, width, height, _ in cv2.connectedComponentsWithStats(magenta_pixels(pixels))[2][1:]:
-        inside = np.asarray(
-            Image.fromarray(pixels[y + 2 : y + height - 2, x + 2 : x + width - 2]).convert("L")
-        )
-        ink = np.abs(inside - np.median(inside)).astype(np.uint8)
-        sheet.paste(Image.fromarray(255 - ink), (20, top))
-        top += height + 20
-    return tesseract(Question("", (encode_png(sheet.crop((0, 0, 600, top)).convert("RGB")),)))
 
 
 async def read_words(adapter, work: Path) -> list[Observation]:
