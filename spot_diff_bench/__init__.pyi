@@ -19,6 +19,7 @@ from .api.scoring import composite_index as composite_index
 from .api.scoring import rank as rank
 from .api.scoring import score as score
 from .api.scoring import tables as tables
+from .api.shrinking import shrink as shrink
 from .api.sweeps import estimate_sweep as estimate_sweep
 from .api.sweeps import sweep as sweep
 from .core.case import Case as Case

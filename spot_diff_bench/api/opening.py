@@ -42,6 +42,8 @@ def open_run(
         if is_entry(folder)
         else read_run(folder, choose)
     )
+    if run.settings.shrink:
+        raise InputError(f"{name} holds a search, which has no score. The same `shrink` shows its result.")
     if limit and run.settings.eyechart:
         raise InputError(f"{name} is an eye chart, whose first cases are no sample of it. Leave out --limit.")
     return run

@@ -45,7 +45,7 @@ def run(
     With `batch=True, wait=False` it raises `BatchPending` until every batch has been collected.
     """
     settings = _run_config(adapter, dataset, out, config, options)
-    folder = _folder_of(settings)
+    folder = folder_of(settings)
     return _ask_and_score(_plan(settings, dataset), folder)
 
 
@@ -64,7 +64,7 @@ def eyechart(
     options are as in `run`. The same call resumes, and more `calls` or further `tracks` extend the chart.
     """
     plan = _chart_plan({"adapter": adapter, "out": out, **options}, config)
-    return _ask_and_score(plan, _folder_of(plan.config))
+    return _ask_and_score(plan, folder_of(plan.config))
 
 
 def estimate(
@@ -76,12 +76,12 @@ def estimate(
     **options: Any,
 ) -> Estimate:
     """What `run` would ask with these arguments. It asks nothing, writes nothing and needs no key."""
-    return _estimate(_plan(_run_config(adapter, dataset, out, config, options), dataset))
+    return estimate_in_folder(_plan(_run_config(adapter, dataset, out, config, options), dataset))
 
 
 def estimate_eyechart(*, config: str | Path | None = None, **options: Any) -> Estimate:
     """What `eyechart` would ask if no limit were found early."""
-    return _estimate(_chart_plan(options, config))
+    return estimate_in_folder(_chart_plan(options, config))
 
 
 def give_up(folder: str | Path) -> Score:
@@ -117,11 +117,11 @@ def _ask_and_score(plan: Plan, path: Path) -> Score:
         return score(path, cases=plan.chosen)
 
 
-def _estimate(plan: Plan) -> Estimate:
+def estimate_in_folder(plan: Plan) -> Estimate:
     return estimate_plan(in_folder(plan, earlier_run(plan.config.out) if plan.config.out else None))
 
 
-def _folder_of(config: RunConfig) -> Path:
+def folder_of(config: RunConfig) -> Path:
     if config.out is None:
         raise InputError("A run needs a folder for its replies. Give --out, or in Python out=.")
     return config.out
@@ -143,11 +143,13 @@ def _run_config(
 
 
 def _plan(config: RunConfig, dataset: str | Path | Iterable[Case] | None) -> Plan:
-    model = choose_model(config)
+    return plan_run(choose_model(config), chosen_cases(config, dataset))
+
+
+def chosen_cases(config: RunConfig, dataset: str | Path | Iterable[Case] | None) -> Sequence[Case]:
     if dataset is None or isinstance(dataset, str | PathLike):
-        cases = load_dataset(config.dataset, split=config.split, tracks=config.tracks, limit=config.limit)
-        return plan_run(model, cases)
-    return plan_run(model, _select(list(dataset), config))
+        return load_dataset(config.dataset, split=config.split, tracks=config.tracks, limit=config.limit)
+    return _select(list(dataset), config)
 
 
 def _select(cases: Sequence[Case], config: RunConfig) -> list[Case]:

@@ -21,6 +21,7 @@ _COMMANDS = {
     "report": "results:report_command",
     "run": "asking:run_command",
     "score": "results:score_command",
+    "shrink": "asking:shrink_command",
     "sweep": "asking:sweep_command",
     "tables": "results:tables_command",
     "verify": "datasets:verify_command",

@@ -29,8 +29,8 @@ def exit_if_unanswered(score: "Score") -> None:
 
 
 def echo_report_path(folder: Path | None) -> None:
-    from spot_diff_bench.stored.run import CHART_FILES, REPORT_FILE
+    from spot_diff_bench.stored.run import CHART_FILES, REPORT_FILE, SHRINK_PICTURES
 
-    for label, name in (("Chart", CHART_FILES[0]), ("Report", REPORT_FILE)):
+    for label, name in (("Chart", CHART_FILES[0]), ("Chart", SHRINK_PICTURES[0]), ("Report", REPORT_FILE)):
         if folder and (folder / name).is_file():
             echo(f"{label:9}  {folder / name}")

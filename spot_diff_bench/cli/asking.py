@@ -1,4 +1,4 @@
-"""The commands that ask a model: `run`, `eyechart` and `sweep`."""
+"""The commands that ask a model: `run`, `eyechart`, `shrink` and `sweep`."""
 
 import atexit
 import gc
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from spot_diff_bench.cli import echo
-from spot_diff_bench.cli._report import NO_REPLY, end_with_score
+from spot_diff_bench.cli._report import NO_REPLY, echo_report_path, end_with_score
 from spot_diff_bench.cli._settings import SettingsCommand, given
 
 if TYPE_CHECKING:
@@ -59,6 +59,31 @@ def eyechart_command(dry_run: bool, **flags: Any) -> None:
         echo(estimate_eyechart(**given(flags)).describe())
     else:
         _ask_and_show("eyechart", eyechart, given(flags))
+
+
+@click.command("shrink", cls=SettingsCommand, takes="shrink")
+@_config_option
+@_dry_run_option
+def shrink_command(dry_run: bool, **flags: Any) -> None:
+    """Find the smallest images that keep a model's answers.
+
+    It searches sizes and then JPEG qualities, in at most five calls a case. Give it --dataset, or --images
+    with a --question. The same command resumes.
+    """
+    from spot_diff_bench.api.shrinking import estimate_shrink, shrink
+    from spot_diff_bench.core.config import read_config
+
+    settings = given(flags)
+    file = settings.pop("config", None)
+    if dry_run:
+        echo(estimate_shrink(config=file, **settings).describe())
+        return
+    with _leaving_on_interrupt():
+        result = shrink(config=file, **settings)
+    echo(str(result))
+    echo_report_path(read_config("shrink", settings, file).out)
+    if not result.complete:
+        raise click.exceptions.Exit(NO_REPLY)
 
 
 @click.command("sweep")

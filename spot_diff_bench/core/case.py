@@ -56,7 +56,7 @@ class Question:
 
     prompt: str
     images: tuple[bytes, ...] = field(default=(), repr=False)
-    """PNG files, as stored."""
+    """PNG files. Only the built-in adapters of an API are ever given a JPEG."""
     no_difference: str | None = None
     """The reply that says the two images are the same, where the prompt offers one."""
     labels: tuple[str, ...] = ()

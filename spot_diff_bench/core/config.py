@@ -26,8 +26,9 @@ from pydantic import (
 from spot_diff_bench.core.case import Coords
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.files import fold_keys, read_yaml, validate
+from spot_diff_bench.core.sending import Sending
 
-Command: TypeAlias = Literal["run", "eyechart", "export", "import", "open_model"]
+Command: TypeAlias = Literal["run", "eyechart", "shrink", "export", "import", "open_model"]
 """The last also serves `diff --model`."""
 Feature: TypeAlias = Literal[
     "calls",  # It may be slow, fail or cost money.
@@ -44,7 +45,9 @@ Feature: TypeAlias = Literal[
 
 AUTO = "auto"
 MOST_CONCURRENCY = 1000
-_ASKING: tuple[Command, ...] = ("run", "eyechart")
+LEAST_SIDE = 16
+_MEASURING: tuple[Command, ...] = ("run", "eyechart")
+_ASKING: tuple[Command, ...] = (*_MEASURING, "shrink")
 _ANY_MODEL: tuple[Command, ...] = (*_ASKING, "open_model")
 _ON_CASES: tuple[Command, ...] = ("run", "export", "import")
 _JUDGING: tuple[Command, ...] = ("run", "import")
@@ -218,7 +221,7 @@ class Signed(_Settings):
         Coords,
         Setting(
             "The convention in which boxes and points are asked for.  [default: auto; pixel in an export]",
-            commands=(*_ON_CASES, "eyechart"),
+            commands=(*_ON_CASES, "eyechart", "shrink"),
             shapes_reply=True,
             signed="coords:{}",
             auto=True,
@@ -248,7 +251,7 @@ class Signed(_Settings):
         Literal["standard", "plain"],
         Setting(
             "plain asks in short words for the bare answer.  [default: auto; standard in an export]",
-            commands=(*_ON_CASES, "eyechart"),
+            commands=(*_ON_CASES, "eyechart", "shrink"),
             shapes_reply=True,
             signed="wording:{}",
             shown="{} wording",
@@ -264,6 +267,32 @@ class Signed(_Settings):
             signed="protocol:{}",
         ),
     ] = "structured"
+    max_side: Annotated[
+        Annotated[Whole, Field(ge=LEAST_SIDE)] | None,
+        Setting(
+            "Shrink each image to this longer side as it is sent.",
+            "PX",
+            _MEASURING,
+            shapes_reply=True,
+            signed="max-side:{}",
+            shown="at most {:,} px",
+        ),
+    ] = None
+    jpeg_quality: Annotated[
+        Annotated[Count, Field(le=100)] | None,
+        Setting(
+            "Send each image as a JPEG of this quality, from 1 to 100.",
+            "Q",
+            _MEASURING,
+            shapes_reply=True,
+            signed="jpeg:{}",
+            shown="JPEG quality {}",
+        ),
+    ] = None
+
+    @property
+    def sending(self) -> Sending:
+        return Sending(self.max_side, self.jpeg_quality)
 
 
 class AskingSettings(Signed):
@@ -326,7 +355,7 @@ class RunConfig(ModelSettings, AskingSettings):
         Setting(
             "Cases in place of a split: a folder, a parquet file or hf:owner/name.",
             "PATH",
-            _ON_CASES,
+            (*_ON_CASES, "shrink"),
             whole_sweep=True,
         ),
     ] = None
@@ -341,13 +370,14 @@ class RunConfig(ModelSettings, AskingSettings):
         Setting(
             "Only this track. An eye chart also takes a series, as in text_read:Chinese. Repeatable.",
             "NAME",
-            (*_ON_CASES, "eyechart"),
+            (*_ON_CASES, "eyechart", "shrink"),
             flag="track",
             whole_sweep=True,
         ),
     ] = ()
     limit: Annotated[
-        Count | None, Setting("Only the first N cases of each track.", "N", _ON_CASES, whole_sweep=True)
+        Count | None,
+        Setting("Only the first N cases of each track.", "N", (*_ON_CASES, "shrink"), whole_sweep=True),
     ] = None
     prompt_file: Annotated[
         HomePath | None, Setting("Your own prompt for the open protocol.", "FILE", _ON_CASES)
@@ -365,9 +395,9 @@ class RunConfig(ModelSettings, AskingSettings):
         tuple[HomePath, ...],
         BeforeValidator(_as_list),
         Setting(
-            "Plant probes on these images: a folder, pack:pages, pack:photos or pack:documents. Repeatable.",
+            "Real images with no labels: a folder, pack:pages, pack:photos or pack:documents. Repeatable.",
             "DIR",
-            ("eyechart",),
+            ("eyechart", "shrink"),
             flag="images",
             whole_sweep=True,
         ),
@@ -404,6 +434,15 @@ class RunConfig(ModelSettings, AskingSettings):
             shapes_reply=True,
         ),
     ] = None
+
+    # A search for the least that can be sent
+
+    question: Annotated[Name | None, Setting("What to ask of each of --images.", "TEXT", ("shrink",))] = None
+    max_loss: Annotated[
+        Amount,
+        Field(gt=0, lt=1),
+        Setting("The share of the answers that may be lost.  [default: 0.05]", "SHARE", ("shrink",)),
+    ] = 0.05
 
     # Reaching the model
 
@@ -618,6 +657,11 @@ def checked_config(command: Command, settings: Mapping[str, Any], where: str) ->
     if config.batch and config.tools:
         raise InputError(
             "--tools diff cannot go in a batch: its second call depends on the first one's reply."
+        )
+    if config.sending and config.tools:
+        raise InputError(
+            "--tools diff measures the full images and sends close-ups of them, so it cannot go with "
+            "--max-side or --jpeg-quality."
         )
     if config.side_by_side and config.tools:
         raise InputError(

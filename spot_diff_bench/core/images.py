@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 DIGEST_LENGTH = 24
 PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
+JPEG_SIGNATURE = b"\xff\xd8\xff"
 MAX_CASE_PIXELS = 50_000_000
 _PNG_START = PNG_SIGNATURE + b"\0\0\0\rIHDR"
 _PIXEL_CHUNKS = (b"IHDR", b"PLTE", b"tRNS", b"IDAT", b"IEND")
@@ -203,6 +204,20 @@ def png_size(png: bytes, where: str) -> tuple[int, int]:
     if width * height > MAX_CASE_PIXELS:
         raise InputError(f"{where} is {width}×{height}, past the limit of {MAX_CASE_PIXELS:,} pixels.")
     return width, height
+
+
+def media_type(file: bytes) -> str:
+    """Of an image of a question."""
+    return "image/jpeg" if file.startswith(JPEG_SIGNATURE) else "image/png"
+
+
+def sent_size(file: bytes) -> tuple[int, int]:
+    """Of an image of a question, from its header alone."""
+    if not file.startswith(JPEG_SIGNATURE):
+        return png_size(file, "An image")
+    from PIL import Image
+
+    return Image.open(io.BytesIO(file)).size
 
 
 def inspect_png(png: bytes, where: str) -> tuple[str, tuple[int, int]]:

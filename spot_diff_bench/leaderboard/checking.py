@@ -242,6 +242,8 @@ def _settings_faults(record: dict[str, Any], settings: RunSettings) -> Iterator[
             datetime.fromisoformat(record[name])
         except ValueError:
             yield f"{name}: it is not an ISO 8601 time"
+    if settings.sending:
+        yield "--max-side or --jpeg-quality: the model saw other pixels, so it is not ranked"
     if settings.circular or settings.protocol != "structured":
         yield f"{'circular' if settings.circular else 'protocol'}: it changes the task, so it is not ranked"
     stated, public = settings.model_dump(), public_settings(settings).model_dump()

@@ -111,6 +111,8 @@ def why_not_ranked(score: Score) -> str | None:
         return f"its cases of {others} are not a whole frozen set. Run a split, with no --limit."
     if not score.complete:
         return "some cases got no reply. The same run command asks those again."
+    if score.variant.sending:
+        return "Under --max-side or --jpeg-quality the model sees other pixels. Run it without them."
     if score.variant.circular or score.variant.protocol != "structured" or score.variant.judge:
         return "--circular and --protocol open change the task. Run it without them."
     return None

@@ -83,6 +83,10 @@ class ModelSpec:
         return self.name in _ADAPTERS
 
     @property
+    def takes_jpeg(self) -> bool:
+        return self.api is not None
+
+    @property
     def has_batches(self) -> bool:
         """`hosted/batches.py` speaks its batch API."""
         return self.api in ("openai", "anthropic")

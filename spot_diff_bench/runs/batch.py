@@ -239,7 +239,7 @@ class Batches:
     # Submitting
 
     async def _question(self, job: Job) -> Question:
-        return await self._model.as_sent(job.question())
+        return await self._model.as_sent(await job.question(as_jpeg=True))
 
     async def _submit(self) -> bool:
         """One more batch, if there are requests and room in the queue."""

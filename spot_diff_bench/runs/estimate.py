@@ -17,6 +17,7 @@ from spot_diff_bench.models.registry import ModelSpec
 from spot_diff_bench.runs.image_notes import image_notes
 from spot_diff_bench.runs.jobs import Job
 from spot_diff_bench.runs.plan import Plan
+from spot_diff_bench.runs.shrinking import Shrinking
 from spot_diff_bench.runs.sources import Chart
 from spot_diff_bench.runs.staircase import make_chart_case
 from spot_diff_bench.runs.warm_up import WarmUp
@@ -112,9 +113,11 @@ def stored_account(run: StoredRun | None, plan: Plan | None = None) -> Account:
 
 
 def estimate_plan(plan: Plan) -> Estimate:
-    """An eye chart is taken to use all of its calls."""
+    """An eye chart and a search are taken to use all of their calls."""
     model, judge, earlier = plan.model, plan.judge, plan.earlier
-    jobs, answered = _chart_jobs(plan) if plan.settings.eyechart else _listed_jobs(plan)
+    jobs, answered = {"run": _listed_jobs, "eyechart": _chart_jobs, "shrink": _search_jobs}[
+        plan.settings.command
+    ](plan)
     warm_up = WarmUp(plan).expected_jobs() if jobs else []
     asked = [*jobs, *warm_up]
     tokens = [
@@ -157,6 +160,11 @@ def _listed_jobs(plan: Plan) -> tuple[list[Job], int]:
     return jobs, sum(job.key not in queued for job in plan.jobs) - len(jobs)
 
 
+def _search_jobs(plan: Plan) -> tuple[list[Job], int]:
+    answered = sum(not line.failed for line in plan.responses.values())
+    return Shrinking(plan, plan.responses).expected_jobs(), answered
+
+
 def _chart_jobs(plan: Plan) -> tuple[list[Job], int]:
     """One case of each limit stands for the rest."""
     chart = Chart(plan, plan.responses, [forms[0] for forms in plan.new_limits])
@@ -173,7 +181,7 @@ def _chart_jobs(plan: Plan) -> tuple[list[Job], int]:
 
 
 def _sizes(job: Job) -> list[tuple[int, int]]:
-    return [job.case.size] * len(job.case.images)
+    return [job.sending.size_of(job.case.size)] * len(job.case.images)
 
 
 def _cost(

@@ -1,8 +1,10 @@
-"""What is said of a user's images before the first call: which are left out, and where the rest go."""
+"""What is said of the images before the first call: which are left out or too large, and where they go."""
 
 from collections.abc import Iterable, Iterator
 
 from spot_diff_bench.core.messages import counted, listing, visible
+from spot_diff_bench.core.sending import sent_bytes
+from spot_diff_bench.models.hosted.size_limits import passed_limit
 from spot_diff_bench.runs.plan import Plan
 from spot_diff_bench.stored.records import Limit
 from spot_diff_bench.tracks.probes.series import is_private
@@ -10,9 +12,37 @@ from spot_diff_bench.tracks.probes.survey import Survey
 
 
 def image_notes(plan: Plan) -> Iterator[str]:
+    yield from _where_they_go(plan)
+    if too_large := list(dict.fromkeys(_too_large(plan))):
+        yield (
+            f"the provider may refuse {counted(len(too_large), 'image')}. --max-side and --jpeg-quality "
+            f"make them smaller.\n{listing(too_large)}"
+        )
+
+
+def _too_large(plan: Plan) -> Iterator[str]:
+    model, sending = plan.model, plan.settings.sending
+    # A gateway passes Claude's images on to Anthropic.
+    api = "anthropic" if model.api and "claude" in model.model.lower() else model.api
+    if api is None:
+        return
+    images = [(str(each.path), each.size, 0) for found in plan.image_sets.values() for each in found.images]
+    for case in (job.case for job in plan.to_ask()):
+        unchanged = not sending.jpeg_quality and sending.size_of(case.size) == case.size
+        file_bytes = max(map(sent_bytes, case.images)) if unchanged else 0
+        images.append((str(case.attributes.get("file", case.id)), case.size, file_bytes))
+    for name, size, file_bytes in images:
+        width, height = sending.size_of(size)
+        if limit := passed_limit(api, (width, height), file_bytes):
+            yield visible(f"{name} ({width}×{height}) is past {limit}.")
+
+
+def _where_they_go(plan: Plan) -> Iterator[str]:
     chart, model = plan.settings.eyechart, plan.model
     begun = [limit for limit in chart.limits if not limit.unable] if chart else []
     where = "stay on this machine" if model.free else f"go to {model.origin or f'your function {model.name}'}"
+    if plan.settings.shrink and plan.config.images:
+        yield f"{counted(len(plan.chosen), 'image')} will {where}, without their metadata."
     for series, found in plan.image_sets.items():
         if not is_private(series):
             continue

@@ -1,13 +1,15 @@
 """A job is one question of a run. Which jobs are still open follows from the stored replies."""
 
+import asyncio
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from spot_diff_bench.core.case import Case, Question
+from spot_diff_bench.core.sending import Sending, jpeg_beside
 from spot_diff_bench.stored.records import Key, Response
-from spot_diff_bench.tracks import Outcome, Variant, Wording, track_of
-from spot_diff_bench.tracks.grading import grade_reply
+from spot_diff_bench.tracks import Outcome, Variant, Wording
+from spot_diff_bench.tracks.grading import grade_reply, wordings_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,9 +17,15 @@ class Job:
     key: Key
     case: Case
     wording: Wording
+    sending: Sending = field(default_factory=Sending)
 
-    def question(self) -> Question:
-        return self.wording.question(self.case)
+    async def question(self, *, as_jpeg: bool) -> Question:
+        """`as_jpeg` is for an API, where the bytes count. Every other adapter is promised PNG."""
+        wording, pictures = self.wording, self.case.images
+        if not (self.sending or (as_jpeg and any(map(jpeg_beside, pictures)))):
+            return wording.question(self.case)
+        files = await asyncio.to_thread(self.sending.files, pictures, as_jpeg=as_jpeg)
+        return Question(wording.prompt, files, wording.no_difference)
 
     def outcome(self, response: Response) -> Outcome:
         return grade_reply(self.case, self.wording, response.to_reply())
@@ -42,12 +50,12 @@ def all_jobs(cases: Sequence[Case], variant: Variant, repeats: int = 1) -> Itera
     turns = []
     for case in cases:
         seen[case.track] += 1
-        turns.append((seen[case.track], case, track_of(case).wordings(case, variant)))
+        turns.append((seen[case.track], case, wordings_of(case, variant)))
     turns.sort(key=lambda turn: turn[0])
     for repeat in range(repeats):
         for _, case, wordings in turns:
             for rotation, wording in enumerate(wordings):
-                yield Job(Key(case.id, repeat, rotation), case, wording)
+                yield Job(Key(case.id, repeat, rotation), case, wording, variant.sending)
 
 
 def untried_first(jobs: Sequence[Job], tried: Mapping[Key, Response]) -> list[Job]:

@@ -11,15 +11,19 @@ from spot_diff_bench.stored.records import EyeChart, Limit, ModelRecord, OwnImag
 from spot_diff_bench.stored.run import VERDICTS_FILE, StoredRun
 from spot_diff_bench.tracks.probes.survey import Survey
 
+_HELD = {"run": "a run on fixed cases", "eyechart": "an eye chart", "shrink": "a search over image sizes"}
+
 
 def resumed_settings(earlier: StoredRun, new: RunSettings) -> RunSettings:
     """The new settings with the run's history, or an error that names each difference."""
     old = earlier.settings
-    if (old.eyechart is None) != (new.eyechart is None):
-        held, command = ("an eye chart", "eyechart") if old.eyechart else ("a run on fixed cases", "run")
+    if old.command != new.command:
         raise InputError(
-            f"{earlier.folder} holds {held}. Resume it with `{command}`, or choose another --out."
+            f"{earlier.folder} holds {_HELD[old.command]}. Resume it with `{old.command}`, "
+            "or choose another --out."
         )
+    if old.shrink != new.shrink:
+        raise InputError(f"{earlier.folder} holds a search on other cases. Choose another --out.")
     refused = [*_differences(old, new, _fixed(old))]
     # Only stored replies limit a change, so a token limit that the server refused can be lowered again.
     paid = [
@@ -36,7 +40,7 @@ def resumed_settings(earlier: StoredRun, new: RunSettings) -> RunSettings:
         refused.append("a batch is still open at another --base-url")
     if not all(_fits_limit(line, new.max_tokens) for line in paid):
         refused += (f"{found} (it may only be raised)" for found in _differences(old, new, ["max_tokens"]))
-    if any(line.repeat >= new.repeats for line in paid):
+    if not old.shrink and any(line.repeat >= new.repeats for line in paid):
         refused += (f"{found} (it may only be raised)" for found in _differences(old, new, ["repeats"]))
     if old.prompt != new.prompt:
         refused.append("the prompt (--prompt-file) is another")

@@ -19,6 +19,7 @@ from spot_diff_bench.runs.image_notes import image_notes
 from spot_diff_bench.runs.jobs import Job, all_jobs, untried_first
 from spot_diff_bench.runs.loop import Loop, Pace
 from spot_diff_bench.runs.plan import Plan, in_folder
+from spot_diff_bench.runs.shrinking import Shrinking
 from spot_diff_bench.runs.solvers import Solver, behind_gate, direct, judging, question_for_judge
 from spot_diff_bench.runs.sources import Chart, JobList, StaircaseSource
 from spot_diff_bench.runs.warm_up import WarmUp
@@ -75,6 +76,8 @@ class Session:
 
     def has_work(self) -> bool:
         plan = self.plan
+        if plan.settings.shrink:
+            return bool(Shrinking(plan, plan.responses).waiting)
         if plan.settings.eyechart is None:
             return bool(plan.open_batches or (plan.model.load and plan.to_ask()) or plan.to_judge())
         chart = Chart(plan, plan.responses)
@@ -117,13 +120,14 @@ class Session:
     async def _ask(self, stack: AsyncExitStack, pool: Pool, pace: Pace, models_open: int) -> None:
         plan, folder = self.plan, self.folder
         to_ask = plan.to_ask() if plan.model.load else []
-        check_images(list({job.case.id: job.case for job in to_ask}.values()))
+        unasked = list({job.case.id: job.case for job in to_ask}.values())
+        check_images(plan.chosen if plan.settings.shrink else unasked)
         if judged := next((job for job in plan.jobs if job.wording.judged), None):
             # A faulty template must show before the replies are paid for.
             question_for_judge(judged, "", plan.judge_template)
         models_open *= 2 if judged else 1
         model = None
-        if to_ask or plan.open_batches or plan.settings.eyechart:
+        if to_ask or plan.open_batches or plan.settings.command != "run":
             model = self._open(stack, plan.model, plan.found.model_calls if plan.found else (), models_open)
         if plan.judge and judged:
             judge = self._open(stack, plan.judge, plan.found.judge_calls if plan.found else (), models_open)
@@ -139,7 +143,10 @@ class Session:
         await self._warm(model)
         loop = Loop(self._label("Asking"), model, self._solver(model), pace)
         if plan.settings.eyechart is None:
-            await loop.follow([JobList(plan.to_ask())])
+            source = (
+                Shrinking(plan, folder.responses.latest) if plan.settings.shrink else JobList(plan.to_ask())
+            )
+            await loop.follow([source])
             return
         chart = Chart(plan, folder.responses.latest)
         try:
@@ -234,7 +241,7 @@ class Session:
         if plan.model.load is None:
             return
         if kept := sum(not line.failed for line in plan.responses.values()):
-            to_ask = "" if plan.settings.eyechart else f", {len(plan.to_ask()):,} to ask"
+            to_ask = f", {len(plan.to_ask()):,} to ask" if plan.settings.command == "run" else ""
             replies = counted(kept, "stored reply", "stored replies")
             yield (
                 f"resuming {self.folder.path}: {replies} kept{to_ask}. "
@@ -248,7 +255,7 @@ class Session:
     def _unchosen(self) -> Iterator[str]:
         plan, responses = self.plan, self.plan.responses
         chosen = {case.id for case in plan.chosen}
-        others = [] if plan.settings.eyechart else [case for case in plan.cases if case.id not in chosen]
+        others = [case for case in plan.cases if case.id not in chosen and plan.settings.command == "run"]
         jobs = all_jobs(others, plan.settings.variant, plan.settings.repeats)
         if lacking := sum((line := responses.get(job.key)) is None or line.failed for job in jobs):
             yield (

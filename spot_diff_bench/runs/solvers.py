@@ -22,7 +22,12 @@ Solver: TypeAlias = Callable[[Job], Awaitable[Response]]
 
 def direct(model: Model, folder: RunFolder) -> Solver:
     journal = folder.responses
-    return lambda job: model.respond(job.key, job.question(), journal.append, journal.latest.get(job.key))
+
+    async def solve(job: Job) -> Response:
+        question = await job.question(as_jpeg=model.spec.takes_jpeg)
+        return await model.respond(job.key, question, journal.append, journal.latest.get(job.key))
+
+    return solve
 
 
 def behind_gate(model: Model, folder: RunFolder, stored: Mapping[tuple[Key, str], Response]) -> Solver:
@@ -56,7 +61,8 @@ def behind_gate(model: Model, folder: RunFolder, stored: Mapping[tuple[Key, str]
             return calls[-1].to_reply()
 
         try:
-            response = Response.of(job.key, await gated_reply(job.question(), ask), max_tokens=max_tokens)
+            reply = await gated_reply(await job.question(as_jpeg=False), ask)
+            response = Response.of(job.key, reply, max_tokens=max_tokens)
         except CallFailed as failure:
             response = Response.of_failure(job.key, failure)
         response.calls = len(calls)

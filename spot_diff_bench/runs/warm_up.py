@@ -35,6 +35,7 @@ from spot_diff_bench.runs.staircase import draw_of, make_chart_case
 from spot_diff_bench.stored.folder import RunFolder
 from spot_diff_bench.stored.records import Key, Limit, Response, text_sha256
 from spot_diff_bench.tracks import CANVAS, Outcome, Track, Variant, Wording, get_track, track_of
+from spot_diff_bench.tracks.grading import is_placed, wordings_of
 from spot_diff_bench.tracks.own import OWN_BOXES, OWN_POINT
 
 SEED = 1_000_003
@@ -125,7 +126,7 @@ class WarmUp:
             if track.kind == "ui_change" and self._plan.settings.protocol == "open":
                 continue
             needed.add("wording")
-            if _is_placed(track):
+            if is_placed(track):
                 needed.add("coords")
         return needed
 
@@ -208,7 +209,7 @@ class WarmUp:
 
         def order(limit: Limit) -> tuple[bool, ...]:
             track = form_of(limit)
-            return limit.probes == 1, track.kind != "text", _is_placed(track), track.image_count > 1
+            return limit.probes == 1, track.kind != "text", is_placed(track), track.image_count > 1
 
         # A simple form, or a track from another package, may have only one wording.
         worded = (each for each in sorted(limits, key=order) if _has_plain_wording(self._easy(each, 0)))
@@ -243,11 +244,11 @@ class WarmUp:
 
     def _pointing_cases(self) -> list[Case]:
         """At the largest size to be sent, since a provider that shrinks an image shrinks its pixels."""
-        sizes = [case.size for case in self._plan.chosen if _is_placed(track_of(case))]
-        placed = (form for form in self._forms if _is_placed(form_of(form)))
+        sizes = [case.size for case in self._plan.chosen if is_placed(track_of(case))]
+        placed = (form for form in self._forms if is_placed(form_of(form)))
         sizes += [image.size for form in placed for image in self._plan.images_for(form)[: form.calls]]
         size = max(sizes, key=lambda size: size[0] * size[1], default=CANVAS)
-        by_click = all(track.kind == "point" for track in self._tracks if _is_placed(track))
+        by_click = all(track.kind == "point" for track in self._tracks if is_placed(track))
         return [pointing_case(size, index, by_click) for index in range(len(_TARGETS))]
 
     # Can it do this task at its easiest?
@@ -334,7 +335,8 @@ class WarmUp:
             await self._folder.warm_up.append(response)
             self._stored[name] = response
 
-        return await self._model.respond(job.key, job.question(), store, self._stored.get(name))
+        question = await job.question(as_jpeg=self._model.spec.takes_jpeg)
+        return await self._model.respond(job.key, question, store, self._stored.get(name))
 
     def _call_name(self, job: Job) -> str:
         """A hash of the question and of who is asked, since settings may change until a case has a reply."""
@@ -343,6 +345,7 @@ class WarmUp:
         asked: list[Any] = [settings.model_dump(include={"adapter", "model", "endpoint", *shaping})]
         asked += [job.wording.prompt, [image.digest for image in job.case.images]]
         asked.append(self._model.side_by_side and len(job.case.images) == 2)
+        asked += [str(job.sending)] if job.sending else []
         return text_sha256(to_json(asked))[:16]
 
 
@@ -371,7 +374,7 @@ def pointing_case(size: Size, index: int, by_click: bool) -> Case:
 
 
 def _job(case: Case, variant: Variant) -> Job:
-    return Job(Key(case.id), case, track_of(case).wordings(case, variant)[0])
+    return Job(Key(case.id), case, wordings_of(case, variant)[0], variant.sending)
 
 
 def _pair_job() -> Job:
@@ -383,10 +386,6 @@ def _pair_job() -> Job:
 def _names_both(job: Job, response: Response) -> bool:
     said = "" if response.failed else job.wording.read(response.reply or "") or ""
     return all(colour in said.lower() for colour in job.case.truth)
-
-
-def _is_placed(track: Track) -> bool:
-    return track.kind in ("boxes", "point", "ui_change")
 
 
 def _has_plain_wording(case: Case) -> bool:

@@ -9,7 +9,7 @@ from spot_diff_bench.core.case import STATUSES, Case, Status
 from spot_diff_bench.stored.records import GIVEN_UP, Key, Response
 from spot_diff_bench.stored.run import StoredRun
 from spot_diff_bench.tracks import Grade, Outcome, Variant, Verdict, Wording, all_track_names, track_of
-from spot_diff_bench.tracks.grading import grade_reply
+from spot_diff_bench.tracks.grading import grade_reply, wordings_of
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ def grade_run(run: StoredRun) -> dict[str, list[CaseResult]]:
 
 
 def grade_case(run: StoredRun, case: Case, variant: Variant) -> CaseResult:
-    wordings = track_of(case).wordings(case, variant)
+    wordings = wordings_of(case, variant)
     attempts = (
         Attempt(tuple(_result(run, case, Key(case.id, repeat, turn), w) for turn, w in enumerate(wordings)))
         for repeat in range(run.settings.repeats)

@@ -22,6 +22,8 @@ from spot_diff_bench.stored.run import (
     RESPONSES_FILE,
     SCORE_FILE,
     SETTINGS_FILE,
+    SHRINK_FILE,
+    SHRINK_PICTURES,
     UNBILLED_FILE,
     VERDICTS_FILE,
     WARM_UP_FILE,
@@ -29,7 +31,7 @@ from spot_diff_bench.stored.run import (
     read_run,
 )
 
-_MADE_FROM_REPLIES = (SCORE_FILE, REPORT_FILE, PREDICTIONS_FILE, *CHART_FILES)
+_MADE_FROM_REPLIES = (SCORE_FILE, REPORT_FILE, PREDICTIONS_FILE, *CHART_FILES, SHRINK_FILE, *SHRINK_PICTURES)
 
 
 class _Unbilled(BaseModel):

@@ -76,6 +76,11 @@ class EyeChart(BaseModel):
     own_images: list[OwnImages] = Field(default_factory=list)
 
 
+class ShrinkRecord(BaseModel):
+    labelled: bool
+    """Otherwise the cases' truths are empty, and the replies on the originals take their place."""
+
+
 class CapStop(BaseModel):
     """A run that the cap on its cost stopped."""
 
@@ -103,6 +108,7 @@ class RunSettings(AskingSettings, ModelRecord):
     """The user's own prompt for the open protocol."""
     judge: JudgeRecord | None = None
     eyechart: EyeChart | None = None
+    shrink: ShrinkRecord | None = None
     stopped_at_cap: CapStop | None = None
     started: str
     updated: str
@@ -116,11 +122,16 @@ class RunSettings(AskingSettings, ModelRecord):
     """Each setting that changed on resuming, such as a raised token cap."""
 
     @property
+    def command(self) -> str:
+        """The one that resumes the folder."""
+        return "eyechart" if self.eyechart else "shrink" if self.shrink else "run"
+
+    @property
     def variant(self) -> Variant:
         # From method 2 on, no prompt of an eye chart has a placeholder.
         described = self.wording == "standard" and self.eyechart is not None and self.eyechart.method > 1
         wording: WordingName = "described" if described else self.wording
-        return Variant(self.coords, self.circular, self.protocol, self.prompt, wording)
+        return Variant(self.coords, self.circular, self.protocol, self.prompt, wording, self.sending)
 
 
 class Batch(BaseModel):

@@ -22,6 +22,8 @@ PREDICTIONS_FILE = "predictions.jsonl"
 BATCH_FOLDER = "batches"
 TRIALS_FILE = "trials.jsonl"
 CHART_FILES = ("eyechart.svg", "eyechart.png")
+SHRINK_FILE = "shrink.json"
+SHRINK_PICTURES = ("shrink.svg", "shrink.png")
 
 
 @dataclass(frozen=True)

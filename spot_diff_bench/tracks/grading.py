@@ -1,16 +1,50 @@
 """From a reply to its outcome."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from spot_diff_bench.answers import answers_from_prose, may_be_unfinished, opening_answer, stands_declared
-from spot_diff_bench.core.case import COORDS, GIVEN_UP, Case, Coords, Reply
+from spot_diff_bench.core.case import COORDS, GIVEN_UP, Case, Coords, Reply, Size
 from spot_diff_bench.core.errors import InputError
-from spot_diff_bench.tracks import Grade, Variant, Wording, track_of
+from spot_diff_bench.tracks import Grade, Track, Variant, Wording, track_of
 from spot_diff_bench.tracks.values import Outcome
 
 PROMPT_COORDS = "prompt_coords"
 """The attribute that names the convention of a prompt that `with_coords` has reworded."""
+
+
+def wordings_of(case: Case, variant: Variant) -> Sequence[Wording]:
+    """Each way that a run asks the case. Boxes and points come back in the pixels of the original."""
+    track, sent = track_of(case), variant.sending.size_of(case.size)
+    if sent == case.size or not is_placed(track):
+        return track.wordings(case, variant)
+
+    def in_original(wording: Wording) -> Wording:
+        return replace(
+            wording,
+            read=lambda reply: _rescaled(wording.read(reply), sent, case.size),
+            write=lambda truth: wording.write(_rescaled(truth, case.size, sent)),
+        )
+
+    return list(map(in_original, track.wordings(replace(case, size=sent), variant)))
+
+
+def is_placed(track: Track) -> bool:
+    """Whether its answers hold boxes or points."""
+    return track.kind in ("boxes", "point", "ui_change")
+
+
+def _rescaled(value: Any, old: Size, new: Size) -> Any:
+    """A box, a point, a list of those, or a record with a box."""
+    if isinstance(value, Mapping):
+        return {name: _rescaled(item, old, new) if name == "box" else item for name, item in value.items()}
+    if not isinstance(value, list | tuple):
+        return value
+    return [
+        item * new[at % 2] / old[at % 2] if isinstance(item, int | float) else _rescaled(item, old, new)
+        for at, item in enumerate(value)
+    ]
 
 
 def grade_reply(case: Case, wording: Wording, reply: Reply) -> Outcome:

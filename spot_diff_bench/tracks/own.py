@@ -14,6 +14,7 @@ from typing import Any
 
 from spot_diff_bench.answers import parse_reply
 from spot_diff_bench.answers.declared.values import option_labels
+from spot_diff_bench.answers.numbers import spelling_of
 from spot_diff_bench.core.case import Box, Case, Size
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.tracks.base import Track
@@ -221,6 +222,15 @@ def folded(text: str) -> str:
     """Without what makes no difference to a short answer: case, spacing, end punctuation and an article."""
     words = " ".join(unicodedata.normalize("NFKC", text).casefold().replace("’", "'").split())
     return re.sub(r"^(?:an?|the) ", "", words.rstrip(" .。!?,;:\"'").lstrip(" \"'")) or words
+
+
+def same_answer(first: str, second: str) -> bool:
+    """Whether two short answers agree. "$64.50" and "64.5" do, and the codes "007" and "7" do not."""
+    one, other = spelling_of(first), spelling_of(second)
+    if not (one and other) or any(re.match(r"0\d", each.digits) for each in (one, other)):
+        return folded(first) == folded(second)
+    units = {folded(each.unit) for each in (one, other) if each.unit}
+    return len(units) < 2 and set(one.readings.values()) == set(other.readings.values())
 
 
 LEAST_IOU = 0.5

@@ -10,6 +10,7 @@ from random import Random
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypeVar
 
 from spot_diff_bench.core.case import Case, Coords, Level, Question
+from spot_diff_bench.core.sending import Sending
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -89,6 +90,8 @@ class Variant:
     wording: WordingName = "standard"
     """"standard" is the stored prompt. "described" gives the form of the answer in words, with no
     placeholder. "plain" is for weak models: short words, and the bare answer."""
+    sending: Sending = field(default_factory=Sending)
+    """A track need not look at it: `grading.wordings_of` gives it the case at the size that is sent."""
 
 
 @dataclass(frozen=True)

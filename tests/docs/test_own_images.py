@@ -5,6 +5,10 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
+from spot_diff_bench import import_cases
+from spot_diff_bench.core.images import decode_png
+from tests.support.invoices import save_invoices, total_on
+
 
 @pytest.fixture
 def invoices(doc):
@@ -21,6 +25,22 @@ def test_a_sheet_leads_to_a_ranking(doc, invoices):
     printed = doc.run()["sweep"]
     assert "gpt-5.4-mini 2 of 2" in printed and "more cases to settle which to choose" in printed
     assert "scans" in Path("results/models/ranking.html").read_text("utf-8")
+
+
+@pytest.mark.docs("docs/own-images.md", "shrink --adapter", "found = shrink(")
+def test_a_size_is_found_with_labels_and_without(doc):
+    import_cases(save_invoices(Path("invoices"), 20), "my-cases")
+    doc.model = lambda request: f"Answer: {total_on(decode_png(request.images[0]))}"
+    doc.cuts["shrink"] = "--max-loss 0.14"
+    printed = doc.run(doc.blocks[0])
+    assert all("Send 100 px at quality 30: it lost 0 of 20 answers" in each for each in printed.values())
+    assert "and not truth" in printed["--question"]
+    assert {"shrink.png", "shrink.json", "report.html"} <= {
+        each.name for each in Path("results/shrink").iterdir()
+    }
+    names = {}
+    exec(doc.text(doc.blocks[1]).replace("0.05", "0.14"), names)
+    assert (names["found"].max_side, names["found"].jpeg_quality) == (100, 30)
 
 
 @pytest.mark.docs("docs/own-images.md", "--out results/baseline", "--fail-if-worse", "assert_no_worse(")

@@ -257,7 +257,10 @@ def _decoded(part):
     if part["type"] in ("text", "input_text"):
         return part["text"]
     if part["type"] == "image":
-        assert part["source"]["media_type"] == "image/png"
-        return base64.b64decode(part["source"]["data"], validate=True)
-    url = part["image_url"] if part["type"] == "input_image" else part["image_url"]["url"]
-    return base64.b64decode(url.removeprefix("data:image/png;base64,"), validate=True)
+        kind, data = part["source"]["media_type"], part["source"]["data"]
+    else:
+        url = part["image_url"] if part["type"] == "input_image" else part["image_url"]["url"]
+        kind, data = url.removeprefix("data:").split(";base64,")
+    image = base64.b64decode(data, validate=True)
+    assert kind == ("image/jpeg" if image.startswith(b"\xff\xd8") else "image/png")
+    return image

@@ -18,6 +18,7 @@ from spot_diff_bench.core.images import Picture
 from spot_diff_bench.core.messages import counted
 from spot_diff_bench.core.parallel import FEW_ITEMS, Pool
 from spot_diff_bench.core.progress import with_progress
+from spot_diff_bench.core.sending import sent_bytes
 from spot_diff_bench.datasets.freeze import by_track
 from spot_diff_bench.datasets.records import CASES_FILE, write_cases
 from spot_diff_bench.interop.sheets.cells import Faults, Row, Settings, quoted, text_of
@@ -290,6 +291,5 @@ def _describe_photos(
     parts += [f"{count:,} read as {bits}-bit data in a 16-bit file" for bits, count in sorted(dim.items())]
     parts += [f"{shrunk:,} shrunk to {max_side} px"] if shrunk else []
     yield f"Images: {', '.join(parts)}."
-    files = [picture.source for picture in pictures.values() if isinstance(picture.source, Path)]
-    if large := sum(file.stat().st_size > LARGE_IMAGE_BYTES for file in files):
+    if large := sum(sent_bytes(picture) > LARGE_IMAGE_BYTES for picture in pictures.values()):
         yield f"Some providers refuse images as large as {large:,} of these. --max-side 1200 shrinks them."

@@ -12,8 +12,9 @@ from PIL import ExifTags
 from spot_diff_bench.core.case import Box, Size
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.files import write_whole
-from spot_diff_bench.core.images import MAX_CASE_PIXELS, Picture, Turn, exif_turn
+from spot_diff_bench.core.images import MAX_CASE_PIXELS, Picture, Turn, exif_turn, pixel_digest
 from spot_diff_bench.core.photos import MAX_PIXELS_TO_SHRINK, bits_in_use, open_photo, read_photo
+from spot_diff_bench.core.sending import Sending, keep_jpeg
 from spot_diff_bench.datasets.images import stored_name
 from spot_diff_bench.interop.sheets.cells import Percent, quoted
 from spot_diff_bench.interop.sheets.truths import Truth
@@ -44,8 +45,7 @@ class Photo:
         return self.raw_size[::-1] if self.turn.swap else self.raw_size
 
     def size_within(self, max_side: int | None) -> Size:
-        scale = min(1, (max_side or max(self.size)) / max(self.size))
-        return max(1, round(self.size[0] * scale)), max(1, round(self.size[1] * scale))
+        return Sending(max_side).size_of(self.size)
 
     def upright(self, box: Box) -> Box:
         """Where a box on the raw pixels lies after EXIF rotation."""
@@ -151,13 +151,15 @@ def store_photo(folder: Path | None, max_side: int | None, photo: Photo) -> Pict
     try:
         image = read_photo(photo.path, photo.size_within(max_side), photo.bits)
         if folder is None:
-            return Picture("")
+            return Picture(pixel_digest(image))
         picture = Picture.from_image(image)
     except InputError as error:
         return str(error)
     except MemoryError:
         return f"there is not enough memory to store {photo.path}. Shrink it, as with --max-side 1200."
     write_whole(path := folder / stored_name(picture), picture.png())
+    if not photo.is_turned and image.size == photo.size:
+        keep_jpeg(photo.path, path)
     return Picture(picture.digest, path, picture.checksum)
 
 

@@ -5,6 +5,7 @@ from typing import Any
 from spot_diff_bench.core.case import Question, Reply, Usage
 from spot_diff_bench.core.config import RunConfig
 from spot_diff_bench.core.errors import require_extra
+from spot_diff_bench.core.images import media_type
 from spot_diff_bench.models.base import amount, encodable, reported_usage
 from spot_diff_bench.models.content import ended_badly, ending_of, read_content
 from spot_diff_bench.models.hosted.endpoint import find_endpoint
@@ -68,5 +69,5 @@ def _block(part: str | bytes) -> dict[str, Any]:
         return {"type": "text", "text": encodable(part)}
     return {
         "type": "image",
-        "source": {"type": "base64", "media_type": "image/png", "data": base64_text(part)},
+        "source": {"type": "base64", "media_type": media_type(part), "data": base64_text(part)},
     }

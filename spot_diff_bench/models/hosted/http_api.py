@@ -13,6 +13,7 @@ import httpx2
 from pydantic_core import to_json
 
 from spot_diff_bench.core.case import NOT_SERVED, Question, Reply, Usage
+from spot_diff_bench.core.images import media_type
 from spot_diff_bench.models.base import (
     TIER_FIELDS,
     Adapter,
@@ -169,12 +170,12 @@ class HttpAdapter(Adapter):
         return failure
 
 
-def base64_text(png: bytes) -> str:
-    return base64.b64encode(png).decode("ascii")
+def base64_text(image: bytes) -> str:
+    return base64.b64encode(image).decode("ascii")
 
 
-def png_url(png: bytes) -> str:
-    return f"data:image/png;base64,{base64_text(png)}"
+def image_url(image: bytes) -> str:
+    return f"data:{media_type(image)};base64,{base64_text(image)}"
 
 
 def _refusal(filtered: Filtered, usage: Usage = NOT_SERVED) -> Reply:

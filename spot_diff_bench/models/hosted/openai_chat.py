@@ -20,7 +20,7 @@ from spot_diff_bench.models.base import (
 from spot_diff_bench.models.content import UnknownShape, ended_badly, ending_of, read_content
 from spot_diff_bench.models.hosted.endpoint import find_endpoint
 from spot_diff_bench.models.hosted.failures import first, holds_error, mapping
-from spot_diff_bench.models.hosted.http_api import HttpAdapter, png_url
+from spot_diff_bench.models.hosted.http_api import HttpAdapter, image_url
 
 BEARER_ONLY = MappingProxyType({"security": {"bearer_auth": True}})
 """As the SDK's own methods have it. Otherwise an admin key in the environment could be sent."""
@@ -105,7 +105,7 @@ class OpenAIChat(HttpAdapter):
         detail = {"detail": self._options.detail} if self._options.detail else {}
         return {
             "type": "image_url",
-            "image_url": {"url": png_url(part), **detail},
+            "image_url": {"url": image_url(part), **detail},
         }
 
 

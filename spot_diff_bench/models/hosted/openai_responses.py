@@ -11,7 +11,7 @@ from spot_diff_bench.models.base import CallFailed, encodable, reported_usage
 from spot_diff_bench.models.content import UnknownShape, ending_of, read_content
 from spot_diff_bench.models.hosted.endpoint import find_endpoint
 from spot_diff_bench.models.hosted.failures import holds_error, listed, mapping
-from spot_diff_bench.models.hosted.http_api import HttpAdapter, png_url
+from spot_diff_bench.models.hosted.http_api import HttpAdapter, image_url
 from spot_diff_bench.models.hosted.openai_chat import BEARER_ONLY, reported_cost
 
 _OUR_FIELDS = {
@@ -92,4 +92,4 @@ class OpenAIResponses(HttpAdapter):
     def _part(self, part: str | bytes) -> dict[str, Any]:
         if isinstance(part, str):
             return {"type": "input_text", "text": encodable(part)}
-        return {"type": "input_image", "image_url": png_url(part), "detail": self._options.detail or "auto"}
+        return {"type": "input_image", "image_url": image_url(part), "detail": self._options.detail or "auto"}

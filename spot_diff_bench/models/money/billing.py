@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 from spot_diff_bench.core.case import NOT_SERVED, Question, Usage
 from spot_diff_bench.core.config import flag
-from spot_diff_bench.core.images import png_size
+from spot_diff_bench.core.images import sent_size
 from spot_diff_bench.core.messages import dollars
 from spot_diff_bench.models.money.budget import ROUNDING, Account, CapReached, NoPrice
 from spot_diff_bench.models.money.prices import REPORTED, cost_of, find_price
@@ -84,7 +84,7 @@ class Billing:
 
     def most_input(self, question: Question) -> int:
         text = "".join(part for part in question.parts() if isinstance(part, str))
-        sizes = [png_size(png, "An image") for png in question.images]
+        sizes = list(map(sent_size, question.images))
         # A server may ignore --detail.
         details = {None, self._spec.config.detail}
         return max(input_tokens(text, sizes, self._spec.model, detail).most for detail in details)

@@ -140,6 +140,8 @@ def _reply(run: ShownRun, result: Result, prompts: dict[str, int]) -> dict[str, 
         facts |= {"tokens in": usage.input_tokens, "tokens out": usage.output_tokens}
         facts |= {"time": duration(response.seconds) if response.seconds else None, "calls": response.calls}
         facts |= {"cost": None if usage.cost is None else price(usage.cost)}
+    if sending := run.score.variant.sending:
+        facts["sent as"] = "{}×{}".format(*sending.size_of(case.size))
     read = answered and not result.verdict
     text, reasoning = result.reply, response and response.reasoning
     if run.withholds(case):
@@ -150,13 +152,14 @@ def _reply(run: ShownRun, result: Result, prompts: dict[str, int]) -> dict[str, 
     if is_gated(case, run.score.tools) and result.status != "error":
         gate = "answered" if answered_by_diff(case, run.score.tools) else "sent" if sent else "not kept"
     prompt = run.clean_reply(sent.prompt if sent else result.prompt)
+    close_ups = sent.close_ups if sent else run.prepared.get(case.id, {})
     return {
         "repeat": result.repeat,
         "rotation": result.rotation,
         "prompt": prompts.setdefault(prompt, len(prompts)),
         "gate": gate,
         "fromProse": result.from_prose,
-        "closeUps": [[label, picture.digest] for label, picture in sent.close_ups.items()] if sent else [],
+        "closeUps": [[label, picture.digest] for label, picture in close_ups.items()],
         "status": result.status,
         "text": text and _shortened(run.clean_reply(text), LONGEST_REPLY),
         "reasoning": reasoning and _shortened(run.clean_reply(reasoning), LONGEST_REASONING),

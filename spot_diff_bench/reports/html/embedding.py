@@ -1,4 +1,4 @@
-"""Which images go into the file. They go in as stored: the very bytes that the model got."""
+"""Which images go into the file. They go in as stored."""
 
 import os
 from collections import Counter, deque

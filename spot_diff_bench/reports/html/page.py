@@ -20,6 +20,7 @@ from spot_diff_bench.reports.chart.layout import draw_chart
 from spot_diff_bench.reports.html.cases import browser_data, share_cases
 from spot_diff_bench.reports.html.curves import Chart, charts_of
 from spot_diff_bench.reports.html.embedding import Images, choose_images
+from spot_diff_bench.reports.html.prepared import add_prepared
 from spot_diff_bench.reports.html.runs import ShownRun, notices, show_runs
 from spot_diff_bench.reports.html.sizes import SizeChart, size_charts_of
 from spot_diff_bench.reports.html.tables import Bars, Heat, breakdowns_of, figures_of
@@ -76,7 +77,10 @@ def write_report(
     shared = share_cases(runs)
     found = find_images([run.stored for run in scored], cases)
     withheld = _withheld(runs)
-    images = choose_images(shared, found, image_bytes, None if public else path.parent, withheld)
+    each = image_bytes / 2 if any(run.score.variant.sending for run in runs) else image_bytes
+    images = choose_images(shared, found, each, None if public else path.parent, withheld)
+    stored = {element.digest for element in images.elements}
+    images.elements.extend(e for e in add_prepared(runs, shared, found, each) if e.digest not in stored)
     chart = _draw(runs, found if image_bytes else {})
     if chart:
         for file in chart_files:

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 from spot_diff_bench.core.case import Case
 from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.core.images import Picture
 from spot_diff_bench.core.messages import visible
 from spot_diff_bench.reports.privacy import (
     own_secrets,
@@ -42,6 +43,8 @@ class ShownRun:
     sent: Mapping[Key, Sent]
     """What the diff gate sent for each reply, where the run kept it."""
     public: bool
+    prepared: dict[str, dict[str, Picture]] = field(default_factory=dict)
+    """By case and label, its images as they were sent, where those were not the stored ones."""
 
     def withholds(self, case: Case) -> bool:
         """Whether a case's images are left out, and with them the replies, which may describe them."""

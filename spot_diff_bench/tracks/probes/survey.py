@@ -60,24 +60,44 @@ def probe_forms() -> dict[str, ProbeForm]:
 
 def survey(given: str | Path) -> Survey:
     """Of a folder, of one image, or of "pack:NAME"."""
-    place = Path(given).expanduser()
-    if str(given).lower().startswith(PACK_PREFIX) and not place.exists():
-        return _survey_pack(str(given).lower().removeprefix(PACK_PREFIX).strip())
+    if pack := _pack_named(given):
+        return _survey_pack(pack)
+    label, found, paths = sample_files(given, _MOST_TRIED)
+    # Each model of a sweep asks for the same survey.
+    return _survey_files(label, found, tuple((path, _stamp(path)) for path in paths))
+
+
+def sample_files(given: str | Path, most: int) -> tuple[str, int, dict[Path, str]]:
+    """The set's name, how many image files it has, and a fixed sample of those with their names in it."""
+    if pack := _pack_named(given):
+        return (
+            PACK_PREFIX + pack,
+            len(pack_files(pack)),
+            {path: path.name for path in pack_files(pack)[:most]},
+        )
+    place, found = Path(given).expanduser(), 0
     if not place.exists():
         raise InputError(f"There is no folder {place}. Give --images a folder, or one of: {_pack_names()}.")
-    found = 0
 
-    def counted() -> Iterator[tuple[bytes, Path]]:
+    def counted() -> Iterator[tuple[bytes, Path, str]]:
         nonlocal found
         for path in _image_files(place) if place.is_dir() else [place]:
             found += 1
-            yield sampling_order(path.relative_to(place).as_posix()), path
+            name = path.relative_to(place).as_posix()
+            yield sampling_order(name), path, name
 
-    tried = [path.absolute() for _, path in heapq.nsmallest(_MOST_TRIED, counted())]
-    if not tried:
+    sample = {path.absolute(): name for _, path, name in heapq.nsmallest(most, counted())}
+    if not sample:
         raise InputError(f"{place} holds no PNG, JPEG, WebP, BMP, GIF or TIFF image.")
-    # Each model of a sweep asks for the same survey.
-    return _survey_files(place.resolve().name, found, tuple((path, _stamp(path)) for path in tried))
+    return place.resolve().name, found, sample
+
+
+def _pack_named(given: str | Path) -> str | None:
+    if not str(given).lower().startswith(PACK_PREFIX) or Path(given).exists():
+        return None
+    if (pack := str(given).lower().removeprefix(PACK_PREFIX).strip()) not in PACKS:
+        raise InputError(f"There is no pack '{pack}'. The packs are: {_pack_names()}.")
+    return pack
 
 
 def _pack_names() -> str:
@@ -86,8 +106,6 @@ def _pack_names() -> str:
 
 def _survey_pack(pack: str) -> Survey:
     """The tests show that every image of a pack is fit for every track."""
-    if pack not in PACKS:
-        raise InputError(f"There is no pack '{pack}'. The packs are: {_pack_names()}.")
     images = []
     for path in pack_files(pack):
         with open_photo(path) as image:

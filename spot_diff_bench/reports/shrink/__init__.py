@@ -1,0 +1,1 @@
+"""What `shrink` found: its figures, its words, its picture and its page."""
