@@ -29,6 +29,7 @@ _CANDIDATES = 61
 _SURE = 0.98
 """A limit that lies beyond the levels that can be asked, with this probability, is measured no further."""
 _NEGLIGIBLE = 1e-7
+_THREADS = ThreadpoolController()
 # A limit is given up once this many of its replies, and this share of them, are doubtful.
 _MOST_DOUBTFUL, _MOST_DOUBTFUL_SHARE = 12, 1 / 3
 # After this many finished replies with no answer, the easiest level is asked up to this many times.
@@ -134,8 +135,6 @@ def _cutoff(axis: Axis, trials: Sequence[Observation]) -> float:
     return Scale.of_axis(axis).position(levels[evidence.argmax()])
 
 
-# On a busy machine, as beside a local model, threads spend far longer waiting for each other than they save.
-@ThreadpoolController().wrap(limits=1, user_api="blas")
 def _plan_round(
     mass: curves.Floats,
     success: curves.Floats,
@@ -162,7 +161,9 @@ def _plan_round(
 def _information(branches: curves.Floats, success: curves.Floats, wanted: curves.Floats) -> curves.Floats:
     """How far each candidate's result moves the posterior mean. The most leaves the least variance."""
     moments = branches * wanted
-    won, won_moment = branches @ success, moments @ success
+    # On a busy machine, as beside a local model, threads wait far longer for each other than they save.
+    with _THREADS.limit(limits=1, user_api="blas"):
+        won, won_moment = branches @ success, moments @ success
     lost, lost_moment = branches.sum(axis=1)[:, None] - won, moments.sum(axis=1)[:, None] - won_moment
     # Rounded, so that the last bits of a machine's arithmetic cannot decide a tie.
     return np.asarray((won_moment**2 / won + lost_moment**2 / lost).sum(axis=0).round(9))
