@@ -77,8 +77,14 @@ def read_entry(
     """`choose` picks among the cases of `tracks`. `images` says that most images will be read."""
     settings = read_settings(folder)
     if settings.eyechart:
+        chart, steps = settings.eyechart, read_steps(folder)
+        if tracks and set(tracks) <= {limit.track for limit in chart.limits}:
+            chart = chart.model_copy(
+                update={"limits": [each for each in chart.limits if each.track in tracks]}
+            )
+            steps = [step for step in steps if step.track in tracks]
         with Pool() as pool:
-            held = replay_cases(settings.eyechart, read_steps(folder), pool, encode=images)
+            held = replay_cases(chart, steps, pool, encode=images)
     else:
         claimed = read_json(folder / SCORE_FILE)
         split, names = claimed_split(claimed, freeze, str(folder / SCORE_FILE)), list(claimed["tracks"])

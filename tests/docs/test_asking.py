@@ -40,7 +40,7 @@ def assert_answered(score):
     assert score["tracks"]["change_spot"]["score"] == 1, "The boxes were misread."
 
 
-@pytest.mark.docs("README.md", "make run", "eyechart --adapter openai")
+@pytest.mark.docs("README.md", "make run", "eyechart --adapter openai --model x-ai")
 def test_the_readmes_first_command_measures_every_limit(doc):
     promised = int(re.search(r"(\d+) limits", page_text("README.md"))[1])
     # It passes any warm-up and then only guesses, since the easy levels are the quickest to draw.
@@ -277,6 +277,15 @@ def test_a_folder_and_the_packs_are_charted(doc):
     (limit,) = doc.score("results/ours")["tracks"]["point"]["threshold"]
     assert (limit["n"], limit["crossing"], limit["images"]["count"]) == (72, "better_than", 1)
     assert "120 requests" in doc.run_words(["spot_diff_bench", *packs, "--dry-run", "--no-probe"])
+
+
+@pytest.mark.docs("README.md", "--images my-screenshots")
+def test_the_readmes_chart_on_a_folder_takes_twelve_calls_a_limit(doc):
+    Path("my-screenshots").mkdir()
+    dashboard().save("my-screenshots/home.png")
+    doc.cuts["eyechart"] = "--track text_read --no-probe"
+    doc.model = lambda request: "Answer: none"
+    assert "On my-screenshots" in doc.run()["eyechart"] and len(doc.server().requests) <= 12
 
 
 @pytest.mark.docs("docs/eyechart.md", "--adapter human")

@@ -58,7 +58,8 @@ def test_boxes_and_points_are_asked_in_the_sent_size_and_scored_in_the_original(
     score = run(exact, marked, tmp_path / "run", max_side=200, coords=coords)
     assert [track.score for track in score.tracks.values()] == [1, 1]
     assert "max-side:200" in score.signature
-    assert "Image 1 as it was sent: 200×100" in (tmp_path / "run/report.html").read_text("utf-8")
+    page = (tmp_path / "run/report.html").read_text("utf-8")
+    assert "Image 1 as it was sent: 200×100" in page and "as the model got them" not in page
 
 
 @pytest.mark.parametrize("adapter", ["openai", "openai_responses", "anthropic"])

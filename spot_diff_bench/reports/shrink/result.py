@@ -147,11 +147,8 @@ def _advice(result: Shrunk, source: Shrinking) -> Iterator[str]:
     yield f"{lead}."
     yield from _savings(source, before, after)
     flags = {"--max-side": sending.max_side, "--jpeg-quality": sending.jpeg_quality}
-    yield (
-        "`run` sends that under "
-        + " ".join(f"{name} {value}" for name, value in flags.items() if value)
-        + "."
-    )
+    given = " ".join(f"{name} {value}" for name, value in flags.items() if value)
+    yield f"To send that in a run, add {given}."
 
 
 def _savings(source: Shrinking, before: Measured, after: Measured) -> Iterator[str]:
