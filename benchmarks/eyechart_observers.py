@@ -39,7 +39,10 @@ def against_fixed_cases(folder: Path) -> None:
 
 
 def local_against_fixed_cases(folder: Path, chart: str) -> None:
-    """The fixed levels run from a third of the chart's limit to three times it."""
+    """The fixed levels run from a third of the chart's limit to three times it.
+
+    They are asked in the plain wording, which like a chart's has no placeholder.
+    """
     charted = score(chart)
     settings = charted.model_dump(include={"adapter", "model", "max_tokens", "processor_options", "dtype"})
     for name, track in charted.tracks.items():
@@ -48,7 +51,7 @@ def local_against_fixed_cases(folder: Path, chart: str) -> None:
             offsets = ((limit.value - axis.origin) * 3 ** (step / 2) for step in range(-2, 3))
             levels = sorted({axis.nearest(axis.origin + float(f"{offset:.2g}")) for offset in offsets})
             generate(place / "cases", tracks=[name], n=60, seed=7, levels=levels, series=limit.series)
-            run(dataset=place / "cases", out=place / "run", probe=False, **settings)
+            run(dataset=place / "cases", out=place / "run", probe=False, wording="plain", **settings)
             # Fitted here, since a score gives `color` no limit unless every colour meets every size.
             outcomes = [each for case in grade_run(open_run(place / "run"))[name] for each in case.outcomes]
             found = fit_threshold(axis, [trial for outcome in outcomes for trial in observed(outcome)])

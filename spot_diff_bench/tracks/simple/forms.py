@@ -163,7 +163,8 @@ class Square(_Color):
 
     def scene(self, truth: str, level: float, rng: Random) -> Scene:
         square = Image.new("L", (round(level), round(level)), 255)
-        return mask_scene(square, COLORS[truth], grey(rng.randint(180, 200)), rng)
+        # A colour with equal channels packs into a smaller file, which would give it away.
+        return mask_scene(square, jitter(COLORS[truth], 8, rng), grey(rng.randint(180, 200)), rng)
 
 
 class BigCircle(_Color):
