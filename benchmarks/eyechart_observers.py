@@ -56,7 +56,8 @@ def local_against_fixed_cases(folder: Path, chart: str) -> None:
             outcomes = [each for case in grade_run(open_run(place / "run"))[name] for each in case.outcomes]
             found = fit_threshold(axis, [trial for outcome in outcomes for trial in observed(outcome)])
             words = " | ".join(each.text.partition(";")[0] for each in (limit, found))
-            print(f"| {name} | {words} | {ratio_of(name, axis, limit, found).verdict} |", flush=True)
+            verdict = ratio_of(name, axis, limit, found).verdict if found.ci95 else "no fit"
+            print(f"| {name} | {words} | {verdict} |", flush=True)
 
 
 def speed(folder: Path) -> None:
