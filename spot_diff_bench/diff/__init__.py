@@ -1,8 +1,9 @@
 """Two images in; the changed regions out, each explained where the pixels allow it.
 
-`compare` takes a pair through the steps: `decoding` reads it, `pixels` marks what changed, `reflow` aligns a
-page that was pushed down, `grouping` gathers the rest into pieces, `explaining` gives each a kind, and
-`properties` a CSS property. `reports` shows the `result`, and `ci` acts on it.
+`compare` takes a pair through the steps: `decoding` reads it, `pixels` marks what changed and is not
+`smoothing`, `reflow` aligns a page that was pushed down, `grouping` gathers the rest into pieces,
+`explaining` gives each a kind, and `properties` a CSS property. `reports` shows the `result`, and `ci` acts
+on it.
 """
 
 from spot_diff_bench.diff.compare import diff_images

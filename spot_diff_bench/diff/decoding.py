@@ -153,6 +153,12 @@ def viewable(pixels: Pixels) -> Image.Image:
     return backdrop
 
 
+def for_analysis(pixels: Pixels) -> Pixels:
+    """8 bits, and alpha premultiplied, so that an edge is a linear blend of its two sides."""
+    pixels = to_8_bits(pixels)
+    return cv2.cvtColor(pixels, cv2.COLOR_RGBA2mRGBA) if pixels.shape[2] == 4 else pixels
+
+
 def to_8_bits(pixels: Pixels) -> Pixels:
     return pixels if pixels.dtype == np.uint8 else cv2.convertScaleAbs(pixels, alpha=1 / 257)
 

@@ -17,7 +17,7 @@ from itertools import combinations
 import cv2
 import numpy as np
 
-from spot_diff_bench.diff.decoding import to_8_bits
+from spot_diff_bench.diff.decoding import for_analysis
 from spot_diff_bench.diff.geometry import (
     Mask,
     Pixels,
@@ -308,12 +308,6 @@ class Patch:
 def flat(colour: Pixels, box: PixelBox) -> Pixels:
     width, height = size_of(box)
     return np.tile(colour, (height, width)).reshape(height, width, -1)
-
-
-def for_analysis(pixels: Pixels) -> Pixels:
-    """8 bits, and alpha premultiplied, so that an edge is a linear blend of its two sides."""
-    pixels = to_8_bits(pixels)
-    return cv2.cvtColor(pixels, cv2.COLOR_RGBA2mRGBA) if pixels.shape[2] == 4 else pixels
 
 
 def sample(mask: Mask) -> tuple[Pixels, Pixels]:

@@ -1,7 +1,7 @@
 """Which pixels count as changed.
 
 A tolerance overlooks colours that are near each other (by YIQ or by Oklab), pixels that only smooth an edge,
-and boxes.
+and boxes. It overlooks a change whole, or not at all.
 """
 
 import math
@@ -10,8 +10,19 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from spot_diff_bench.diff.decoding import to_8_bits
-from spot_diff_bench.diff.geometry import Mask, Pixels, bounds, in_any_channel, intersection, shifted, window
+from spot_diff_bench.diff.geometry import (
+    Mask,
+    Pixels,
+    bounds,
+    connected,
+    grown,
+    in_any_channel,
+    intersection,
+    padded,
+    shifted,
+    window,
+)
+from spot_diff_bench.diff.smoothing import REACH, edits_within_lines, is_smoothing
 from spot_diff_bench.diff.tolerance import Tolerance
 
 _BAND_PIXELS = 1 << 18
@@ -48,45 +59,45 @@ _OKLAB = np.array(
     np.float32,
 )
 
-_ANTIALIASING_COLUMNS, _ANTIALIASING_ROWS = 12, 2
-"""How far away, across and up or down, a pixel can affect whether another is antialiasing."""
-
-_AROUND = np.ones((3, 3), np.uint8)
-_FRINGE = 12
-"""Of 255: how differently red and blue have to change for an LCD's fringe."""
+_LINK = 3
+"""Pixels that touch once each is grown by this much belong to one change."""
+_FAINT_REACH = 48
+"""Faint differences that run further than this from a change are noise, and no part of it."""
 
 
 def changed_mask(before: Pixels, after: Pixels, tolerance: Tolerance) -> Mask:
     """Over the area that both images have. It works in bands, so that equal rows cost one quick pass."""
     before, after = shared_area(before, after)
     height, width = before.shape[:2]
-    mask = np.zeros((height, width), np.bool_)
-    step = max(16, _BAND_PIXELS // width)
+    # Each is a part of the one before: all that differs, what is not too faint, and what is not smoothing.
+    differing, clear, counted = (np.zeros((height, width), np.bool_) for _ in range(3))
+    step = max(16, _BAND_PIXELS // width, 8 * REACH * tolerance.ignore_antialiasing)
 
     def fill(top: int) -> None:
-        old, new, band = before[top : top + step], after[top : top + step], mask[top : top + step]
+        rows = slice(top, top + step)
+        old, new, band = before[rows], after[rows], differing[rows]
         if not cv2.norm(old, new, cv2.NORM_INF):
             return
         np.not_equal(in_any_channel(cv2.compare(old, new, cv2.CMP_NE)), 0, out=band)
         if old.shape[2] == 4:
             # Encoders rewrite the colour under full transparency as they please.
             band &= (old[..., 3] | new[..., 3]) != 0
+        for place in _ignored_places(tolerance, top):
+            band[place] = False
+        if not tolerance.overlooks_pixels:
+            return
+        band = band.copy()
         for measure, limit in ((_yiq_distance, tolerance.threshold), (_oklab_distance, tolerance.delta_e)):
             if limit:
                 band[band] = measure(old[band], new[band]) > limit
-        for test in (_is_antialiasing, _is_lcd_fringe) if tolerance.ignore_antialiasing else ():
-            if band.any():
-                x1, y1, x2, y2 = box = shifted(bounds(band), 0, top)
-                wider = (
-                    x1 - _ANTIALIASING_COLUMNS,
-                    y1 - _ANTIALIASING_ROWS,
-                    x2 + _ANTIALIASING_COLUMNS,
-                    y2 + _ANTIALIASING_ROWS,
-                )
-                around = intersection(wider, (0, 0, width, height))
-                mask[window(box)] &= ~test(before[window(around)], after[window(around)])[window(box, around)]
+        clear[rows] = counted[rows] = band
+        if tolerance.ignore_antialiasing and band.any():
+            box = shifted(bounds(band), 0, top)
+            around = intersection(padded(box, REACH), (0, 0, width, height))
+            smooth = is_smoothing(before[window(around)], after[window(around)])
+            counted[window(box)] &= ~smooth[window(box, around)]
 
-    if mask.size < _THREADED_FROM_PIXELS:
+    if differing.size < _THREADED_FROM_PIXELS:
         for top in range(0, height, step):
             fill(top)
     else:
@@ -94,9 +105,19 @@ def changed_mask(before: Pixels, after: Pixels, tolerance: Tolerance) -> Mask:
 
         with ThreadPoolExecutor(cv2.getNumThreads()) as pool:
             list(pool.map(fill, range(0, height, step)))
-    for place in _ignored_places(tolerance):
-        mask[place] = False
-    return mask
+    if not tolerance.overlooks_pixels:
+        return differing
+    if tolerance.ignore_antialiasing and clear.any():
+        counted |= edits_within_lines(before, clear, counted)
+    return _whole_changes(differing, clear, counted) if counted.any() else counted
+
+
+def _whole_changes(differing: Mask, clear: Mask, counted: Mask) -> Mask:
+    """Once any pixel of a change counts, all of it does. A part of a digit could be within a limit."""
+    whole = clear & connected(grown(clear, _LINK), counted)
+    linked = grown(differing, _LINK)
+    noise = connected(linked, differing & ~grown(whole, _FAINT_REACH))
+    return whole | (differing & connected(linked, whole) & ~noise)
 
 
 def ignored_mask(shape: tuple[int, int], tolerance: Tolerance) -> Mask:
@@ -111,8 +132,9 @@ def shared_area(before: Pixels, after: Pixels) -> tuple[Pixels, Pixels]:
     return before[shared], after[shared]
 
 
-def _ignored_places(tolerance: Tolerance) -> list[tuple[slice, slice]]:
-    boxes = ([max(0, edge) for edge in box] for box in tolerance.ignore)
+def _ignored_places(tolerance: Tolerance, top: int = 0) -> list[tuple[slice, slice]]:
+    """In an array that starts at the row `top`."""
+    boxes = ([max(0, edge) for edge in (x1, y1 - top, x2, y2 - top)] for x1, y1, x2, y2 in tolerance.ignore)
     return [
         (slice(math.floor(y1), math.ceil(y2)), slice(math.floor(x1), math.ceil(x2)))
         for x1, y1, x2, y2 in boxes
@@ -144,78 +166,3 @@ def _as_seen(old: Pixels, new: Pixels) -> Iterator[tuple[Pixels, Pixels]]:
 def _oklab(rgb: Pixels) -> Pixels:
     linear = np.where(rgb <= 0.04045, rgb / 12.92, ((rgb + 0.055) / 1.055) ** 2.4)
     return np.asarray(np.cbrt(linear @ _CONES.T) @ _OKLAB.T)
-
-
-def _is_antialiasing(before: Pixels, after: Pixels) -> Mask:
-    """Vyšniauskas's test (2009): the pixel is on a slope whose darkest or brightest end is flat in both."""
-    flats = _is_flat(before), _is_flat(after)
-    rough = (flats[0] & flats[1]) - np.uint8(1)
-    found = np.zeros(before.shape[:2], np.bool_)
-    for image, flat in zip((before, after), flats, strict=True):
-        grey = _lightness(image)
-        barred = rough if grey.itemsize == 1 else rough * np.uint16(257)
-        darkest, brightest = cv2.erode(grey, _AROUND), cv2.dilate(grey, _AROUND)
-        # The darkest or brightest neighbour is flat if leaving out the rough pixels keeps its value.
-        flat_end = (cv2.erode(grey | barred, _AROUND) == darkest) | (
-            cv2.dilate(grey & ~barred, _AROUND) == brightest
-        )
-        found |= flat_end & (darkest < grey) & (grey < brightest) & (flat == 0)
-    return found
-
-
-def _is_lcd_fringe(before: Pixels, after: Pixels) -> Mask:
-    """Text drawn for an LCD has red and blue a third of a pixel to either side, and no more ink."""
-    old, new = (cv2.split(to_8_bits(image)) for image in (before, after))
-    was, now = (cv2.subtract(planes[0], planes[2], dtype=cv2.CV_16S) for planes in (old, new))
-    warmer, cooler = (cv2.subtract(a, b, dtype=cv2.CV_8U) > _FRINGE for a, b in ((now, was), (was, now)))
-    # One side of a stroke turns warmer and the other cooler. Text in a new colour turns one way only.
-    found = (
-        _near(warmer | cooler, 2)
-        & _near(warmer, _ANTIALIASING_COLUMNS)
-        & _near(cooler, _ANTIALIASING_COLUMNS)
-    )
-    if not found.any():
-        return found
-    contrast = cv2.morphologyEx(cv2.max(old[1], new[1]), cv2.MORPH_GRADIENT, np.ones((3, 7), np.uint8))
-    found &= cv2.absdiff(old[1], new[1]) <= cv2.convertScaleAbs(contrast, alpha=0.3)
-    spare = contrast // 5
-    for planes in zip(old[:3], new[:3], strict=True):
-        found &= cv2.absdiff(*(cv2.GaussianBlur(plane, (7, 1), 1.5) for plane in planes)) <= spare
-    return found & (old[3] == new[3]) if len(old) == 4 else found
-
-
-def _near(mask: Mask, across: int) -> Mask:
-    return cv2.dilate(mask.view(np.uint8), np.ones((3, 2 * across + 1), np.uint8)).view(np.bool_)
-
-
-def _is_flat(image: Pixels) -> Pixels:
-    """1 where three or more of a pixel's neighbours have its very colour."""
-    rgba = image if image.shape[2] == 4 else cv2.cvtColor(image, cv2.COLOR_RGB2RGBA)
-    colours = cv2.copyMakeBorder(rgba, 1, 1, 1, 1, cv2.BORDER_REPLICATE).view(f"u{4 * image.itemsize}")[
-        ..., 0
-    ]
-    across = (colours[1:-1, 1:] == colours[1:-1, :-1]).view(np.uint8)
-    down = (colours[1:, 1:-1] == colours[:-1, 1:-1]).view(np.uint8)
-    falling = (colours[1:, 1:] == colours[:-1, :-1]).view(np.uint8)
-    rising = (colours[1:, :-1] == colours[:-1, 1:]).view(np.uint8)
-    alike = across[:, 1:] + across[:, :-1]
-    for neighbour in (
-        down[1:],
-        down[:-1],
-        falling[1:, 1:],
-        falling[:-1, :-1],
-        rising[1:, :-1],
-        rising[:-1, 1:],
-    ):
-        alike += neighbour
-    return np.asarray(alike >= 3).view(np.uint8)
-
-
-def _lightness(image: Pixels) -> Pixels:
-    """With alpha, on a middle grey."""
-    if image.shape[2] == 3:
-        return cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
-    grey, alpha, full = cv2.cvtColor(image, cv2.COLOR_RGBA2GRAY), image[..., 3], np.iinfo(image.dtype).max
-    if alpha.min() == full:
-        return grey
-    return np.asarray((grey - np.float32(full / 2)) * alpha / full + full / 2, image.dtype)

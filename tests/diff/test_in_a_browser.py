@@ -25,7 +25,7 @@ def shop(clock, banner=""):
     return f'<body style="margin: 0; font-family: sans-serif">{header}{banner}{orders}'
 
 
-@pytest.mark.docs("docs/screenshots.md", "shots --update", "max_pixels: 10", "--junit", "--only", "test_home")
+@pytest.mark.docs("docs/screenshots.md", "shots --update", "delta_e: 2", "--junit", "--only", "test_home")
 def test_the_recipe(browser, doc, cli):
     first, config, check, accept, python = doc.blocks
     doc.save("screenshots.yml", config)

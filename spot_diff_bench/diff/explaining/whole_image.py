@@ -8,8 +8,9 @@ from typing import Any
 import cv2
 import numpy as np
 
+from spot_diff_bench.diff.decoding import for_analysis
 from spot_diff_bench.diff.geometry import Mask, Pixels, distance, likeness, rms
-from spot_diff_bench.diff.grouping import Pair, edges, for_analysis
+from spot_diff_bench.diff.grouping import Pair, edges
 from spot_diff_bench.diff.result import Kind
 
 _TILE = 32

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from spot_diff_bench.diff.decoding import for_analysis
 from spot_diff_bench.diff.explaining import merge_repeats
 from spot_diff_bench.diff.geometry import (
     Mask,
@@ -23,7 +24,6 @@ from spot_diff_bench.diff.geometry import (
     shifted,
     window,
 )
-from spot_diff_bench.diff.grouping import for_analysis
 from spot_diff_bench.diff.pixels import ignored_mask
 from spot_diff_bench.diff.reflow.leftovers import leftover_regions
 from spot_diff_bench.diff.reflow.matching import Alignment, Match, align
