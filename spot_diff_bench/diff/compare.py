@@ -11,6 +11,7 @@ from spot_diff_bench.diff.geometry import Pixels, area, bounds, frame_of, inters
 from spot_diff_bench.diff.grouping import Pair
 from spot_diff_bench.diff.pixels import changed_mask, ignored_mask, shared_area
 from spot_diff_bench.diff.reflow import reflow_regions
+from spot_diff_bench.diff.resizing import resized_boxes
 from spot_diff_bench.diff.result import Difference, Region
 from spot_diff_bench.diff.tolerance import Tolerance
 
@@ -57,10 +58,16 @@ def compare(before: Source, after: Source, tolerance: Tolerance) -> Difference:
 
     old, new = decode_both(first, second)
     regions = _regions(old, new, tolerance)
-    if tolerance.ignore_shifts:
+
+    def difference(regions: Sequence[Region]) -> Difference:
+        total = sum(region.changed_pixels for region in regions)
+        return Difference(_size(old), _size(new), total, tuple(regions), tolerance)
+
+    if tolerance.ignore_shifts and regions:
         regions = [_counted_alone(region, old, new) for region in regions if not region.is_displacement]
-    total = sum(region.changed_pixels for region in regions)
-    return Difference(_size(old), _size(new), total, tuple(regions), tolerance)
+        if difference(regions).passed:
+            regions += resized_boxes(old, new, tolerance)
+    return difference(regions)
 
 
 def _regions(old: Pixels, new: Pixels, tolerance: Tolerance) -> list[Region]:
