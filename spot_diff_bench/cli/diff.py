@@ -15,7 +15,7 @@ import click
 
 from spot_diff_bench.cli import echo
 from spot_diff_bench.cli._settings import SettingsCommand, given
-from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.core.errors import BenchError, InputError
 from spot_diff_bench.core.messages import counted, visible
 
 if TYPE_CHECKING:
@@ -34,7 +34,47 @@ def _boxes(_context: click.Context, _option: click.Parameter, texts: tuple[str, 
         raise click.BadParameter("Write a box as four numbers, X1,Y1,X2,Y2, such as 0,0,200,40.") from None
 
 
-@click.command(cls=SettingsCommand, takes="open_model")
+class _ReportingCommand(SettingsCommand):
+    """Writes its errors to the reports too, so that none still shows an earlier run's pass."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, list(args))
+        except click.UsageError as error:
+            lenient = self.make_context(
+                ctx.info_name, list(args), resilient_parsing=True, ignore_unknown_options=True
+            )
+            # A stray word is not repeated, since it may be a key whose header lacked its quotes.
+            named = isinstance(error, click.BadParameter | click.NoSuchOption)
+            _report_error(
+                lenient.params, error.format_message() if named else "The command is mistyped.", args
+            )
+            raise
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (click.UsageError, BenchError, OSError) as error:
+            _report_error(ctx.params, str(error), list(ctx.params.values()))
+            raise
+
+
+def _report_error(flags: Mapping[str, Any], error: str, words: Sequence[object]) -> None:
+    from spot_diff_bench.diff.folders import short_name
+    from spot_diff_bench.diff.reports import Outputs
+
+    # Reports are passed on, so they hold no path of this machine.
+    for word in sorted(map(str, words), key=len, reverse=True):
+        if Path(word).is_absolute():
+            error = error.replace(word, short_name(Path(word)))
+    sources = [path for name in ("before", "after") if isinstance(path := flags.get(name), Path)]
+    reports = {
+        name: path for name in ("out", "junit", "markdown") if isinstance(path := flags.get(name), Path)
+    }
+    Outputs(**reports).write_error(sources or [Path()], error)
+
+
+@click.command(cls=_ReportingCommand, takes="open_model")
 @click.argument("before", type=click.Path(path_type=Path))
 @click.argument("after", type=click.Path(exists=True, path_type=Path), required=False)
 @click.option(
@@ -123,6 +163,7 @@ def command(
     if only and not folders:
         raise click.UsageError("--only chooses among the files of a folder. Leave it out for two images.")
     outputs = outputs.checked(sources)
+    outputs.clear()
 
     files = _compare_folders(before, after, rules, only, jobs) if folders else [_compare_pair(sources, rules)]
     if prune and not only and not any(file.after for file in files):
@@ -131,18 +172,33 @@ def command(
         echo(_as_text(files, folders))
     reviews = _review_files(files, settings) if settings else {}
     files = [_reviewed(file, reviews.get(file.name)) for file in files]
+    failing = [file for file in files if not file.passed]
+    problem = None if after or failing else _failure_of_the_tests(before)
+    if problem:
+        echo(problem, err=True)
     if as_json:
-        echo(json.dumps({"format": 1, **_as_data(files, folders, reviews)}))
+        failure = {"passed": False, "error": problem} if problem else {}
+        echo(json.dumps({"format": 1, **_as_data(files, folders, reviews), **failure}))
     else:
         for file in (file for file in files if file.review):
             echo(f"\n{file.label}: {file.review}" if folders else f"\n{file.review}")
     # The reports come before the update, which replaces the images that they show.
-    for path in outputs.write(sources, files, jobs):
+    for path in outputs.write(sources, files, jobs, problem):
         echo(f"Wrote {visible(str(path))}", err=True)
-    failing = [file for file in files if not file.passed]
     if update:
         failing = _update(failing, before, folders, prune)
-    context.exit(2 if any(file.error for file in failing) else int(bool(failing)))
+    context.exit(2 if any(file.error for file in failing) else int(bool(failing or problem)))
+
+
+def _failure_of_the_tests(results: Path) -> str | None:
+    from spot_diff_bench.diff.folders import last_run_status
+
+    if (status := last_run_status(results)) in (None, "passed"):
+        return None
+    return (
+        f"Playwright's run ended as '{visible(str(status))}'. A test stops at its first failure, so some "
+        "screenshots may not have been taken. See Playwright's own report."
+    )
 
 
 def _review_settings(flags: Mapping[str, Any]) -> dict[str, Any] | None:
@@ -276,5 +332,9 @@ def _as_text(files: list[FileDifference], folders: bool) -> str:
 
     if not folders:
         return files[0].describe()
-    lines = (f"{file.label}: {file.describe()}" for file in files if file.status != "same")
+    lines = (
+        f"{file.label}: {'flaky: ' * (file.status == 'flaky')}{file.describe()}"
+        for file in files
+        if file.status != "same"
+    )
     return "\n".join([*lines, summarise(files)])

@@ -1,5 +1,6 @@
 """The comparison of two folders, or of the pairs that Playwright Test leaves in one, file by file."""
 
+import json
 import os
 import re
 import unicodedata
@@ -19,7 +20,7 @@ from spot_diff_bench.diff.decoding import SUFFIXES
 from spot_diff_bench.diff.result import Difference
 from spot_diff_bench.diff.tolerance import Tolerance
 
-FileStatus: TypeAlias = Literal["changed", "added", "removed", "unreadable", "tolerated", "same"]
+FileStatus: TypeAlias = Literal["changed", "added", "removed", "unreadable", "flaky", "tolerated", "same"]
 FILE_STATUSES: tuple[FileStatus, ...] = get_args(FileStatus)
 
 # Listed, so that a folder of these is refused file by file, and does not pass as unchanged.
@@ -30,6 +31,9 @@ _Result = TypeVar("_Result")
 
 _SCREENSHOT = re.compile(r"(.*)-(expected|actual)(\.\w+)", re.DOTALL)
 _RETRY = re.compile(r"-retry(\d+)(?=(?:-repeat\d+)?/)")
+_LAST_RUN = ".last-run.json"
+ASSERTED = ".assert_same_image"
+"""Marks a folder with our own failures in it, of which Playwright's record of its run knows nothing."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,18 +48,22 @@ class FileDifference:
     """What a model said of the difference."""
     acceptable: bool = False
     """Whether the model let it pass."""
+    in_a_passed_run: bool = False
+    """Whether its test passed in the end, so that only an earlier try left this pair."""
 
     @property
     def status(self) -> FileStatus:
         if self.difference is not None:
-            return "same" if self.difference.same else "tolerated" if self.difference.passed else "changed"
+            if self.difference.passed:
+                return "same" if self.difference.same else "tolerated"
+            return "flaky" if self.in_a_passed_run else "changed"
         if self.error is not None:
             return "unreadable"
         return "added" if self.before is None else "removed"
 
     @property
     def passed(self) -> bool:
-        return self.acceptable or self.status in ("same", "tolerated")
+        return self.acceptable or self.status in ("same", "tolerated", "flaky")
 
     @property
     def label(self) -> str:
@@ -103,12 +111,29 @@ def pair_results(folder: Path) -> list[FileDifference]:
             attempt = int(retry[1]) if (retry := _RETRY.search(stem)) else 0
             attempts.setdefault(_RETRY.sub("", stem, 1) + suffix, {}).setdefault(attempt, {})[side] = path
     # A run in which every screenshot matched leaves no pair, only this record of itself.
-    if not attempts and not (folder / ".last-run.json").is_file():
+    status = last_run_status(folder)
+    if not attempts and status is None:
         raise InputError(
             f"{folder} holds no *-expected.png or *-actual.png. Give a second folder to compare it with."
         )
     last = {name: tries[max(tries)] for name, tries in sorted(attempts.items())}
-    return [FileDifference(name, sides.get("expected"), sides.get("actual")) for name, sides in last.items()]
+    passed = status == "passed" and not (folder / ASSERTED).exists()
+    return [
+        FileDifference(name, sides.get("expected"), sides.get("actual"), in_a_passed_run=passed)
+        for name, sides in last.items()
+    ]
+
+
+def last_run_status(folder: Path) -> str | None:
+    """How Playwright Test says that its run ended, such as "passed" or "timedout". None if it does not."""
+    if not (path := folder / _LAST_RUN).is_file():
+        return None
+    try:
+        return str(json.loads(path.read_bytes())["status"])
+    except (ValueError, LookupError, TypeError) as error:
+        raise InputError(
+            f"{visible(str(path))} does not say whether the tests passed. Run them again."
+        ) from error
 
 
 def _images_under(folder: Path) -> dict[str, Path]:
@@ -185,11 +210,9 @@ def short_name(path: Path) -> str:
     return whole.relative_to(here).as_posix() if whole.is_relative_to(here) else path.name
 
 
-def summarise(files: Sequence[FileDifference]) -> str:
-    return (
-        ", ".join(f"{count:,} {status}" for status, count in tally(files).items() if count)
-        or "no screenshot failed"
-    )
+def summarise(files: Sequence[FileDifference], problem: str | None = None) -> str:
+    counts = ", ".join(f"{count:,} {status}" for status, count in tally(files).items() if count)
+    return counts or ("nothing was compared" if problem else "no screenshot failed")
 
 
 def by_status(files: Sequence[FileDifference]) -> list[FileDifference]:

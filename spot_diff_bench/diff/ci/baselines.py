@@ -14,7 +14,7 @@ from spot_diff_bench.core.messages import visible
 from spot_diff_bench.diff.ci.rules import Rules
 from spot_diff_bench.diff.compare import compare
 from spot_diff_bench.diff.decoding import ImageFile, Source, decode, open_source
-from spot_diff_bench.diff.folders import FileDifference, short_name
+from spot_diff_bench.diff.folders import ASSERTED, FileDifference, short_name
 from spot_diff_bench.diff.reports.overlay import draw_overlay
 from spot_diff_bench.diff.result import Difference
 
@@ -74,6 +74,8 @@ def _keep_evidence(
     """Named as Playwright names them, so that `diff FOLDER` reports on all of a run's failures."""
     try:
         stem = Path(out or tempfile.mkdtemp(prefix="spot-diff-"), name).with_suffix("")
+        if out:
+            write_whole(Path(out, ASSERTED), "")
         _save_image(baseline, Path(f"{stem}-expected.png"))
         _save_image(actual, Path(f"{stem}-actual.png"))
         write_whole(Path(f"{stem}-diff.png"), encode_png(draw_overlay(baseline, actual, difference)))

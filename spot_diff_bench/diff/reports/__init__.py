@@ -3,7 +3,9 @@
 What draws them is imported late, since it takes longer to load than most comparisons take to run.
 """
 
+import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -52,10 +54,27 @@ class Outputs:
                 raise InputError(f"Overlays in {source} would be compared next time. Choose another folder.")
         return replace(self, out=out)
 
+    def clear(self) -> None:
+        """Delete an earlier run's verdicts, which would stand for this one if it were killed."""
+        page = self.out if self.out and self.out.suffix.lower() in _PAGES else None
+        for path in (page, self.junit, self.markdown):
+            if path and not _is_step_summary(path):
+                path.resolve().unlink(missing_ok=True)
+
+    def write_error(self, sources: Sequence[Path], error: str) -> None:
+        """Put the error in each report that can be written, whatever is wrong with the others."""
+        paths = [path.resolve() for path in (self.out, self.junit, self.markdown) if path]
+        if len(set(paths)) < len(paths):
+            return
+        for one in (Outputs(out=self.out), Outputs(junit=self.junit), Outputs(markdown=self.markdown)):
+            # The first error is the one to show.
+            with suppress(InputError, OSError):
+                list(one.checked(sources).write(sources, [], None, error))
+
     def write(
-        self, sources: Sequence[Path], files: Sequence[FileDifference], jobs: int | None
+        self, sources: Sequence[Path], files: Sequence[FileDifference], jobs: int | None, problem: str | None
     ) -> Iterator[Path]:
-        """Yields each file or folder once it is written."""
+        """Yields each file or folder once it is written. A `problem` fails the run, whatever its files."""
         if self == Outputs():
             return
         from spot_diff_bench.core.files import write_whole
@@ -66,25 +85,36 @@ class Outputs:
         if self.overlays and overlays:
             yield self.overlays
         if self.junit:
-            write_whole(self.junit.resolve(), render_junit(files, overlays))
+            write_whole(self.junit.resolve(), render_junit(files, overlays, problem))
             yield self.junit
         if self.markdown:
-            write_whole(self.markdown.resolve(), render_markdown(files))
+            text = render_markdown(files, problem)
+            if _is_step_summary(self.markdown):
+                with self.markdown.open("a", encoding="utf-8", errors="replace") as summary:
+                    summary.write(f"\n{text}\n")
+            else:
+                write_whole(self.markdown.resolve(), text)
             yield self.markdown
         if self.out and self.out.suffix.lower() in _PAGES:
             from spot_diff_bench.diff.reports.page import render_page
 
-            write_whole(self.out, render_page(sources, files))
+            write_whole(self.out, render_page(sources, files, problem))
             yield self.out
-        elif self.out and _write_overlay(self.out, files[0]):
+        elif self.out and files and _write_overlay(self.out, files[0]):
             yield self.out
+
+
+def _is_step_summary(path: Path) -> bool:
+    """GitHub gives each step a new file, which all of its commands add to."""
+    name = os.environ.get("GITHUB_STEP_SUMMARY")
+    return name is not None and path.resolve() == Path(name).resolve()
 
 
 def _write_overlays(folder: Path, files: Sequence[FileDifference], jobs: int | None) -> dict[str, Path]:
     for file in files:
         # One from an earlier run would show a change that is gone.
         _overlay_path(folder, file).unlink(missing_ok=True)
-    differing = [file for file in files if file.status in ("changed", "tolerated")]
+    differing = [file for file in files if file.status in ("changed", "flaky", "tolerated")]
     map_files(partial(_write_overlay_in, folder), differing, jobs)
     return {file.name: _overlay_path(folder, file) for file in differing}
 

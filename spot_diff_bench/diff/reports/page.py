@@ -33,7 +33,7 @@ _LARGEST_ZOOM = 5
 _MARGIN = 12
 
 
-def render_page(sources: Sequence[Path], files: Sequence[FileDifference]) -> str:
+def render_page(sources: Sequence[Path], files: Sequence[FileDifference], problem: str | None) -> str:
     source = package_files(__package__).joinpath("page.html.j2").read_text("utf-8")
     environment = Environment(
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
@@ -41,7 +41,8 @@ def render_page(sources: Sequence[Path], files: Sequence[FileDifference]) -> str
     environment.filters["visible"] = visible
     return environment.from_string(source).render(
         sources=[short_name(path) for path in sources],
-        summary=summarise(files),
+        summary=summarise(files, problem),
+        problem=problem,
         sections=[_section(file) for file in by_status(files) if file.status != "same"],
         same=[file.label for file in files if file.status == "same"],
         box_colour=BOX_COLOUR,

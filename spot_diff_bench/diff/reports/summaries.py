@@ -6,7 +6,7 @@ from itertools import accumulate
 from pathlib import Path
 from xml.etree import ElementTree
 
-from spot_diff_bench.core.messages import code_span, counted, visible
+from spot_diff_bench.core.messages import code_span, counted, one_line, visible
 from spot_diff_bench.diff.folders import FileDifference, by_status, summarise
 
 _MOST_BYTES = 60_000
@@ -16,13 +16,17 @@ _MOST_CAUSES = 5
 _SUITE = "screenshots"
 
 
-def render_markdown(files: Sequence[FileDifference]) -> str:
-    verdict = "passed" if all(file.passed for file in files) else "failed"
+def render_markdown(files: Sequence[FileDifference], problem: str | None) -> str:
+    verdict = "passed" if not problem and all(file.passed for file in files) else "failed"
     entries = [_markdown_entry(file) for file in by_status(files) if file.status != "same"]
     room = sum(size <= _MOST_BYTES for size in accumulate(len(entry.encode()) + 1 for entry in entries))
     if room < len(entries):
         entries[room:] = [f"- and {counted(len(entries) - room, 'more file')}"]
-    return "\n".join([f"### Screenshots {verdict}: {summarise(files)}", "", *entries]).rstrip() + "\n"
+    why = [code_span(one_line(problem)), ""] if problem else []
+    return (
+        "\n".join([f"### Screenshots {verdict}: {summarise(files, problem)}", "", *why, *entries]).rstrip()
+        + "\n"
+    )
 
 
 def _markdown_entry(file: FileDifference) -> str:
@@ -37,12 +41,16 @@ def _markdown_entry(file: FileDifference) -> str:
     return f"{start}: " + re.sub(r"#\w+", r"`\g<0>`", "\n  - ".join(lines))
 
 
-def render_junit(files: Sequence[FileDifference], overlays: Mapping[str, Path]) -> str:
+def render_junit(files: Sequence[FileDifference], overlays: Mapping[str, Path], problem: str | None) -> str:
     errors = sum(file.status == "unreadable" for file in files)
     failures = sum(not file.passed for file in files) - errors
-    totals = {"name": _SUITE, "tests": str(len(files)), "failures": str(failures), "errors": str(errors)}
+    tests, errors = len(files) + bool(problem), errors + bool(problem)
+    totals = {"name": _SUITE, "tests": str(tests), "failures": str(failures), "errors": str(errors)}
     root = ElementTree.Element("testsuites", totals)
     suite = ElementTree.SubElement(root, "testsuite", totals, skipped="0", time="0")
+    if problem:
+        case = ElementTree.SubElement(suite, "testcase", classname=_SUITE, name="the run", time="0")
+        ElementTree.SubElement(case, "error", message=one_line(problem))
     for file in files:
         case = ElementTree.SubElement(suite, "testcase", classname=_SUITE, name=file.label, time="0")
         output = []
