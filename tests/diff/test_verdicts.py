@@ -121,3 +121,37 @@ def test_an_interrupted_run_leaves_no_earlier_pass(cli, monkeypatch):
     monkeypatch.setattr("spot_diff_bench.diff.folders.compare", interrupt)
     assert cli("diff", "old", "new", *REPORTS).exit_code != 0
     assert not list(Path("r").iterdir())
+
+
+def left_in(folder):
+    return sorted(path.name for path in Path(folder).rglob("*.png"))
+
+
+@pytest.mark.parametrize(("image", "update"), [(WHITE, False), (BLACK, True)])
+def test_an_assertion_that_passes_clears_its_own_failure_and_no_other(cli, image, update):
+    for baseline in ("old/home.png", "new/home.png"):
+        with pytest.raises(AssertionError):
+            assert_same_image(BLACK, baseline, out="results")
+    assert_same_image(image, "old/home.png", out="results", update=update)
+    assert (left_in("results/old"), len(left_in("results/new"))) == ([], 3)
+    assert cli("diff", "results").stdout.endswith("\n1 changed\n")
+
+
+def test_baselines_with_no_path_are_told_apart():
+    with pytest.raises(AssertionError):
+        assert_same_image(BLACK, WHITE, out="results")
+    assert_same_image(BLACK, BLACK, out="results")
+    assert len(left_in("results")) == 3
+    assert_same_image(WHITE, WHITE, out="results")
+    assert not left_in("results")
+
+
+def test_with_no_baseline_there_is_an_image_to_review(cli):
+    with pytest.raises(AssertionError):
+        assert_same_image(BLACK, "old/home.png", out="results")
+    Path("old/home.png").unlink()
+    with pytest.raises(AssertionError, match=r"no baseline yet\n.*home-actual\.png"):
+        assert_same_image(BLACK, "old/home.png", out="results")
+    assert left_in("results") == ["home-actual.png"]
+    result = cli("diff", "results")
+    assert (result.exit_code, result.stdout) == (1, "old/home.png: added\n1 added\n")

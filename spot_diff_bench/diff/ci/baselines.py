@@ -2,6 +2,8 @@
 
 import os
 import tempfile
+import zlib
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +39,7 @@ def assert_same_image(
     Args:
         config: A YAML file, as for `diff --config`. Its patterns are matched against the baseline's path.
         out: The folder for a failure's two images and overlay. The default is a new temporary one.
+            What an earlier failure left there for this baseline is deleted.
         update: Write the baseline's file where it differs or is missing, instead of failing. The default is
             whether SPOT_DIFF_BENCH_UPDATE is 1.
 
@@ -54,35 +57,49 @@ def assert_same_image(
     rules = Rules.load(Path(config) if config else None, options)
     tolerance = rules.tolerance(name) if path else rules.tolerance()
     difference = None if path and not path.exists() else compare(baseline, actual, tolerance)
+    if out:
+        _clear_evidence(Path(out, _stem(baseline)))
     if difference and difference.passed:
         return
     if path and update:
         _save_image(actual, path)
         return
-    if difference:
-        overlay = _keep_evidence(actual, baseline, difference, out, name)
-        lines = [f"{visible(name)}: {difference.headline()}", difference.describe(), overlay]
-    else:
-        lines = [f"{visible(name)}: there is no baseline yet"]
+    found = [difference.headline(), difference.describe()] if difference else ["there is no baseline yet"]
+    evidence = _keep_evidence(actual, baseline, difference, out)
     remedy = [f"To accept the new image, run again with {UPDATE_VARIABLE}=1."] if path else []
-    raise AssertionError("\n".join(lines + remedy))
+    raise AssertionError(f"{visible(name)}: " + "\n".join([*found, visible(evidence), *remedy]))
+
+
+def _stem(baseline: Source) -> Path:
+    """A baseline with no path goes by its content, so that one's pass does not clear another's failure."""
+    if isinstance(baseline, str | os.PathLike):
+        return Path(short_name(Path(baseline))).with_suffix("")
+    return Path(f"image-{zlib.crc32(decode(open_source(baseline, 'before')).tobytes()):08x}")
+
+
+def _clear_evidence(stem: Path) -> None:
+    for role in ("expected", "actual", "diff"):
+        with suppress(FileNotFoundError, NotADirectoryError):
+            Path(f"{stem}-{role}.png").unlink()
 
 
 def _keep_evidence(
-    actual: Source, baseline: Source, difference: Difference, out: str | os.PathLike[str] | None, name: str
+    actual: Source, baseline: Source, difference: Difference | None, out: str | os.PathLike[str] | None
 ) -> str:
     """Named as Playwright names them, so that `diff FOLDER` reports on all of a run's failures."""
     try:
-        stem = Path(out or tempfile.mkdtemp(prefix="spot-diff-"), name).with_suffix("")
-        if out:
-            write_whole(Path(out, ASSERTED), "")
-        _save_image(baseline, Path(f"{stem}-expected.png"))
+        folder = Path(out or tempfile.mkdtemp(prefix="spot-diff-"))
+        stem = folder / _stem(baseline)
+        write_whole(folder / ASSERTED, "")
         _save_image(actual, Path(f"{stem}-actual.png"))
+        if not difference:
+            return f"The new image: {stem}-actual.png"
+        _save_image(baseline, Path(f"{stem}-expected.png"))
         write_whole(Path(f"{stem}-diff.png"), encode_png(draw_overlay(baseline, actual, difference)))
     except (InputError, OSError) as error:
         # A full disk must not hide the difference.
-        return visible(f"No overlay: {error}")
-    return visible(f"The overlay, beside both images: {stem}-diff.png")
+        return f"No overlay: {error}"
+    return f"The overlay, beside both images: {stem}-diff.png"
 
 
 def _save_image(image: Source, path: Path) -> None:
