@@ -25,18 +25,22 @@ def shop(clock, banner=""):
     return f'<body style="margin: 0; font-family: sans-serif">{header}{banner}{orders}'
 
 
-@pytest.mark.docs("docs/screenshots.md", "shots --update", "delta_e: 2", "--junit", "--only", "test_home")
+@pytest.mark.docs(
+    "docs/screenshots.md", "rm -rf", "shots --update", "delta_e: 2", "--junit", "--only", "test_home"
+)
 def test_the_recipe(browser, doc, cli):
-    first, config, check, accept, python = doc.blocks
+    clear, first, config, check, accept, python = doc.blocks
     doc.save("screenshots.yml", config)
     example = doc.python(python)
     page = browser.new_page(viewport={"width": 800, "height": 600}, base_url="http://127.0.0.1")
 
-    def visit(html):
+    def visit(html, names=("home",)):
+        doc.run(clear)
         page.unroute("**/*")
         page.route("**/*", lambda route: route.fulfill(body=html, content_type="text/html"))
         page.goto("/")
-        page.screenshot(path="shots/home.png", full_page=True)
+        for name in names:
+            page.screenshot(path=f"shots/{name}.png", full_page=True)
 
     visit(shop("09:15"))
     doc.run(first)
@@ -57,6 +61,11 @@ def test_the_recipe(browser, doc, cli):
 
     doc.run(accept)
     doc.run(check)
+
+    visit(shop("09:15"), ("home", "cart"))
+    doc.run(first)
+    visit(shop("09:15"))
+    assert doc.run(check, exit_code=1)["diff"].startswith("cart.png: removed")
 
 
 @pytest.mark.parametrize("width", [1400, 390])
