@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from tests.diff.screens import chromium
+from tests.diff.screens import chromium, feed
 
 BANNER = '<div style="height: 48px; background: gold">Your trial ends soon</div>'
 
@@ -97,3 +97,55 @@ def test_the_page_can_be_read(browser, cli, tmp_path, width):
     page.locator(".pick-after").check()
     assert page.locator("#f1 .before").is_hidden()
     assert page.locator("#f1 .after .picture").bounding_box() == place
+
+
+def as_drawn(page, picture):
+    """Without the boxes, and at a whole pixel."""
+    page.add_style_tag(
+        content=".box, .number { display: none } .picture { position: fixed; inset: 0; z-index: 9 }"
+    )
+    return np.asarray(Image.open(io.BytesIO(page.locator(picture).screenshot())).convert("RGB"))
+
+
+@pytest.mark.parametrize(("rows", "height"), [(9, 516), (7, 444)])
+def test_the_page_shows_both_images_exactly_and_holds_what_they_share_once(
+    browser, cli, tmp_path, rows, height
+):
+    lines = [f"Order {n * 7919} holds {'item ' * (n % 5 + 1)}" for n in range(8)]
+    noise = Image.fromarray(np.random.RandomState(0).randint(0, 256, (100, 380, 3), np.uint8))
+    before, after = feed(lines), Image.new("RGB", (400, height), "white")
+    after.paste(
+        feed([*lines[:2], "A new line", "And another", *lines[3:]] if rows == 9 else lines[:2] + lines[3:])
+    )
+    for image, count, name in ((before, 8, "a.png"), (after, rows, "b.png")):
+        image.paste(noise, (10, 20 + 36 * count))
+        image.save(tmp_path / name)
+    cli("diff", tmp_path / "a.png", tmp_path / "b.png", "--out", tmp_path / "page.html")
+    # Base64 adds a third, so with both whole this would be 2.7.
+    assert (tmp_path / "page.html").stat().st_size < 1.7 * (tmp_path / "a.png").stat().st_size
+    page = browser.new_page()
+    page.goto((tmp_path / "page.html").as_uri())
+    for role, image in (("before", before), ("after", after)):
+        page.locator(f".pick-{role}").evaluate("radio => radio.click()")
+        assert np.array_equal(as_drawn(page, f".{role} .picture")[: image.height], image)
+
+
+def test_the_page_has_a_filter_and_a_slider(browser, cli, tmp_path):
+    for name, colour in (("old/home", "red"), ("new/home", "blue"), ("new/cart", "red"), ("old/Help", "red")):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        Image.new("RGB", (400, 300), colour).save(tmp_path / f"{name}.png")
+    cli("diff", tmp_path / "old", tmp_path / "new", "--out", tmp_path / "page.html")
+    page = browser.new_page()
+    page.goto((tmp_path / "page.html").as_uri())
+
+    for words, status, names in (("HELP", "", ["Help"]), ("", "added", ["cart"]), ("ho png", "", ["home"])):
+        page.get_by_label("Filter").fill(words)
+        page.get_by_label("Status").select_option(status)
+        assert page.locator("nav a:visible").all_inner_texts() == [f"{name}.png" for name in names]
+        assert page.locator("section:visible").count() == 1
+
+    page.get_by_label("Slider").check()
+    for share in (25, 80):
+        page.get_by_role("slider").fill(str(share))
+        row = np.asarray(Image.open(io.BytesIO(page.locator(".before .picture").screenshot())))[150]
+        assert (row[:, 0] > row[:, 2]).mean() == pytest.approx(share / 100, abs=0.02)

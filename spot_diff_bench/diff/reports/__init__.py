@@ -98,7 +98,7 @@ class Outputs:
         if self.out and self.out.suffix.lower() in _PAGES:
             from spot_diff_bench.diff.reports.page import render_page
 
-            write_whole(self.out, render_page(sources, files, problem))
+            write_whole(self.out, render_page(sources, files, jobs, problem))
             yield self.out
         elif self.out and files and _write_overlay(self.out, files[0]):
             yield self.out

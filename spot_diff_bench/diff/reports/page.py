@@ -1,9 +1,10 @@
-"""One HTML file that shows every difference. It holds its images, and has no script.
+"""One HTML file that shows every difference. It holds its images.
 
 Each cause has a close-up: the part of each image around it, at a size at which it can be read.
 """
 
 import base64
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from importlib.resources import files as package_files
@@ -12,14 +13,13 @@ from typing import Any
 
 import numpy as np
 from jinja2 import Environment, StrictUndefined
-from PIL import Image
 
 from spot_diff_bench.core.errors import InputError
-from spot_diff_bench.core.images import encode_png
 from spot_diff_bench.core.messages import visible
-from spot_diff_bench.diff.decoding import ImageFile, decode, decode_both, open_source, viewable
-from spot_diff_bench.diff.folders import FileDifference, by_status, short_name, summarise
+from spot_diff_bench.diff.decoding import decode_both, load_image, open_source, viewable
+from spot_diff_bench.diff.folders import FileDifference, by_status, map_files, short_name, summarise
 from spot_diff_bench.diff.geometry import Pixels, area, intersection, size_of, window
+from spot_diff_bench.diff.reports.embedding import data_url, patch_to_before
 from spot_diff_bench.diff.reports.overlay import BOX_COLOUR, Cause, canvas_size, highlight, locate_causes
 from spot_diff_bench.diff.result import WHOLE_IMAGE_KINDS, Difference, PixelBox
 
@@ -33,8 +33,11 @@ _LARGEST_ZOOM = 5
 _MARGIN = 12
 
 
-def render_page(sources: Sequence[Path], files: Sequence[FileDifference], problem: str | None) -> str:
+def render_page(
+    sources: Sequence[Path], files: Sequence[FileDifference], jobs: int | None, problem: str | None
+) -> str:
     source = package_files(__package__).joinpath("page.html.j2").read_text("utf-8")
+    script = package_files(__package__).joinpath("page.js").read_text("utf-8")
     environment = Environment(
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
@@ -43,8 +46,11 @@ def render_page(sources: Sequence[Path], files: Sequence[FileDifference], proble
         sources=[short_name(path) for path in sources],
         summary=summarise(files, problem),
         problem=problem,
-        sections=[_section(file) for file in by_status(files) if file.status != "same"],
+        sections=map_files(_section, [file for file in by_status(files) if file.status != "same"], jobs),
         same=[file.label for file in files if file.status == "same"],
+        script=script,
+        # The page's policy lets only this script run.
+        script_digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         box_colour=BOX_COLOUR,
     )
 
@@ -55,25 +61,22 @@ def _section(file: FileDifference) -> dict[str, Any]:
         if file.difference and file.before and file.after:
             section |= _comparison(file.before, file.after, file.difference)
         elif not file.error and (path := file.before or file.after):
-            image = open_source(path, "given")
-            section["image"] = _embedded(image, decode(image))
+            section["image"] = data_url(load_image(path))
     except InputError as error:
         section["error"] = replace(file, error=str(error)).shareable().error
     return section
 
 
 def _comparison(before: Path, after: Path, difference: Difference) -> dict[str, Any]:
-    first, second = open_source(before, "before"), open_source(after, "after")
-    old, new = decode_both(first, second)
+    old, new = decode_both(open_source(before, "before"), open_source(after, "after"))
+    picture = viewable(new)
     size, causes = canvas_size(difference), locate_causes(difference)
     return {
         "size": size,
         "zoom": max(1, _ENLARGE_TO // max(size)),
-        "images": {
-            "before": (_embedded(first, old), difference.before_size),
-            "after": (_embedded(second, new), difference.after_size),
-            "marks": (_data_url(highlight(old, new, difference)), size),
-        },
+        "after": data_url(picture),
+        "patch": patch_to_before(viewable(old), picture, difference),
+        "marks": data_url(highlight(old, new, difference)),
         "causes": causes,
         "close_ups": {
             cause.number: _close_up(cause, old, new)
@@ -81,18 +84,6 @@ def _comparison(before: Path, after: Path, difference: Difference) -> dict[str, 
             if cause.region.kind not in WHOLE_IMAGE_KINDS
         },
     }
-
-
-def _embedded(image: ImageFile | Pixels, pixels: Pixels) -> str:
-    """The file itself where browsers are sure to show it as it was compared."""
-    if isinstance(image, ImageFile) and image.png and image.png.is_simple:
-        return _data_url(image.data)
-    return _data_url(viewable(pixels))
-
-
-def _data_url(png: bytes | Image.Image) -> str:
-    data = png if isinstance(png, bytes) else encode_png(png)
-    return "data:image/png;base64," + base64.b64encode(data).decode()
 
 
 @dataclass(frozen=True, slots=True)
