@@ -99,7 +99,13 @@ def _print_limits(page: Page, comparison: Comparison) -> None:
             page.flow(words, lead=lead, style=_VERDICT_STYLES[ratio.verdict])
             lead = " " * cell_len(lead)
         sides = [f"{side}: {limits[name]}" for side, limits in (("A", ours), ("B", theirs)) if name in limits]
-        page.flow(sides, lead=lead, gap="   ", style="dim")
+        together = "   ".join(sides)
+        if cell_len(lead + together) <= page.width:
+            page.line(lead, (together, "dim"))
+            continue
+        for side in sides:
+            page.flow(side.split(), lead=lead, style="dim")
+            lead = " " * cell_len(lead)
 
 
 def _print_scores(page: Page, comparison: Comparison, all_cases: bool) -> None:
