@@ -119,7 +119,7 @@ def test_a_simple_form_is_never_set_against_the_standard_one(tmp_path, cli):
     assert cells == [[(False, False), (True, False)], [(True, False), (False, False)]]
     found = compare(*runs)
     assert (found.limits, list(found.a.limits), list(found.b.limits)) == ([], ["count"], [forms["simple"]])
-    assert f"B: {found.b.limits[forms['simple']]}" in cli("compare", *runs).stdout
+    assert f"B: {found.b.limits[forms['simple']]}" in " ".join(cli("compare", *runs).stdout.split())
 
 
 def test_a_model_with_no_readable_reply_gets_no_rank(tmp_path, cli):
