@@ -98,7 +98,9 @@ def _limits_found(score: Score) -> str:
 
 def too_easy(score: Score) -> str | None:
     names = [
-        name for name, track in score.tracks.items() if (track.score or 0) >= TOO_EASY and name not in OWN
+        name
+        for name, track in score.tracks.items()
+        if (track.score or 0) >= TOO_EASY and track.n >= _FEW_CASES and name not in OWN
     ]
     if not names:
         return None

@@ -104,3 +104,9 @@ def test_a_dry_run_gives_the_input_tokens_behind_its_range(cli, tmp_path):
 def test_a_missing_extra_is_installed_from_a_clone():
     with pytest.raises(MissingExtra, match=r'clone.*pip install "\.\[hf\]"'):
         require_extra("no_such_module", "hf")
+
+
+def test_a_track_is_not_called_too_easy_on_two_cases(cli, tmp_path):
+    command = ["run", "--adapter", "pixel_oracle", "--track", "color", "--out", tmp_path]
+    assert "too easy" not in words(cli(*command, "--limit", 2))
+    assert "color is too easy" in words(cli(*command))
