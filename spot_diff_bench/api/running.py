@@ -9,7 +9,7 @@ from typing import Any
 from spot_diff_bench.api.cases import load_dataset
 from spot_diff_bench.api.scoring import score
 from spot_diff_bench.core.case import Case
-from spot_diff_bench.core.config import RunConfig, read_config
+from spot_diff_bench.core.config import Command, RunConfig, read_config
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.datasets.freeze import load_freeze
 from spot_diff_bench.datasets.load import check_case, first_of_each, select
@@ -44,7 +44,7 @@ def run(
     reaching `max_cost`, once there is a reply: see `Score.stopped_at_cap`.
     With `batch=True, wait=False` it raises `BatchPending` until every batch has been collected.
     """
-    settings = _run_config(adapter, dataset, out, config, options)
+    settings = config_of("run", adapter, dataset, out, config, options)
     folder = folder_of(settings)
     return _ask_and_score(_plan(settings, dataset), folder)
 
@@ -76,7 +76,7 @@ def estimate(
     **options: Any,
 ) -> Estimate:
     """What `run` would ask with these arguments. It asks nothing, writes nothing and needs no key."""
-    return estimate_in_folder(_plan(_run_config(adapter, dataset, out, config, options), dataset))
+    return estimate_in_folder(_plan(config_of("run", adapter, dataset, out, config, options), dataset))
 
 
 def estimate_eyechart(*, config: str | Path | None = None, **options: Any) -> Estimate:
@@ -131,7 +131,8 @@ def _chart_plan(given: dict[str, Any], file: str | Path | None) -> Plan:
     return plan_chart(choose_model(read_config("eyechart", given, file)), frozen_seeds())
 
 
-def _run_config(
+def config_of(
+    command: Command,
     adapter: str | Answerer | None,
     dataset: str | Path | Iterable[Case] | None,
     out: str | Path | None,
@@ -139,7 +140,7 @@ def _run_config(
     options: dict[str, Any],
 ) -> RunConfig:
     path = dataset if isinstance(dataset, str | PathLike) else None
-    return read_config("run", {"adapter": adapter, "dataset": path, "out": out, **options}, file)
+    return read_config(command, {"adapter": adapter, "dataset": path, "out": out, **options}, file)
 
 
 def _plan(config: RunConfig, dataset: str | Path | Iterable[Case] | None) -> Plan:

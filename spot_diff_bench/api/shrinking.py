@@ -1,15 +1,13 @@
 """Find the least that can be sent to a model, for a given loss of answers."""
 
 import logging
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from math import ceil
-from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from spot_diff_bench.api.running import chosen_cases, estimate_in_folder, folder_of
+from spot_diff_bench.api.running import chosen_cases, config_of, estimate_in_folder, folder_of
 from spot_diff_bench.core.case import Case
 from spot_diff_bench.core.config import RunConfig, read_config
 from spot_diff_bench.core.errors import InputError
@@ -33,7 +31,14 @@ from spot_diff_bench.tracks.own import ONE_LEVEL, OWN_TEXT
 from spot_diff_bench.tracks.probes.survey import sample_files
 
 USUAL_IMAGES = 200
+_NONE_READABLE = "None of these images can be read."
 _log = logging.getLogger(__name__)
+
+
+class _SampledImage(NamedTuple):
+    name: str
+    """Its path in the user's folder."""
+    photo: Photo
 
 
 def shrink(
@@ -54,15 +59,16 @@ def shrink(
     """
     from spot_diff_bench.reports.shrink.page import write_files
 
-    model = _model(adapter, dataset, out, config, options)
-    path, plan = folder_of(model.config), _plan(model, dataset)
+    model = _model(config_of("shrink", adapter, dataset, out, config, options), dataset)
+    path = folder_of(model.config)
+    # Too few cases are refused before the folder is made, and images are stored only once it is locked.
+    sample = _sample(model.config) if model.config.images else {}
+    labelled = None if sample else _plan(model, chosen_cases(model.config, dataset))
     with open_folder(path) as folder:
-        if model.config.images:
-            plan = _checked(plan, _with_pixels(plan.chosen, path))
+        plan = labelled or _plan(model, _unlabelled_cases(sample, model.config, path))
         ask(plan, folder)
         stored = read_run(path)
-        asked = in_folder(plan, stored)
-        source = Shrinking(asked, stored.responses)
+        source = Shrinking(in_folder(plan, stored), stored.responses)
         result = summarise(source, stored)
         write_files(path, result, source)
     return result
@@ -70,18 +76,17 @@ def shrink(
 
 def estimate_shrink(*, config: str | Path | None = None, **options: Any) -> Estimate:
     """The most that `shrink` would ask."""
-    model = _model(options.pop("adapter", None), options.pop("dataset", None), None, config, options)
-    plan = _plan(model, None)
-    if model.config.images:
-        plan = _checked(plan, _with_pixels(plan.chosen, None))
-    return estimate_in_folder(plan)
+    model = _model(read_config("shrink", options, config), None)
+    settings = model.config
+    cases = (
+        _unlabelled_cases(_sample(settings), settings, None)
+        if settings.images
+        else chosen_cases(settings, None)
+    )
+    return estimate_in_folder(_plan(model, cases))
 
 
-def _model(
-    adapter: Any, dataset: Any, out: Any, file: str | Path | None, options: dict[str, Any]
-) -> ModelSpec:
-    path = dataset if isinstance(dataset, str | PathLike) else None
-    config = read_config("shrink", {"adapter": adapter, "dataset": path, "out": out, **options}, file)
+def _model(config: RunConfig, dataset: object) -> ModelSpec:
     has_cases = dataset is not None or config.dataset is not None
     if has_cases == bool(config.images) or bool(config.images) != bool(config.question):
         raise InputError("Give `shrink` either --dataset, or --images with a --question to ask of each.")
@@ -90,18 +95,16 @@ def _model(
     return choose_model(config)
 
 
-def _plan(model: ModelSpec, dataset: str | Path | Iterable[Case] | None) -> Plan:
-    config = model.config
-    plan = plan_run(model, _unlabelled(config) if config.images else chosen_cases(config, dataset))
-    plan.settings.shrink = ShrinkRecord(labelled=not config.images)
-    return _checked(plan, plan.chosen)
+def _plan(model: ModelSpec, cases: Sequence[Case]) -> Plan:
+    plan = plan_run(model, cases)
+    _refuse_too_few(len({case.images[0].digest for case in plan.chosen}), model.config.max_loss)
+    plan.settings.shrink = ShrinkRecord(labelled=not model.config.images)
+    return plan
 
 
-def _checked(plan: Plan, cases: Sequence[Case]) -> Plan:
-    """The plan for these cases, unless they are too few to show what is asked."""
-    max_loss, images = plan.config.max_loss, len({case.images[0].digest for case in cases})
+def _refuse_too_few(images: int, max_loss: float) -> None:
     if not images:
-        raise InputError("None of these images can be read.")
+        raise InputError(_NONE_READABLE)
     if images < (needed := least_images(max_loss)):
         shown = ceil(least_loss(images) * 1000) / 1000
         raise InputError(
@@ -109,43 +112,44 @@ def _checked(plan: Plan, cases: Sequence[Case]) -> Plan:
             f"lost, and there {'is 1' if images == 1 else f'are {images:,}'}. Add more, or give "
             f"--max-loss {shown:g}, which is the least that these can show. Nothing was asked."
         )
-    return replace(plan, chosen=cases)
 
 
-def _unlabelled(config: RunConfig) -> list[Case]:
-    """A case for each of a sample of the images. Until `_with_pixels`, its picture only names the file."""
-    assert config.question is not None
+def _sample(config: RunConfig) -> dict[str, _SampledImage]:
+    """By the ids of their cases."""
     wanted = config.limit or max(USUAL_IMAGES, 3 * least_images(config.max_loss))
-    cases, skipped = [], []
+    sample, skipped = {}, []
     for given in config.images:
         label, _, paths = sample_files(given, ceil(wanted / len(config.images)))
         for path, name in paths.items():
             try:
-                size = _photo(path).size
+                photo = PhotoFolder(path.parent, None).find(path.name)
             except InputError as error:
                 skipped.append(visible(str(error)))
                 continue
-            prompt, key = OWN_TEXT.prompt(config.question, size), text_sha256(f"{label}/{name}")[:12]
-            picture = Picture(key, path)
-            cases.append(
-                Case(f"image-{key}", OWN_TEXT.name, prompt, (picture,), size, "", ONE_LEVEL, {"file": name})
-            )
+            sample[f"image-{text_sha256(f'{label}/{name}')[:12]}"] = _SampledImage(name, photo)
     _note_skipped(skipped)
-    return list({case.id: case for case in cases}.values())
+    _refuse_too_few(len(sample), config.max_loss)
+    return sample
 
 
-def _photo(path: Path) -> Photo:
-    return PhotoFolder(path.parent, None).find(path.name)
-
-
-def _with_pixels(cases: Sequence[Case], folder: Path | None) -> list[Case]:
-    photos = [_photo(Path(str(case.images[0].source))) for case in cases]
+def _unlabelled_cases(
+    sample: Mapping[str, _SampledImage], config: RunConfig, folder: Path | None
+) -> list[Case]:
+    assert config.question is not None
     with Pool() as pool:
-        stored = pool.map(partial(store_photo, folder, None), photos)
-        pictures = list(with_progress(stored, "Reading images", len(photos)))
+        stored = pool.map(partial(store_photo, folder, None), [image.photo for image in sample.values()])
+        pictures = list(with_progress(stored, "Reading images", len(sample)))
     _note_skipped([visible(picture) for picture in pictures if isinstance(picture, str)])
-    found = zip(cases, pictures, strict=True)
-    return [replace(case, images=(picture,)) for case, picture in found if isinstance(picture, Picture)]
+    cases = []
+    for (key, (name, photo)), picture in zip(sample.items(), pictures, strict=True):
+        if isinstance(picture, Picture):
+            prompt = OWN_TEXT.prompt(config.question, photo.size)
+            cases.append(
+                Case(key, OWN_TEXT.name, prompt, (picture,), photo.size, "", ONE_LEVEL, {"file": name})
+            )
+    if not cases:
+        raise InputError(_NONE_READABLE)
+    return cases
 
 
 def _note_skipped(reasons: Sequence[str]) -> None:

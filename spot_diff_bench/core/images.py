@@ -52,7 +52,7 @@ class Picture:
         return cls(pixel_digest(image), png, byte_checksum(png))
 
     def png(self) -> bytes:
-        """The stored bytes, exactly as a model gets them."""
+        """The stored bytes."""
         if self.source is None:
             raise InputError("This case was read from a run folder, which holds no images. Load its dataset.")
         if isinstance(self.source, Path):

@@ -115,9 +115,8 @@ def stored_account(run: StoredRun | None, plan: Plan | None = None) -> Account:
 def estimate_plan(plan: Plan) -> Estimate:
     """An eye chart and a search are taken to use all of their calls."""
     model, judge, earlier = plan.model, plan.judge, plan.earlier
-    jobs, answered = {"run": _listed_jobs, "eyechart": _chart_jobs, "shrink": _search_jobs}[
-        plan.settings.command
-    ](plan)
+    jobs_of = {"run": _listed_jobs, "eyechart": _chart_jobs, "shrink": _search_jobs}
+    jobs, answered = jobs_of[plan.settings.command](plan)
     warm_up = WarmUp(plan).expected_jobs() if jobs else []
     asked = [*jobs, *warm_up]
     tokens = [

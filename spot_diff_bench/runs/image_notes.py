@@ -27,7 +27,7 @@ def _too_large(plan: Plan) -> Iterator[str]:
     if api is None:
         return
     images = [(str(each.path), each.size, 0) for found in plan.image_sets.values() for each in found.images]
-    for case in (job.case for job in plan.to_ask()):
+    for case in {job.case.id: job.case for job in plan.to_ask()}.values():
         unchanged = not sending.jpeg_quality and sending.size_of(case.size) == case.size
         file_bytes = max(map(sent_bytes, case.images)) if unchanged else 0
         images.append((str(case.attributes.get("file", case.id)), case.size, file_bytes))

@@ -254,8 +254,10 @@ class Session:
 
     def _unchosen(self) -> Iterator[str]:
         plan, responses = self.plan, self.plan.responses
+        if plan.settings.command != "run":
+            return
         chosen = {case.id for case in plan.chosen}
-        others = [case for case in plan.cases if case.id not in chosen and plan.settings.command == "run"]
+        others = [case for case in plan.cases if case.id not in chosen]
         jobs = all_jobs(others, plan.settings.variant, plan.settings.repeats)
         if lacking := sum((line := responses.get(job.key)) is None or line.failed for job in jobs):
             yield (

@@ -34,8 +34,8 @@ class _LostCase:
 def write_files(folder: Path, result: Shrunk, source: Shrinking) -> None:
     write_json(folder / SHRINK_FILE, rounded(result.model_dump(), 9))
     picture = draw_curve(result, source.longest) if result.measured else None
-    for name in SHRINK_PICTURES:
-        if picture:
+    if picture:
+        for name in SHRINK_PICTURES:
             write_whole(folder / name, picture.encoded(Path(name).suffix))
     lost = _lost_first(source) if result.complete else []
     values = {"result": result, "picture": picture, "lost": lost, "a_million": a_million}
