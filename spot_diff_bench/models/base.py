@@ -78,6 +78,10 @@ class Adapter(ABC):
     async def ask(self, question: Question, max_tokens: int | None) -> Reply:
         """One attempt. It raises `CallFailed` or `StopRun`, and never words a failure as a reply."""
 
+    def note_progress(self, answered: int, left: int) -> None:
+        """Told before each question, which counts as left, and after the last. `left` is the most to come."""
+        return
+
     async def close(self) -> None:
         """Let go of connections and devices."""
         return

@@ -42,6 +42,7 @@ class Loop:
         self._slots = asyncio.Semaphore(model.concurrency)
         self._given = 0
         """Jobs that a source has given, and that have not started."""
+        self._answered = 0
         self._in_flight = 0
         self._ended = asyncio.Event()
         self._streak = 0
@@ -55,17 +56,18 @@ class Loop:
         """The most jobs that have still to start."""
         return self._given + sum(source.left() for source in self._sources)
 
-    async def follow(self, sources: Sequence[Source]) -> None:
-        """Ask all that these sources give."""
+    async def follow(self, sources: Sequence[Source], answered: int = 0) -> None:
+        """Ask all that these sources give. The run holds `answered` replies already."""
 
         async def follow_one(source: Source) -> None:
             async with aclosing(source.rounds()) as rounds:
                 async for jobs in rounds:
                     await self.ask(jobs)
 
-        self._sources = sources
+        self._sources, self._answered = sources, answered
         with self.reporting(self.left):
             await self.together(map(follow_one, sources))
+        self.model.adapter.note_progress(self._answered, 0)
 
     @contextmanager
     def reporting(self, total: int | None) -> Iterator[None]:
@@ -129,6 +131,7 @@ class Loop:
         return self._streak < FAILURE_STREAK
 
     async def _answer(self, job: Job) -> None:
+        self.model.adapter.note_progress(self._answered, self.left)
         self._given -= 1
         self._in_flight += 1
         try:
@@ -139,6 +142,7 @@ class Loop:
 
     def _count(self, response: Response) -> None:
         self._streak = self._streak + 1 if response.failed else 0
+        self._answered += not response.failed
         self._errors.update(filter(None, [response.error]))
         self._usage = usage = total_usage([self._usage, response.usage])
         figures = [counted(self._errors.total(), "error")]

@@ -142,15 +142,17 @@ class Session:
             return
         await self._warm(model)
         loop = Loop(self._label("Asking"), model, self._solver(model), pace)
+        answered = sum(not line.failed for line in plan.responses.values())
         if plan.settings.eyechart is None:
             source = (
                 Shrinking(plan, folder.responses.latest) if plan.settings.shrink else JobList(plan.to_ask())
             )
-            await loop.follow([source])
+            await loop.follow([source], answered)
             return
         chart = Chart(plan, folder.responses.latest)
+        sources = [StaircaseSource(chart, each, folder, pool) for each in chart.staircases]
         try:
-            await loop.follow([StaircaseSource(chart, each, folder, pool) for each in chart.staircases])
+            await loop.follow(sources, answered)
         finally:
             # A case that was made and never asked is no missing reply: the chart is just shorter.
             chart.save_cases(folder, only_asked=True)

@@ -3,6 +3,7 @@
 import base64
 import secrets
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -28,6 +29,7 @@ class Answer(BaseModel):
     """Of the question that it answers, so that a second tab cannot answer the next one with it."""
     text: str = Field(default="", max_length=500)
     point: tuple[NonNegativeInt, NonNegativeInt] | None = None
+    unseen: bool = False
 
 
 class PageServer(ThreadingHTTPServer):
@@ -37,23 +39,27 @@ class PageServer(ThreadingHTTPServer):
         # Other pages in the same browser can reach this port too, but cannot guess the path.
         self.secret = secrets.token_urlsafe(16)
         self.address = f"{self.origin}/{self.secret}/"
+        self.answered, self.left = 0, 1
         self._changed = threading.Condition()
         self._number, self._finished = 0, False
+        self._refusal: Callable[[str], str | None] = lambda text: None
         self._shown: dict[str, Any] | None = None
         self._answer: Answer | None = None
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
-    def ask(self, question: Question, clicked: bool) -> Answer:
+    def ask(self, question: Question, clicked: bool, refusal: Callable[[str], str | None]) -> Answer:
+        """`refusal` says why a typed text is no answer. The question then stays open."""
         images = [f"data:image/png;base64,{base64.b64encode(png).decode()}" for png in question.images]
         with self._changed:
             self._number += 1
             self._shown = {
                 "number": self._number,
+                "place": f"{self.answered + 1:,} of {self.answered + self.left:,}",
                 "prompt": question.prompt,
                 "images": images,
                 "click": clicked,
             }
-            self._answer = None
+            self._answer, self._refusal = None, refusal
             self._changed.notify_all()
             self._changed.wait_for(lambda: self._answer is not None)
             assert self._answer is not None
@@ -63,15 +69,18 @@ class PageServer(ThreadingHTTPServer):
         """The open question, waited for a while. Empty if there is none yet."""
         with self._changed:
             self._changed.wait_for(lambda: self._shown or self._finished, _POLL_SECONDS)
-            return {"finished": True} if self._finished else self._shown or {}
+            return {"ended": True, "done": not self.left} if self._finished else self._shown or {}
 
-    def take(self, answer: Answer) -> bool:
+    def take(self, answer: Answer) -> dict[str, Any]:
+        """Returns what to show next, since after the last answer there is no server left to ask."""
         with self._changed:
-            if self._shown is None or answer.number != self._number:
-                return False
-            self._shown, self._answer = None, answer
-            self._changed.notify_all()
-            return True
+            if self._shown and answer.number == self._number:
+                is_typed = not (answer.point or answer.unseen)
+                if is_typed and (refusal := self._refusal(answer.text)):
+                    return {"refusal": refusal}
+                self._shown, self._answer = None, answer
+                self._changed.notify_all()
+            return self.current()
 
     def finish(self) -> None:
         with self._changed:
@@ -102,7 +111,7 @@ class _Handler(BaseHTTPRequestHandler):
             answer = Answer.model_validate_json(self.rfile.read(length))
         except ValueError:
             return self._send(HTTPStatus.BAD_REQUEST)
-        return self._send(HTTPStatus.OK if self.server.take(answer) else HTTPStatus.CONFLICT)
+        return self._send(HTTPStatus.OK, to_json(self.server.take(answer)).encode(), "application/json")
 
     def log_message(self, format: str, *args: Any) -> None:
         """Requests are not logged: their path holds the secret."""
