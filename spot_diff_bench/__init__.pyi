@@ -30,6 +30,7 @@ from .core.errors import BenchError as BenchError
 from .core.errors import InputError as InputError
 from .diff import diff_images as diff_images
 from .diff.ci.baselines import assert_same_image as assert_same_image
+from .diff.elements.capturing import capture_page as capture_page
 from .interop.sheets import import_cases as import_cases
 from .interop.stream import Curriculum as Curriculum
 from .interop.stream import stream as stream

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from spot_diff_bench.diff.decoding import ImageFile, Source, decode_both, open_source
+from spot_diff_bench.diff.elements import with_page_causes
 from spot_diff_bench.diff.explaining import find_regions
 from spot_diff_bench.diff.geometry import Pixels, area, bounds, frame_of, intersection
 from spot_diff_bench.diff.grouping import Pair
@@ -67,7 +68,7 @@ def compare(before: Source, after: Source, tolerance: Tolerance) -> Difference:
         regions = [_counted_alone(region, old, new) for region in regions if not region.is_displacement]
         if difference(regions).passed:
             regions += resized_boxes(old, new, tolerance)
-    return difference(regions)
+    return with_page_causes(difference(regions), (first, second), old, new)
 
 
 def _regions(old: Pixels, new: Pixels, tolerance: Tolerance) -> list[Region]:

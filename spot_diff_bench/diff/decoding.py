@@ -48,6 +48,7 @@ class ImageFile:
     name: str = field(compare=False)
     data: bytes
     png: Png | None
+    path: Path | None = field(default=None, compare=False)
 
     @property
     def is_worth_a_thread(self) -> bool:
@@ -88,14 +89,14 @@ class ImageFile:
 
 def open_source(source: Source, role: str) -> ImageFile | Pixels:
     """A file is checked and not yet decoded. `role` names the image in errors, as in "before"."""
-    name = f"The {role} image"
+    name, path = f"The {role} image", None
     if isinstance(source, Picture):
         source = source.png()
     if isinstance(source, np.ndarray):
         return _from_array(source, name)
     if isinstance(source, str | os.PathLike):
-        name = visible(os.fspath(source))
-        data = _read(Path(source), name)
+        name, path = visible(os.fspath(source)), Path(source)
+        data = _read(path, name)
     elif isinstance(source, bytes | bytearray | memoryview):
         data = bytes(source)
     else:
@@ -109,13 +110,13 @@ def open_source(source: Source, role: str) -> ImageFile | Pixels:
         except OSError as error:
             raise _damaged(name, error) from error
     if _format_of(data, name) != "Png":
-        return ImageFile(name, data, None)
+        return ImageFile(name, data, None, path)
     try:
         png = Png.read(data)
     except ValueError as error:
         raise _damaged(name, error) from error
     _check_size(png.size, name)
-    return ImageFile(name, data, png)
+    return ImageFile(name, data, png, path)
 
 
 def decode(image: ImageFile | Pixels) -> Pixels:

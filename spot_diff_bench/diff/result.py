@@ -57,6 +57,8 @@ class Region:
     """The CSS property that it looks like. None where the pixels cannot tell."""
     consequence: bool = False
     """Whether it only follows from another region, as what an inserted row pushed down does."""
+    wording: str = ""
+    """Its description, if the page named it. It may quote the page's text."""
 
     @builtins.property
     def places(self) -> list[PixelBox]:
@@ -76,6 +78,8 @@ class Region:
 
     def describe(self) -> str:
         """The change in a few words, such as "moved 4 px right"."""
+        if self.wording:
+            return self.wording
         words = self._by_property() or self._by_kind()
         if "places" in self.details:
             words += f", in {counted(len(self.places), 'place')}"
@@ -171,6 +175,8 @@ class Difference:
     changed_pixels: int = 0
     regions: tuple[Region, ...] = ()
     tolerance: Tolerance = field(default_factory=Tolerance, compare=False, repr=False)
+    notes: tuple[str, ...] = ()
+    """Such as that an image's elements file was ignored."""
 
     @property
     def same(self) -> bool:
@@ -207,7 +213,7 @@ class Difference:
             f"  {n}. {list(region.box)} {'as a result, ' * region.consequence}{region.describe()}"
             for n, region in enumerate(self.regions, 1)
         )
-        return "\n".join((self.summary(), *lines))
+        return "\n".join((self.summary(), *lines, *(f"  {note}" for note in self.notes)))
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -217,6 +223,7 @@ class Difference:
             "after_size": list(self.after_size),
             "changed_pixels": self.changed_pixels,
             "regions": [region.to_dict() for region in self.regions],
+            **({"notes": list(self.notes)} if self.notes else {}),
         }
 
 
