@@ -24,7 +24,7 @@ from pathlib import Path
 
 import click
 from PIL import Image, ImageChops
-from real_pages.rendering import SITES, rendered
+from real_pages.rendering import REFLOWING, SITES, rendered
 
 from spot_diff_bench.tracks import Draw
 from spot_diff_bench.tracks.making import make_case
@@ -88,10 +88,10 @@ def make_redrawn_pair(folder: Path, sheet: Path) -> list[Path]:
 
 def make_reflowed_folders(folder: Path, pages: Path) -> None:
     """Full pages of real sites as Chromium saved them, each with an edit that pushes the rest."""
-    for site in SITES["development"]:
+    for site in SITES["development"][:6]:
         for path in rendered(site, pages, 1):
             truth = json.loads(path.read_text("utf-8"))
-            for side in SIDES if truth["reflows"] else ():
+            for side in SIDES if truth["setting"] == "plain" and truth["edit"] in REFLOWING else ():
                 (folder / side).mkdir(parents=True, exist_ok=True)
                 shutil.copy(path.with_name(truth[side]), folder / side / f"{site.name}-{path.stem}.png")
 

@@ -1,15 +1,19 @@
 """Install each site, edit its pages in Chromium, and keep the screenshots with their truth."""
 
 import json
+import shutil
 import subprocess
+import tempfile
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
+from random import Random
 
 import numpy as np
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import BrowserContext, Page, Playwright, sync_playwright
 
-from spot_diff_bench.diff import diff_images, load_image
+import spot_diff_bench
+from spot_diff_bench.diff import load_image
 from spot_diff_bench.tracks.diffspot.chromium import LAUNCH_FLAGS, find_chromium
 
 
@@ -37,8 +41,6 @@ SITES = {
             "usr/share/doc/postgresql-doc-15/html",
             ("datatype-boolean.html", "sql-abort.html"),
         ),
-    ),
-    "held-out": (
         Site("startbootstrap-clean-blog@6.0.9", "package/dist", ("post.html", "about.html")),
         Site("startbootstrap-agency@7.0.12", "package/dist", ("index.html",)),
         Site("sqlite3-doc", "usr/share/doc/sqlite3", ("datatype3.html", "about.html")),
@@ -52,14 +54,33 @@ REFLOWING = (
     *("insert", "remove", "banner", "line_height", "font_size", "longer_text"),
 )
 STILL = (
-    *("text", "position") * 2,
-    *("color", "link_color", "fill", "opacity", "rounded", "shadow", "border", "hide"),
+    *("text", "position", "color", "link_color", "fill", "opacity", "rounded", "shadow", "border", "hide"),
     *("font_weight", "letter_spacing"),
 )
-VIEWPORT = {"width": 1280, "height": 800}
-TALLEST = 2000
-"""Elements that start below this are dropped, to keep long manuals quick to render."""
+TWO_AT_ONCE = ("remove+color", "spacing+text", "text+fill", "hide+font_weight", "banner+hide", "color+border")
+OVERLAYS = ("backdrop", "backdrop+modal", "darker_overlay")
+
+
+@dataclass(frozen=True)
+class Setting:
+    width: int = 1280
+    height: int = 800
+    scale: int = 1
+    tallest: int = 2000
+    """Elements that start below this are dropped, to keep long manuals quick to render."""
+    dark: bool = False
+    full_page: bool = True
+
+
+SETTINGS = {
+    "plain": Setting(),
+    "dark": Setting(dark=True, tallest=1400),
+    "phone": Setting(390, 844),
+    "scale 2": Setting(1024, 640, scale=2, tallest=1000),
+    "screen": Setting(full_page=False),
+}
 ATTEMPTS = 40
+ATTEMPTS_A_PAGE = 8
 # Redrawing only a part of a tile leaves specks of the last edit behind.
 FLAGS = [
     *LAUNCH_FLAGS,
@@ -69,44 +90,117 @@ FLAGS = [
 ]
 
 
-def rendered(site: Site, work: Path, seed: int) -> list[Path]:
-    """The truth files of a site's edits. Each names its two screenshots, which lie beside it."""
+def planned(site: Site, seed: int) -> list[tuple[str, str]]:
+    """Each pair's setting and edit. An edit that no element of the site suits is left out later."""
+    rng = Random(f"{seed} {site.name}")
+    layout = (
+        *("column_width", rng.choice(("add_column", "remove_column")), rng.choice(("add_card", "remove_card"))),
+        *("reorder", "reorder", "striped_row", "padding"),
+    )
+    edits = {
+        "plain": (*REFLOWING, *STILL, *layout, *rng.sample(TWO_AT_ONCE, 2)),
+        **{name: (rng.choice(REFLOWING), rng.choice(STILL)) for name in ("dark", "phone", "scale 2")},
+        "screen": (*rng.sample(OVERLAYS, 2), "scrollbar"),
+    }
+    return [(setting, edit) for setting in SETTINGS for edit in edits[setting]]
+
+
+def rendered(site: Site, work: Path, seed: int, again: bool = False) -> list[Path]:
+    """The truth of each of a site's edits, as a JSON file. It names two screenshots, which lie beside it."""
     out = work / f"seed-{seed}" / site.name
-    if not (out / "complete").exists():
+    if again or not any(out.glob("*.truth")):
         root = installed(site, work / "sites" / site.name)
-        out.mkdir(parents=True, exist_ok=True)
-        with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=find_chromium(), args=FLAGS)
+        out.parent.mkdir(exist_ok=True)
+        # The folder takes its name only once it is whole.
+        with tempfile.TemporaryDirectory(dir=out.parent) as scratch, sync_playwright() as playwright:
+            for setting in SETTINGS:
+                _render_setting(playwright, site, root, setting, Path(scratch, site.name), seed)
+            shutil.rmtree(out, ignore_errors=True)
+            Path(scratch, site.name).rename(out)
+    return sorted(out.glob("*.truth"))
+
+
+class _Pages:
+    """A site's pages in one setting. Each is opened, and its screenshot taken, when it is first needed."""
+
+    def __init__(self, context: BrowserContext, paths: list[Path], setting: str, out: Path) -> None:
+        self.context, self.paths, self.setting, self.out = context, paths, setting, out
+        self.opened: dict[Path, Page] = {}
+
+    def get(self, number: int) -> tuple[Page, Path]:
+        number, setting = number % len(self.paths), SETTINGS[self.setting]
+        shot = self.out / f"{self.setting.replace(' ', '-')}-{number}.png"
+        if shot not in self.opened:
+            page = self.opened[shot] = self.context.new_page()
+            page.goto(self.paths[number].resolve().as_uri())
+            for script in ("truth.js", "edits.js"):
+                page.evaluate(Path(__file__).with_name(script).read_text("utf-8"))
+            page.evaluate(
+                "prepare", {"tallest": setting.tallest, "dark": setting.dark, "fullPage": setting.full_page}
+            )
+            self.capture(page, shot)
+        return self.opened[shot], shot
+
+    def capture(self, page: Page, path: Path) -> None:
+        full_page = SETTINGS[self.setting].full_page
+        if hasattr(spot_diff_bench, "capture_page"):
+            spot_diff_bench.capture_page(page, path, full_page=full_page)
+        else:
+            page.screenshot(path=path, full_page=full_page)
+
+    def check_unchanged(self) -> None:
+        for shot, page in self.opened.items():
+            now = page.screenshot(full_page=SETTINGS[self.setting].full_page)
+            if not np.array_equal(load_image(shot), load_image(now)):
+                raise RuntimeError(f"{page.url} looks different once its edits are undone.")
+
+
+def _render_setting(playwright: Playwright, site: Site, root: Path, name: str, out: Path, seed: int) -> None:
+    setting = SETTINGS[name]
+    out.mkdir(exist_ok=True)
+    shown = [] if setting.full_page else ["--hide-scrollbars"]
+    with playwright.chromium.launch(
+        executable_path=find_chromium(), args=FLAGS, ignore_default_args=shown
+    ) as browser:
+        context = browser.new_context(
+            viewport={"width": setting.width, "height": setting.height},
+            device_scale_factor=setting.scale,
+            offline=True,
             # A site's own scripts would make changes that the truth does not hold.
-            context = browser.new_context(viewport=VIEWPORT, offline=True, java_script_enabled=False)
-            pages = [context.new_page() for _ in site.pages]
-            for number, (page, name) in enumerate(zip(pages, site.pages, strict=True)):
-                page.goto((root / name).resolve().as_uri())
-                page.evaluate(Path(__file__).with_name("edits.js").read_text("utf-8"))
-                page.evaluate("prepare", TALLEST)
-                page.screenshot(path=out / f"page-{number}.png", full_page=True)
-            for index, edit in enumerate((*REFLOWING, *STILL)):
-                _render_edit(pages, edit, index, out, seed)
-            for number, page in enumerate(pages):
-                if not diff_images(out / f"page-{number}.png", page.screenshot(full_page=True)).same:
-                    raise RuntimeError(f"{page.url} looks different once its edits are undone.")
-        (out / "complete").touch()
-    return sorted(out.glob("*.json"))
+            java_script_enabled=False,
+        )
+        pages = _Pages(context, [root / page for page in site.pages], name, out)
+        for index, (wanted, edit) in enumerate(planned(site, seed)):
+            if wanted == name:
+                _render_edit(pages, edit, index, seed)
+        pages.check_unchanged()
 
 
-def _render_edit(pages: list[Page], edit: str, index: int, out: Path, seed: int) -> None:
+def _render_edit(pages: _Pages, edit: str, index: int, seed: int) -> None:
     """Try elements at random until the edit shows, and reflows or not as it should."""
-    name, reflows = f"{index:02d}-{edit}", edit in REFLOWING
+    name = f"{index:02d}-{edit}"
+    after = pages.out / f"{name}.png"
     for attempt in range(ATTEMPTS):
-        number = (index + attempt // 8) % len(pages)
-        page, before, after = pages[number], out / f"page-{number}.png", out / f"{name}.png"
-        choice = zlib.crc32(f"{seed} {out.name} {name} {attempt}".encode()) % 2**30 + 1
-        if truth := json.loads(page.evaluate("attempt", [edit.split("+"), choice, reflows]) or "{}"):
-            page.screenshot(path=after, full_page=True)
-        page.evaluate("undo")
+        page, before = pages.get(index + attempt // ATTEMPTS_A_PAGE)
+        order = {
+            "names": edit.split("+"),
+            "seed": zlib.crc32(f"{seed} {pages.out.name} {name} {attempt}".encode()) % 2**30 + 1,
+            "reflows": edit in REFLOWING if edit in (*REFLOWING, *STILL) else None,
+            # A table or a button is added only once every page was searched for one of the site's own.
+            "mayAdd": attempt >= ATTEMPTS_A_PAGE * len(pages.paths),
+        }
+        truth = None
+        if page.evaluate("attempt", order):
+            pages.capture(page, after)
+            truth = json.loads(page.evaluate("undo"))
+            if truth.pop("staged"):
+                before = pages.out / f"{name}-before.png"
+                pages.capture(page, before)
+        page.evaluate("restore")
         if truth and _shows(before, after):
-            truth |= {"edit": edit, "reflows": reflows, "before": before.name, "after": after.name}
-            after.with_suffix(".json").write_text(json.dumps(truth), "utf-8")
+            truth |= {"edit": edit, "setting": pages.setting, "scale": SETTINGS[pages.setting].scale}
+            truth |= {"before": before.name, "after": after.name}
+            after.with_suffix(".truth").write_text(json.dumps(truth), "utf-8")
             return
 
 
