@@ -56,7 +56,7 @@ FIND_WORDS = """() => {
 
 
 def render(work: Path) -> None:
-    sites = [site for half in SITES.values() for site in half if site.name not in IN_A_PACK]
+    sites = [site for site in SITES["development"] if site.name not in IN_A_PACK]
     pages = [installed(site, work / "sites" / site.name) / name for site in sites for name in site.pages]
     rng, questions = Random(1), []
     usual_sizes = rng.sample(SIZES * 3, 2 * len(pages))

@@ -29,7 +29,7 @@ SCALE, WIDTH, HEIGHT, A_PAGE = 3, 300, 200, 24
 
 
 def render(work: Path) -> None:
-    sites = [site for half in SITES.values() for site in half]
+    sites = SITES["development"]
     pages = [installed(site, work / "sites" / site.name) / name for site in sites for name in site.pages]
     rng, rows = Random(1), []
     with sync_playwright() as playwright:

@@ -12,7 +12,7 @@ from random import Random
 import numpy as np
 from playwright.sync_api import BrowserContext, Page, Playwright, sync_playwright
 
-import spot_diff_bench
+from spot_diff_bench import capture_page
 from spot_diff_bench.diff import load_image
 from spot_diff_bench.tracks.diffspot.chromium import LAUNCH_FLAGS, find_chromium
 
@@ -94,7 +94,11 @@ def planned(site: Site, seed: int) -> list[tuple[str, str]]:
     """Each pair's setting and edit. An edit that no element of the site suits is left out later."""
     rng = Random(f"{seed} {site.name}")
     layout = (
-        *("column_width", rng.choice(("add_column", "remove_column")), rng.choice(("add_card", "remove_card"))),
+        *(
+            "column_width",
+            rng.choice(("add_column", "remove_column")),
+            rng.choice(("add_card", "remove_card")),
+        ),
         *("reorder", "reorder", "striped_row", "padding"),
     )
     edits = {
@@ -142,11 +146,7 @@ class _Pages:
         return self.opened[shot], shot
 
     def capture(self, page: Page, path: Path) -> None:
-        full_page = SETTINGS[self.setting].full_page
-        if hasattr(spot_diff_bench, "capture_page"):
-            spot_diff_bench.capture_page(page, path, full_page=full_page)
-        else:
-            page.screenshot(path=path, full_page=full_page)
+        capture_page(page, path, full_page=SETTINGS[self.setting].full_page)
 
     def check_unchanged(self) -> None:
         for shot, page in self.opened.items():
