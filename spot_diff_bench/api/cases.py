@@ -1,6 +1,5 @@
 """Load cases, verify them against the freeze, and audit them."""
 
-from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -21,6 +20,7 @@ from spot_diff_bench.datasets.load import (
 from spot_diff_bench.datasets.records import read_cases
 from spot_diff_bench.interop.parquet.load import HUB_PREFIX, hub_files, load_parquet
 from spot_diff_bench.interop.parquet.table import parquet_files
+from spot_diff_bench.tracks import Tracks
 
 if TYPE_CHECKING:
     from spot_diff_bench.datasets.audit import TrackAudit
@@ -30,7 +30,7 @@ def load_dataset(
     path: str | PathLike[str] | None = None,
     *,
     split: str | None = None,
-    tracks: Sequence[str] = (),
+    tracks: Tracks = (),
     limit: int | None = None,
 ) -> list[Case]:
     """The cases at `path`, or of a split (`lite` by default).
@@ -65,7 +65,7 @@ def verify(path: str | PathLike[str] | None = None, *, split: str | None = None)
 
 
 def audit(
-    path: str | PathLike[str] | None = None, *, split: str | None = None, tracks: Sequence[str] = ()
+    path: str | PathLike[str] | None = None, *, split: str | None = None, tracks: Tracks = ()
 ) -> list["TrackAudit"]:
     """Try to beat each track of a dataset (the shipped one by default) without doing its task."""
     from spot_diff_bench.datasets.audit import audit_cases

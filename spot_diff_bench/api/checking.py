@@ -1,6 +1,6 @@
 """Check a new run against its baseline, for a job that must fail when a model gets worse."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from os import PathLike
 from pathlib import Path
@@ -16,6 +16,7 @@ from spot_diff_bench.scoring.index import DEFAULT_PROFILE, ProfileSource
 from spot_diff_bench.scoring.regression import Check, Finding, check_runs
 from spot_diff_bench.scoring.scorer import ScoredRun
 from spot_diff_bench.stored.run import StoredRun
+from spot_diff_bench.tracks import Tracks
 
 MAX_AGE = 12.0
 """In hours. It is under a day, so that last night's folder does not pass for tonight's."""
@@ -28,7 +29,7 @@ def assert_no_worse(
     new: _Place,
     *,
     profile: ProfileSource = DEFAULT_PROFILE,
-    tracks: Sequence[str] = (),
+    tracks: Tracks = (),
     limit: int | None = None,
     max_age: float = MAX_AGE,
     markdown: _Place | None = None,
@@ -79,7 +80,7 @@ def _check(
     baseline: _Place,
     new: _Place,
     profile: ProfileSource,
-    tracks: Sequence[str],
+    tracks: Tracks,
     limit: int | None,
     max_age: float = MAX_AGE,
 ) -> Check:

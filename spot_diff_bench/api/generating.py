@@ -17,7 +17,15 @@ from spot_diff_bench.datasets.load import holds_cases_files, named_tracks
 from spot_diff_bench.interop.parquet.cluster import Cluster, generate_shards
 from spot_diff_bench.interop.parquet.export import write_card
 from spot_diff_bench.interop.parquet.shards import shard_path
-from spot_diff_bench.tracks import Track, canonical_name, get_track, split_names, track_names
+from spot_diff_bench.tracks import (
+    Track,
+    Tracks,
+    all_track_names,
+    canonical_name,
+    get_track,
+    split_names,
+    track_names,
+)
 from spot_diff_bench.tracks.making import check_level, check_series
 
 DEFAULT_TRACK = "change_spot"
@@ -29,7 +37,7 @@ def generate(
     out: str | PathLike[str],
     *,
     split: str | None = None,
-    tracks: Sequence[str] = (),
+    tracks: Tracks = (),
     n: int | None = None,
     seed: int | None = None,
     levels: Sequence[Level] = (),
@@ -107,7 +115,7 @@ def generate(
     return results
 
 
-def _named_series(tracks: Sequence[str]) -> dict[str, str]:
+def _named_series(tracks: Tracks) -> dict[str, str]:
     """Each track with the series that follows its name, as in "text_read:digits", if any."""
     named: dict[str, str] = {}
     for text in split_names(tracks):
@@ -125,7 +133,7 @@ def _check_executor(executor: str, address: str | None, out: Path) -> None:
     # A folder is read in one form, so the tracks in the other would be passed over.
     if executor == "ray" and holds_cases_files(out):
         raise InputError(f"{out} holds a dataset of image files, not parquet shards. Choose another --out.")
-    if executor == "local" and any(shard_path(out / name, 0).exists() for name in track_names()):
+    if executor == "local" and any(shard_path(out / name, 0).exists() for name in all_track_names()):
         raise InputError(f"{out} holds parquet shards. Add --executor ray, or choose another --out.")
 
 

@@ -1,6 +1,5 @@
 """Open what a user names as a run, and score it against the split that its cases are of."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from os import PathLike
 
@@ -14,18 +13,21 @@ from spot_diff_bench.scoring.index import DEFAULT_PROFILE, Profile, ProfileSourc
 from spot_diff_bench.scoring.model import Score
 from spot_diff_bench.scoring.scorer import ScoredRun, score_run
 from spot_diff_bench.stored.run import StoredRun, read_run
+from spot_diff_bench.tracks import Tracks
 
 
 def open_run(
-    name: str | PathLike[str], tracks: Sequence[str] = (), limit: int | None = None, *, images: bool = False
+    name: str | PathLike[str], tracks: Tracks = (), limit: int | None = None, *, images: bool = False
 ) -> StoredRun:
     """`tracks` and `limit` pick a part of the run, as they choose cases in `run`.
 
     `images` says that most of its images will be read, so an entry's are best made at once.
     """
 
+    names = [track.name for track in named_tracks(tracks)]
+
     def choose(cases: list[Case]) -> list[Case]:
-        held, names = by_track(cases), [track.name for track in named_tracks(tracks)]
+        held = by_track(cases)
         if missing := [track for track in names if track not in held]:
             raise InputError(f"{name} has no track '{missing[0]}'. Its tracks are: {', '.join(held)}.")
         chosen = [case for track in names or held for case in held[track]]
@@ -38,7 +40,7 @@ def open_run(
 
     folder = run_folder(name)
     run = (
-        read_entry(folder, load_freeze(), choose, tracks, images)
+        read_entry(folder, load_freeze(), choose, names, images)
         if is_entry(folder)
         else read_run(folder, choose)
     )

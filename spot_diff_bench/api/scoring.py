@@ -18,13 +18,14 @@ from spot_diff_bench.scoring.index import DEFAULT_PROFILE, ProfileSource, load_p
 from spot_diff_bench.scoring.lineup import run_names
 from spot_diff_bench.scoring.model import Score
 from spot_diff_bench.stored.run import SCORE_FILE, StoredRun
+from spot_diff_bench.tracks import Tracks
 
 
 def score(
     folder: Path | str,
     profile: ProfileSource | None = None,
     *,
-    tracks: Sequence[str] = (),
+    tracks: Tracks = (),
     limit: int | None = None,
     cases: Iterable[Case] = (),
 ) -> Score:
@@ -52,7 +53,7 @@ def compare(
     b: Path | str,
     *,
     profile: ProfileSource = DEFAULT_PROFILE,
-    tracks: Sequence[str] = (),
+    tracks: Tracks = (),
     limit: int | None = None,
 ) -> Comparison:
     """Run A against run B, within `tracks` and `limit`: scores paired by case, and their limits' ratios.
@@ -78,7 +79,7 @@ def rank(
     out: str | PathLike[str] | None = None,
     *,
     profile: ProfileSource = DEFAULT_PROFILE,
-    tracks: Sequence[str] = (),
+    tracks: Tracks = (),
     limit: int | None = None,
 ) -> Ranking:
     """Rank runs on the cases that all have answered, within `tracks` and `limit`, with ties as in `compare`.

@@ -6,8 +6,9 @@ import hashlib
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Any, Literal, Protocol, TypeAlias, get_args, runtime_checkable
 
+from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.images import Picture
 
 Box: TypeAlias = Sequence[float]
@@ -112,3 +113,20 @@ class Reply:
     served: Mapping[str, str] = field(default_factory=dict, compare=False)
     """What the provider says that it served: `model`, `system_fingerprint` and `provider`, and the
     `service_tier` and `speed` that set the price."""
+
+
+@runtime_checkable
+class Registrable(Protocol):
+    """A `Track`, to the parts that cannot import one."""
+
+    def register(self) -> str: ...
+
+
+def track_names_in(given: str | Registrable | Iterable[object]) -> list[str]:
+    """Names as people give them: one, a list, or several between commas. A track stands for its name."""
+    names = []
+    for each in [given] if isinstance(given, str | Registrable) else given:
+        if isinstance(each, type):
+            raise InputError(f"{each.__name__} is a class. Give an instance of it, as in {each.__name__}().")
+        names += [each.register()] if isinstance(each, Registrable) else str(each).split(",")
+    return names

@@ -23,7 +23,7 @@ from pydantic import (
     model_validator,
 )
 
-from spot_diff_bench.core.case import Coords
+from spot_diff_bench.core.case import Coords, Registrable, track_names_in
 from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.files import fold_keys, read_yaml, validate
 from spot_diff_bench.core.sending import Sending
@@ -108,10 +108,7 @@ def _tool_names(value: Any) -> Any:
 
 
 def _track_names(value: Any) -> Any:
-    texts = [value] if isinstance(value, str) else value
-    if not isinstance(texts, list | tuple):
-        return value
-    return [name for text in texts for name in str(text).split(",")]
+    return track_names_in(value) if isinstance(value, str | list | tuple | Registrable) else value
 
 
 def _as_list(value: Any) -> Any:

@@ -7,7 +7,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import BrokenExecutor, Executor, Future
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 from spot_diff_bench.core.errors import BenchError
 
@@ -16,6 +16,8 @@ _Result = TypeVar("_Result")
 
 FEW_ITEMS = 16
 """Below this, starting processes costs more than it saves."""
+GIVEN_TRACKS: dict[str, Any] = {}
+"""The tracks that were passed as objects, which workers cannot import. A worker gets each one pickled."""
 _QUEUED_PER_WORKER = 8
 _DIED = "A worker process died, perhaps out of memory. Run the same command again."
 
@@ -65,11 +67,23 @@ class Pool:
 
         self._executor = self._executor or loky.ProcessPoolExecutor(
             self.workers,
-            initializer=_follow_parent,
-            initargs=(os.getpid(),),
+            initializer=_start_worker,
+            initargs=(os.getpid(), pickled_tracks()),
             env={"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"},
         )
         return self._executor
+
+
+def pickled_tracks() -> dict[str, bytes]:
+    """Loky's pickles hold the code of what a notebook or a script defines."""
+    from loky.backend.reduction import dumps
+
+    return {name: bytes(dumps(value)) for name, value in GIVEN_TRACKS.items()}
+
+
+def _start_worker(parent: int, tracks: dict[str, bytes]) -> None:
+    GIVEN_TRACKS.update(tracks)
+    _follow_parent(parent)
 
 
 def _follow_parent(parent: int) -> None:

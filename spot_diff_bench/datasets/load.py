@@ -26,7 +26,7 @@ from spot_diff_bench.datasets.freeze import (
 from spot_diff_bench.datasets.generate import Recipe, generate_track
 from spot_diff_bench.datasets.images import image_faults
 from spot_diff_bench.datasets.records import CASES_FILE, import_advice, read_cases
-from spot_diff_bench.tracks import Track, all_track_names, get_track, split_names, track_of
+from spot_diff_bench.tracks import Track, Tracks, all_track_names, get_track, split_names, track_of
 
 SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
 
@@ -122,7 +122,7 @@ def holds_cases_files(folder: Path) -> bool:
         return False
 
 
-def named_tracks(names: Sequence[str]) -> list[Track]:
+def named_tracks(names: Tracks) -> list[Track]:
     """The tracks of these names, once each. A string may hold several, between commas."""
     return [get_track(name) for name in split_names(names)]
 

@@ -21,15 +21,25 @@ from spot_diff_bench.interop.trainers import (
     rewards_of_batch,
 )
 from spot_diff_bench.scoring.thresholds import LEAST_CLUSTERS
-from spot_diff_bench.tracks import LATER_TRACKS, Draw, Grade, Outcome, Track, track_names, track_of
+from spot_diff_bench.tracks import (
+    LATER_TRACKS,
+    Draw,
+    Grade,
+    Outcome,
+    Track,
+    Tracks,
+    split_names,
+    track_names,
+    track_of,
+)
 from spot_diff_bench.tracks.grading import check_coords, with_coords
 from spot_diff_bench.tracks.making import check_level, make_case
 
-Levels: TypeAlias = Sequence[Level] | Mapping[str, Sequence[Level]]
+Levels: TypeAlias = Sequence[Level] | Mapping[str, Sequence[Level]] | Mapping[Track, Sequence[Level]]
 
 
 def stream(
-    tracks: Sequence[str] = (),
+    tracks: Tracks = (),
     *,
     seed: int,
     levels: Levels = (),
@@ -60,7 +70,7 @@ class Curriculum:
 
     def __init__(
         self,
-        tracks: Sequence[str] = (),
+        tracks: Tracks = (),
         *,
         seed: int,
         memory: int = 40,
@@ -138,11 +148,13 @@ def first_cases(recipes: Sequence[Recipe], total: int) -> Iterator[Case]:
         yield from make_cases([_draw_at(position, recipes) for position in range(total)], pool)
 
 
-def stream_recipes(tracks: Sequence[str], seed: int, levels: Levels) -> list[Recipe]:
+def stream_recipes(tracks: Tracks, seed: int, levels: Levels) -> list[Recipe]:
     if type(seed) is not int:
         raise InputError(f"The seed must be a whole number, not {seed!r}.")
     if any(seed == split.seed for split in load_freeze().splits.values()):
         raise InputError(f"Seed {seed} makes the benchmark's own test cases. Train on any other seed.")
+    if isinstance(levels, Mapping):
+        levels = {name: own for track, own in levels.items() for name in split_names(track)}
     chosen = named_tracks(tracks or (list(levels) if isinstance(levels, Mapping) else ()))
     chosen = chosen or [track for track in named_tracks(track_names()) if _streams_by_default(track)]
     by_track = levels if isinstance(levels, Mapping) else {track.name: levels for track in chosen}

@@ -34,7 +34,7 @@ from spot_diff_bench.runs.solvers import still_holds
 from spot_diff_bench.runs.staircase import draw_of, make_chart_case
 from spot_diff_bench.stored.folder import RunFolder
 from spot_diff_bench.stored.records import Key, Limit, Response, text_sha256
-from spot_diff_bench.tracks import CANVAS, Outcome, Track, Variant, Wording, get_track, track_of
+from spot_diff_bench.tracks import BUILT_IN, CANVAS, Outcome, Track, Variant, Wording, get_track, track_of
 from spot_diff_bench.tracks.grading import is_placed, wordings_of
 from spot_diff_bench.tracks.own import OWN_BOXES, OWN_POINT
 
@@ -300,7 +300,8 @@ class WarmUp:
     def _easy(self, limit: Limit, index: int) -> Case:
         if limit.probes:
             return _easy_probes(limit.track, limit.series, index, limit.probes, self._plan.files_for(limit))
-        return easy_case(limit.track, limit.series, index)
+        # A user's track may be defined anew under the same name.
+        return (easy_case if limit.track in BUILT_IN else _make_easy)(limit.track, limit.series, index)
 
     # Asking
 

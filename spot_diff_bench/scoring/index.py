@@ -11,7 +11,7 @@ from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.files import fold_keys, read_yaml
 from spot_diff_bench.core.messages import one_line
 from spot_diff_bench.datasets.freeze import Split
-from spot_diff_bench.tracks import track_names
+from spot_diff_bench.tracks import OWN, all_track_names
 
 DEFAULT_PROFILE = "balanced"
 ProfileSource: TypeAlias = str | Path | Mapping[str, float]
@@ -69,7 +69,7 @@ def load_profile(source: ProfileSource, split: Split) -> Profile:
 
 
 def _checked(name: str, record: Mapping[str, Any], where: str) -> Profile:
-    known = {track.lower(): track for track in track_names()}
+    known = {track.lower(): track for track in all_track_names() if track not in OWN}
     weights = {}
     for key, value in fold_keys(record, where).items():
         if key not in known:

@@ -1,16 +1,20 @@
-"""The registry of tracks: ours, and those that installed packages add through an entry point.
+"""The registry of tracks: ours, those of installed packages' entry points, and those passed as objects.
 
 base, values and prompts say what a track is. making, grading and oracle put one to work. kit/ and drawing/
 hold parts that tracks share, simple/ their simple forms, probes/ their forms on real images, and own the
 tracks of imported cases. Every other module and package here is a track.
 """
 
-from collections.abc import Iterable
+import pickle
+import re
+from collections.abc import Sequence
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
+from typing import TypeAlias
 
-from spot_diff_bench.core.case import Case
+from spot_diff_bench.core.case import Case, track_names_in
 from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.core.parallel import GIVEN_TRACKS
 from spot_diff_bench.tracks.base import Track
 from spot_diff_bench.tracks.prompts import Slot, Task, read_task
 from spot_diff_bench.tracks.values import (
@@ -79,37 +83,77 @@ OWN = ("own_choice", "own_yes_no", "own_number", "own_date", "own_text", "own_bo
 OUR_MARK = {"made_by": "spot_diff_bench"}
 """Among the attributes of imported cases and those of `LATER_TRACKS`. Their digests depend on it."""
 
+Tracks: TypeAlias = str | Track | Sequence[str | Track]
+"""As users choose them."""
+_NOT_SENT = (
+    "Cases are drawn in worker processes, and the track '{}' cannot be sent to them: {}. Move what that "
+    "names into a module that the track imports, or make it inside `make`."
+)
+
 
 def track_names() -> list[str]:
-    """The tracks that make cases."""
+    """The installed tracks that make cases. One that was passed as an object is asked only when named."""
     return [name for name in _entries() if name not in OWN]
 
 
 def all_track_names() -> list[str]:
     """Every track that a dataset or a run can hold, in the order of tables."""
-    return list(_entries())
+    return [*BUILT_IN, *sorted({*_entries(), *GIVEN_TRACKS}.difference(BUILT_IN, OWN)), *OWN]
 
 
 def canonical_name(name: str) -> str:
     """A track's name as it is registered, from any letter case. An unknown name stays as it is."""
     name = name.strip()
-    alike = (known for known in all_track_names() if known.lower() == name.lower())
-    return name if name in _entries() else next(alike, name)
+    if name in GIVEN_TRACKS or name in _entries():
+        return name
+    return next((known for known in all_track_names() if known.lower() == name.lower()), name)
 
 
-def split_names(names: str | Iterable[str]) -> list[str]:
-    """Names as people give them: one, a list, or several between commas. Each comes back once."""
-    texts = [names] if isinstance(names, str) else names
-    return list(dict.fromkeys(canonical_name(name) for text in texts for name in str(text).split(",")))
+def split_names(tracks: Tracks) -> list[str]:
+    """Each name comes back once."""
+    return list(dict.fromkeys(map(canonical_name, track_names_in(tracks))))
+
+
+def add_track(track: Track) -> str:
+    """It replaces an earlier track of its name, as when a notebook's cell is run again."""
+    from loky.backend.reduction import dumps
+
+    kind, name = type(track).__name__, getattr(track, "name", None)
+    if name in BUILT_IN + OWN and track is _installed_track(name):
+        return name
+    if not (isinstance(name, str) and re.fullmatch(r"\w[\w.-]*", name)):
+        raise InputError(f"The track {kind} needs a `name` of letters, digits and underscores, not {name!r}.")
+    if name.lower() in BUILT_IN + OWN:
+        raise InputError(f"The track {kind} has the name of a built-in track, '{name}'. Rename it.")
+    if lacking := [field for field in ("summary", "marker") if not getattr(track, field, None)]:
+        raise InputError(f"The track {kind} needs a `{lacking[0]}`. The class Track says what that holds.")
+    try:
+        dumps(track)
+    except Exception as error:
+        raise InputError(_NOT_SENT.format(name, error)) from error
+    GIVEN_TRACKS[name] = track
+    return name
+
+
+def get_track(name: str) -> Track:
+    if name not in GIVEN_TRACKS:
+        return _installed_track(name)
+    if isinstance(GIVEN_TRACKS[name], bytes):
+        try:
+            GIVEN_TRACKS[name] = pickle.loads(GIVEN_TRACKS[name])
+        except Exception as error:
+            raise InputError(_NOT_SENT.format(name, error)) from error
+    track: Track = GIVEN_TRACKS[name]
+    return track
 
 
 @cache
-def get_track(name: str) -> Track:
+def _installed_track(name: str) -> Track:
     entry = _entries().get(name)
     if entry is None:
         raise InputError(
-            f"There is no track '{name}'. The tracks are: {', '.join(track_names())}. "
-            "If it comes from another package, install that package."
+            f"There is no track '{name}'. The tracks are: {', '.join([*track_names(), *GIVEN_TRACKS])}. "
+            "If it is your own, install its package, or in Python first call `YourTrack().register()`."
         )
     try:
         loaded = entry.load()
@@ -128,7 +172,7 @@ def track_of(case: Case) -> Track:
 
 def track_of_prompt(prompt: str) -> Track | None:
     """The track that words its prompts like this one. The baselines get nothing else to go by."""
-    forms = (form for track in map(get_track, _entries()) for form in (track, *track.other_forms))
+    forms = (form for track in map(get_track, all_track_names()) for form in (track, *track.other_forms))
     return next((form for form in forms if form.marker in prompt), None)
 
 

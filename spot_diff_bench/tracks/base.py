@@ -31,7 +31,10 @@ from spot_diff_bench.tracks.values import (
 
 
 class Track(ABC):
-    """Subclass this, fill in the names, write `make`, and register an instance. The rest has defaults."""
+    """Subclass this, fill in the names and write `make`. The rest has defaults.
+
+    An instance can be passed wherever a track's name can. The command line needs an entry point for it.
+    """
 
     name: str
     summary: str
@@ -63,6 +66,12 @@ class Track(ABC):
     """What tables call each of `metrics`."""
     cue_floors: Mapping[str, float] = {}
     """For each of `cues` that must say something about the answer, the documented score that it may reach."""
+
+    def register(self) -> str:
+        """Make this process and its workers know the track by its name, which is returned."""
+        from spot_diff_bench.tracks import add_track
+
+        return add_track(self)
 
     def for_case(self, case: Case) -> Track:
         """This track as it holds for one case. Imported cases bring their own axis and number of images."""

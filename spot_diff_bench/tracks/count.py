@@ -68,7 +68,6 @@ class Count(Track):
         LEVELS,
         (1, 600),
         "counts up to {level}",
-        shown_unit=" objects",
         show="{:.0f}".format,
         step=1,
         singular_unit=" object",

@@ -105,7 +105,6 @@ def _axis(name: str, origin: float, higher_is_easier: bool) -> Axis:
         f"answers {'down' if higher_is_easier else 'up'} to {literal} {{level}}",
         origin=origin,
         show=lambda level: f"{level:.4g}" if abs(level) < 10_000 else f"{level:.0f}",
-        shown_unit="",
         title=f"Limit of {name}",
         lead=f"reaches a {literal} {{times}} {'smaller' if higher_is_easier else 'greater'}",
     )

@@ -48,7 +48,6 @@ class TableCell(Track):
         (12, 6000),
         "finds a changed digit among {level}",
         show="{:,.0f}".format,
-        shown_unit=" cells",
         step=1,
         title="Largest table searched for a changed digit",
         lead="finds a changed digit among {times} as many cells",

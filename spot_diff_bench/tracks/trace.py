@@ -139,7 +139,6 @@ class Trace(LabelTrack):
         (1, 2, 4, 8, 16, 32, 64, 120),
         (1, 120),
         "follows a wire through {level}",
-        shown_unit=" turns",
         singular_unit=" turn",
         step=1,
         title="Longest wire followed",

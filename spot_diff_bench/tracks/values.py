@@ -19,6 +19,7 @@ WordingName: TypeAlias = Literal["standard", "described", "plain"]
 
 CANVAS = (896, 672)
 """The core tracks' image size at every level. OpenAI and Claude do not shrink it."""
+_FROM_UNIT = "{unit}"
 _Item = TypeVar("_Item")
 
 
@@ -154,6 +155,7 @@ class Axis:
 
     name: str
     unit: str
+    """Empty for a plain number."""
     levels: tuple[float, ...]
     """The levels used unless the caller chooses others, easiest first."""
     bounds: tuple[float, float]
@@ -164,7 +166,8 @@ class Axis:
     """Curves are fitted on log(level - origin): 1 for a ratio."""
     show: Callable[[float], str] = lambda level: f"{level:.2g}" if level < 10 else f"{level:.0f}"
     """A level as the number that people read, before `shown_unit`."""
-    shown_unit: str = " px"
+    shown_unit: str = _FROM_UNIT
+    """What follows that number. By default it is `unit`, after a space unless it is a sign such as %."""
     step: float | None = None
     """Levels are drawn only at multiples of this, such as 1 for a count. None if any value can be."""
 
@@ -176,6 +179,10 @@ class Axis:
     """One model's lead over another in words, such as "sees a shift {times} smaller"."""
     advice: str = ""
     """What holds from a level on, such as "text of {level} or more is read"."""
+
+    def __post_init__(self) -> None:
+        if self.shown_unit == _FROM_UNIT:
+            object.__setattr__(self, "shown_unit", f" {self.unit}" if self.unit[:1].isalpha() else self.unit)
 
     @property
     def greater_is_easier(self) -> bool:

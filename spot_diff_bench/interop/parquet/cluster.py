@@ -10,12 +10,13 @@ import pkgutil
 import socket
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
 from spot_diff_bench.core.errors import BenchError, InputError, require_extra
 from spot_diff_bench.core.files import write_whole
+from spot_diff_bench.core.parallel import GIVEN_TRACKS, pickled_tracks
 from spot_diff_bench.core.progress import with_progress
 from spot_diff_bench.datasets.generate import Generated, Recipe, track_folder
 from spot_diff_bench.interop.parquet.export import card_note
@@ -97,6 +98,7 @@ class _Shard:
     indices: range
     recipe: Recipe
     record: Mapping[str, Any]
+    tracks: Mapping[str, bytes] = field(default_factory=pickled_tracks)
 
 
 def generate_shards(recipe: Recipe, n: int, out: Path, cluster: Cluster, *, force: bool = False) -> Generated:
@@ -158,6 +160,7 @@ def _finished_shards(folder: Path, record: Mapping[str, Any], force: bool) -> di
 
 def _make_shard(shard: _Shard) -> bytes:
     """Runs on a worker, and returns the file, so that the nodes need no shared disk."""
+    GIVEN_TRACKS.update(shard.tracks)
     recipe = shard.recipe
     if recipe.record() != shard.record:
         raise InputError(
