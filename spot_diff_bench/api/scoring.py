@@ -10,6 +10,7 @@ from spot_diff_bench.core.errors import InputError
 from spot_diff_bench.core.files import write_json
 from spot_diff_bench.datasets.freeze import load_freeze
 from spot_diff_bench.interop.parquet.published import write_predictions
+from spot_diff_bench.reports.chart.drawing import PICTURE_SUFFIXES
 from spot_diff_bench.reports.ranking.standings import Ranking, rank_runs
 from spot_diff_bench.reports.spreadsheets import write_tables
 from spot_diff_bench.runs.opening import is_entry, run_folders, shown_folder
@@ -85,11 +86,12 @@ def rank(
     """Rank runs on the cases that all have answered, within `tracks` and `limit`, with ties as in `compare`.
 
     Runs that share no case, such as eye charts, are compared by their limits. A sweep's folder stands for
-    its runs. `out`, a name that ends in .html, gets the ranking as a page to read or print.
+    its runs. `out`, a name that ends in .html, gets the ranking as a page to read or print. One that
+    ends in .svg, .png or .pdf gets its picture of score against cost.
     """
     path = None if out is None else Path(out).expanduser()
-    if path and path.suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"The page's name must end in .html, and {path} does not.")
+    if path and path.suffix.lower() not in (".html", ".htm", *PICTURE_SUFFIXES):
+        raise InputError(f"The file's name must end in .html, .svg, .png or .pdf, and {path} does not.")
     runs = [open_run(folder, tracks, limit) for folder in run_folders(folders)]
     ranking = rank_stored(dict(zip(run_names(runs), runs, strict=True)), profile)
     if path:

@@ -74,7 +74,9 @@ def score_command(
 )
 @click.option("--limit", type=int, help="Compare only the first N cases of each track.")
 @click.option("--rank", "as_table", is_flag=True, help="Print the ranking for two runs too.")
-@click.option("--out", metavar="FILE.html", help="Write the ranking as a page to read or print.")
+@click.option(
+    "--out", metavar="FILE", help="Write the ranking as an .html page, or its picture as .svg, .png or .pdf."
+)
 @click.option(
     "--all",
     "details",
@@ -142,7 +144,7 @@ def compare_command(
         else:
             print_ranking(ranking, details=details)
         if out:
-            echo(f"Page  {out}", err=as_json)
+            echo(f"Wrote {out}", err=as_json)
         lacking = bool(ranking.left_out)
     if lacking:
         raise click.exceptions.Exit(NO_REPLY)

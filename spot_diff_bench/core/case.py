@@ -42,7 +42,7 @@ class Case:
     """Of the first image. It lets boxes be scored without the pixels."""
     truth: Any
     level: Level
-    attributes: Mapping[str, Any] = field(default_factory=dict)
+    attributes: Mapping[str, Any] = field(default_factory=dict, repr=False)
 
     def digest(self) -> str:
         """A hash of all that a model sees of this case and all that its score depends on."""

@@ -178,6 +178,9 @@ class Difference:
     notes: tuple[str, ...] = ()
     """Such as that an image's elements file was ignored."""
 
+    def __repr__(self) -> str:
+        return f"<Difference: {self.summary()}>"
+
     @property
     def same(self) -> bool:
         return not self.regions

@@ -1,24 +1,35 @@
 """A score in the words that every report shares: its findings, its settings, its cost and its latency."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from spot_diff_bench.core.config import SETTINGS, Sampling, settings_of
 from spot_diff_bench.core.files import to_json
 from spot_diff_bench.core.messages import counted, dollars
-from spot_diff_bench.datasets.freeze import FIRST_VERSION
+from spot_diff_bench.datasets.freeze import FIRST_VERSION, load_freeze
 from spot_diff_bench.scoring.floors import could_be_guessing, index_floor
+from spot_diff_bench.scoring.index import DEFAULT_PROFILE
 from spot_diff_bench.scoring.limit_words import tally_limits
 from spot_diff_bench.scoring.model import OwnScore, PerCase, Score
 from spot_diff_bench.scoring.own_words import percent
+from spot_diff_bench.scoring.signing import SHOWN_HASH_LENGTH
 from spot_diff_bench.tracks import FIRST_TRACKS, OWN
 
 GUESSING = "no better than guessing"
 UNKNOWN = "unknown"
 TOO_EASY = 0.95
-_NAMED_TRACKS = 3
+_NAMED_TRACKS = _NAMED_SEEDS = 3
 _FEW_CASES = 10
 """With fewer in a track, even right answers throughout may not clear its floor."""
+
+
+def index_label(profile: str) -> str:
+    return "Index" if profile == DEFAULT_PROFILE else f"Index, weighted as {profile}"
+
+
+def no_index(profile: str, why: str | None) -> str:
+    named = "" if profile == DEFAULT_PROFILE else f" for {profile}"
+    return f"There is no overall index{named}: {why}."
 
 
 def index_is_guessing(score: Score, profile: str) -> bool:
@@ -48,25 +59,26 @@ def findings(score: Score) -> Iterator[str]:
         scores = {name: scores[name] for name in scores if name not in few}
         guessed = [name for name in guessed if name not in few]
     if len(guessed) == len(score.tracks) > 1:
-        yield "No track can be told from guessing."
+        yield "It is not clearly better than guessing on any track."
     elif 0 < len(others) < len(guessed) and len(scores) == len(score.tracks):
-        yield f"No track can be told from guessing, except {', '.join(others)}."
+        yield f"It is clearly better than guessing only on {', '.join(others)}."
     elif guessed:
-        yield f"It cannot be told from guessing on {', '.join(guessed)}."
+        yield f"It is not clearly better than guessing on {', '.join(guessed)}."
     elif len(others) > _NAMED_TRACKS and (low := [name for name in others if scores[name] < 0.995]):
-        yield f"Lowest on {', '.join(f'{name} ({scores[name]:.2f})' for name in low[:_NAMED_TRACKS])}."
+        lowest = (f"{name} ({scores[name]:.2f})" for name in low[:_NAMED_TRACKS])
+        yield f"It scores lowest on {', '.join(lowest)}."
     limits = [
         limit for name, track in score.tracks.items() if name not in OWN for limit in track.threshold or ()
     ]
     if any(limit.crossing == "worse_than" for limit in limits):
-        yield "Where it fails the easiest level, it may be lost in the task and not blind. Try `eyechart`."
+        yield "Failing the easiest level may mean that it misunderstood the task. `eyechart` checks that."
 
 
 def _own_findings(own: OwnScore, guessed: list[str]) -> Iterator[str]:
     if could_be_guessing(own.ci95, own.floor) and own.floor:
-        yield f"That cannot be told from guessing, which gets {percent(own.floor)}."
+        yield f"That is not clearly better than guessing, which gets {percent(own.floor)}."
     elif guessed:
-        yield f"It cannot be told from guessing on {', '.join(guessed)}."
+        yield f"It is not clearly better than guessing on {', '.join(guessed)}."
 
 
 def without_label(text: str, track: str) -> str:
@@ -82,9 +94,9 @@ def _tally(score: Score, scores: Mapping[str, float]) -> str:
         mean in (0, 1) or (score.tracks[name].metric == "accuracy" and score.repeats == 1)
         for name, mean in scores.items()
     )
-    verb = "Right on" if right_or_wrong else "Earned the marks of"
+    tally = f"Right on {earned:g} of" if right_or_wrong else f"Scored a total of {earned:g} on"
     where = "" if len(scores) == len(score.tracks) else f" in {', '.join(scores)}"
-    return f"{verb} {earned:g} of {counted(cases, 'case')}{where}. They are too few to say more."
+    return f"{tally} {counted(cases, 'case')}{where}. They are too few to say more."
 
 
 def _limits_found(score: Score) -> str:
@@ -107,7 +119,7 @@ def too_easy(score: Score) -> str | None:
     if score.dataset.version == FIRST_VERSION and set(names) & set(FIRST_TRACKS):
         remedy = "Run it with --split hard, or find its limits with `spot_diff_bench eyechart`."
     else:
-        remedy = "`spot_diff_bench eyechart` follows each axis to its end."
+        remedy = "`spot_diff_bench eyechart` makes harder cases until it finds the limits."
     which = (
         "Every track is"
         if len(names) == len(score.tracks) > 1
@@ -140,6 +152,29 @@ def variant_settings(score: Score) -> Iterator[str]:
         if value and not name.endswith("sha256"):
             shown = SETTINGS[name].shown if name in SETTINGS else None
             yield (shown or (name if value is True else f"{name} {{}}")).format(value)
+
+
+def provenance(scores: Sequence[Score]) -> str:
+    """Which cases these are, and how many calls they took, such as "eye chart, seed 7, 336 scored calls"."""
+    named = list(dict.fromkeys(map(_cases_named, scores)))
+    if len(named) > _NAMED_SEEDS:
+        named[_NAMED_SEEDS:] = [f"{len(named) - _NAMED_SEEDS} more"]
+    counts = (track.status for score in scores for track in score.tracks.values())
+    replied = sum(sum(status.values()) - status["error"] for status in counts)
+    # With rotations or behind the diff tool, a case is not one call.
+    noun = "scored case" if any(score.variant.circular or score.tools for score in scores) else "scored call"
+    return f"{'; '.join(named)}, {counted(replied, noun)}"
+
+
+def _cases_named(score: Score) -> str:
+    """The seed of a user's own dataset may be a secret, so that goes by its digest."""
+    dataset = score.dataset
+    if score.eyechart:
+        return f"eye chart, seed {score.eyechart.seed}"
+    if dataset.split == "custom":
+        return f"dataset {dataset.digest[:SHOWN_HASH_LENGTH]}"
+    seed = next(split.seed for split in load_freeze().splits.values() if split.version == dataset.version)
+    return f"{dataset.split}, seed {seed}"
 
 
 def with_aid(name: str, score: Score) -> str:

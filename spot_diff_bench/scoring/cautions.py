@@ -43,20 +43,20 @@ def _about_errors(run: StoredRun, graded: Mapping[str, Sequence[CaseResult]]) ->
     if no_reply:
         imported = run.settings.adapter == IMPORTED
         remedy = (
-            "Import them into this folder" if imported else "The run command that chose them asks only those"
+            "Import them into this folder" if imported else "Repeat the run command, which asks only those"
         )
         if run.settings.eyechart:
             remedy = "The same command asks those again, and goes on from there"
         yield (
             f"No reply for {counted(no_reply.total(), 'question')} ({', '.join(no_reply)}). "
-            "That is no wrong answer, so the "
+            "That does not count as a wrong answer, so the "
             f"{'limits there are withheld' if run.settings.eyechart else 'scores there are partial'}. "
             f"{remedy}."
         )
     if no_verdict:
         replies = counted(no_verdict.total(), "reply", "replies")
         yield (
-            f"No verdict for {replies} ({', '.join(no_verdict)}). That is no wrong answer, "
+            f"No verdict for {replies} ({', '.join(no_verdict)}). That does not count as a wrong answer, "
             "so the scores there are partial. The same command asks only the judge again, and "
             f"{VERDICTS_FILE} holds its failures."
         )
@@ -86,7 +86,7 @@ def _about_statuses(run: StoredRun, tracks: Mapping[str, TrackScore]) -> Iterato
         shares = (f"{name} {n / sum(tracks[name].status.values()):.0%}" for name, n in unparsed.items())
         yield (
             f"Some replies held no single clear answer ({', '.join(shares)}), which {effect}. "
-            "Read them before you blame the model's sight."
+            "Read them in the report: the cause may not be poor sight."
         )
 
 
@@ -94,8 +94,8 @@ def _about_prose(tracks: Mapping[str, TrackScore]) -> Iterator[str]:
     shares = {name: (track.from_prose or 0) / sum(track.status.values()) for name, track in tracks.items()}
     if notable := [f"{name} {share:.0%}" for name, share in shares.items() if share >= NOTABLE_PROSE_SHARE]:
         yield (
-            f"Some scores rest on answers that were read from prose ({', '.join(notable)}), which can be "
-            "misread. Check some of those replies in the report."
+            f"Some replies were not in the format that was asked for ({', '.join(notable)}), so their "
+            "answers were read from prose, which can go wrong. Check some of them in the report."
         )
 
 

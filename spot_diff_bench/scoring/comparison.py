@@ -12,7 +12,7 @@ from spot_diff_bench.scoring.intervals import ALPHA
 from spot_diff_bench.scoring.limit_words import word_limit
 from spot_diff_bench.scoring.limits import Ratio, limit_ratios
 from spot_diff_bench.scoring.lineup import Gap, Lineup, find_gap, find_gaps
-from spot_diff_bench.scoring.model import rounded
+from spot_diff_bench.scoring.model import ReprArgs, Result, rounded
 from spot_diff_bench.scoring.own import are_own_cases
 from spot_diff_bench.scoring.scorer import ScoredRun
 from spot_diff_bench.scoring.serving import serving_changes
@@ -45,7 +45,7 @@ class Side(BaseModel):
     """Each in brief words, by `limit_name`, on the tracks that both runs hold."""
 
 
-class Comparison(BaseModel):
+class Comparison(Result, BaseModel):
     format: int = FORMAT
     a: Side
     b: Side
@@ -63,6 +63,9 @@ class Comparison(BaseModel):
     changes: list[str] = []
     """What the provider served otherwise in B than in A, where both asked for one model."""
     warnings: list[str]
+
+    def __repr_args__(self) -> ReprArgs:
+        return [("a", self.a.folder), ("b", self.b.folder)]
 
 
 def compare_runs(

@@ -89,18 +89,19 @@ def _detail(axis: Axis, limit: Threshold) -> str:
         return ", which says nothing of its sight"
     if limit.bound is None or limit.cause:
         return _bracketed(limit.why_null or "")
-    end = f", the {'hardest' if limit.crossing == 'better_than' else 'easiest'} level"
+    which, verb = ("hardest", "passes") if limit.crossing == "better_than" else ("easiest", "fails")
+    end = f", the {which} level"
     clear = [level for level in limit.ci95 or () if level is not None]
     if not clear or axis.show(clear[0]) == axis.show(limit.bound):
         return end
-    return f"{end}, and surely at {axis.in_words(clear[0])}"
+    return f"{end}, and with 95% confidence {verb} at {axis.in_words(clear[0])}"
 
 
 def _reliable(axis: Axis, level: FittedLevel) -> str:
     if level.value is not None:
         return f"9 in 10 right at {axis.in_words(level.value)}"
     if level.bound is None:
-        return "9 in 10 right not shown"
+        return ""
     doubt = "" if level.is_sure else "probably "
     if level.crossing == "worse_than":
         return f"{doubt}never 9 in 10 right, even at {axis.in_words(level.bound)}"

@@ -77,7 +77,7 @@ def ratio_of(track: str, axis: Axis, a: Threshold, b: Threshold) -> Ratio:
         text = f"both {'' if a.is_sure and b.is_sure else 'probably '}{outcome} level that they were asked"
     else:
         text = "too close to call" + (
-            "" if point is None else f": A sees {times(point)} times as far as B{_span(low, high)}"
+            "" if point is None else f": A's sight is {times(point)} times as sharp as B's{_span(low, high)}"
         )
     ends = _ratio(low), _ratio(high)
     return Ratio(

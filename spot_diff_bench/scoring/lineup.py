@@ -29,11 +29,11 @@ POWER = 0.8
 SMALL_LOSS = 0.05
 """A cheaper run is recommended only if it is shown to be no further behind than this."""
 BASELINE_ADAPTERS = ("pixel_oracle", "blind", "human")
-INDEX, SAMPLE_MEAN, SHARE_RIGHT = "index", "sample's mean", "share right"
+INDEX, SAMPLE_MEAN, SHARE_RIGHT = "index", "mean score", "share right"
 UNREADABLE = "none of its replies held a readable answer"
 GATE_NOTE = (
-    "The floors count the diff's answers to identical pairs, and the options that it rules out. It also "
-    "tells the model where the change is, so a score above the floor is no proof of the model's own sight."
+    "The diff tool answers identical pairs itself and rules out some options, so the floors are higher. It "
+    "also tells the model where the change is, so a score above the floor is no proof of the model's sight."
 )
 
 
@@ -127,7 +127,7 @@ class Lineup:
             name for name in names if any(v.get(name) != variants[0].get(name) for v in variants)
         ]:
             settings = ", ".join(differing)
-            yield f"These runs were asked or judged differently ({settings}), so their tasks differ too."
+            yield f"These runs were asked or judged differently ({settings}), which can change a result."
         if assisted := [name for name, run in self.runs.items() if run.score.tools]:
             who = "This run" if len(self.runs) == 1 else ", ".join(assisted)
             yield f"{who} had the help of a tool. {GATE_NOTE}"

@@ -1,5 +1,6 @@
 """What score.json holds."""
 
+from collections.abc import Iterable
 from typing import Any, Literal, TypeAlias
 
 from pydantic import BaseModel, field_serializer, field_validator
@@ -11,7 +12,22 @@ from spot_diff_bench.scoring.curves import Crossing
 from spot_diff_bench.stored.records import CapStop, EyeChart
 
 Interval: TypeAlias = tuple[float, float]
+ReprArgs: TypeAlias = Iterable[tuple[str | None, Any]]
 Cause: TypeAlias = Literal["truncated", "filtered", "unparsed"]
+
+
+class Result:
+    """It prints as on the command line, in a notebook too. Its repr is one line, from `__repr_args__`."""
+
+    def __str__(self) -> str:
+        from spot_diff_bench.reports.notebook import as_text
+
+        return as_text(self)
+
+    def _repr_html_(self) -> str:
+        from spot_diff_bench.reports.notebook import as_html
+
+        return as_html(self)
 
 
 class FittedLevel(BaseModel):
@@ -176,7 +192,7 @@ class Cost(BaseModel):
     sources: list[str]
 
 
-class Score(Sampling):
+class Score(Result, Sampling):
     format: int = FORMAT
     signature: str
     """`dataset` and `variant` in one line, to quote beside any figure."""
@@ -207,6 +223,11 @@ class Score(Sampling):
     """The seconds that the model took. None where no call was timed."""
     stopped_at_cap: CapStop | None = None
     warnings: list[str]
+
+    def __repr_args__(self) -> ReprArgs:
+        yield from ((name, getattr(self, name)) for name in ("model", "signature", "complete"))
+        if indices := {name: index for name, index in self.vpi.items() if index is not None}:
+            yield "vpi", indices
 
 
 def rounded(value: Any, digits: int = 6) -> Any:

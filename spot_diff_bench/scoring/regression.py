@@ -18,7 +18,7 @@ from spot_diff_bench.scoring.index import Profile
 from spot_diff_bench.scoring.limit_words import UNABLE, word_limit
 from spot_diff_bench.scoring.limits import Fitted, error_correlation, log_lead, times
 from spot_diff_bench.scoring.lineup import Lineup, differences, find_gap
-from spot_diff_bench.scoring.model import Threshold, rounded
+from spot_diff_bench.scoring.model import ReprArgs, Result, Threshold, rounded
 from spot_diff_bench.scoring.own import by_group, pooled
 from spot_diff_bench.scoring.own_words import out_of, points, points_at_most, points_between
 from spot_diff_bench.scoring.results import CaseResult
@@ -46,7 +46,7 @@ class Finding(BaseModel):
     """The greatest that the evidence allows. None where it sets no bound."""
 
 
-class Check(BaseModel):
+class Check(Result, BaseModel):
     format: int = FORMAT
     baseline: str
     new: str
@@ -56,6 +56,9 @@ class Check(BaseModel):
     changes: list[str] = []
     """As in a `Comparison`."""
     warnings: list[str] = []
+
+    def __repr_args__(self) -> ReprArgs:
+        return [("baseline", self.baseline), ("new", self.new), ("status", self.status)]
 
     @classmethod
     def of(cls, baseline: str, new: str, findings: Sequence[Finding], **notes: Any) -> "Check":

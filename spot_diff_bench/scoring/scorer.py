@@ -150,24 +150,24 @@ def _why_null(
     graded: Mapping[str, Sequence[CaseResult]],
     identity: Identity,
 ) -> str | None:
-    faults: dict[str, list[str]] = {}
+    faults: dict[tuple[str, str], list[str]] = {}
     for name in profile.weights:
         if name not in tracks:
-            fault = "not run"
+            fault = "was not run", "were not run"
         elif tracks[name].score is None:
-            fault = "partial"
+            fault = "lacks replies", "lack replies"
         elif name in identity.sampled:
-            fault = "only a sample"
+            fault = "is only a sample", "are only samples"
         elif name not in identity.frozen:
-            fault = "not the frozen set"
+            fault = "has cases that are in no split", "have cases that are in no split"
         elif any(case.judged for case in graded[name]):
-            fault = "open protocol"
+            fault = "used the open protocol", "used the open protocol"
         else:
             continue
         faults.setdefault(fault, []).append(name)
     said = (
-        f"{fault}: {', '.join(names) if len(names) < 4 else f'{len(names)} tracks'}"
-        for fault, names in faults.items()
+        f"{', '.join(names) if len(names) < 4 else f'{len(names)} tracks'} {verbs[len(names) > 1]}"
+        for verbs, names in faults.items()
     )
     return "; ".join(said) or None
 

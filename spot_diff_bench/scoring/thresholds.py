@@ -30,7 +30,7 @@ THRESHOLD_METHOD = 2
 """Stored with each score. A change to the figures that this file gives needs a new number."""
 LEAST_LEVELS = 3
 LEAST_CLUSTERS, _LEAST_IMAGES = 12, 8
-_TOO_FEW = f"needs {LEAST_CLUSTERS} cases over {LEAST_LEVELS} levels"
+_TOO_FEW = f"it takes {LEAST_CLUSTERS} cases over {LEAST_LEVELS} levels"
 # A level barely moves if it stays within this factor, or this share of its interval's width.
 _SMALL_FACTOR, _SMALL_SHARE = 1.2, 0.25
 _PLAIN_SPREADS = 2.5
@@ -165,10 +165,10 @@ class _Fitter:
         length = self.scale.length if self._steered else None
         fit = fit_curve(design, successes, length, narrow=self._steered and self._method > 1)
         if fit.crossing == "no_fit":
-            return "no clear trend with the level"
+            return "harder cases were not clearly missed more often"
         # Steering gives a guesser the easiest levels, where a few lucky answers look like a limit.
         if self._steered and fit.crossing == "within" and fit.high > 1 and _could_be_luck(trials):
-            return "cannot be told from guessing"
+            return "not clearly better than guessing"
         return fit
 
     def figures(self, fit: Fit | str) -> dict[str, Any]:

@@ -23,7 +23,7 @@ BATCH_FOLDER = "batches"
 TRIALS_FILE = "trials.jsonl"
 CHART_FILES = ("eyechart.svg", "eyechart.png")
 SHRINK_FILE = "shrink.json"
-SHRINK_PICTURES = ("shrink.svg", "shrink.png")
+SHRINK_PICTURES = ("shrink.svg", "shrink.png", "shrink.pdf")
 
 
 @dataclass(frozen=True)

@@ -58,6 +58,6 @@ def test_a_score_counts_its_answers_from_prose_and_warns_of_many(cli, tmp_path, 
 
     score = run(ask, out=tmp_path, **chosen)
     assert score.tracks["relative_size"].from_prose == in_prose
-    assert any("from prose (relative_size 50%)" in warning for warning in score.warnings) == warned
+    assert any("asked for (relative_size 50%)" in warning for warning in score.warnings) == warned
     assert len(score.warnings) == warned
-    assert (f"Read from prose: {in_prose} of 12" in cli("score", tmp_path).output) == bool(in_prose)
+    assert (f"{in_prose} of 12 answers had to be read" in cli("score", tmp_path).output) == bool(in_prose)

@@ -44,7 +44,7 @@ def test_ranks_and_ties_are_the_verdicts_of_compare(tmp_path, cli):
         pair = compare(runs["a"], runs[standing.name]).tracks["count"].gap
         assert (standing.behind.difference, standing.behind.verdict) == (pair.difference, pair.verdict)
     assert [cell.leads for cell in ranking.tracks[0].cells] == [True, True, False, False, False]
-    assert (ranking.figure, ranking.standings[3].cost) == ("sample's mean", None)
+    assert (ranking.figure, ranking.standings[3].cost) == ("mean score", None)
     said = " ".join(cli("compare", *runs.values()).stdout.split())
     assert "b costs $4.00 for 1,000 cases, against $20.00 for a, but it may score as much as" in said
 

@@ -33,7 +33,8 @@ def test_a_size_is_found_with_labels_and_without(doc):
     doc.model = lambda request: f"Answer: {total_on(decode_png(request.images[0]))}"
     doc.cuts["shrink"] = "--max-loss 0.14"
     printed = doc.run(doc.blocks[0])
-    assert all("Send 100 px at quality 30: it lost 0 of 20 answers" in each for each in printed.values())
+    advice = "Send images at 100 px on their longer side, as JPEG of quality 30. That lost 0 of 20 answers"
+    assert all(advice in each for each in printed.values())
     assert "and not truth" in printed["--question"]
     assert {"shrink.png", "shrink.json", "report.html"} <= {
         each.name for each in Path("results/shrink").iterdir()

@@ -6,6 +6,7 @@ import pytest
 from spot_diff_bench import compare, report
 from spot_diff_bench.api import leaderboard
 from spot_diff_bench.core.errors import CheckFailed
+from tests.reports.svg import words
 from tests.support.running import lines
 
 
@@ -27,6 +28,12 @@ def test_an_eye_chart_goes_on_the_board_of_limits(entry, tmp_path, visit):
     assert f"{limit['value']:.2g} levels" in visit(site).locator("table").inner_text()
     assert not any(words in markdown.read_text().split("## Limits")[1] for words in ("VPI", "Rank"))
     assert (site.parent / "runs" / "sharp" / "trials.jsonl").is_file()
+
+
+def test_the_boards_picture_marks_a_baseline(entry, charts, tmp_path):
+    leaderboard.add(charts[1], "dull", root=tmp_path, baseline=True)
+    _, site = leaderboard.build(tmp_path)
+    assert {"sharp", "dull (baseline)"} <= set(words(site.with_name("eyechart.svg")))
 
 
 @pytest.mark.parametrize(

@@ -40,7 +40,7 @@ def test_a_chart_finds_the_limit_and_shows_no_score(charts, cli):
     assert "|seed:1|" in result.signature
     printed = cli("score", charts[0]).output
     assert limit_of(result).text in " ".join(printed.split())
-    assert "VPI" not in printed
+    assert "index" not in printed.lower()
     assert "floor" not in printed
 
 
@@ -187,4 +187,4 @@ def test_a_lucky_coin_is_credited_with_no_limit(tmp_path):
     found = eyechart(lucky, tmp_path, tracks=["relative_size"], calls=12, seed=1, concurrency=1)
     (limit,) = found.tracks["relative_size"].threshold
     assert (limit.crossing, limit.value) == ("no_fit", None)
-    assert "cannot be told from guessing" in limit.text
+    assert "not clearly better than guessing" in limit.text

@@ -9,7 +9,7 @@ import matplotlib
 import pytest
 from PIL import Image
 
-from spot_diff_bench import InputError, load_dataset, report, run, score
+from spot_diff_bench import InputError, __version__, load_dataset, report, run, score
 from tests.reports.svg import marks, words
 from tests.scoring.simulated import write_run
 
@@ -21,7 +21,7 @@ def test_a_run_with_thresholds_writes_its_picture(charts):
     shown = set(words(charts[0] / "eyechart.svg"))
     (limit,) = score(charts[0]).tracks["odd_color"].threshold
     assert {"sharp", "Smallest colour difference seen", f"{limit.value:.2g} levels"} <= shown
-    assert "eye chart, seed 1, 24 cases" in shown
+    assert {"eye chart, seed 1, 24 scored calls", f"Spot-Diff Bench {__version__}"} <= shown
     assert len(root.findall(".//{*}image")) == 1
     with Image.open(charts[0] / "eyechart.png") as png:
         assert png.size == (2 * int(root.get("width")), 2 * int(root.get("height")))

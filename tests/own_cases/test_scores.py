@@ -81,7 +81,9 @@ def test_runs_get_intervals_groups_a_threshold_a_comparison_and_a_report(bring, 
     assert "Score by group" in page
     assert "<b>out</b>" not in page
     printed = cli("score", photos / "run4"), cli("compare", photos / "run4", photos / "run1")
-    assert [("own_text" in each.output, "VPI" in each.output) for each in printed] == [(True, False)] * 2
+    assert [("own_text" in each.output, "index" in each.output.lower()) for each in printed] == [
+        (True, False)
+    ] * 2
     assert "not run" not in page
 
 

@@ -81,7 +81,8 @@ def test_its_sweep_resumes_without_asking_again(release, monkeypatch):
 
 def test_its_exports_open_with_the_same_cases(release):
     own = release / "datasets" / "own"
-    assert set(map(repr, load_dataset(release / "exports" / "hf"))) == set(map(repr, load_dataset(own)))
+    exported = {case.id: case for case in load_dataset(release / "exports" / "hf")}
+    assert exported == {case.id: case for case in load_dataset(own)}
     questions = lines(release / "exports" / "prompts" / "prompts.jsonl")
     replies = [json.dumps({"id": question["id"], "reply": "Answer: A"}) for question in questions]
     (release / "replies.jsonl").write_text("\n".join(replies))

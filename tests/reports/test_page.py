@@ -239,7 +239,9 @@ def listed(page):
 def test_the_index_of_a_blind_run_is_called_guessing(visit, tmp_path):
     page = visit(report("board:blind", tmp_path, images="none").path)
     expect(page.locator(".index")).to_contain_text("No better than guessing, which earns 0.199.")
-    expect(page.locator(".finding").first).to_have_text("No track can be told from guessing.")
+    expect(page.locator(".finding").first).to_have_text(
+        "It is not clearly better than guessing on any track."
+    )
     expect(page.locator(".spent")).to_contain_text("Cost: unknown.")
 
 

@@ -11,7 +11,7 @@ from tests.scoring.simulated import counting_cases, in_turn, truthful, write_run
 
 def test_it_gives_the_verdict_the_limits_then_a_line_for_each_track(cli):
     lines = cli("score", "board:blind").stdout.splitlines()
-    assert lines[3].startswith("VPI balanced  0.201") and lines[3].endswith("no better than guessing")
+    assert lines[3].startswith("Index  0.201") and lines[3].endswith("no better than guessing")
     starts = [line.split(" ")[0] for line in lines]
     tracks = starts.index("track")
     assert starts.index("Limits") < tracks and "" not in starts[tracks : tracks + 9]
@@ -23,16 +23,16 @@ def test_details_come_on_request(cli):
         cli("score", "board:pixel-oracle", "--track", "vdiff", *f).stdout for f in ([], ["--details"])
     )
     assert "by level" in long and "by level" not in short
-    assert "guessing" not in short
+    assert "better than guessing" not in short
 
 
 def test_a_track_is_named_where_it_is_the_only_sign_of_sight(cli):
-    assert "No track can be told from guessing, except color." in cli("score", "board:smolvlm-500m").stdout
+    assert "It is clearly better than guessing only on color." in cli("score", "board:smolvlm-500m").stdout
 
 
 def test_a_run_with_no_reply_is_not_called_guessing(cli, tmp_path):
     write_run(tmp_path, load_dataset(tracks=["count", "color"], limit=2), lambda *asked: None)
-    assert "told from guessing" not in cli("score", tmp_path, "--limit", 2).stdout
+    assert "better than guessing" not in cli("score", tmp_path, "--limit", 2).stdout
 
 
 @pytest.mark.parametrize(
@@ -52,7 +52,7 @@ def test_a_small_or_unknown_cost_is_never_zero(cli, tmp_path, costs, words):
 
 def test_a_gated_score_says_what_it_is_no_proof_of(cli, tmp_path):
     write_run(tmp_path, counting_cases(2), truthful, tools=["diff"])
-    assert "no proof of the model's own sight" in " ".join(cli("score", tmp_path).stdout.split())
+    assert "no proof of the model's sight" in " ".join(cli("score", tmp_path).stdout.split())
 
 
 def words(result):
@@ -91,7 +91,7 @@ def test_cases_left_unasked_at_the_cap_are_not_called_errors(cli, tmp_path):
 def test_a_limit_does_not_repeat_its_track(cli):
     printed = words(cli("score", "board:smolvlm-500m", "--track", "count"))
     assert "count probably fails at 3" in printed
-    assert "it may be lost in the task and not blind" in printed
+    assert "may mean that it misunderstood the task" in printed
 
 
 def test_a_dry_run_gives_the_input_tokens_behind_its_range(cli, tmp_path):

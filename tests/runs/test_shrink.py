@@ -13,6 +13,7 @@ from spot_diff_bench import InputError, Reply, Usage, import_cases, score, shrin
 from spot_diff_bench.runs.size_search import Search
 from spot_diff_bench.scoring.loss import least_images, loss_of
 from spot_diff_bench.tracks.own import same_answer
+from tests.reports.svg import words
 from tests.support.fault_server import FaultServer, completion, error
 from tests.support.invoices import N, save_invoices, total_on
 
@@ -61,9 +62,10 @@ def test_it_finds_the_size_and_then_the_quality_through_an_api(invoices, tmp_pat
         )
         first, asked, again = cli(*command), len(server.requests), cli(*command)
     assert first.stdout.startswith(
-        f"Send 210 px at quality 50: it lost 0 of {N} answers (at most 4.6 points), "
-        "and costs $220 a million images in place of $800.\nThe size saves tokens: 220 a call, not 800.\n"
-        "The quality saves only bytes."
+        f"Send images at 210 px on their longer side, as JPEG of quality 50. That lost 0 of {N} answers, "
+        "so with 95% confidence it loses at most 4.6% of all answers.\n"
+        "It costs $220 for a million images, in place of $800.\n"
+        "A call takes 220 input tokens, in place of 800.\nThe JPEG quality saves bytes and no tokens."
     )
     assert asked == len(server.requests) <= 5 * N
     assert again.stdout == first.stdout and "Nothing was asked" in caplog.text
@@ -71,6 +73,11 @@ def test_it_finds_the_size_and_then_the_quality_through_an_api(invoices, tmp_pat
     assert (stored["max_side"], stored["jpeg_quality"], stored["calls"]) == (210, 50, asked)
     assert "At 210 px at quality 30: <b>1000" in (tmp_path / "out/report.html").read_text("utf-8")
     assert Image.open(tmp_path / "out/shrink.png").width > 1000
+    assert (tmp_path / "out/shrink.pdf").read_bytes().startswith(b"%PDF")
+    assert (
+        f"{N} cases, {asked} calls, {stored['date']}. Spot-Diff Bench"
+        in words(tmp_path / "out/shrink.svg")[-1]
+    )
     with pytest.raises(InputError, match="has no score"):
         score(tmp_path / "out")
 
@@ -79,7 +86,7 @@ def test_without_labels_it_measures_agreement_and_says_where_nothing_is_saved(in
     model = reading(130, tokens=lambda image: 1120)
     found = shrink(model, out=tmp_path, images=invoices / "invoices", question="Total <b>due</b>?")
     assert (found.max_side, found.complete) == (140, True) and found.calls <= 5 * N
-    assert "agreement with the model's own answers on the originals, and not truth" in str(found)
+    assert "differs from the model's own on the original, which may be wrong too" in str(found)
     assert "A smaller image saves no tokens with this model" in str(found)
     assert "Total &lt;b&gt;due" in (tmp_path / "report.html").read_text("utf-8")
 
@@ -107,7 +114,7 @@ def test_if_nothing_smaller_is_safe_that_is_the_answer(invoices, tmp_path):
 
     found = shrink(exacting, invoices / "cases", tmp_path)
     assert (found.max_side, found.jpeg_quality, found.complete) == (None, None, True)
-    assert str(found).startswith("Send the originals: nothing smaller was shown to lose at most 5 points.")
+    assert str(found).startswith("Send the originals: nothing smaller was shown to lose at most 5% of")
 
 
 def test_a_model_that_always_says_the_same_is_not_taken_at_its_word(invoices, tmp_path):

@@ -26,7 +26,7 @@ def test_a_clearly_stronger_run_is_called_better(tmp_path, lite):
     assert (found.vpi.gap.verdict, found.vpi.gap.n) == ("better", len(lite))
     assert found.vpi.gap.difference == pytest.approx(found.vpi.a - found.vpi.b, abs=2e-6)
     table = printed(weak, strong).splitlines()
-    assert table[3].startswith("VPI") and table[3].endswith("A is worse")
+    assert table[3].startswith("Index") and table[3].endswith("A is worse")
     assert table[4].startswith("B is better on")
     assert max(len(line) for line in table[2:]) <= 80
 

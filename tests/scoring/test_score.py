@@ -57,7 +57,7 @@ def test_scoring_again_gives_the_same_bytes_whatever_the_order_of_the_lines(tmp_
     assert (tmp_path / "score.json").read_bytes() == first
     assert max(len(line) for line in summary.splitlines() if str(tmp_path) not in line) <= 80
     for words in (
-        "VPI balanced",
+        "Index",
         "F1 at IoU 0.25",
         "centre-hit",
         "false-alarm rate",
@@ -106,7 +106,8 @@ def test_the_index_is_null_and_says_why(tmp_path, lite):
     found = score(write_run(tmp_path, cases, observer))
     assert set(found.vpi.values()) == {None}
     assert found.vpi_details["balanced"].why_null == (
-        "partial: text_read; not the frozen set: count; only a sample: color; not run: vdiff"
+        "text_read lacks replies; count has cases that are in no split; color is only a sample; "
+        "vdiff was not run"
     )
     assert "split:custom(not-frozen)" in found.signature
 
@@ -119,7 +120,7 @@ def test_a_profile_needs_only_its_own_tracks(tmp_path):
     expected = (3 * stored["tracks"]["count"]["score"] + stored["tracks"]["color"]["score"]) / 4
     assert stored["vpi"]["core (custom)"] == pytest.approx(expected, abs=1e-6)
     assert stored["vpi"]["core"] is None
-    assert f"VPI core (custom)  {expected:.3f}" in summary
+    assert f"Index, weighted as core (custom)  {expected:.3f}" in summary
 
 
 def test_repeats_give_a_mean_and_an_agreement_but_no_false_confidence(tmp_path):
@@ -156,7 +157,8 @@ def test_the_open_protocol_is_graded_by_verdicts_and_stays_out_of_the_index(tmp_
     write_lines(tmp_path / "verdicts.jsonl", verdicts)
     found = score(tmp_path, {"diffspot": 1})
     assert found.tracks["diffspot"].score == pytest.approx(156 / 176, abs=1e-6)
-    assert (found.vpi["custom"], found.vpi_details["custom"].why_null) == (None, "open protocol: diffspot")
+    assert found.vpi["custom"] is None
+    assert found.vpi_details["custom"].why_null == "diffspot used the open protocol"
     assert found.signature.endswith(
         f"|protocol:open|prompt:{text_sha256('Well?')[:12]}|judge:acme/judge|judge-prompt:abababababab"
     )

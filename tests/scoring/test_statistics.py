@@ -113,7 +113,7 @@ def test_a_bound_from_few_trials_says_how_far_it_may_be_off():
     found = threshold_of(TEXT, lambda px: 1, each=2)
     sure = TEXT.show(found.ci95[1])
     assert found.text.startswith(
-        f"text size: probably passes at 6 px, the hardest level, and surely at {sure} px"
+        f"text size: probably passes at 6 px, the hardest level, and with 95% confidence passes at {sure} px"
     )
     assert found.ci95[1] > 6
 

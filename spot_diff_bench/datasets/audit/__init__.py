@@ -37,6 +37,9 @@ class TrackAudit:
     flaws: list[str]
     """Duplicates and unfair cases, each with its id."""
 
+    def __repr__(self) -> str:
+        return f"TrackAudit(track={self.track!r}, n={self.n}, ok={self.ok})"
+
     @property
     def ok(self) -> bool:
         return not self.flaws and not any(shortcut.leaks for shortcut in self.shortcuts)

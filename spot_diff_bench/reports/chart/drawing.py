@@ -14,6 +14,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache, cached_property, lru_cache
 from html import escape
+from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -87,6 +88,12 @@ class Drawing:
         self.page.plot(x, y, "o", markersize=16, color=color, zorder=3)
         self.text(x, y + 3.5, letter, 10, "white", bold=True, ha="center")
 
+    def sign(self, source: str) -> None:
+        """Say on the last line where the figures come from, since a picture travels without its page."""
+        made_by = f". {product()}"
+        source = shortened(source, self.width - 16 - text_width(made_by, 10), 10)
+        self.text(self.width - 8, self.height - 5, source + made_by, 10, MUTED, ha="right")
+
     def add_plot(self, left: float, top: float, right: float, bottom: float) -> Axes:
         width, height = self.width, self.height
         plot = self._figure.add_axes(
@@ -132,6 +139,10 @@ def new_drawing(width: int, height: int, description: str) -> Iterator[Drawing]:
     """Draw inside the block. `description` is what a screen reader says."""
     with _own_style():
         yield Drawing(width, height, description)
+
+
+def product() -> str:
+    return f"Spot-Diff Bench {version('spot-diff-bench')}"
 
 
 def set_ticks(plot: Axes, x: Mapping[float, str], y: Mapping[float, str]) -> None:

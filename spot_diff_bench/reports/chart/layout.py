@@ -4,10 +4,9 @@ import math
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from importlib.metadata import version
 
 from spot_diff_bench.core.images import Picture
-from spot_diff_bench.core.messages import counted, one_line
+from spot_diff_bench.core.messages import one_line
 from spot_diff_bench.reports.chart import samples
 from spot_diff_bench.reports.chart.drawing import (
     COLORS,
@@ -18,14 +17,15 @@ from spot_diff_bench.reports.chart.drawing import (
     Drawing,
     new_drawing,
     paler,
+    product,
     shortened,
     text_width,
 )
-from spot_diff_bench.reports.chart.rows import Row, limit_rows
+from spot_diff_bench.reports.chart.rows import Charted, Row, limit_rows
 from spot_diff_bench.reports.image_sets import image_sets
+from spot_diff_bench.reports.words import provenance
 from spot_diff_bench.scoring.limit_words import UNABLE, word_limit
 from spot_diff_bench.scoring.model import Threshold
-from spot_diff_bench.scoring.scorer import ScoredRun
 from spot_diff_bench.tracks.probes.series import is_image_set
 
 _MARGIN, _GUTTER, _COLUMN, _LANE = 36, 48, 580, 16
@@ -58,7 +58,7 @@ class _Lane:
 
 
 def draw_chart(
-    runs: Sequence[ScoredRun], names: Sequence[str], pictures: Mapping[str, Picture]
+    runs: Sequence[Charted], names: Sequence[str], pictures: Mapping[str, Picture]
 ) -> Drawing | None:
     """None if there is nothing to draw. `pictures` holds the cases' pixels, by their hashes."""
     rows = limit_rows(runs)
@@ -79,11 +79,11 @@ def draw_chart(
             for start in range(0, len(section), columns):
                 top = _draw_line_of_rows(drawing, section[start : start + columns], runs, pictures, top)
         top = _list_without_level(drawing, [row for row in rows if row not in drawn], names, top)
-        drawing.set_height(round(_draw_key(drawing, rows, top) + 18))
+        drawing.set_height(round(_draw_key(drawing, rows, top, sampled=bool(pictures)) + 18))
     return drawing
 
 
-def _sections(rows: Sequence[Row], runs: Sequence[ScoredRun]) -> dict[tuple[str, str], list[Row]]:
+def _sections(rows: Sequence[Row], runs: Sequence[Charted]) -> dict[tuple[str, str], list[Row]]:
     """The rows under each heading and its note. Limits under different headings do not compare."""
     headings = {
         images.series: (images.title, f"Probes on {images.extent}." if images.extent else "")
@@ -100,16 +100,16 @@ def _sections(rows: Sequence[Row], runs: Sequence[ScoredRun]) -> dict[tuple[str,
     return {heading: section for heading, section in sections.items() if section}
 
 
-def _draw_heading(drawing: Drawing, runs: Sequence[ScoredRun], names: Sequence[str]) -> float:
+def _draw_heading(drawing: Drawing, runs: Sequence[Charted], names: Sequence[str]) -> float:
     """The title and the legend. Like the other parts, it returns where the next begins."""
     right = drawing.width - _MARGIN
     title = "Where this model stops seeing" if len(names) == 1 else "Where each model stops seeing"
     drawing.text(_MARGIN, 50, title, 26 if right > 2 * _COLUMN else 23, INK, bold=True)
-    drawing.text(right, 34, f"Spot-Diff Bench {version('spot-diff-bench')}", 13, INK, bold=True, ha="right")
+    drawing.text(right, 34, product(), 13, INK, bold=True, ha="right")
     drawing.text(right, 51, "Further right is sharper sight", 13, MUTED, ha="right")
     x, y = float(_MARGIN), 80
     for place, (run, name) in enumerate(zip(runs, names, strict=True)):
-        name, source = shortened(name, _COLUMN - 22, 15, bold=True), _source(run)
+        name, source = shortened(name, _COLUMN - 22, 15, bold=True), provenance([run.score])
         width = 22 + max(text_width(name, 15, bold=True), text_width(source, 11))
         if x + width > right:
             x, y = _MARGIN, y + 40
@@ -118,14 +118,6 @@ def _draw_heading(drawing: Drawing, runs: Sequence[ScoredRun], names: Sequence[s
         drawing.text(x + 22, y + 15, source, 11, MUTED)
         x += width + 32
     return y + 32
-
-
-def _source(run: ScoredRun) -> str:
-    score = run.score
-    cases = counted(sum(track.n for track in score.tracks.values()), "case")
-    if score.eyechart:
-        return f"eye chart, seed {score.eyechart.seed}, {cases}"
-    return f"{score.dataset.split}, {cases}"
 
 
 def _letter(place: int) -> str:
@@ -143,7 +135,7 @@ def _draw_section_heading(drawing: Drawing, heading: str, note: str, top: float)
 def _draw_line_of_rows(
     drawing: Drawing,
     rows: Sequence[Row],
-    runs: Sequence[ScoredRun],
+    runs: Sequence[Charted],
     pictures: Mapping[str, Picture],
     top: float,
 ) -> float:
@@ -281,7 +273,7 @@ def _list_without_level(drawing: Drawing, rows: Sequence[Row], names: Sequence[s
     return top
 
 
-def _draw_key(drawing: Drawing, rows: Sequence[Row], top: float) -> float:
+def _draw_key(drawing: Drawing, rows: Sequence[Row], top: float, sampled: bool) -> float:
     """It explains only what the picture holds."""
     limits = [limit for row in rows for limit in row.limits if limit]
     notes = []
@@ -295,7 +287,7 @@ def _draw_key(drawing: Drawing, rows: Sequence[Row], top: float) -> float:
         notes.append(("better_than", "A bound: the limit lies further on, where the arrow points."))
     if any(limit.crossing == "unable" for limit in limits):
         notes.append(("", f"That a model {UNABLE} says nothing of its sight."))
-    if any(limit.level is not None for limit in limits):
+    if sampled and any(limit.level is not None for limit in limits):
         notes.append(("", "Each sample is cut from a case near a limit."))
     if any(row.axis.unit == "levels of 255" for row in rows):
         notes.append(("", "Shades are in levels, of which there are 255 from black to white."))

@@ -1,12 +1,25 @@
 """The runs' thresholds, gathered into one row for each limit."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
-from spot_diff_bench.scoring.model import Threshold
-from spot_diff_bench.scoring.scorer import ScoredRun
+from spot_diff_bench.scoring.model import Score, Threshold
+from spot_diff_bench.scoring.results import CaseResult
 from spot_diff_bench.scoring.thresholds import Scale
 from spot_diff_bench.tracks import Axis, Track, get_track
+
+
+class Charted(Protocol):
+    """What a picture needs of a `ScoredRun`."""
+
+    @property
+    def score(self) -> Score: ...
+
+    @property
+    def cases(self) -> Mapping[str, Sequence[CaseResult]]: ...
+
+    def track(self, name: str, series: str | None = None) -> Track: ...
 
 
 @dataclass(frozen=True)
@@ -34,7 +47,7 @@ class Row:
         return Scale.of_axis(self.axis)
 
 
-def limit_rows(runs: Sequence[ScoredRun]) -> list[Row]:
+def limit_rows(runs: Sequence[Charted]) -> list[Row]:
     """Empty if no run has a threshold."""
     rows: dict[tuple[str, int, str], Row] = {}
     for place, run in enumerate(runs):

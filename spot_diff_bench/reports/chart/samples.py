@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING
 
 from spot_diff_bench.core.case import Box, Case
 from spot_diff_bench.core.images import Picture, channel_gap, decode_png
-from spot_diff_bench.reports.chart.rows import Row
-from spot_diff_bench.scoring.scorer import ScoredRun
+from spot_diff_bench.reports.chart.rows import Charted, Row
 from spot_diff_bench.stored.images import checked_png
 from spot_diff_bench.tracks import track_of
 from spot_diff_bench.tracks.probes.series import is_image_set
@@ -33,7 +32,7 @@ class Sample:
     """The place of the run whose limit it shows."""
 
 
-def sample_of(row: Row, runs: Sequence[ScoredRun], pictures: Mapping[str, Picture]) -> Sample | None:
+def sample_of(row: Row, runs: Sequence[Charted], pictures: Mapping[str, Picture]) -> Sample | None:
     """The case nearest to the first limit that lies within the axis. None if no pixels are at hand."""
     limits = [(place, limit) for place, limit in enumerate(row.limits) if limit and limit.level]
     for place, limit in sorted(limits, key=lambda pair: pair[1].value is None):

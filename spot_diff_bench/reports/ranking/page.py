@@ -4,6 +4,9 @@ import os
 from pathlib import Path
 from urllib.parse import quote
 
+from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.core.files import write_whole
+from spot_diff_bench.reports.chart.drawing import PICTURE_SUFFIXES
 from spot_diff_bench.reports.ranking import words
 from spot_diff_bench.reports.ranking.outcome import Sweep
 from spot_diff_bench.reports.ranking.scatter import color_of, draw_scatter
@@ -17,6 +20,15 @@ MOST_COLUMNS = 8
 
 
 def write_page(path: Path, ranking: Ranking, sweep: Sweep | None = None) -> None:
+    scatter = draw_scatter(ranking)
+    if path.suffix.lower() in PICTURE_SUFFIXES:
+        if scatter is None:
+            raise InputError(
+                "The ranking's picture shows score against cost, and no model here has a price. "
+                "`report --out` draws the runs' limits."
+            )
+        write_whole(path, scatter.encoded(path.suffix))
+        return
     verdict = " ".join(words.verdict(ranking))
     basis = " ".join([words.basis(ranking), *(sweep.money() if sweep else ())])
     problems = [f"{name}: {problem}" for name, problem in sweep.problems.items()] if sweep else []
@@ -30,7 +42,7 @@ def write_page(path: Path, ranking: Ranking, sweep: Sweep | None = None) -> None
         verdict=verdict,
         basis=basis,
         cautions=[*problems, *words.cautions(ranking)],
-        scatter=draw_scatter(ranking),
+        scatter=scatter,
         signatures=signatures,
         columns=min(len(ranking.standings), MOST_COLUMNS),
         words=words,

@@ -20,12 +20,13 @@ from spot_diff_bench.reports.chart.drawing import (
 )
 from spot_diff_bench.reports.ranking.standings import Ranking
 from spot_diff_bench.reports.ranking.words import CASES_PRICED, figure_name, letter
+from spot_diff_bench.reports.words import provenance
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 WIDTH, HEIGHT = 700, 240
-_AREA = _LEFT, _TOP, _RIGHT, _BOTTOM = 44, 4, WIDTH - 4, HEIGHT - 36
+_AREA = _LEFT, _TOP, _RIGHT, _BOTTOM = 44, 4, WIDTH - 4, HEIGHT - 52
 _RADIUS, _WIDEST_NAME = 8, 190
 
 
@@ -58,7 +59,8 @@ def draw_scatter(ranking: Ranking) -> Drawing | None:
         plot = drawing.add_plot(*_AREA)
         set_ticks(plot, _cost_axis(plot, marks), _score_axis(plot, marks, ranking))
         caption = f"dollars for {CASES_PRICED:,} cases, on a log scale"
-        drawing.text(WIDTH / 2, HEIGHT - 5, caption, 11, MUTED, ha="center")
+        drawing.text(WIDTH / 2, HEIGHT - 21, caption, 11, MUTED, ha="center")
+        drawing.sign(provenance([ranking.standings[mark.place].score for mark in marks]))
         to_page = plot.transData + drawing.page.transData.inverted()
         if ranking.floor is not None and plot.viewLim.containsy(ranking.floor):
             plot.axhline(ranking.floor, color=MUTED, linewidth=1, dashes=(4, 4))

@@ -15,7 +15,7 @@ from spot_diff_bench.scoring.index import Profile
 from spot_diff_bench.scoring.limit_words import word_limit
 from spot_diff_bench.scoring.limits import MEASURED, ratio_of
 from spot_diff_bench.scoring.lineup import SMALL_LOSS, UNREADABLE, Gap, Lineup, Overall, Standing, find_gaps
-from spot_diff_bench.scoring.model import Threshold
+from spot_diff_bench.scoring.model import ReprArgs, Result, Threshold
 from spot_diff_bench.scoring.own_words import out_of
 from spot_diff_bench.scoring.results import grade_run
 from spot_diff_bench.scoring.scorer import ScoredRun
@@ -56,7 +56,7 @@ class Bargain(BaseModel):
     """At worst it is `SMALL_LOSS` behind."""
 
 
-class Ranking(BaseModel):
+class Ranking(Result, BaseModel):
     format: int = FORMAT
     figure: str | None
     """As `Overall.name`. None where the runs share no case, and only their limits compare."""
@@ -76,6 +76,9 @@ class Ranking(BaseModel):
     limits: list[Line]
     left_out: list[LeftOut]
     notes: list[str]
+
+    def __repr_args__(self) -> ReprArgs:
+        return [("runs", len(self.standings)), ("first", self.standings[0].name), ("figure", self.figure)]
 
     def limits_led(self, place: int) -> int:
         return sum(line.cells[place].leads for line in self.limits)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from spot_diff_bench.core.messages import counted
 from spot_diff_bench.reports.chart.drawing import (
     COLORS,
     INK,
@@ -20,7 +21,7 @@ from spot_diff_bench.reports.shrink.result import Measured, Shrunk
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-WIDTH, HEIGHT = 700, 290
+WIDTH, HEIGHT = 700, 308
 _TOP, _BOTTOM = 30, 228
 _SCORE, _COST = COLORS[:2]
 
@@ -47,8 +48,9 @@ def draw_curve(result: Shrunk, longest: int) -> Drawing:
             ticks = {tick: f"{tick:,g}" for tick in round_ticks(0, 1.1 * max(costs), 5)}
             set_ticks(plot, _size_ticks(sizes), ticks)
             _line(plot, sizes, costs, [point.cases == result.cases for point in points], _COST)
-        note = "A hollow dot stands for a random few of the cases. A bar is a 95% interval."
-        drawing.text(44, HEIGHT - 6, note, 11, MUTED)
+        note = "A hollow dot was measured on only a sample of the cases. A bar is a 95% interval."
+        drawing.text(44, HEIGHT - 24, note, 11, MUTED)
+        drawing.sign(f"{counted(result.cases, 'case')}, {counted(result.calls, 'call')}, {result.date}")
     return drawing
 
 

@@ -14,6 +14,7 @@ from spot_diff_bench.runs.shrinking import Shrinking
 from spot_diff_bench.runs.size_search import CALLS_A_CASE, CURVE_CASES, ORIGINAL, Call
 from spot_diff_bench.scoring.intervals import Sample, estimate
 from spot_diff_bench.scoring.loss import least_images
+from spot_diff_bench.scoring.model import ReprArgs, Result
 from spot_diff_bench.stored.run import StoredRun
 
 _WEIGHED_CASES = 8
@@ -40,7 +41,7 @@ class Measured(BaseModel):
         return Sending(self.max_side, self.jpeg_quality)
 
 
-class Shrunk(BaseModel):
+class Shrunk(Result, BaseModel):
     """shrink.json."""
 
     format: int = FORMAT
@@ -68,6 +69,9 @@ class Shrunk(BaseModel):
 
     def __str__(self) -> str:
         return "\n".join(self.summary)
+
+    def __repr_args__(self) -> ReprArgs:
+        return [(name, getattr(self, name)) for name in ("model", "complete", "max_side", "jpeg_quality")]
 
 
 def summarise(source: Shrinking, run: StoredRun) -> Shrunk:
@@ -128,27 +132,34 @@ def _advice(result: Shrunk, source: Shrinking) -> Iterator[str]:
     if search.images < (needed := least_images(result.max_loss)):
         yield (
             f"Send the originals: only {counted(search.images, 'image')} got an answer to compare with, and "
-            f"showing a loss of at most {_points(result.max_loss)} takes {needed:,}. Read responses.jsonl."
+            f"showing a loss of at most {_share(result.max_loss)} takes {needed:,}. Read responses.jsonl."
         )
         return
     if not sending:
-        yield f"Send the originals: nothing smaller was shown to lose at most {_points(result.max_loss)}."
+        most = _share(result.max_loss)
+        yield f"Send the originals: nothing smaller was shown to lose at most {most} of the answers."
         yield "More cases, or a higher --max-loss, may show a smaller size to be safe."
         return
     before, after = result.measured[0], next(each for each in result.measured if each.sending == sending)
     gained = f" and gained {result.gained:,}" if result.gained else ""
-    lead = (
-        f"Send {sending}: it lost {result.lost:,} of {result.cases:,} answers{gained} "
-        f"(at most {_points(result.loss_bound)})"
+    yield (
+        f"Send {_in_words(sending)}. That lost {result.lost:,} of {result.cases:,} answers{gained}, so with "
+        f"95% confidence it loses at most {_share(result.loss_bound)} of all answers."
     )
     if before.cost and after.cost is not None:
         unit = "images" if all(len(case.images) == 1 for case in source.cases) else "calls"
-        lead += f", and costs {a_million(after.cost)} a million {unit} in place of {a_million(before.cost)}"
-    yield f"{lead}."
+        yield f"It costs {a_million(after.cost)} for a million {unit}, in place of {a_million(before.cost)}."
     yield from _savings(source, before, after)
     flags = {"--max-side": sending.max_side, "--jpeg-quality": sending.jpeg_quality}
     given = " ".join(f"{name} {value}" for name, value in flags.items() if value)
     yield f"To send that in a run, add {given}."
+
+
+def _in_words(sending: Sending) -> str:
+    size = f"{sending.max_side:,} px on their longer side" if sending.max_side else "their full size"
+    return f"images at {size}" + (
+        f", as JPEG of quality {sending.jpeg_quality}" if sending.jpeg_quality else ""
+    )
 
 
 def _savings(source: Shrinking, before: Measured, after: Measured) -> Iterator[str]:
@@ -157,7 +168,7 @@ def _savings(source: Shrinking, before: Measured, after: Measured) -> Iterator[s
     elif not before.input_tokens or after.input_tokens is None:
         yield "The adapter reports no tokens, so what the smaller size saves in money is not known."
     elif after.input_tokens < _NO_SAVING * before.input_tokens:
-        yield f"The size saves tokens: {after.input_tokens:,.0f} a call, not {before.input_tokens:,.0f}."
+        yield f"A call takes {after.input_tokens:,.0f} input tokens, in place of {before.input_tokens:,.0f}."
     else:
         yield (
             f"A smaller image saves no tokens with this model: it was billed {after.input_tokens:,.0f} a "
@@ -170,7 +181,7 @@ def _savings(source: Shrinking, before: Measured, after: Measured) -> Iterator[s
 
     weights = f"about {kilobytes(after.sending)} a call, where the originals take {kilobytes(ORIGINAL)}"
     if after.jpeg_quality:
-        yield f"The quality saves only bytes. The files take {weights}."
+        yield f"The JPEG quality saves bytes and no tokens. The files take {weights}."
     else:
         why = f"within {CALLS_A_CASE} calls a case" if source.search.ran_out else "at this size"
         yield f"No JPEG quality was shown to be safe {why}, so send PNG: {weights}."
@@ -183,13 +194,14 @@ def _reference(result: Shrunk, source: Shrinking) -> Iterator[str]:
     if not search.baseline:
         return
     if result.labelled:
-        yield f"On the originals the model scored {result.measured[0].score:.0%}, and the loss is from there."
+        yield f"On the originals the model scored {result.measured[0].score:.0%}, and losses count from that."
         return
     again = [call.case for call in search.calls if call.repeat]
     changed = sum(search.baseline[case] < 1 for case in again)
     yield (
-        "This measures agreement with the model's own answers on the originals, and not truth. Asked twice "
-        f"about {len(again):,} of those, it changed {counted(changed, 'answer')}, which is allowed for."
+        "With no labels, an answer counts as lost if it differs from the model's own on the original, which "
+        f"may be wrong too. Asked about {len(again):,} originals a second time, the model changed "
+        f"{counted(changed, 'answer')}. Such chance changes are allowed for."
     )
     answers = Counter(source.answer(Call(case, ORIGINAL)) for case in search.baseline)
     if (share := max(answers.values()) / answers.total()) >= _MOSTLY_ONE_ANSWER:
@@ -199,10 +211,9 @@ def _reference(result: Shrunk, source: Shrinking) -> Iterator[str]:
         )
 
 
-def _points(share: float) -> str:
+def _share(share: float) -> str:
     """Rounded up, since it is a bound."""
-    points = max(ceil(round(share * 1000, 6)), 0) / 10
-    return f"{points:g} point{'' if points == 1 else 's'}"
+    return f"{max(ceil(round(share * 1000, 6)), 0) / 10:g}%"
 
 
 def a_million(cost: float) -> str:

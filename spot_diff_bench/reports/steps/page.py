@@ -26,6 +26,7 @@ from spot_diff_bench.reports.html.runs import public_score
 from spot_diff_bench.reports.ranking.words import no_answer
 from spot_diff_bench.reports.steps.series import Course, Limits, Scores, step_in_words
 from spot_diff_bench.reports.templating import write_sheet
+from spot_diff_bench.reports.words import provenance
 from spot_diff_bench.scoring.limit_words import word_limit
 
 if TYPE_CHECKING:
@@ -67,7 +68,7 @@ def _draw_course(course: Course) -> Drawing:
     notes = _NOTES if course.limits else _NOTES[:1]
     description = f"Scores and limits against the training step. {course.verdict}"
     width, top = (_WIDTH - 2 * _MARGIN) / columns, 0
-    with new_drawing(_WIDTH, sum(heights) + 10 + 16 * len(notes), description) as drawing:
+    with new_drawing(_WIDTH, sum(heights) + 26 + 16 * len(notes), description) as drawing:
         for (heading, panels), height in zip(sections.items(), heights, strict=True):
             drawing.text(_MARGIN, top + 28, heading, 17, INK, bold=True)
             for place, panel in enumerate(panels):
@@ -77,6 +78,7 @@ def _draw_course(course: Course) -> Drawing:
             top += height
         for line, note in enumerate(notes):
             drawing.text(_MARGIN, top + 14 + 16 * line, note, 11, MUTED)
+        drawing.sign(provenance([run.score for _, run in course.runs]))
     return drawing
 
 

@@ -8,7 +8,7 @@ from rich.console import Console
 
 from spot_diff_bench.core.messages import counted
 from spot_diff_bench.reports.terminal.page import Page, Piece, figure
-from spot_diff_bench.reports.words import without_label
+from spot_diff_bench.reports.words import index_label, no_index, without_label
 from spot_diff_bench.runs.opening import shown_folder
 from spot_diff_bench.scoring.comparison import Comparison, Disagreement, Row, limit_name
 from spot_diff_bench.scoring.lineup import Gap
@@ -54,7 +54,7 @@ def _print_own_verdict(page: Page, own: Row) -> None:
     page.line((f"A has {out_of(own.a * gap.n, gap.n)} right, and B {out_of(own.b * gap.n, gap.n)}.", "bold"))
     words, style = _verdict(gap)
     if gap.verdict == "too close to call":
-        lead = f"Too close to call: A less B is {points(gap.difference)} ({points_between(gap.ci)})."
+        lead = f"Too close to call: A minus B is {points(gap.difference)} ({points_between(gap.ci)})."
         more = gap.cases_needed and counted(gap.cases_needed - gap.n, "more case")
         page.flow(f"{lead}{f' It would take about {more} to settle it.' if more else ''}".split())
     else:
@@ -64,12 +64,12 @@ def _print_own_verdict(page: Page, own: Row) -> None:
 
 def _print_verdict(page: Page, comparison: Comparison) -> None:
     page.line()
-    lead, index = f"VPI {comparison.profile}  ", comparison.vpi
+    index = comparison.vpi
     if gap := index.gap:
-        figures = f"A {index.a:.3f}  B {index.b:.3f}  ({gap.ci[0]:+.2f} to {gap.ci[1]:+.2f})  "
-        page.line((lead, "bold"), figures, _verdict(gap))
+        figures = f"  A {index.a:.3f}, B {index.b:.3f}  (A - B is {_interval(gap)})  "
+        page.line((index_label(comparison.profile), "bold"), figures, _verdict(gap))
     else:
-        page.flow(f"none ({index.why_none})".split(), lead=lead)
+        page.flow(no_index(comparison.profile, index.why_none).split())
     verdicts = {name: row.gap.verdict for name, row in comparison.tracks.items() if row.gap}
     for side, verdict in (("A", "better"), ("B", "worse")):
         if names := [name for name in verdicts if verdicts[name] == verdict]:
@@ -91,7 +91,7 @@ def _print_limits(page: Page, comparison: Comparison) -> None:
     names = list({**ours, **theirs})
     if names:
         page.line()
-        page.line(("Limits", "bold"), ("  each ratio with its own 95% interval", "dim"))
+        page.line(("Limits", "bold"), ("  (brackets hold a ratio's 95% interval)", "dim"))
     for name in names:
         lead = f"{name:{max(map(cell_len, names))}}  "
         if ratio := ratios.get(name):
@@ -110,7 +110,7 @@ def _print_limits(page: Page, comparison: Comparison) -> None:
 
 def _print_scores(page: Page, comparison: Comparison, all_cases: bool) -> None:
     details = all_cases or len(comparison.tracks) <= MOST_TRACKS_IN_DETAIL
-    rows = comparison.tracks | ({"VPI": comparison.vpi} if comparison.vpi.gap else {})
+    rows = comparison.tracks | ({"index": comparison.vpi} if comparison.vpi.gap else {})
     for heading, table in (("group", comparison.groups), ("track", rows)):
         if table:
             page.line()
@@ -120,21 +120,25 @@ def _print_scores(page: Page, comparison: Comparison, all_cases: bool) -> None:
                 left=(0, 5, 6),
                 wrap=(0, 6),
             )
-    page.line(("A table's intervals are paired by case, and hold together at 95%.", "dim"))
+    page.line(("With 95% confidence, every A - B in a table lies in its interval.", "dim"))
     for name, row in () if comparison.own else rows.items():
         if row.gap and row.gap.cases_needed and (details or row is comparison.vpi):
-            page.line((f"It would take about {row.gap.cases_needed:,} cases to settle {name}.", "dim"))
+            needed = f"about {row.gap.cases_needed:,} cases"
+            page.line((f"{name}: it would take {needed} to tell which run is better.", "dim"))
     if details:
         _print_disagreements(page, comparison.disagreements, all_cases)
     else:
-        page.line(("--all lists the cases scored differently, and what would settle each call.", "dim"))
+        page.line(("--all lists the cases that scored differently, and how many would settle a tie.", "dim"))
 
 
 def _gap_cells(row: Row) -> list[Piece]:
     if (gap := row.gap) is None:
         return ["", figure(row.a), figure(row.b), "", "", (row.why_none or "", "yellow")]
-    interval = f"{gap.ci[0]:+.2f} to {gap.ci[1]:+.2f}"
-    return [str(gap.n), figure(row.a), figure(row.b), f"{gap.difference:+.3f}", interval, _verdict(gap)]
+    return [str(gap.n), figure(row.a), figure(row.b), f"{gap.difference:+.3f}", _interval(gap), _verdict(gap)]
+
+
+def _interval(gap: Gap) -> str:
+    return f"{gap.ci[0]:+.2f} to {gap.ci[1]:+.2f}"
 
 
 def _print_disagreements(page: Page, cases: Sequence[Disagreement], all_cases: bool) -> None:

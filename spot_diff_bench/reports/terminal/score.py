@@ -16,7 +16,9 @@ from spot_diff_bench.reports.words import (
     cost_in_words,
     findings,
     index_is_guessing,
+    index_label,
     latency_in_words,
+    no_index,
     run_settings,
     too_easy,
     without_label,
@@ -24,7 +26,7 @@ from spot_diff_bench.reports.words import (
 from spot_diff_bench.scoring.floors import index_floor
 from spot_diff_bench.scoring.index import DEFAULT_PROFILE
 from spot_diff_bench.scoring.lineup import GATE_NOTE
-from spot_diff_bench.scoring.model import Interval, OwnScore, Score, TrackScore
+from spot_diff_bench.scoring.model import Interval, OwnScore, Score, Threshold, TrackScore
 from spot_diff_bench.scoring.own_words import (
     out_of,
     percent,
@@ -33,11 +35,19 @@ from spot_diff_bench.scoring.own_words import (
     share_in_words,
     worst_first,
 )
-from spot_diff_bench.tracks import get_track
+from spot_diff_bench.tracks import BUILT_IN, get_track
 from spot_diff_bench.tracks.probes.series import is_image_set
 
 _FAULTS = STATUSES[1:]
 MOST_GROUPS = 12
+_TABLE_NOTE = (
+    "The floor is what guessing earns, and n is the number of cases. An unparsed reply held no clear answer, "
+    "and a truncated one was cut off. Both score 0."
+)
+_LIMITS_NOTE = (
+    "A limit is the level at which the model is halfway between guessing and always right. "
+    "Brackets hold 95% intervals."
+)
 
 
 def print_score(
@@ -98,11 +108,13 @@ def _print_scores(page: Page, score: Score, details: bool) -> None:
     faults = ["no reply" if status == "error" and score.stopped_at_cap else status for status in _FAULTS]
     rows = [_track_row(name, track) for name, track in score.tracks.items()]
     page.table(["track", "score", "95% interval", "floor", "n", *faults], rows, left=(0, 1, 2), wrap=(0,))
+    page.flow(_TABLE_NOTE.split(), style="dim")
     if not score.complete:
-        page.line(("* partial: only the cases that got a reply", "yellow"))
+        page.line(("* This score is of only the cases that got a reply.", "yellow"))
     if from_prose := sum(track.from_prose or 0 for track in score.tracks.values()):
         answers = sum(track.status["answered"] for track in score.tracks.values())
-        page.line((f"Read from prose: {from_prose:,} of {counted(answers, 'answer')}.", "dim"))
+        said = f"{from_prose:,} of {counted(answers, 'answer')} had to be read from the reply's sentences."
+        page.line((said, "dim"))
     if not details:
         page.line(("`score --details` adds each track's metrics and levels.", "dim"))
         return
@@ -146,11 +158,11 @@ def _figures(table: Mapping[str, Any], joint: str) -> list[str]:
 def _print_index(page: Page, score: Score, profile: str, details: bool) -> None:
     index, detail = score.vpi[profile], score.vpi_details[profile]
     if index is None or detail.ci95 is None:
-        page.flow(f"none ({detail.why_null})".split(), lead=f"VPI {profile}  ")
+        page.flow(no_index(profile, detail.why_null).split())
     else:
         page.line(
-            (f"VPI {profile}  {index:.3f}", "bold"),
-            f"  ({_range(detail.ci95)})  floor {index_floor(score, profile):.3f}",
+            (f"{index_label(profile)}  {index:.3f}", "bold"),
+            f" ({_range(detail.ci95)}); guessing earns {index_floor(score, profile):.3f}",
             (f"  {GUESSING}" if index_is_guessing(score, profile) else "", "bold yellow"),
         )
     if details or index is None:
@@ -174,16 +186,28 @@ def _print_limits(page: Page, score: Score, column: int, details: bool) -> None:
     folded = [] if details or score.eyechart else unfit
     if found or on_images:
         page.line()
-        page.line(("Limits", "bold"), ("  halfway from guessing to always right, with 95% intervals", "dim"))
+        page.line(("Limits", "bold"))
+        page.flow(_LIMITS_NOTE.split(), style="dim")
     for name in (name for name in found if name not in folded):
         for place, limit in enumerate(found[name]):
             style = "dim" if limit.crossing == "no_fit" else ""
             words = without_label(limit.text, name).split()
             page.flow(words, lead=f"{'' if place else name:{column}}   ", style=style)
     if folded:
-        page.flow(f"No fit for {', '.join(folded)}. `score --details` says why.".split(), style="dim")
+        said = f"No limit could be estimated for {', '.join(folded)}. `score --details` says why."
+        page.flow(said.split(), style="dim")
+    if simple := [name for name in found if any(_is_simple(name, limit) for limit in found[name])]:
+        said = (
+            f"Measured in a simple form, with plain pictures and one-word answers: {', '.join(simple)}. "
+            "Such a limit does not compare with that of the standard form."
+        )
+        page.flow(said.split(), style="dim")
     for images in on_images:
         _print_image_set(page, images, column)
+
+
+def _is_simple(track: str, limit: Threshold) -> bool:
+    return limit.level is not None and track in BUILT_IN and limit.series == get_track(track).simple_series
 
 
 def _print_image_set(page: Page, images: ImageSet, column: int) -> None:
