@@ -1,4 +1,4 @@
-"""Fill in a new split's digests in the freeze. For maintainers: see docs/VERSIONING.md.
+"""Fill in a new split's digests in the freeze. For maintainers: see docs/architecture.md.
 
 python scripts/freeze.py hard
 """

@@ -38,7 +38,7 @@ def write_pages(root: Path, entries: Sequence[Entry]) -> list[Path]:
     boards, limits = make_boards(entries), make_limits_board(entries)
     markdown, site = root / MARKDOWN_FILE, root / SITE_FOLDER
     facts = {"limits": limits, "entries": {entry.slug: entry for entry in entries}}
-    beside_docs = (root / ".." / "docs" / "leaderboard.md").is_file()
+    beside_docs = (root / ".." / "docs" / "comparing.md").is_file()
     write_whole(markdown, _render("leaderboard.md.jinja", boards, beside_docs=beside_docs, **facts))
     write_whole(site / "index.html", _render("index.html.jinja", boards, **facts))
     _write_chart(site / CHART_FILES[0], limits)

@@ -5,12 +5,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spot_diff_bench import InputError, parse_reply
-from tests.support.docs import table
 from tests.support.facts import COORDS
 
 quick = settings(derandomize=True, deadline=None, max_examples=100, database=None)
 SIZE = (896, 672)
-KINDS = [row[0].strip("`") for row in table("docs/replies.md", "kind")]
+KINDS = (
+    *("integer", "number", "date", "choice", "label", "yes_no", "side", "color"),
+    *("text", "phrase", "point", "boxes", "ui_change"),
+)
 TYPES = {"integer": int, "number": int | float, "boxes": list, "point": list, "ui_change": dict}
 FRAGMENTS = (
     *(

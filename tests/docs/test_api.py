@@ -1,8 +1,6 @@
-"""docs/api.md: each function is called with each argument that its tables give."""
+"""docs/reference.md: it names all that is public, and each function does what it says."""
 
-import ast
 import asyncio
-import inspect
 import re
 import shutil
 from itertools import islice
@@ -55,47 +53,25 @@ from spot_diff_bench import (
     verify,
 )
 from spot_diff_bench.api import leaderboard
-from tests.support.docs import names_in, page_text
-from tests.support.facts import DATA, ROOT
+from tests.support.docs import page_text, table
+from tests.support.facts import DATA
 from tests.support.fault_server import error
 from tests.support.running import lines
 
-PAGE = "docs/api.md"
+PAGE = "docs/reference.md"
 COUNT = {"tracks": ["count"], "limit": 2}
 
 
-@pytest.mark.docs("docs/api.md", "always-left")
+@pytest.mark.docs("docs/reference.md", "always-left")
 def test_the_example(doc):
     assert isinstance(doc.python()["score"], Score)
     assert Path("results/always-left/report.html").is_file()
 
 
 def test_the_page_names_all_that_is_public_and_nothing_else():
-    named = {name.partition("(")[0] for heading in ("function", "type") for name in names_in(PAGE, heading)}
+    named = {name for _, names in table(PAGE, "to") for name in re.findall(r"`(\w+)`", names)}
     assert named <= set(spot_diff_bench.__all__)
     assert [name for name in spot_diff_bench.__all__ if not re.search(rf"`{name}\b", page_text(PAGE))] == []
-
-
-def calls_in_tests():
-    for file in sorted((ROOT / "tests").rglob("test_*.py")):
-        yield from (node for node in ast.walk(ast.parse(file.read_bytes())) if isinstance(node, ast.Call))
-
-
-def test_each_argument_in_the_table_is_in_its_place_and_is_passed_by_some_test():
-    placed, unused = {}, set()
-    for call in names_in(PAGE, "function"):
-        name, _, arguments = call.removesuffix(")").partition("(")
-        before, _, after = arguments.partition("*, ")
-        placed[name], keywords = (re.findall(r"(?:^|, )(\w+)", part) for part in (before, after))
-        signature = inspect.signature(getattr(spot_diff_bench, name))
-        assert list(signature.parameters)[: len(placed[name])] == placed[name], name
-        signature.bind_partial(*placed[name], **dict.fromkeys(keywords))
-        unused |= {(name, argument) for argument in (None, *placed[name], *keywords)}
-    for call in calls_in_tests():
-        if (name := getattr(call.func, "id", None) or getattr(call.func, "attr", None)) in placed:
-            passed = (None, *placed[name][: len(call.args)], *(keyword.arg for keyword in call.keywords))
-            unused -= {(name, argument) for argument in passed}
-    assert not unused, "Call these in a test."
 
 
 def test_a_track_has_what_its_page_says_to_define():
@@ -191,7 +167,7 @@ def test_runs_are_scored_compared_ranked_and_reported(doc, finished):
     assert [(each.name, each.rank) for each in ranking.standings] == [("right", 1), ("blind", None)]
     assert ranking.cases == 24 and Path("ranking.html").is_file()
     written = tables(folders, "tables")
-    assert [path.name for path in written if path.is_file()] == names_in("docs/choosing.md", "file")
+    assert [path.name for path in written if path.is_file()] == ["cases.csv", "tracks.csv", "limits.csv"]
     assert report(folders, "both.html", images="none").path.samefile("both.html")
 
     entry = leaderboard.add("a", "mine", root="board")

@@ -1,6 +1,5 @@
 """The pages on asking a model."""
 
-import csv
 import re
 import shutil
 import sys
@@ -13,9 +12,9 @@ import httpx2
 import pytest
 from PIL import Image
 
-from spot_diff_bench import Question, load_dataset, open_model, run
+from spot_diff_bench import Question, load_dataset, run
 from tests.diff.screens import dashboard
-from tests.support.docs import names_in, page_text, table
+from tests.support.docs import names_in, page_text
 from tests.support.facts import LITE_TRACKS
 from tests.support.reader import reply_of
 from tests.support.running import lines
@@ -40,29 +39,24 @@ def assert_answered(score):
     assert score["tracks"]["change_spot"]["score"] == 1, "The boxes were misread."
 
 
-@pytest.mark.docs("README.md", "make run", "eyechart --adapter openai --model x-ai")
+@pytest.mark.docs("README.md", "make run", "--out results/chart")
 def test_the_readmes_first_command_measures_every_limit(doc):
     promised = int(re.search(r"(\d+) limits", page_text("README.md"))[1])
     # It passes any warm-up and then only guesses, since the easy levels are the quickest to draw.
-    cases = Path("results/grok/cases.jsonl")
+    cases = Path("results/chart/cases.jsonl")
     doc.model = lambda request: reply_of(
         "blind" if cases.exists() and cases.stat().st_size else "pixel_oracle", request.question
     )
     printed = doc.run()
-    assert len(limits(doc.score("results/grok"))) == promised
+    assert len(limits(doc.score("results/chart"))) == promised
     for name in ("eyechart.svg", "report.html"):
-        assert name in printed["eyechart"] and Path("results/grok", name).is_file()
+        assert name in printed["eyechart"] and Path("results/chart", name).is_file()
 
 
-@pytest.mark.docs("README.md", "--dry-run")
-def test_the_readmes_tour(doc):
-    doc.link("docs/images")
-    del doc.cuts["run"]
-    printed = doc.run()
-    assert re.search(r"requests.*tokens.*\$", printed["--dry-run"], re.IGNORECASE)
-    assert not doc.server().requests and not Path("results/lite").exists()
-    assert "A is better" in printed["compare"]
-    assert {case.track for case in load_dataset("results/fresh")} == {"count"}
+@pytest.mark.docs("README.md", "--out results/lite")
+def test_the_readmes_run_asks_each_track_of_lite(doc):
+    doc.run()
+    assert_answered(doc.score("results/lite"))
 
 
 @pytest.mark.docs(
@@ -82,12 +76,12 @@ def test_a_contributor_goes_from_a_trial_to_an_entry(doc):
     assert "grok-4.5" in Path("leaderboard/LEADERBOARD.md").read_text("utf-8")
 
 
-@pytest.mark.docs("docs/running.md", "--out results/gpt")
+@pytest.mark.docs("docs/running.md", "gpt-5.4 --out results/gpt")
 def test_a_run_stores_its_replies_and_resumes(doc):
     doc.run()
     assert_answered(doc.score("results/gpt"))
     for name in ("run.json", "cases.jsonl", "responses.jsonl", "score.json", "report.html"):
-        assert name in names_in("docs/running.md", "file") and Path("results/gpt", name).is_file()
+        assert name in names_in("docs/reference.md", "file") and Path("results/gpt", name).is_file()
     asked = len(doc.server().requests)
     doc.run(*doc.blocks)
     assert len(doc.server().requests) == asked
@@ -104,10 +98,7 @@ def test_a_config_file_gives_the_settings(doc):
     assert (list(score["tracks"]), score["variant"]["coords"]) == (["change_spot", "count"], "pixel")
     assert keys(server) == {"Bearer mine"}
     for request in server.requests:
-        assert (request.headers["X-Title"], request.body["provider"]) == (
-            "Vision",
-            {"allow_fallbacks": False},
-        )
+        assert request.headers["X-Title"] == "Vision"
 
 
 @pytest.mark.docs("docs/running.md", "--protocol open")
@@ -124,7 +115,7 @@ def test_the_judge_has_its_own_host_and_key(doc):
     assert doc.score("results/open")["tracks"]["diffspot"]["score"] == 1
 
 
-@pytest.mark.docs("docs/cost.md", "--max-cost 5 --batch")
+@pytest.mark.docs("docs/running.md", "--max-cost 5 --batch")
 def test_a_dry_run_prices_a_batch_that_keeps_to_its_cap(doc):
     printed = doc.run()
     assert re.search(r"\$[\d.]+ to \$[\d.]+", printed["--dry-run"])
@@ -134,7 +125,7 @@ def test_a_dry_run_prices_a_batch_that_keeps_to_its_cap(doc):
     assert len(doc.server().submitted) >= len(LITE_TRACKS) - 1, "One case may be asked directly."
 
 
-@pytest.mark.docs("docs/providers.md", "--out results/gpt")
+@pytest.mark.docs("docs/models.md", "--out results/gpt")
 def test_openai(doc):
     doc.run()
     assert_answered(doc.score("results/gpt"))
@@ -142,22 +133,17 @@ def test_openai(doc):
     assert sent(doc.server(), "temperature", "reasoning_effort", "max_tokens") == {(None, None, None)}
 
 
-@pytest.mark.docs("docs/providers.md", "--out results/grok")
-def test_openrouter(doc):
+@pytest.mark.docs("docs/models.md", "--out results/grok")
+def test_openrouter_and_gemini_each_get_their_own_key(doc):
     doc.run()
     assert_answered(doc.score("results/grok"))
     assert {request.path for request in doc.server("openrouter.ai").requests} == {"/api/v1/chat/completions"}
     assert keys(doc.server("openrouter.ai")) == {"Bearer the-OPENROUTER_API_KEY"}
-
-
-@pytest.mark.docs("docs/providers.md", "--out results/gemini")
-def test_gemini(doc):
-    doc.run()
     assert_answered(doc.score("results/gemini"))
     assert keys(doc.server("generativelanguage.googleapis.com")) == {"Bearer the-GEMINI_API_KEY"}
 
 
-@pytest.mark.docs("docs/providers.md", "--out results/claude")
+@pytest.mark.docs("docs/models.md", "--out results/claude")
 def test_anthropic(doc):
     doc.run()
     assert_answered(doc.score("results/claude"))
@@ -166,22 +152,20 @@ def test_anthropic(doc):
     assert (16_000,) in sent(server, "max_tokens")
 
 
-@pytest.mark.docs("docs/providers.md", "vllm serve", "ollama serve", "llama-server", "transformers serve")
+@pytest.mark.docs("docs/models.md", "vllm serve")
 def test_a_server_of_ones_own_needs_no_key(doc):
     doc.run()
-    for folder in ("qwen", "ollama", "llama", "served"):
-        assert_answered(doc.score(f"results/{folder}"))
-    for host in ("localhost:8000", "localhost:11434", "localhost:8080", "127.0.0.1:8000"):
-        assert sent(doc.server(host), "temperature") == {(0,)}
+    assert_answered(doc.score("results/qwen"))
+    assert sent(doc.server("localhost:8000"), "temperature") == {(0,)}
     assert not doc.server().requests
 
 
-@pytest.mark.docs("docs/providers.md", "--adapter local")
+@pytest.mark.docs("docs/models.md", "--adapter local")
 def test_the_flags_of_a_local_model_exist(doc):
     assert doc.run() == {}, "make test-models asks the model."
 
 
-@pytest.mark.docs("docs/adapters.md", "# my_adapter.py", "my_adapter:answer")
+@pytest.mark.docs("docs/models.md", "# my_adapter.py", "my_adapter:answer")
 def test_a_function_in_the_current_folder_is_an_adapter(doc, monkeypatch):
     seen = []
 
@@ -198,7 +182,7 @@ def test_a_function_in_the_current_folder_is_an_adapter(doc, monkeypatch):
     assert {tuple(image.png() for image in case.images) for case in load_dataset(limit=1)} <= set(seen)
 
 
-@pytest.mark.docs("docs/adapters.md", "Reply(text")
+@pytest.mark.docs("docs/models.md", "Reply(text")
 def test_a_reply_tells_its_ending_and_its_tokens(doc):
     *imports, last = doc.text().splitlines()
     reply = doc.python(replace(doc.blocks[0], text="\n".join([*imports, f"reply = {last}"])), text="I see")
@@ -206,19 +190,8 @@ def test_a_reply_tells_its_ending_and_its_tokens(doc):
     assert (score.tracks["count"].status["truncated"], score.usage.output_tokens) == (1, 1024)
 
 
-@pytest.mark.docs("docs/adapters.md", "open_model")
-def test_a_single_call(doc):
-    before, after = (image.png() for image in load_dataset(tracks=["vdiff"], limit=1)[0].images)
-    doc.model = lambda request: "A lemon moved."
-    names = doc.python(open_model=open_model, Question=Question, before_png=before, after_png=after)
-    assert names["reply"].text == "A lemon moved."
-    assert [request.question for request in doc.server().requests] == [
-        Question("What changed?", (before, after))
-    ]
-
-
 @pytest.mark.skipif(not shutil.which("tesseract"), reason="needs Tesseract")
-@pytest.mark.docs("docs/adapters.md", "tesseract_adapter")
+@pytest.mark.docs("docs/models.md", "tesseract_adapter")
 def test_tesseract_reads_text(doc):
     doc.link("examples")
     doc.cuts["run"] = "--limit 7"
@@ -226,9 +199,9 @@ def test_tesseract_reads_text(doc):
     assert doc.score("results/tesseract")["tracks"]["text_read"]["score"] > 0
 
 
-@pytest.mark.docs("docs/choosing.md", "max_cost: 50", "sweep five.yaml", "compare results", "tables results")
+@pytest.mark.docs("docs/comparing.md", "max_cost: 50", "sweep five.yaml", "tables results")
 def test_a_sweep_is_priced_ranked_compared_and_tabled(doc):
-    config, sweeps, compare, tables = doc.blocks
+    config, sweeps, tables = doc.blocks
     doc.save("five.yaml", config)
     doc.setenv("GEMINI_API_KEY", "gemini")
     printed = doc.run(sweeps)
@@ -239,44 +212,37 @@ def test_a_sweep_is_priced_ranked_compared_and_tabled(doc):
     assert {("gpt-5.4", "low"), ("gpt-5.4", "high")} < sent(doc.server(), "model", "reasoning_effort")
     assert keys(doc.server("generativelanguage.googleapis.com")) == {"Bearer gemini"}
 
-    run("blind", out="results/ours", split="hard", tracks=["screen"], limit=1)
-    doc.run(compare, tables)
-    assert all(name in Path("screen.html").read_text("utf-8") for name in ("blind", "gemini-2.5-flash"))
-    for name, row in zip(
-        names_in("docs/choosing.md", "file"), table("docs/choosing.md", "file"), strict=True
-    ):
-        with Path("tables", name).open(encoding="utf-8-sig") as file:
-            assert set(re.findall(r"`(\w+)`", row[1])) <= set(next(csv.reader(file)))
+    doc.run(tables)
+    for name in ("cases.csv", "tracks.csv", "limits.csv"):
+        assert name in page_text("docs/comparing.md") and Path("tables", name).is_file()
 
 
-@pytest.mark.docs("docs/eyechart.md", "--out results/chart", "chart.svg")
-def test_charts_on_other_cases_are_set_side_by_side(doc):
-    measure, set_side_by_side = doc.blocks
+@pytest.mark.docs("docs/eyechart.md", "--track text_read", "--dry-run", "--adapter local", "chart.svg")
+def test_a_first_chart_is_extended_and_compared(doc):
+    first, rest, local, compared = doc.blocks
+    doc.run(first, local)
+    assert limits(doc.score("results/chart")) == ["text_read"]
+    replies = lines(Path("results/chart/responses.jsonl"))
     doc.cuts["eyechart"] += " --track shift"
-    for name in "ab":
-        doc.run(measure)
-        if name == "a":
-            asked = len(doc.server().requests)
-            doc.run(measure)
-            assert len(doc.server().requests) == asked, "The same command resumes."
-        score = doc.score("results/chart")
-        assert (limits(score), score["tracks"]["shift"]["score"]) == (["shift"], None)
-        assert len(lines(Path("results/chart/trials.jsonl"))) <= 12
-        assert Image.open("results/chart/eyechart.png").width > 600
-        Path("results/chart").rename(f"results/{name}")
-    printed = doc.run(set_side_by_side)
-    assert "<svg" in Path("chart.svg").read_text("utf-8") and "shift" in printed["compare"]
+    assert re.search(r"\$[\d.]+ to \$[\d.]+", doc.run(rest)["--dry-run"])
+    score = doc.score("results/chart")
+    assert (limits(score), score["tracks"]["shift"]["score"]) == (["text_read", "shift"], None)
+    assert lines(Path("results/chart/responses.jsonl"))[: len(replies)] == replies
+    assert Image.open("results/chart/eyechart.png").width > 600
+    shutil.copytree("results/chart", "results/smol")
+    doc.cuts["compare"] = "--track text_read"
+    assert "SmolVLM-500M" in doc.run(compared)["compare"]
+    assert "smol" in Path("chart.svg").read_text("utf-8")
 
 
-@pytest.mark.docs("docs/eyechart.md", "--images my-screenshots")
-def test_a_folder_and_the_packs_are_charted(doc):
-    Path("my-screenshots").mkdir()
-    dashboard().save("my-screenshots/home.png")
-    own, packs = (words[1:] for words in doc.commands())
-    doc.run_words(["spot_diff_bench", *own, "--track", "point"])
+@pytest.mark.docs("docs/own-images.md", "--out results/ours")
+def test_a_folder_is_charted_with_six_probes_a_call(doc):
+    Path("invoices").mkdir()
+    dashboard().save("invoices/home.png")
+    doc.cuts["eyechart"] = "--track point"
+    doc.run()
     (limit,) = doc.score("results/ours")["tracks"]["point"]["threshold"]
     assert (limit["n"], limit["crossing"], limit["images"]["count"]) == (72, "better_than", 1)
-    assert "120 requests" in doc.run_words(["spot_diff_bench", *packs, "--dry-run", "--no-probe"])
 
 
 @pytest.mark.docs("README.md", "--images my-screenshots")

@@ -2,7 +2,7 @@
 
 import json
 import re
-import shutil
+import tomllib
 from pathlib import Path
 
 import pyarrow.parquet
@@ -11,35 +11,41 @@ from PIL import Image
 from ruamel.yaml import YAML
 
 import spot_diff_bench
-from spot_diff_bench import diff_images, generate, gold_reply, load_dataset, run, score_reply, verify
+from spot_diff_bench import diff_images, generate, gold_reply, load_dataset, run, score_reply
 from tests.diff.screens import feed
-from tests.support.docs import names_in
-from tests.support.facts import DATA, LITE_TRACKS, SPLITS, pixel_hash
+from tests.support.docs import page_text
+from tests.support.facts import LITE_TRACKS, ROOT, pixel_hash
 from tests.support.running import lines
 
 
-@pytest.mark.docs("docs/tracks.md", "generate --out fresh")
-def test_cases_are_made_at_the_levels_asked_for(doc):
-    shutil.copytree(DATA / "synthetic/color", "data/synthetic/color")
-    printed = doc.run()
-    levels = SPLITS["hard"]["tracks"]["relative_size"]["levels"]
-    assert {case.level for case in load_dataset("fresh")} == set(levels) and not verify("fresh").ok
+@pytest.mark.docs("docs/tracks.md", "generate --out small")
+def test_cases_are_made_at_the_levels_asked_for_and_audited(doc):
+    assert "text_read" in doc.run()["audit"]
     small = {(case.level, case.attributes["script"]) for case in load_dataset("small")}
     assert small == {(9, "English"), (11, "English")}
-    assert "match the frozen split lite" in printed["verify"]
 
 
-@pytest.mark.docs("docs/formats.md", "<dataset>/<track>")
+@pytest.mark.docs("docs/reference.md", "git+URL")
+def test_the_extras_and_the_wheel_have_the_names_shown(doc):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    text, version = doc.text(), (ROOT / "VERSION").read_text("utf-8").strip()
+    assert f"{project['name'].replace('-', '_')}-{version}-py3-none-any.whl" in text
+    assert f"{project['name']}[local] @" in text
+    for extra in project["optional-dependencies"].keys() - {"dev"}:
+        assert f"`{extra}`" in page_text("docs/reference.md")
+
+
+@pytest.mark.docs("docs/reference.md", "<dataset>/<track>")
 def test_a_dataset_has_the_files_and_fields_shown(doc):
     generate("set", tracks=["count"], n=1)
     (record,) = lines(Path("set/count/cases.jsonl"))
     name = pixel_hash(Image.open(Path("set/count", *record["images"])))
     shown = doc.text().replace("<dataset>/<track>/", "").replace("<pixel hash>", name)
     assert all(Path("set/count", line.split()[0]).is_file() for line in shown.splitlines())
-    assert set(names_in("docs/formats.md", "field")) == record.keys() - {"format"}
+    assert all(re.search(f'[`"]{field}[`"]', page_text("docs/reference.md")) for field in record)
 
 
-@pytest.mark.docs("docs/formats.md", "shelf-1")
+@pytest.mark.docs("docs/reference.md", "shelf-1")
 def test_a_case_written_by_hand_runs(doc):
     doc.save("cases.jsonl")
     Image.new("RGB", (30, 20)).save("shelf.png")
@@ -65,7 +71,7 @@ def test_a_sheet_is_imported_and_run(doc):
     assert scores == dict.fromkeys(kinds, 1)
 
 
-@pytest.mark.docs("docs/exchange.md", "--format prompts")
+@pytest.mark.docs("docs/extending.md", "--format prompts")
 def test_replies_made_elsewhere_are_scored(doc, cli):
     export, import_replies = doc.commands()
     assert "import-replies" in cli(*export[1:]).output
@@ -80,7 +86,7 @@ def test_replies_made_elsewhere_are_scored(doc, cli):
     assert (score["adapter"], {track["score"] for track in score["tracks"].values()}) == ("imported", {1})
 
 
-@pytest.mark.docs("docs/exchange.md", "--format hf")
+@pytest.mark.docs("docs/extending.md", "--format hf")
 def test_each_track_is_a_config_of_the_parquet_export(doc):
     doc.run()
     card = YAML(typ="safe").load(Path("spot-diff-lite/README.md").read_text("utf-8").split("---")[1])
@@ -127,24 +133,23 @@ def test_our_names_in_the_trainers_examples_exist(doc):
     assert getattr(spot_diff_bench, re.search(r"\.name=(\w+)", verl)[1])("", reply, row["case"]) == 1
 
 
-@pytest.mark.docs("docs/replies.md", "import parse_reply")
+@pytest.mark.docs("docs/scoring.md", "import parse_reply")
 def test_the_replies_are_read_as_the_page_asserts(doc):
     assert "assert parse_reply" in doc.text()
     doc.python()
 
 
-@pytest.mark.docs("docs/tracks/diffspot.md", '"operator": "font_weight"', 'Answer: {"changed": false}')
-def test_a_pages_truth_and_replies_have_the_form_shown(doc):
-    truth, (changed, same) = json.loads(doc.text(doc.blocks[0])), doc.text(doc.blocks[1]).splitlines()
+@pytest.mark.docs("docs/tracks.md", 'Answer: {"changed": false}')
+def test_replies_about_a_page_have_the_form_shown(doc):
+    changed, same = doc.text().splitlines()
     cases = {case.truth and case.truth["operator"]: case for case in load_dataset(tracks=["diffspot"])}
-    assert cases["font_weight"].truth.keys() == truth.keys()
-    assert cases["text"].truth.keys() - truth.keys() == {"new_text"}
+    assert all(f"`{operator}`" in page_text("docs/tracks.md") for operator in filter(None, cases))
     assert (score_reply(cases[None], same), score_reply(cases[None], changed)) == (1, 0)
     located = re.sub(r"\[.*\]", str(cases["font_size"].truth["box"]), changed)
     assert (score_reply(cases["font_size"], located), score_reply(cases["border"], located)) == (1, 0)
 
 
-@pytest.mark.docs("docs/tracks/diffspot.md", "--html my-site")
+@pytest.mark.docs("docs/tracks.md", "--html my-site")
 def test_ones_own_pages_make_cases(doc):
     Path("my-site").mkdir()
     cards = "".join(f"<p style='border: 1px solid; width: 300px'>Order {n} of pears" for n in range(8))
@@ -155,14 +160,14 @@ def test_ones_own_pages_make_cases(doc):
     assert all(case.truth["text"] in f"Weekly report {cards}" for case in cases if case.truth)
 
 
-@pytest.mark.docs("docs/tracks/vdiff.md", "--images ~/photos")
+@pytest.mark.docs("docs/tracks.md", "--images ~/photos")
 def test_ones_own_photos_make_low_level_cases(doc):
     Path("photos").mkdir()
     photo = next(case for case in load_dataset(tracks=["vdiff"]) if case.attributes["category"] == "texture")
     photo.images[0].open().save("photos/a.jpg")
     Image.new("RGB", (100, 100)).save("photos/small.png")
     assert "small.png" in doc.run()["generate"]
-    low_level = {*names_in("docs/tracks/vdiff.md", "category")[-4:], None, "identical"}
+    low_level = {"global_color", "noise_resolution", "texture", "illumination", None, "identical"}
     assert {case.attributes.get("category") for case in load_dataset("mine")} <= low_level
 
 

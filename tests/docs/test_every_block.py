@@ -12,11 +12,12 @@ from tests.support.docs import PAGES, block, blocks, page_text
 from tests.support.facts import ROOT
 
 WITHOUT_A_TEST = {
+    ("README.md", "reads digits"): "Output, which is tested with that of docs/eyechart.md.",
     ("docs/architecture.md", "──"): "A diagram.",
-    ("docs/statistics.md", "P(x) ="): "A formula. tests/scoring simulates observers that follow it.",
+    ("docs/scoring.md", "P(x) ="): "A formula. tests/scoring simulates observers that follow it.",
 }
 OTHERS_FLAGS = {
-    "docs/extending.md": {"--include_path", "--tasks", "--model_args"},
+    "docs/models.md": {"--mmproj"},
     "docs/screenshots.md": {
         *("--body-file", "--update-snapshots"),
         *("--matchingThreshold", "--thresholdPixel", "--thresholdRate"),

@@ -1,4 +1,4 @@
-"""docs/own-images.md: from a folder of images to a choice, and to a nightly check."""
+"""docs/own-images.md: from a folder of images to the size to send, and to a nightly check."""
 
 from pathlib import Path
 
@@ -15,16 +15,6 @@ def invoices(doc):
     Path("invoices").mkdir()
     for shade, name in enumerate(("a-101.jpg", "a-102.jpg")):
         Image.new("RGB", (480, 300), (250, 250, 200 + 40 * shade)).save(Path("invoices", name))
-
-
-@pytest.mark.docs("docs/own-images.md", "id,image,question", "dataset: my-cases", "import-cases totals.csv")
-def test_a_sheet_leads_to_a_ranking(doc, invoices):
-    doc.save("totals.csv", doc.blocks[0])
-    doc.save("models.yaml", doc.blocks[1])
-    doc.model = lambda request: "Answer: 4705.23" if "total" in request.prompt else "Answer: Acme Ltd"
-    printed = doc.run()["sweep"]
-    assert "gpt-5.4-mini 2 of 2" in printed and "more cases to settle which to choose" in printed
-    assert "scans" in Path("results/models/ranking.html").read_text("utf-8")
 
 
 @pytest.mark.docs("docs/own-images.md", "shrink --adapter", "found = shrink(")

@@ -95,7 +95,7 @@ def test_the_test_split_is_fetched_once_and_then_works_offline(tmp_path, split):
         assert not hub.fetched
 
 
-@pytest.mark.docs("docs/exchange.md", "hf:tencent/DiffSpot")
+@pytest.mark.docs("docs/extending.md", "hf:tencent/DiffSpot")
 def test_a_run_on_the_hubs_data_writes_predictions(doc, tmp_path):
     with serving({"data/test-00000-of-00001.parquet": [changed(1)]}, tmp_path) as (_, settings):
         for name, value in (settings | {"HF_HUB_OFFLINE": "0"}).items():

@@ -56,7 +56,7 @@ def stamps(folder):
     return {path.name: path.stat().st_mtime_ns for path in folder.iterdir()}
 
 
-@pytest.mark.docs("docs/exchange.md", "--executor ray")
+@pytest.mark.docs("docs/extending.md", "--executor ray")
 def test_a_killed_worker_loses_nothing_and_ray_keeps_to_loopback(doc, proxy, cli):
     doc.cuts["generate"] = "--n 103 --workers 1"
     ((program, *flags),) = doc.commands()

@@ -13,6 +13,6 @@ COORDS = ("pixel", "norm1000", "norm1000_yx", "norm1")
 
 
 def pixel_hash(image):
-    """As docs/formats.md defines it."""
+    """As docs/reference.md defines it."""
     data = f"{image.width}x{image.height}:".encode() + image.convert("RGB").tobytes()
     return hashlib.sha256(data).hexdigest()[:24]

@@ -1,4 +1,4 @@
-"""The simple forms. docs/tracks/simple.md describes each."""
+"""The simple forms. docs/tracks.md describes each."""
 
 import math
 from collections.abc import Iterable
