@@ -2,7 +2,7 @@
 
     python benchmarks/statistics_simulation.py [--runs 1000] [--seed 0]
 
-It calls the functions that `score` and `compare` call, and prints the tables of benchmarks/README.md. It exits
+It calls the functions that `score` and `compare` call, and prints the table in README.md. It exits
 1 if any observer's intervals cover its truth under 92% of the time, or equal observers are told apart over 6%
 of the time.
 """

@@ -57,7 +57,6 @@ def assert_printed(shown, printed):
 
 @pytest.mark.docs("docs/eyechart.md", "$ spot_diff_bench score")
 def test_the_first_charts_lines_and_the_readmes_are_the_stored_runs(doc):
-    doc.cuts["score"] = "--track change_spot --track text_read --track color --track tint"
     printed = doc.run()["score"]
     assert_printed(doc.blocks[0].text, printed)
     assert_printed(block("README.md", "reads digits").text, printed)
