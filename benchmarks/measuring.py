@@ -1,6 +1,7 @@
-"""The wall time of a command, and the memory of all its processes."""
+"""The wall time of a command, and the CPU time and memory of all its processes."""
 
 import contextlib
+import os
 import subprocess
 import sys
 import threading
@@ -14,6 +15,7 @@ import psutil
 @dataclass(frozen=True)
 class Measurement:
     seconds: float
+    cpu_seconds: float
     samples_mb: list[float]
 
     @property
@@ -30,15 +32,16 @@ def measure(command: Sequence[str], every: float = 0.5, quiet: bool = True) -> M
         while not ended.wait(every):
             samples.append(memory_of(process))
 
-    start = time.perf_counter()
+    start, before = time.perf_counter(), os.times()
     process = psutil.Popen(command, stdout=subprocess.DEVNULL if quiet else None)
     threading.Thread(target=watch, daemon=True).start()
     process.communicate()
-    seconds = time.perf_counter() - start
+    seconds, after = time.perf_counter() - start, os.times()
     ended.set()
     if process.returncode:
         sys.exit(f"Exit code {process.returncode}: {' '.join(command)}")
-    return Measurement(seconds, samples)
+    cpu = after.children_user + after.children_system - before.children_user - before.children_system
+    return Measurement(seconds, cpu, samples)
 
 
 def memory_of(process: psutil.Process) -> float:

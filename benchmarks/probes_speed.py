@@ -12,21 +12,12 @@ from statistics import median
 
 import numpy as np
 from measuring import measure
-from PIL import Image
+from speed_inputs import tiled
 
-from spot_diff_bench.tracks.probes.series import PROBES, pack_files
+from spot_diff_bench.tracks.probes.series import PROBES
 from spot_diff_bench.tracks.probes.survey import probe_forms
 
 CHART = [sys.executable, "-m", "spot_diff_bench", "eyechart", "--adapter", "blind", "--seed", "1"]
-
-
-def tiled(pack: str, size: tuple[int, int], first: int = 0) -> Image.Image:
-    """Real images side by side, so that a large one has detail everywhere."""
-    image, files = Image.new("RGB", size), pack_files(pack)
-    corners = [(x, y) for x in range(0, size[0], 640) for y in range(0, size[1], 700)]
-    for number, corner in enumerate(corners, first):
-        image.paste(Image.open(files[number % len(files)]), corner)
-    return image
 
 
 def main() -> None:
@@ -47,9 +38,6 @@ def main() -> None:
                 (images / f"{number}.jpg").hardlink_to(folder / f"{number % 40}.jpg")
             found = measure([*CHART, "--track=text_read", f"--images={images}", f"--out={images}-out"])
             print(f"{count:,} images, 12 calls: {found.seconds:.1f} s, {found.peak_mb:.0f} MB", flush=True)
-        tiled("photos", (8160, 6120)).save(large := folder / "large.jpg")
-        found = measure([*CHART, "--track=text_read", f"--images={large}", f"--out={folder / 'large'}"])
-        print(f"one image of 50 MP, 12 calls: {found.seconds:.1f} s, {found.peak_mb:.0f} MB")
 
 
 if __name__ == "__main__":
