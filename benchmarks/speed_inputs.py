@@ -16,7 +16,7 @@ from spot_diff_bench.datasets.freeze import load_freeze
 from spot_diff_bench.tracks.probes.series import pack_files
 
 SEED = 271_828
-PHOTO_SIZE = 480, 360
+PHOTO_SIZE = 320, 240
 
 
 def tiled(pack: str, size: tuple[int, int], first: int = 0) -> Image.Image:

@@ -15,8 +15,7 @@ def reader(question):
     """An instant model for `shrink`, whose answers change as the images get small."""
     from spot_diff_bench.core.images import sent_size
 
-    image = question.images[0]
-    return "Answer: no" if max(sent_size(image)) < 200 + len(image) % 120 else "Answer: yes"
+    return "Answer: no" if max(sent_size(question.images[0])) < 150 else "Answer: yes"
 
 
 def main(note: str, function: str, *arguments: str) -> None:

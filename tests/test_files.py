@@ -1,5 +1,6 @@
 import io
 import json
+import sys
 
 import numpy as np
 import pytest
@@ -52,6 +53,12 @@ def test_flat_and_noisy_pictures_are_stored_losslessly(width, height, noisy_colu
     picture = Picture.from_image(Image.fromarray(pixels))
     assert np.array_equal(picture.open(), pixels)
     assert pixel_digest(picture.open()) == picture.digest
+
+
+def test_a_photo_is_stored_without_the_fast_encoder(monkeypatch):
+    monkeypatch.setitem(sys.modules, "kornia_rs", None)
+    pixels = np.random.RandomState(0).randint(0, 256, (70, 9, 3), np.uint8)
+    assert np.array_equal(Picture.from_image(Image.fromarray(pixels)).open(), pixels)
 
 
 @given(

@@ -1,7 +1,7 @@
 """Images: a case's `Picture`, known by its decoded pixels, and the one reader and writer of PNG files.
 
-kornia-rs decodes the usual 8-bit files, since it is quickest. Rarer ones go to Pillow, or to OpenCV where
-all 16 bits of a colour count. Each is imported on first use.
+kornia-rs decodes the usual 8-bit files and encodes photos, since it is quickest. Rarer ones go to Pillow, or
+to OpenCV where all 16 bits of a colour count. Each is imported on first use.
 """
 
 from __future__ import annotations
@@ -10,9 +10,10 @@ import hashlib
 import io
 import struct
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
@@ -35,6 +36,9 @@ _GREY, _RGB, _RGBA = 0, 2, 6
 _FAST_MODES = {_GREY: "mono", _RGB: "rgb", _RGBA: "rgba"}
 # An image is flat art when this share of its values equal their left neighbours.
 _FLAT_SHARE = 0.75
+_STRIP_ROWS = 32
+_PHOTO_COMPRESSION = 2
+"""Higher levels are slower, and make a photo no smaller."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,12 +76,17 @@ def pixel_digest(image: Image.Image) -> str:
         image = image.convert("RGBA")
     elif image.mode != "RGB":
         image = image.convert("RGB")
-    return _digest(image.size, image.tobytes())
+    # A copy of the whole image takes longer than hashing it.
+    width, height = image.size
+    tops = range(0, height, _STRIP_ROWS)
+    strips = (image.crop((0, top, width, min(top + _STRIP_ROWS, height))).tobytes() for top in tops)
+    return _digest(image.size, strips)
 
 
-def _digest(size: tuple[int, int], pixels: bytes | memoryview) -> str:
+def _digest(size: tuple[int, int], strips: Iterable[bytes | memoryview]) -> str:
     digest = hashlib.sha256(f"{size[0]}x{size[1]}:".encode())
-    digest.update(pixels)
+    for strip in strips:
+        digest.update(strip)
     return digest.hexdigest()[:DIGEST_LENGTH]
 
 
@@ -98,8 +107,12 @@ def encode_png(image: Image.Image) -> bytes:
     if image.mode == "RGB" and (sample[:, 1:] == sample[:, :-1]).sum() > _FLAT_SHARE * sample.size:
         rows = (row.tobytes() for row in pixels)
         png.Writer(*image.size, greyscale=False, compression=6).write_packed(buffer, rows)
+    elif image.mode == "RGB" and find_spec("kornia_rs"):
+        import kornia_rs
+
+        return bytes(kornia_rs.image.Image(pixels).encode("png", compress_level=_PHOTO_COMPRESSION))
     else:
-        image.save(buffer, "PNG", compress_level=4)
+        image.save(buffer, "PNG", compress_level=_PHOTO_COMPRESSION)
     return buffer.getvalue()
 
 
@@ -224,7 +237,7 @@ def inspect_png(png: bytes, where: str) -> tuple[str, tuple[int, int]]:
     """The `pixel_digest` and the size of a file that is whole."""
     size = png_size(png, where)
     if (pixels := _plain_rgb(png)) is not None:
-        return _digest(size, pixels.data), size
+        return _digest(size, [pixels.data]), size
     from PIL import Image
 
     try:

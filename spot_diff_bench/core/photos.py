@@ -47,7 +47,8 @@ def _read(path: Path, size: Size | None, bits: int | None, *, sparing: bool) -> 
         ImageOps.exif_transpose(plain, in_place=True)
         if plain.mode != (mode := "RGBA" if plain.has_transparency_data else "RGB"):
             plain = plain.convert(mode)
-        plain = plain.resize(size or plain.size, Image.Resampling.LANCZOS)
+        if size:
+            plain = plain.resize(size, Image.Resampling.LANCZOS)
     # A photo's metadata may say where it was taken, and would go to the provider.
     plain.info.clear()
     return plain

@@ -27,6 +27,8 @@ CJK_FONTS = ("cjk_sans", "cjk_serif", "cjk_serif_bold")
 EMOJI_FONT = "emoji"
 
 OVERSAMPLE = 8
+_CACHED_SIZE = 128
+"""Larger glyphs are not kept. One for a large photo takes ten megabytes."""
 
 # A FreeType face may be used by one thread at a time.
 _FREETYPE = threading.Lock()
@@ -125,9 +127,12 @@ def draw_text(
     return box
 
 
-@lru_cache(maxsize=2048)
 def fine_glyph(character: str, font: str, size: float) -> tuple[Image.Image, tuple[int, int]]:
     """A glyph's coverage at eight times its size, and its offset from the pen. Do not alter the image."""
+    return (_cached_glyph if size <= _CACHED_SIZE else _glyph)(character, font, size)
+
+
+def _glyph(character: str, font: str, size: float) -> tuple[Image.Image, tuple[int, int]]:
     if font == EMOJI_FONT:
         raise InputError("Emoji are in colour and have no mask. Use emoji_image.")
     with _FREETYPE:
@@ -136,6 +141,9 @@ def fine_glyph(character: str, font: str, size: float) -> tuple[Image.Image, tup
         glyph = Image.new("L", (max(1, right - left), max(1, bottom - top)))
         ImageDraw.Draw(glyph).text((-left, -top), character, 255, face, anchor="ls")
     return glyph, (left, top)
+
+
+_cached_glyph = lru_cache(maxsize=2048)(_glyph)
 
 
 def emoji_image(emoji: str, size: float, background: tuple[int, int, int]) -> Image.Image:
