@@ -94,11 +94,12 @@ def _commonest_by(group_of: Callable[[_Example], Hashable], known: Sequence[_Exa
     for example in known:
         groups[group_of(example)][example.truth] += 1
 
-    def guess(example: _Example) -> str:
-        counts = groups[group_of(example)]
-        return max(example.options or counts or [known[0].truth], key=lambda truth: counts[truth])
+    @cache
+    def commonest(group: Hashable, options: tuple[str, ...]) -> str:
+        counts = groups[group]
+        return max(options or counts or [known[0].truth], key=lambda truth: counts[truth])
 
-    return guess
+    return lambda example: commonest(group_of(example), tuple(example.options))
 
 
 def _from_prompt(known: Sequence[_Example]) -> _Guess:
@@ -164,24 +165,31 @@ def _from_neighbours(cue: str, known: Sequence[_Example]) -> _Guess:
     """By the cases nearest in one measurement: their commonest answer, or their most often right option."""
     measured = [example for example in known if cue in example.cues]
     values = np.array([example.cues[cue] for example in measured], float)
-    offering: dict[str, list[int]] = defaultdict(list)
+    offering: dict[str | None, list[int]] = defaultdict(list)
     for place, example in enumerate(measured):
-        for text in example.options.values():
+        for text in (None, *example.options.values()):
             offering[text].append(place)
 
-    def nearest(places: Sequence[int], value: float) -> list[_Example]:
-        order = np.argsort(np.abs(values[list(places)] - value), kind="stable")
-        return [measured[places[place]] for place in order[: max(1, math.isqrt(len(places)))]]
+    values_of = cache(lambda text: values[offering[text]])
+
+    def nearest(text: str | None, value: float) -> list[_Example]:
+        """Among the cases that offer this option, or with None among all."""
+        if not (places := offering[text]):
+            return []
+        gaps, count = np.abs(values_of(text) - value), math.isqrt(len(places))
+        # Only the nearest are sorted, since this is done once for each case.
+        near = np.flatnonzero(~(gaps > np.partition(gaps, count - 1)[count - 1]))
+        return [measured[places[place]] for place in near[np.argsort(gaps[near], kind="stable")[:count]]]
 
     def guess(example: _Example) -> str:
         if cue not in example.cues or not measured:
             return next(iter(example.options), known[0].truth)
         value = example.cues[cue]
         if not example.options:
-            return Counter(other.truth for other in nearest(range(len(measured)), value)).most_common(1)[0][0]
+            return Counter(other.truth for other in nearest(None, value)).most_common(1)[0][0]
 
         def hit_rate(truth: str) -> float:
-            others = nearest(offering[text := example.options[truth]], value)
+            others = nearest(text := example.options[truth], value)
             return (sum(other.label == text for other in others) + 2 / len(example.options)) / (
                 len(others) + 2
             )
