@@ -76,8 +76,7 @@ ROWS = (
         "api.running:eyechart",
         5,
         "MP",
-        "eyechart --adapter blind --images {inputs.large_photo} --track text_read "
-        "--seed {seed} --out {out}",
+        "eyechart --adapter blind --images {inputs.large_photo} --track text_read --seed {seed} --out {out}",
     ),
     Row(
         "shrink",

@@ -27,7 +27,7 @@ from spot_diff_bench.datasets.records import (
     CANARY,
     CASES_FILE,
     case_from_record,
-    case_record,
+    case_line,
     read_cases,
     write_cases,
 )
@@ -223,7 +223,7 @@ class _Journal:
             write_whole(self._path, b"\n".join([self._header, *self._lines, b""]))
             self._started = True
         with self._path.open("ab") as stream:
-            stream.write(to_json(case_record(case, with_images=True)).encode() + b"\n")
+            stream.write(case_line(case, with_images=True).encode())
 
     def remove(self) -> None:
         self._path.unlink(missing_ok=True)

@@ -57,10 +57,14 @@ def case_record(case: Case, with_images: bool = False, canary: str | None = None
     }
 
 
+def case_line(case: Case, with_images: bool = False, canary: str | None = None) -> str:
+    return to_json(case_record(case, with_images, canary)) + "\n"
+
+
 def write_cases(
     path: Path, cases: Iterable[Case], with_images: bool = False, canary: str | None = None
 ) -> None:
-    write_whole(path, "".join(to_json(case_record(case, with_images, canary)) + "\n" for case in cases))
+    write_whole(path, "".join(case_line(case, with_images, canary) for case in cases))
 
 
 def read_cases(path: Path) -> list[Case]:

@@ -4,11 +4,14 @@ import asyncio
 import math
 from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator, Mapping, Sequence
+from functools import cache
 
 from spot_diff_bench.core.case import Case
 from spot_diff_bench.core.errors import InputError
+from spot_diff_bench.core.files import write_whole
 from spot_diff_bench.core.parallel import Pool
 from spot_diff_bench.datasets.images import store_images
+from spot_diff_bench.datasets.records import CANARY, CASES_FILE, case_line
 from spot_diff_bench.runs.jobs import Job, all_jobs
 from spot_diff_bench.runs.plan import Plan
 from spot_diff_bench.runs.staircase import Staircase, case_id, make_chart_case, read_steps, write_steps
@@ -49,6 +52,8 @@ class Chart:
         assert chart is not None
         self.settings, self.responses = plan.settings, responses
         self.cases = {case.id: case for case in plan.cases}
+        # The file is written again after each round, so each line is made only once.
+        self._line = cache(lambda name: case_line(self.cases[name], canary=CANARY))
         steps = read_steps(plan.earlier.folder) if plan.earlier else []
         limits = (*chart.limits, *further)
         self.staircases = [Staircase(limit, chart, steps, plan.files_for(limit)) for limit in limits]
@@ -71,7 +76,7 @@ class Chart:
 
     def save_cases(self, folder: RunFolder, *, only_asked: bool = False) -> None:
         names = (name for name in sorted(self.cases) if not only_asked or Key(name) in self.responses)
-        folder.save_cases(self.cases[name] for name in names)
+        write_whole(folder.path / CASES_FILE, "".join(map(self._line, names)))
 
 
 class StaircaseSource(Source):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import count
 from pathlib import Path
 from statistics import median_low
@@ -21,7 +22,7 @@ from spot_diff_bench.tracks import Draw, Outcome, Trial, get_track
 from spot_diff_bench.tracks.making import make_case
 
 
-class Step(BaseModel, extra="forbid"):
+class Step(BaseModel, extra="forbid", frozen=True):
     """A line of trials.jsonl: one case, as it was graded when the next levels were chosen."""
 
     track: str
@@ -37,6 +38,10 @@ class Step(BaseModel, extra="forbid"):
     """Why the reply held no answer. Method 1 did not record it."""
     counts_from: int = 0
     """Set where a case was asked again: the first index whose level was chosen knowing this grade."""
+
+    @cached_property
+    def line(self) -> str:
+        return to_json(self.model_dump(exclude_defaults=True)) + "\n"
 
 
 class Staircase:
@@ -131,7 +136,4 @@ def read_steps(folder: Path) -> list[Step]:
 
 
 def write_steps(folder: Path, steps: Iterable[Step]) -> None:
-    write_whole(
-        folder / TRIALS_FILE,
-        "".join(to_json(step.model_dump(exclude_defaults=True)) + "\n" for step in steps),
-    )
+    write_whole(folder / TRIALS_FILE, "".join(step.line for step in steps))

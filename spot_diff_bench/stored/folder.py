@@ -1,6 +1,6 @@
 """A run folder, open for writing."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -53,7 +53,7 @@ class RunFolder:
         """Record what is about to be asked. An earlier score no longer describes the folder."""
         self._forget_unpaid()
         self.save_settings(settings)
-        self.save_cases(cases)
+        write_cases(self.path / CASES_FILE, cases, canary=CANARY)
         record_images(self.path, cases)
         for name in _MADE_FROM_REPLIES:
             (self.path / name).unlink(missing_ok=True)
@@ -71,9 +71,6 @@ class RunFolder:
             write_json(self.path / UNBILLED_FILE, _Unbilled(dollars=dollars).model_dump())
         else:
             (self.path / UNBILLED_FILE).unlink(missing_ok=True)
-
-    def save_cases(self, cases: Iterable[Case]) -> None:
-        write_cases(self.path / CASES_FILE, cases, canary=CANARY)
 
     def batch_file(self, batch: Batch) -> Path:
         return self.path / BATCH_FOLDER / f"{batch.token}.json"
