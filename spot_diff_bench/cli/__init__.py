@@ -1,5 +1,7 @@
 """The command line. A module is loaded only for its own commands, each of which imports its work late."""
 
+import atexit
+import gc
 import re
 from pkgutil import resolve_name
 from typing import Any
@@ -65,3 +67,5 @@ def main() -> None:
 
     Exit codes: 0 done, 1 a check failed or a difference was found, 2 bad input, 3 some cases got no reply.
     """
+    # Python would search the libraries' classes for garbage on its way out, for up to half a second.
+    atexit.register(gc.freeze)

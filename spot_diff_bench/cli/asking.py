@@ -1,7 +1,5 @@
 """The commands that ask a model: `run`, `eyechart`, `shrink` and `sweep`."""
 
-import atexit
-import gc
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -125,8 +123,6 @@ def _ask_and_show(command: "Command", ask: Callable[..., "Score"], settings: dic
     from spot_diff_bench.core.config import read_config
     from spot_diff_bench.models.base import BatchPending
 
-    # Python would search an SDK's thousands of classes for garbage on its way out, for half a second.
-    atexit.register(gc.freeze)
     file = settings.pop("config", None)
     try:
         with _leaving_on_interrupt():
