@@ -198,8 +198,10 @@
     },
     padding(button) {
       const more = pick([4, 8, 12]), sides = pick([["top", "bottom"], ["left", "right"], ["top", "right", "bottom", "left"]]);
-      return restyle(button, Object.fromEntries(sides.map((side) =>
+      const was = width(button) + height(button);
+      restyle(button, Object.fromEntries(sides.map((side) =>
         [`padding-${side}`, `${parseFloat(css(button).getPropertyValue(`padding-${side}`)) + more}px`])));
+      return width(button) + height(button) > was ? [button] : [];
     },
     backdrop: () => [addBackdrop()],
     modal: () => [addLast(create("div",

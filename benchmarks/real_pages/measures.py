@@ -99,6 +99,10 @@ def resized(truth: Truth, place: Box, old: Sequence[float], new: Sequence[float]
     )
     # The claim may be of a strip of the thing, which is shorter in the direction that did not change.
     fits |= (stated == 0) & (np.abs(growth) < truth.scale) & (claimed[0] <= sizes[0])
+    # Any run of letters grows in the same proportion as its words.
+    with np.errstate(divide="ignore", invalid="ignore"):
+        in_step = np.abs(growth * claimed[0] / sizes[0] - stated) <= 1.5 * truth.scale
+    fits[np.array(is_text) & in_step.all(axis=1) & (min(old) >= 0.4 * line)] = True
     return bool((fits.all(axis=1) & growth.any(axis=1)).any())
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from real_pages import measures, styles
-from real_pages.truth import REACH, Box, Truth, near
+from real_pages.truth import Box, Truth, near
 from spot_diff_bench.diff import Region
 
 OVERLAYS = {"backdrop", "darker_overlay"}
@@ -70,9 +70,6 @@ def _of_a_place(truth: Truth, region: Region, place: Box) -> Iterator[tuple[str,
         yield region.property, bool(edits & EDITS_OF[region.property])
     if "dx" in facts or "dy" in facts:
         yield "move", measures.moved(truth, place, facts.get("dx", 0), facts.get("dy", 0))
-    if facts.get("shifted"):
-        shifts = truth.shift[truth.things_at(place, REACH), 1::2]
-        yield "shifted", bool((np.abs(shifts - facts["shifted"]) <= 2 * truth.scale).any())
     if region.kind == "recoloured" or region.property in ("color", "opacity"):
         yield "recoloured", bool(styles.repainted(truth, place) or edits & {"border", "backdrop"})
     match region.kind:
@@ -105,6 +102,8 @@ def _came_or_went(truth: Truth, region: Region, place: Box) -> bool:
 
 def _has_sizes(truth: Truth, region: Region, place: Box) -> bool:
     old, new = region.details["from"], region.details["to"]
+    if "changes" in region.details:
+        return measures.resized(truth, place, old, new)
     growth = np.subtract(new, old)
     if region.property in ("line_height", "letter_spacing", "font_size"):
         # These say which way the text went. Only the last gives sizes in words.
@@ -112,7 +111,7 @@ def _has_sizes(truth: Truth, region: Region, place: Box) -> bool:
             return False
         if region.property != "font_size":
             return True
-    if region.property in ("spacing", "justify") and "changes" not in region.details:
+    if region.property in ("spacing", "justify"):
         return (
             measures.is_empty(truth, place)
             and growth.any()

@@ -119,7 +119,8 @@ def grew(truth: Truth, place: Box, name: str) -> set[bool]:
     """For each element there on which a property changed, whether its numbers went up."""
 
     def size(value: str) -> float:
-        return sum(map(float, re.findall(r"-?[\d.]+", re.sub(r"rgba?\([^)]*\)", "", value))))
+        return max(map(float, re.findall(r"-?[\d.]+", re.sub(r"rgba?\([^)]*\)", "", value))), default=0)
 
-    styles = [style for element in truth.elements_at(place) for style in element["styles"]]
-    return {size(now) > size(was) for true_name, was, now in styles if true_name == name}
+    # Of a size's two values, the first is in pixels.
+    firsts = [[style for style in e["styles"] if style[0] == name][:1] for e in truth.elements_at(place)]
+    return {size(now) > size(was) for first in firsts for _, was, now in first}

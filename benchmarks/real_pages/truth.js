@@ -22,7 +22,8 @@
       box: seen ? scaled(element.getBoundingClientRect()) : null,
       text: plain(element.textContent),
       names: NAMES.map((name) => element.getAttribute(name) ?? "").join(" ").trim(),
-      picture: used.backgroundImage !== "none" || element.matches("img, svg"),
+      // What these show may stay in their middle, and has no box of its own.
+      picture: used.backgroundImage !== "none" || element.matches("img, svg, input"),
       // A size has two true values, such as "auto" and "120px".
       styles: [...STYLES.map((name) => used.getPropertyValue(name)), ...SIZES.map((name) => `${computed.get(name)}`)],
     };
