@@ -25,7 +25,7 @@ def test_a_size_is_found_with_labels_and_without(doc):
     printed = doc.run(doc.blocks[0])
     advice = "Send images at 100 px on their longer side, as JPEG of quality 30. That lost 0 of 20 answers"
     assert all(advice in each for each in printed.values())
-    assert "and not truth" in printed["--question"]
+    assert "which may be wrong too" in printed["--question"]
     assert {"shrink.png", "shrink.json", "report.html"} <= {
         each.name for each in Path("results/shrink").iterdir()
     }
