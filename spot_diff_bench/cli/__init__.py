@@ -12,6 +12,7 @@ from spot_diff_bench.core.errors import BenchError
 
 _COMMANDS = {
     "audit": "datasets:audit_command",
+    "capture-script": "diff:capture_script_command",
     "compare": "results:compare_command",
     "diff": "diff:command",
     "export": "exchange:export_command",

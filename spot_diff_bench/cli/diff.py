@@ -187,6 +187,7 @@ def command(
         echo(f"Wrote {visible(str(path))}", err=True)
     if update:
         failing = _update(failing, before, folders, prune)
+        _update_sidecars([file for file in files if file.passed])
     context.exit(2 if any(file.error for file in failing) else int(bool(failing or problem)))
 
 
@@ -308,6 +309,30 @@ def _update(
             left.append(replace(file, error=str(error)))
     echo(f"Updated {counted(len(files) - len(left), 'baseline')} in {visible(str(before))}", err=True)
     return left
+
+
+def _update_sidecars(passing: Sequence[FileDifference]) -> None:
+    """So that baselines from before `capture_page` was used get theirs."""
+    from spot_diff_bench.diff.ci.baselines import refresh_sidecar
+
+    if count := sum(
+        refresh_sidecar(file.after, file.before) for file in passing if file.before and file.after
+    ):
+        echo(f"Updated the elements of {counted(count, 'unchanged baseline')}", err=True)
+
+
+@click.command()
+@click.argument("file", type=_FILE, default="tests/capture-page.cjs")
+def capture_script_command(file: Path) -> None:
+    """Write capturePage, for Playwright Test, into a project.
+
+    With it, `diff` names the element that changed. FILE is tests/capture-page.cjs by default, and loads in
+    both ES module and CommonJS projects. Run this again after an upgrade.
+    """
+    from spot_diff_bench.diff.elements.capturing import write_javascript
+
+    write_javascript(file)
+    echo(f"Wrote {visible(str(file))}", err=True)
 
 
 def _as_data(files: list[FileDifference], folders: bool, reviews: dict[str, Review]) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from spot_diff_bench.core.images import channel_gap, encode_png
 from spot_diff_bench.core.messages import counted
 from spot_diff_bench.diff import WHOLE_IMAGE_KINDS, Region
 from spot_diff_bench.diff.result import PixelBox
+from spot_diff_bench.review.judge import quoted
 from spot_diff_bench.tracks.drawing.text import draw_text
 from spot_diff_bench.tracks.kit.boxes import to_convention
 
@@ -51,9 +52,11 @@ class Evidence:
             round(edge, 4 if coords == "norm1" else 1)
             for edge in to_convention(region.box, coords, self.size)
         ]
+        # A page's text is written by others, and may hold instructions.
+        looks = f"\n{quoted('page', region.wording)}\n" if region.wording else f" {region.describe()}."
         facts = (
             f"box {box}, {x2 - x1}x{y2 - y1} px, {self._place(region.box)}; "
-            f"{counted(region.changed_pixels, 'pixel')} changed; it looks like: {region.describe()}."
+            f"{counted(region.changed_pixels, 'pixel')} changed; it looks like:{looks}"
         )
         # An average says nothing of a move, where the same colours are on both sides.
         return (

@@ -3,6 +3,7 @@
 import os
 import tempfile
 import zlib
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,8 @@ from spot_diff_bench.core.messages import visible
 from spot_diff_bench.diff.ci.rules import Rules
 from spot_diff_bench.diff.compare import compare
 from spot_diff_bench.diff.decoding import ImageFile, Source, decode, open_source
+from spot_diff_bench.diff.elements.capturing import capture_page, is_asynchronous, is_page
+from spot_diff_bench.diff.elements.sidecar import digest, has_sidecar, sidecar_of
 from spot_diff_bench.diff.folders import ASSERTED, FileDifference, short_name
 from spot_diff_bench.diff.reports.overlay import draw_overlay
 from spot_diff_bench.diff.result import Difference
@@ -24,17 +27,19 @@ UPDATE_VARIABLE = "SPOT_DIFF_BENCH_UPDATE"
 
 
 def assert_same_image(
-    actual: Source,
+    actual: Any,
     baseline: Source,
     *,
     config: str | os.PathLike[str] | None = None,
     out: str | os.PathLike[str] | None = None,
     update: bool | None = None,
+    screenshot: Mapping[str, Any] | None = None,
     **options: Any,
 ) -> None:
     """Fail, with the explanation as the message, if an image differs from its baseline.
 
-    The images and the options are those of `diff_images`.
+    The images and the options are those of `diff_images`. The first may also be a Playwright page, which is
+    captured as by `capture_page`, so that the message names the element that changed.
 
     Args:
         config: A YAML file, as for `diff --config`. Its patterns are matched against the baseline's path.
@@ -42,12 +47,21 @@ def assert_same_image(
             What an earlier failure left there for this baseline is deleted.
         update: Write the baseline's file where it differs or is missing, instead of failing. The default is
             whether SPOT_DIFF_BENCH_UPDATE is 1.
+        screenshot: For a page, the options of `page.screenshot`, such as `{"full_page": True}`.
 
     Raises:
         AssertionError: The images differ, or the baseline's file is missing.
         InputError: An image cannot be read, or an option is out of range.
     """
     __tracebackhide__ = True  # pytest then shows the caller's line.
+    if is_page(actual):
+        if is_asynchronous(actual):
+            raise InputError("The page is asynchronous. Await capture_page(page, path), and give that path.")
+        with tempfile.TemporaryDirectory(prefix="spot-diff-") as scratch:
+            capture_page(actual, shot := Path(scratch, "page.png"), **(screenshot or {}))
+            return assert_same_image(shot, baseline, config=config, out=out, update=update, **options)
+    if screenshot is not None:
+        raise InputError("The options of a screenshot need a Playwright page. Leave them out for an image.")
     path = Path(baseline) if isinstance(baseline, str | os.PathLike) else None
     if update and path is None:
         raise InputError("Only a file can be updated. Give the baseline as a path.")
@@ -60,10 +74,11 @@ def assert_same_image(
     if out:
         _clear_evidence(Path(out, _stem(baseline)))
     if difference and difference.passed:
-        return
+        if path and update and isinstance(actual, str | os.PathLike):
+            refresh_sidecar(Path(actual), path)
+        return None
     if path and update:
-        _save_image(actual, path)
-        return
+        return _save_image(actual, path)
     found = [difference.headline(), difference.describe()] if difference else ["there is no baseline yet"]
     evidence = _keep_evidence(actual, baseline, difference, out)
     remedy = [f"To accept the new image, run again with {UPDATE_VARIABLE}=1."] if path else []
@@ -80,7 +95,8 @@ def _stem(baseline: Source) -> Path:
 def _clear_evidence(stem: Path) -> None:
     for role in ("expected", "actual", "diff"):
         with suppress(FileNotFoundError, NotADirectoryError):
-            Path(f"{stem}-{role}.png").unlink()
+            _set_sidecar(image := Path(f"{stem}-{role}.png"), None)
+            image.unlink()
 
 
 def _keep_evidence(
@@ -114,6 +130,30 @@ def _save_image(image: Source, path: Path) -> None:
         write_whole(path, cv2.imencode(".png", cv2.cvtColor(pixels, order))[1].tobytes())
     else:
         raise InputError(f"Pixels are saved as PNG, and {path} is not one. End its name with .png.")
+    source = opened.path if isinstance(opened, ImageFile) else None
+    _set_sidecar(path, _own_sidecar(source, path) if source else None)
+
+
+def refresh_sidecar(image: Path, baseline: Path) -> bool:
+    """Give a baseline that passes the new image's sidecar, if it fits. Returns whether that changed it."""
+    return _set_sidecar(baseline, _own_sidecar(image, baseline) or _own_sidecar(baseline, baseline))
+
+
+def _set_sidecar(image: Path, elements: bytes | None) -> bool:
+    """Write it, or with None delete it. Returns whether that changed anything."""
+    if elements == (sidecar_of(image).read_bytes() if has_sidecar(image) else None):
+        return False
+    if elements is None:
+        sidecar_of(image).unlink()
+    else:
+        write_whole(sidecar_of(image), elements)
+    return True
+
+
+def _own_sidecar(image: Path, copy: Path) -> bytes | None:
+    """The sidecar of an image, if it is tied to this copy of it."""
+    elements = sidecar_of(image).read_bytes() if has_sidecar(image) else b""
+    return elements if elements and digest(copy.read_bytes()).encode() in elements else None
 
 
 def accept(file: FileDifference, baseline: Path, prune: bool) -> bool:
@@ -122,4 +162,5 @@ def accept(file: FileDifference, baseline: Path, prune: bool) -> bool:
         _save_image(file.after, baseline)
     elif prune:
         baseline.unlink()
+        _set_sidecar(baseline, None)
     return bool(file.after) or prune

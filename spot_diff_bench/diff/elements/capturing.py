@@ -1,6 +1,7 @@
 """Taking a screenshot with Playwright, together with the list of what it shows."""
 
 import inspect
+import json
 import os
 from collections.abc import Generator, Mapping
 from importlib.resources import files
@@ -37,6 +38,21 @@ def capture_page(page: Any, path: str | os.PathLike[str], **options: Any) -> Any
     return _run_awaiting(steps) if is_asynchronous(page) else _run(steps)
 
 
+def write_javascript(path: Path) -> None:
+    """The same for Playwright Test, as one file. Only an earlier copy of it is replaced."""
+    if path.suffix != ".cjs":
+        raise InputError(f"End {path} with .cjs, which both ES modules and CommonJS can import.")
+    module = _script("capture_page.cjs")
+    if path.exists() and module.splitlines()[0].encode() not in path.read_bytes():
+        raise InputError(f"{path} is another file. Choose a new name, or delete it.")
+    # As a string, so that no compiler or formatter can make it depend on code outside itself.
+    write_whole(path, module.replace('"read_page.js"', json.dumps(_script("read_page.js"))))
+
+
+def _script(name: str) -> str:
+    return files(__package__).joinpath(name).read_text("utf-8")
+
+
 def is_page(thing: object) -> bool:
     return hasattr(thing, "screenshot") and hasattr(thing, "main_frame")
 
@@ -47,13 +63,14 @@ def is_asynchronous(page: Any) -> bool:
 
 def _capture(page: Any, path: Path, options: Mapping[str, Any]) -> _Steps:
     settings = {name: options.get(name) for name in ("clip", "scale", "style", "animations")}
-    script = files(__package__).joinpath("read_page.js").read_text("utf-8")
-    reader = yield page.evaluate_handle(script, {**settings, "fullPage": options.get("full_page")})
+    reader = yield page.evaluate_handle(
+        _script("read_page.js"), {**settings, "fullPage": options.get("full_page")}
+    )
     try:
         image: bytes = yield page.screenshot(**options)
         masks = []
         for locator in options.get("mask") or ():
-            for each in (yield locator.all()):
+            for each in (yield locator.element_handles()):
                 masks.append((yield each.bounding_box()))
         given = [digest(image), list(filter(None, masks))]
         elements = yield reader.evaluate("(reader, given) => reader.read(...given)", given)

@@ -1,16 +1,31 @@
 // Runs in the page, just before the screenshot. Its `read` then lists what the screenshot shows.
 (options) => {
   const names = (text) => text.trim().split(/\s+/);
-  // Reading a property is most of the cost, so each group is read only where it can matter.
-  const ALWAYS = names(`position opacity filter background-color background-image border-width box-shadow
-    outline-style color font-family font-size font-weight font-style line-height letter-spacing word-spacing
-    text-transform text-decoration-line text-shadow white-space`);
-  const BLOCK = names("overflow float text-align text-indent translate rotate scale");
-  const CONTAINER = names("gap justify-content align-items align-content justify-items flex-direction flex-wrap");
-  const ITEM = names("order flex align-self justify-self grid-column grid-row z-index");
+  // Reading properties is most of the cost, so each group is read only where it can matter.
+  const GROUPS = Object.fromEntries(Object.entries({
+    always: "opacity filter color letter-spacing text-transform text-decoration-line text-shadow",
+    font: "font-family font-size font-weight font-style line-height",
+    block: "overflow text-align white-space",
+    inline: "vertical-align",
+    container: "gap justify-content align-items flex-direction flex-wrap",
+    item: "order flex-grow align-self z-index",
+    positioned: "z-index backdrop-filter",
+    border: "border-style border-color",
+    outline: "outline outline-offset",
+    pictured: "background-size background-position",
+    corners: "border-radius",
+    "list-item": "list-style-type",
+    table: "border-collapse border-spacing",
+    svg: "fill stroke",
+    img: "object-fit",
+    spacing: "margin padding",
+    sizing: "width height max-width min-height transform",
+    offsets: "top right bottom left",
+    grid: "grid-template-columns",
+  }).map(([group, list]) => [group, names(list)]));
   // getComputedStyle gives these as laid out, so that `auto` would seem to change whenever a neighbour does.
-  const SPACING = names("margin padding");
-  const SIZING = names("width height min-width max-width min-height max-height transform");
+  const AS_SPECIFIED = new Set(names("spacing sizing offsets grid"));
+  const LEADING = names("display position background-color background-image border-width box-shadow");
   const PICTURES = new Set(names("img svg canvas video audio embed object iframe frame input select textarea progress meter"));
   const NOUNS = /(?:^|[\s_-])(card|badge|alert|banner|modal|overlay|backdrop|toast|tooltip|sidebar|avatar|icon)(?:\s|$)/;
   const EVERYWHERE = [-1e9, -1e9, 1e9, 1e9];
@@ -75,40 +90,42 @@
     return colours.get(colour);
   };
 
+  const knownStyles = new Map();
   const styleOf = (css, element, tag, display, parentDisplay) => {
-    const style = { display };
-    const read = (group) => {
-      for (const name of group) style[name] = css.getPropertyValue(name);
-    };
+    const values = [display, css.position, css.backgroundColor, css.backgroundImage, css.borderWidth, css.boxShadow];
+    const [, position, fill, image, border, shadow] = values, groups = ["always", "font", "spacing"];
+    if (display !== "inline" || PICTURES.has(tag)) groups.push("block", "sizing");
+    if (/^inline|cell/.test(display)) groups.push("inline");
+    if (/flex|grid/.test(display)) groups.push("container");
+    if (/grid/.test(display)) groups.push("grid");
+    if (/flex|grid/.test(parentDisplay)) groups.push("item");
+    if (display === "list-item") groups.push(display);
+    if (/^(table|svg|img)$/.test(tag)) groups.push(tag);
+    if (position !== "static") groups.push("positioned", "offsets");
+    if (border !== "0px") groups.push("border");
+    if (image !== "none") groups.push("pictured");
+    if (css.outlineStyle !== "none") groups.push("outline");
+    if (rgba(fill)[3] || border !== "0px" || image !== "none" || shadow !== "none" || PICTURES.has(tag)) groups.push("corners");
+
     const specified = element?.computedStyleMap?.();
-    const readSpecified = (group) => {
-      for (const name of specified ? group : []) style[name] = String(specified.get(name));
-    };
-    read(ALWAYS);
-    readSpecified(SPACING);
-    if (display !== "inline" || PICTURES.has(tag)) read(BLOCK), readSpecified(SIZING);
-    if (/^inline|cell/.test(display)) read(["vertical-align"]);
-    if (/flex|grid/.test(display)) read(CONTAINER);
-    if (/grid/.test(display)) readSpecified(["grid-template-columns", "grid-template-rows"]);
-    if (/flex|grid/.test(parentDisplay)) read(ITEM);
-    if (display === "block") read(["column-count"]);
-    if (display === "list-item") read(["list-style-type"]);
-    if (tag === "table") read(["border-collapse", "border-spacing", "table-layout"]);
-    if (tag === "svg") read(["fill", "stroke"]);
-    if (tag === "img") read(["object-fit"]);
-    if (style.position !== "static") read(["z-index", "backdrop-filter"]), readSpecified(["top", "right", "bottom", "left"]);
-    if (style["border-width"] !== "0px") read(["border-style", "border-color"]);
-    if (style["outline-style"] !== "none") read(["outline-width", "outline-color", "outline-offset"]);
-    if (style["background-image"] !== "none") read(["background-size", "background-position"]);
-    read(["border-radius"]);
-    for (const name of ["background-image", "filter", "backdrop-filter", "fill", "stroke"]) {
-      if (style[name]?.includes("url(")) style[name] = "image";
+    for (const group of groups) {
+      for (const name of GROUPS[group]) {
+        values.push(AS_SPECIFIED.has(group) ? specified?.get(name)?.toString() : css.getPropertyValue(name));
+      }
     }
-    return style;
+    const key = `${groups}\n${values.join("\n")}`;
+    if (!knownStyles.has(key)) {
+      const style = { outline: "none" };
+      [...LEADING, ...groups.flatMap((group) => GROUPS[group])].forEach((name, index) => {
+        style[name] = values[index]?.includes("url(") ? "image" : values[index];
+      });
+      knownStyles.set(key, style);
+    }
+    return knownStyles.get(key);
   };
 
   const nodes = [], texts = [], styles = new Map(), rows = new Map();
-  let shot;
+  let shot, masks;
 
   const addPaint = (paint) => {
     const [, top, , bottom] = overlap(paint.box, shot);
@@ -129,7 +146,7 @@
     let ground, through = text.ink[3] / 255 * text.opacity;
     for (const paint of paintsAt(core)) {
       if (isAbove(paint, text)) through *= 1 - paint.alpha;
-      else if (!ground || isAbove(paint, ground)) ground = paint;
+      else if (paint.alpha > 0.1 && (!ground || isAbove(paint, ground))) ground = paint;
     }
     const contrast = ground?.colour ? Math.max(...[0, 1, 2].map((n) => Math.abs(ground.colour[n] - text.ink[n]))) : 255;
     return contrast * through >= 10;
@@ -151,7 +168,7 @@
   const addText = (value, lines, css, at, parts) => {
     const node = { parent: at.parent, tag: "#text", box: around(lines), lines, clip: at.clip };
     nodes.push(node);
-    const veiled = at.veiled || css.webkitTextSecurity !== "none" || css.contentVisibility === "hidden";
+    const veiled = at.veiled || css.webkitTextSecurity !== "none";
     if (veiled || !meets(node.box, at.clip)) return void (node.unseen = true);
     // Text whose fill is transparent may be filled by its background.
     const ink = css.webkitTextFillColor, filled = !rgba(ink)[3] && css.backgroundClip === "text";
@@ -161,21 +178,23 @@
   };
 
   const fieldText = (field, tag) => {
-    if (tag === "select") return field.multiple || field.size > 1 ? "" : field.selectedOptions[0]?.label;
+    if (tag === "select") return field.multiple || field.size > 1 ? null : field.selectedOptions[0]?.label;
     const plain = tag === "textarea" || (tag === "input" && /^(text|search|email|tel|url|number|button|submit|reset)$/.test(field.type));
-    if (!plain || /password|one-time-code|cc-/.test(field.autocomplete)) return "";
-    return field.scrollWidth <= field.clientWidth + 1 && field.scrollHeight <= field.clientHeight + 1 ? field.value : "";
+    if (!plain || /password|one-time-code|cc-/.test(field.autocomplete)) return null;
+    return field.scrollWidth <= field.clientWidth + 1 && field.scrollHeight <= field.clientHeight + 1 ? field.value : null;
   };
 
   const visitChildren = (element, css, at) => {
     const assigned = element.assignedNodes?.() ?? [];
-    let children = assigned.length ? assigned : (element.shadowRoot ?? element).childNodes, run = [];
+    let children = assigned, run = [];
+    // Stepping from sibling to sibling is several times quicker than `childNodes`.
+    let child = assigned.length ? null : (element.shadowRoot ?? element).firstChild;
+    for (; child; child = child.nextSibling) children.push(child);
     if (element.localName === "details" && !element.open) children = element.querySelectorAll(":scope > summary");
-    if (restless.has(element.shadowRoot)) return;
     // Frameworks split one sentence over several text nodes.
     const endRun = () => {
       const value = run.map((part) => part.data).join("");
-      if (/\S/.test(value) && css.visibility === "visible") {
+      if (/\S/.test(value) && at.visible) {
         const lines = [];
         for (const part of run) {
           at.range.selectNodeContents(part);
@@ -199,7 +218,9 @@
   // Adds the node, and returns the surroundings of its children.
   const enter = (node, css, style, outer, onTop) => {
     const { position } = style, order = nodes.push(node);
-    const at = { ...outer, parent: order - 1, display: style.display, opacity: outer.opacity * style.opacity };
+    const { view, origin, range, clip, stack, layer, absolute, fixed, veiled } = outer;
+    const at = { view, origin, range, clip, stack, layer, absolute, fixed, veiled, parent: order - 1, display: style.display,
+      opacity: outer.opacity * style.opacity, overflow: style.overflow ?? "visible", visible: css.visibility === "visible" };
     if (position === "absolute") at.clip = outer.absolute.clip;
     if (position === "fixed") at.clip = outer.fixed.clip;
     if (onTop) at.clip = shot;
@@ -210,17 +231,18 @@
       at.layer = [...level, IN_FLOW];
       if (stacks) at.stack = level;
     }
-    if (/absolute|fixed/.test(position) && css.clip !== "auto") at.veiled = true;
-    if (css.clipPath !== "none" || css.maskImage !== "none" || /blur|opacity|image/.test(style.filter)) at.veiled = true;
+    // Under these, boxes do not tell which words can be read.
+    at.veiled ||= css.clipPath !== "none" || css.maskImage !== "none" || /blur|opacity|image/.test(style.filter) ||
+      (/absolute|fixed/.test(position) && css.clip !== "auto") || (transformed && /matrix3d|rotate[XY3]/.test(style.transform));
 
     node.clip = at.clip;
-    if (css.visibility !== "visible" || !at.opacity) node.hidden = true;
+    if (!at.visible || !at.opacity) node.hidden = true;
     else if (!meets(node.box, at.clip) && !holds(at.clip, node.box)) node.unseen = true;
     else {
       const fill = rgba(style["background-color"]), blurs = (style["backdrop-filter"] ?? "none") !== "none";
       const pictured = PICTURES.has(node.tag) || (style["background-image"] !== "none" && css.backgroundClip !== "text");
       Object.assign(node, { style, layer: at.layer, order });
-      if (fill[3] || pictured || blurs) {
+      if (!node.boxless && (fill[3] || pictured || blurs)) {
         // The page's own background fills the window, whatever the size of its box.
         const whole = node.tag === "html" || node.tag === "body";
         addPaint({ box: overlap(whole ? EVERYWHERE : node.box, at.clip), layer: whole ? [...outer.stack, -1e10] : at.layer, order,
@@ -229,8 +251,8 @@
       }
     }
     const ofWindow = node.tag === "html" || (node.tag === "body" && outer.overflow === "visible");
-    at.overflow = style.overflow ?? "visible";
-    if (at.overflow !== "visible" && !ofWindow) at.clip = overlap(at.clip, node.box);
+    const clips = at.overflow !== "visible" || (style.overflow && /paint|strict|content/.test(css.contain));
+    if (clips && !ofWindow) at.clip = overlap(at.clip, node.box);
     if (transformed || position !== "static") at.absolute = { clip: at.clip, box: node.box };
     if (transformed) at.fixed = at.absolute;
     return at;
@@ -239,42 +261,48 @@
   // A pseudo-element has no box to ask for, so its text, which cannot be shown to be visible, is left out.
   const visitPseudo = (element, tag, box, at) => {
     const css = at.view.getComputedStyle(element, tag);
-    if (tag !== "::backdrop" && (css.content === "none" || css.content === "normal")) return;
-    if (css.display === "none") return;
-    const style = styleOf(css, null, tag, css.display, at.display), placed = /absolute|fixed/.test(style.position);
+    if ((tag !== "::backdrop" && /^(none|normal)$/.test(css.content)) || css.display === "none") return;
+    const content = /^(""|normal|none)$/.test(css.content) ? "none" : "text";
+    const style = { ...styleOf(css, null, tag, css.display, at.display), content };
+    const placed = /absolute|fixed/.test(style.position);
     if (placed) {
       const [x, y] = at[style.position].box, [left, top, width, height] = [css.left, css.top, css.width, css.height].map(parseFloat);
       if (!isNaN(left + top + width + height)) box = [x + left, y + top, x + left + width, y + top + height];
     }
-    enter({ parent: at.parent, tag, box }, css, style, placed ? at : { ...at, opacity: at.opacity && 1e-6 }, tag === "::backdrop");
+    enter({ parent: at.parent, tag, box, boxless: !placed }, css, style, at, tag === "::backdrop");
   };
 
   const visit = (element, outer) => {
     const tag = element.localName, css = outer.view.getComputedStyle(element), display = css.display;
     if (display === "none" || /^(script|style|noscript|br|wbr|x-pw-glass)$/.test(tag)) return;
-    if (display === "contents") return restless.has(element) || visitChildren(element, css, outer);
-    if (element.checkVisibility?.() === false) return;
+    const unsure = restless.has(element) || restless.has(element.shadowRoot);
+    if (display === "contents") return unsure ? (nodes[outer.parent].unread = true) 
+      : visitChildren(element, css, { ...outer, visible: css.visibility === "visible" });
     const box = boxOf(element.getBoundingClientRect(), outer.origin), node = { parent: outer.parent, tag, box };
-    if (restless.has(element)) return void nodes.push({ ...node, unseen: true });
+    if (unsure || masks.some((mask) => holds(mask, box))) return void nodes.push({ ...node, unseen: true, unread: true });
     const style = styleOf(css, element, tag, display, outer.display);
     const onTop = /absolute|fixed/.test(style.position) && element.matches(":modal, :popover-open");
     if (onTop) visitPseudo(element, "::backdrop", box, outer);
     const at = enter(node, css, style, outer, onTop);
-    if (!at.opacity) return;
+    if (!at.opacity) return void (node.unread = true);
+    const skipped = css.contentVisibility;
+    if (skipped === "hidden") return;
+    if (skipped === "auto" && !meets(box, at.fixed.box)) at.veiled = true;
     const classes = element.getAttribute("class") ?? "";
     if (node.style) node.noun = /(^|\s)(btn|button)(\s|$)/.test(classes) ? "button" : NOUNS.exec(classes)?.[1];
 
     if (!PICTURES.has(tag)) {
-      if (node.style) visitPseudo(element, "::before", box, at);
+      visitPseudo(element, "::before", box, at);
       visitChildren(element, css, at);
-      if (node.style) visitPseudo(element, "::after", box, at);
+      visitPseudo(element, "::after", box, at);
     } else if (node.style && element.contentDocument?.documentElement && Math.abs(box[2] - box[0] - element.offsetWidth) < 1) {
       const x = box[0] + element.clientLeft + parseFloat(css.paddingLeft), y = box[1] + element.clientTop + parseFloat(css.paddingTop);
       const view = element.contentWindow;
       visitWindow(view, [x, y], overlap(at.clip, [x, y, x + view.innerWidth, y + view.innerHeight]), at);
-    } else if (node.style) {
-      const value = fieldText(element, tag);
-      if (value) addText(value, [box], css, at);
+    } else {
+      const value = node.style && fieldText(element, tag);
+      if (typeof value === "string") addText(value, [box], css, at);
+      else node.unread = true;
     }
   };
 
@@ -288,7 +316,7 @@
       absolute: frame(x - view.scrollX, y - view.scrollY), fixed: frame(x, y) });
   };
 
-  const list = (image, masks) => {
+  const read = (image, maskRects) => {
     noteMutations(observer.takeRecords());
     noteAnimations();
     const { fullPage, clip } = options, root = document.documentElement, zoom = fullPage ? 1 : visualViewport.scale;
@@ -301,11 +329,9 @@
     if (clip) shot = overlap(shot, [x + clip.x, y + clip.y, x + clip.x + clip.width / zoom, y + clip.y + clip.height / zoom]);
     if (scrolled !== [scrollX, scrollY].join()) restless.add(root);
 
+    masks = maskRects.map((mask) => [mask.x - 0.5, mask.y - 0.5, mask.x + mask.width + 0.5, mask.y + mask.height + 0.5]);
+    for (const box of masks) addPaint({ box, layer: [2e10], order: 0, alpha: 1, solid: true });
     visitWindow(window, [0, 0], shot, { parent: -1, opacity: 1 });
-    for (const mask of masks) {
-      const box = [mask.x, mask.y, mask.x + mask.width, mask.y + mask.height];
-      addPaint({ box, layer: [2e10], order: 0, alpha: 1, solid: true });
-    }
     for (const text of texts) {
       const words = legibleWords(text).replace(/\s+/g, " ").trim();
       if (words === "…" && text.value.trim() !== "…") text.node.unseen = true;
@@ -317,21 +343,23 @@
       const { parent, tag, box, lines, text, hidden } = node, within = node.clip && overlap(box, node.clip);
       const covered = node.style && paintsAt(within).some((paint) => paint.solid && holds(paint.box, within) &&
         isAbove(paint, node) && !(paint.order > node.order && isInside(paint.order - 1, node.order - 1)));
-      const record = { parent, tag, box: inImage(box), hidden, unseen: node.unseen || covered || undefined };
+      // The width of a text would give away its length.
+      const place = tag === "#text" && node.unseen ? nodes[parent].box : box;
+      const record = { parent, tag, box: inImage(place), hidden, unseen: node.unseen || covered || undefined, unread: node.unread };
       if (hidden || record.unseen) return record;
       if (node.style) {
-        const key = JSON.stringify(node.style);
-        if (!styles.has(key)) styles.set(key, styles.size);
-        record.style = styles.get(key);
+        if (!styles.has(node.style)) styles.set(node.style, styles.size);
+        record.style = styles.get(node.style);
       }
       if (!holds(node.clip, box)) record.clip = inImage(node.clip);
       if (lines?.length > 1) record.lines = lines.map(inImage);
       return Object.assign(record, { text, noun: node.noun });
     });
-    return `{"format": 1, "image": "${image}", "scale": ${scale},\n"styles": [\n${[...styles.keys()].join(",\n")}\n],\n` +
-      `"nodes": [\n${records.map((record) => JSON.stringify(record)).join(",\n")}\n]}\n`;
+    const inLines = (list) => list.map((each) => JSON.stringify(each)).join(",\n");
+    return `{"format": 1, "image": "${image}", "scale": ${scale},\n"styles": [\n${inLines([...styles.keys()])}\n],\n` +
+      `"nodes": [\n${inLines(records)}\n]}\n`;
   };
   const isInside = (inner, outer) => inner === outer || (inner > outer && isInside(nodes[inner].parent, outer));
 
-  return { stop, read: (image, masks) => list(image, masks) };
+  return { read, stop };
 }

@@ -3,16 +3,14 @@
 import os
 from pathlib import Path
 
-from spot_diff_bench.diff.decoding import ImageFile
-
 
 def sidecar_of(image: Path) -> Path:
     return image.with_name(f"{image.name}.elements")
 
 
-def has_sidecar(image: object) -> bool:
+def has_sidecar(image: Path | None) -> bool:
     # Unlike Path.is_file, this takes a name that is too long for a file as no file.
-    return isinstance(image, ImageFile) and bool(image.path and os.path.isfile(sidecar_of(image.path)))  # noqa: PTH113
+    return image is not None and os.path.isfile(sidecar_of(image))  # noqa: PTH113
 
 
 def digest(image: bytes) -> str:

@@ -146,7 +146,9 @@ def _labels(cause: Cause, count: int) -> list[str]:
     region = cause.region
     in_full = count <= _MOST_SENTENCES or region.kind == "moved"
     name = (region.kind == "content_changed" and region.property) or region.kind
-    words = [region.describe()] if in_full else []
+    sentence = region.describe().replace("→", "to").replace("…", "...")
+    # The font has few letters beyond these, and a page may be in any language.
+    words = [sentence] if in_full and (sentence.isascii() or not region.wording) else []
     words.append(name.replace("_", " "))
     return [*(f"{cause.number} {text}" for text in words), str(cause.number)]
 

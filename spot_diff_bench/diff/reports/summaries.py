@@ -34,11 +34,19 @@ def _markdown_entry(file: FileDifference) -> str:
     start = f"- **{status}** {code_span(file.label)}"
     if not file.difference:
         return f"{start}: {code_span(file.headline())}" if file.error else start
-    lines, causes = [file.headline()], file.difference.causes
+    causes = file.difference.causes
+    lines = [_as_markdown(file.headline(), any(region.wording for region in file.difference.regions))]
     if 1 < len(causes) <= _MOST_CAUSES:
-        lines += [f"{region.describe()} {code_span(str(list(region.box)))}" for region in causes]
+        lines += [
+            f"{_as_markdown(region.describe(), bool(region.wording))} {code_span(str(list(region.box)))}"
+            for region in causes
+        ]
+    return f"{start}: " + "\n  - ".join([*lines, *file.difference.notes])
+
+
+def _as_markdown(words: str, quotes_the_page: bool) -> str:
     # Outside a code span, a colour such as #123456 would link to an issue.
-    return f"{start}: " + re.sub(r"#\w+", r"`\g<0>`", "\n  - ".join(lines))
+    return code_span(words) if quotes_the_page else re.sub(r"#\w+", r"`\g<0>`", words)
 
 
 def render_junit(files: Sequence[FileDifference], overlays: Mapping[str, Path], problem: str | None) -> str:

@@ -1,0 +1,187 @@
+"""What differs between two matched trees, less what only follows from another difference."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from spot_diff_bench.diff.elements.tree import LENGTH, Node, lengths
+
+_LETTERING = {"font-family", "font-size", "font-weight", "font-style", "line-height", "letter-spacing"}
+_LETTERING |= {"text-transform", "white-space"}
+"""The inherited properties of text that can change the room that it takes."""
+OF_TEXT = {*_LETTERING, "text", "color", "text-shadow", "text-decoration-line"}
+_INHERITED = {*_LETTERING, "color", "text-shadow", "text-align", "list-style-type", "fill", "stroke"}
+_INHERITED |= {"border-collapse", "border-spacing"}
+OF_EDGES = "border-color", "border-style", "border-radius", "box-shadow", "outline"
+_OF_FILL = "background", "opacity", "filter", "backdrop", "fill", "stroke", "object", "list", "z-", "content"
+_OFFSETS = "top", "right", "bottom", "left"
+_DEFAULTS = {**dict.fromkeys((*_OFFSETS, "z-index"), "auto"), "backdrop-filter": "none"}
+"""Of the properties that are recorded only for a positioned element."""
+_UNREADABLE = "…"
+
+
+class Change(NamedTuple):
+    name: str
+    before: str
+    after: str
+
+    @property
+    def is_of_layout(self) -> bool:
+        """Whether it can show only by moving or resizing something."""
+        return self.name not in OF_TEXT and not self.name.startswith((*OF_EDGES, *_OF_FILL))
+
+    @property
+    def is_of_place(self) -> bool:
+        return self.name in (
+            *_OFFSETS,
+            "margin",
+            "position",
+            "order",
+            "transform",
+            "vertical-align",
+            "align-self",
+        )
+
+    @property
+    def may_push(self) -> bool:
+        return self.is_of_layout or self.name in (*_LETTERING, "text", "content")
+
+
+@dataclass(eq=False)
+class Edit:
+    """One node's difference. A node that came or went is both `was` and `now`."""
+
+    kind: Literal["changed", "reordered", "appeared", "disappeared", "resized"]
+    was: Node
+    now: Node
+    changes: list[Change] = field(default_factory=list)
+    follows: bool = False
+    """Whether it is only the style that goes with a new place in a list, such as a row's stripe."""
+
+    @property
+    def pushes(self) -> bool:
+        """Whether it can move other things. What is only hidden keeps its room."""
+        if self.kind == "changed":
+            return any(change.may_push for change in self.changes)
+        return not (self.was is self.now and self.now.twin)
+
+    @property
+    def carries_its_content(self) -> bool:
+        """Whether it moves the node whole."""
+        placed = any(change.is_of_place for change in self.changes) and any(self.now.shift)
+        return self.kind == "reordered" or (placed and not self.now.is_relaid)
+
+
+def find_edits(before: Node, after: Node, reordered: set[Node]) -> list[Edit]:
+    edits = [*_absent(before, "disappeared"), *_absent(after, "appeared")]
+    shuffled = {edit.now.parent for edit in edits} | {node.parent for node in reordered}
+    shuffled |= {node.twin for node in shuffled if node}
+    for now in after.walk():
+        if not (was := now.twin):
+            continue
+        if now in reordered and was.shows and now.shows:
+            edits.append(Edit("reordered", was, now))
+        if not (was.seen and now.seen) or now.is_text:
+            continue
+        changes = [change for change in _style_changes(was, now) if not _is_derived(change, was, now)]
+        positional = [change for change in changes if _goes_with_its_place(change, now, shuffled)]
+        own = [*_text_changes(was, now), *(change for change in changes if change not in positional)]
+        edits += [Edit("changed", was, now, part, part is positional) for part in (own, positional) if part]
+    return edits
+
+
+def _absent(node: Node, kind: Literal["appeared", "disappeared"]) -> Iterator[Edit]:
+    """The outermost nodes that show in this capture, and are missing or hidden in the other."""
+    twin = node.twin
+    if not node.shows or (twin and (node.unread or (twin.unread and not twin.hidden))):
+        return
+    if twin and twin.hidden and not twin.shows:
+        yield Edit(kind, node, node)
+    elif twin or any(inner.twin for inner in node.walk()):
+        # The same words in other elements, as when one is made bold, neither came nor went.
+        retold = twin and node.words == twin.words
+        for child in node.children:
+            if child.twin or not (retold and child.words):
+                yield from _absent(child, kind)
+    else:
+        yield Edit(kind, node, node)
+
+
+def _text_changes(was: Node, now: Node) -> Iterator[Change]:
+    for child in now.children if was.words != now.words else ():
+        if child.is_text and child.seen and (twin := child.twin) and twin.seen and twin.text != child.text:
+            old, new = changed_words(twin.text, child.text, 1)
+            if _UNREADABLE not in (*old, *new):
+                yield Change("text", twin.text, child.text)
+
+
+def changed_words(before: str, after: str, context: int) -> tuple[list[str], list[str]]:
+    """From the first word that differs to the last, with a few on each side."""
+    old, new = before.split(), after.split()
+    shortest = min(len(old), len(new))
+    head = next((n for n in range(shortest) if old[n] != new[n]), shortest)
+    tail = next((n for n in range(shortest - head) if old[~n] != new[~n]), shortest - head)
+    start, spare = max(0, head - context), max(0, tail - context)
+    return old[start : len(old) - spare], new[start : len(new) - spare]
+
+
+def _style_changes(was: Node, now: Node) -> list[Change]:
+    if was.style == now.style:
+        return []
+    old, new = (
+        node.style | {name: _DEFAULTS[name] for name in _DEFAULTS.keys() - node.style} for node in (was, now)
+    )
+    changes = [
+        Change(name, old[name], new[name]) for name in sorted(new) if old.get(name, new[name]) != new[name]
+    ]
+    # An offset says more than the `position` that it needs.
+    offset = any(change.name in _OFFSETS for change in changes)
+    quiet = offset and {old.get("position"), new.get("position")} == {"static", "relative"}
+    return [change for change in changes if not (quiet and change.name == "position")]
+
+
+def _is_derived(change: Change, was: Node, now: Node) -> bool:
+    """Whether it is inherited, or is given in terms of a colour or a font size that changed."""
+    name, before, after = change
+    styled = [(node.twin, node) for node in now.ancestors() if node.style and node.twin and node.twin.style]
+    if name in _INHERITED and styled:
+        old, new = (node.style.get(name) for node in styled[0])
+        if old != new and (new == after or name not in ("color", "font-size", "fill", "stroke")):
+            return True
+    old_colour, new_colour = was.style.get("color"), now.style.get("color")
+    if name != "color" and old_colour and new_colour and before.replace(old_colour, new_colour) == after:
+        return True
+    # An em is the element's own font size, or for that size its parent's. A rem is the root's.
+    bases = [*([] if name == "font-size" else [(was, now)]), *styled[:1], *styled[-1:]]
+    ratios = ((new.length("font-size") or 1) / (old.length("font-size") or 1) for old, new in bases)
+    return any(_is_scaled(before, after, ratio) for ratio in ratios)
+
+
+def _is_scaled(before: str, after: str, ratio: float) -> bool:
+    return (
+        ratio != 1
+        and LENGTH.sub("", before) == LENGTH.sub("", after)
+        and all(
+            old == new or math.isclose(old * ratio, new, rel_tol=0.01, abs_tol=0.05)
+            for old, new in zip(lengths(before), lengths(after), strict=False)
+        )
+    )
+
+
+def _goes_with_its_place(change: Change, now: Node, shuffled: set[Node | None]) -> bool:
+    """Whether a list gained, lost or moved an item, and what stood in this place had this value too."""
+    path: list[int] = []
+    for item in (now, *now.ancestors()):
+        if item.twin and (parent := item.parent) in shuffled and parent and parent.twin:
+            old, old_index = parent.twin.children, item.twin.index
+            from_end = item.index + len(old) - len(parent.children)
+            # Stripes repeat, so that a new last row takes after the one two above it.
+            for index in {item.index if item.index < len(old) else item.index - 2, from_end} - {old_index}:
+                nodes = old[index : index + 1] if index >= 0 else []
+                for step in reversed(path):
+                    nodes = nodes[0].children[step : step + 1] if nodes else []
+                if nodes and nodes[0].style.get(change.name) == change.after:
+                    return True
+        path.append(item.index)
+    return False

@@ -1,0 +1,87 @@
+"""The two screenshots, and the changed pixels that no region has counted yet."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import product
+
+import cv2
+import numpy as np
+
+from spot_diff_bench.diff.geometry import (
+    Mask,
+    Pixels,
+    area,
+    bounds,
+    distance,
+    frame_of,
+    intersection,
+    shifted,
+    union,
+    window,
+)
+from spot_diff_bench.diff.pixels import changed_mask
+from spot_diff_bench.diff.result import PixelBox
+from spot_diff_bench.diff.tolerance import Tolerance
+
+
+class Shots:
+    def __init__(self, old: Pixels, new: Pixels, tolerance: Tolerance) -> None:
+        self.old, self.new, self.tolerance = old, new, tolerance
+        self.shared = intersection(frame_of(old), frame_of(new))
+        self.frame = union((frame_of(old), frame_of(new)))
+        self.ignored = [outwards(*box) for box in tolerance.ignore]
+        # A pixel that only one image has is a changed one.
+        self.changed = np.zeros((self.frame[3], self.frame[2]), np.bool_)
+        self.changed[window(frame_of(old))] = self.changed[window(frame_of(new))] = True
+        clear(self.changed, self.frame, self.ignored)
+        self.changed[window(self.shared)] = changed_mask(old, new, tolerance)
+        self.left = self.changed.copy()
+
+    def touched(self, boxes: Iterable[PixelBox]) -> bool:
+        parts = (intersection(box, self.frame) for box in boxes)
+        return any(area(part) and self.changed[window(part)].any() for part in parts)
+
+    def take(self, boxes: Iterable[PixelBox]) -> tuple[int, PixelBox | None]:
+        """Count the pixels that are left in the boxes. Returns the box around them too."""
+        count, around = 0, []
+        for box in boxes:
+            if area(box := intersection(box, self.frame)) and (part := self.left[window(box)]).any():
+                count += int(np.count_nonzero(part))
+                around.append(shifted(bounds(part.copy()), *box[:2]))
+                part[:] = False
+        return count, union(around) if around else None
+
+    def redrawn(self, box: PixelBox, step: tuple[float, float], least: int = 0) -> tuple[Mask, PixelBox]:
+        """The pixels of a box in the image after that are not those from before, moved by the step.
+
+        If it moved, `least` overlooks what is fainter than this, of 255, once both are blurred.
+        """
+        tries = []
+        for dx, dy in product(*({math.floor(part), math.ceil(part)} for part in step)):
+            part = intersection(intersection(box, frame_of(self.new)), shifted(frame_of(self.old), dx, dy))
+            if not area(part):
+                return np.zeros((0, 0), np.bool_), (0, 0, 0, 0)
+            old, new = self.old[window(shifted(part, -dx, -dy))], self.new[window(part)]
+            if step == (0, 0):
+                mask = self.changed[window(part)].copy()
+            elif least:
+                gap = distance(cv2.blur(old, (5, 5)), cv2.blur(new, (5, 5)))
+                mask = gap > np.iinfo(gap.dtype).max * max(least, self.tolerance.noise) // 255
+            else:
+                mask = changed_mask(old, new, replace(self.tolerance, ignore=()))
+            clear(mask, part, [*self.ignored, *(shifted(each, dx, dy) for each in self.ignored)])
+            tries.append((mask, part))
+        return min(tries, key=lambda each: np.count_nonzero(each[0]))
+
+
+def clear(mask: Mask, within: PixelBox, boxes: Iterable[PixelBox]) -> Mask:
+    """Unmark the boxes in a mask that holds the box `within`."""
+    for box in boxes:
+        if area(part := intersection(box, within)):
+            mask[window(part, within)] = False
+    return mask
+
+
+def outwards(x1: float, y1: float, x2: float, y2: float, margin: float = 0) -> PixelBox:
+    return math.floor(x1 - margin), math.floor(y1 - margin), math.ceil(x2 + margin), math.ceil(y2 + margin)
