@@ -10,6 +10,7 @@ from spot_diff_bench.diff.elements import with_page_causes
 from spot_diff_bench.diff.explaining import find_regions
 from spot_diff_bench.diff.geometry import Pixels, area, bounds, frame_of, intersection
 from spot_diff_bench.diff.grouping import Pair
+from spot_diff_bench.diff.limits import objection
 from spot_diff_bench.diff.pixels import changed_mask, ignored_mask, shared_area
 from spot_diff_bench.diff.reflow import reflow_regions
 from spot_diff_bench.diff.resizing import resized_boxes
@@ -41,7 +42,7 @@ def diff_images(
         gap: Group changes that are within this many pixels of each other, instead of by what they belong to.
         delta_e: Overlook colour differences up to this distance in Oklab, where 2 can just be seen.
         ignore_shifts: Overlook what only moved, and the space that moved it.
-        max_pixels: `passed` allows this many changed pixels.
+        max_pixels: `passed` allows this many changed pixels, unless text changed or a box was resized.
         max_ratio: `passed` allows this share of the pixels to change, from 0 to 1.
 
     Raises:
@@ -68,7 +69,10 @@ def compare(before: Source, after: Source, tolerance: Tolerance) -> Difference:
         regions = [_counted_alone(region, old, new) for region in regions if not region.is_displacement]
         if difference(regions).passed:
             regions += resized_boxes(old, new, tolerance)
-    return with_page_causes(difference(regions), (first, second), old, new)
+    found = difference(regions)
+    if regions and found.passed:
+        found = replace(found, objection=objection(old, new, regions, tolerance))
+    return with_page_causes(found, (first, second), old, new)
 
 
 def _regions(old: Pixels, new: Pixels, tolerance: Tolerance) -> list[Region]:

@@ -10,22 +10,30 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
+from spot_diff_bench.diff.clusters import coarse_clusters
 from spot_diff_bench.diff.geometry import (
     Mask,
     Pixels,
+    area,
     bounds,
     connected,
+    frame_of,
     grown,
     in_any_channel,
     intersection,
     padded,
     shifted,
+    size_of,
     window,
 )
-from spot_diff_bench.diff.smoothing import REACH, edits_within_lines, is_smoothing
+from spot_diff_bench.diff.letters import edits_within_lines
+from spot_diff_bench.diff.result import PixelBox
+from spot_diff_bench.diff.smoothing import REACH, beyond_smoothing
 from spot_diff_bench.diff.tolerance import Tolerance
 
 _BAND_PIXELS = 1 << 18
+_TILE, _TILE_HEIGHT = 640, 192
+"""Smoothing is tested in tiles that stay in the cache."""
 _THREADED_FROM_PIXELS = 8_000_000
 
 # RGB to YIQ, and the weights of Kotsarenko and Ramos (2010). pixelmatch and odiff use the same measure,
@@ -69,9 +77,9 @@ def changed_mask(before: Pixels, after: Pixels, tolerance: Tolerance) -> Mask:
     """Over the area that both images have. It works in bands, so that equal rows cost one quick pass."""
     before, after = shared_area(before, after)
     height, width = before.shape[:2]
-    # Each is a part of the one before: all that differs, what is not too faint, and what is not smoothing.
-    differing, clear, counted = (np.zeros((height, width), np.bool_) for _ in range(3))
-    step = max(16, _BAND_PIXELS // width, 8 * REACH * tolerance.ignore_antialiasing)
+    # All that differs, what of it is not too faint, what of that did not just slide, and what counts.
+    differing, clear, reshaped, counted = (np.zeros((height, width), np.bool_) for _ in range(4))
+    step = _TILE_HEIGHT if tolerance.ignore_antialiasing else max(16, _BAND_PIXELS // width)
 
     def fill(top: int) -> None:
         rows = slice(top, top + step)
@@ -86,16 +94,22 @@ def changed_mask(before: Pixels, after: Pixels, tolerance: Tolerance) -> Mask:
             band[place] = False
         if not tolerance.overlooks_pixels:
             return
-        band = band.copy()
+        places = np.flatnonzero(band)
         for measure, limit in ((_yiq_distance, tolerance.threshold), (_oklab_distance, tolerance.delta_e)):
-            if limit:
-                band[band] = measure(old[band], new[band]) > limit
-        clear[rows] = counted[rows] = band
-        if tolerance.ignore_antialiasing and band.any():
-            box = shifted(bounds(band), 0, top)
-            around = intersection(padded(box, REACH), (0, 0, width, height))
-            smooth = is_smoothing(before[window(around)], after[window(around)])
-            counted[window(box)] &= ~smooth[window(box, around)]
+            if limit and places.size:
+                was, now = (image.reshape(band.size, -1).take(places, axis=0) for image in (old, new))
+                places = places[measure(was, now) > limit]
+        clear[rows].put(places, True)
+        for left in range(0, width, _TILE) if tolerance.ignore_antialiasing else ():
+            if area(box := shifted(bounds(clear[rows, left : left + _TILE]), left, top)):
+                find_smoothing(box)
+
+    def find_smoothing(box: PixelBox) -> None:
+        around = intersection(padded(box, REACH), frame_of(before))
+        own = np.zeros(size_of(around)[::-1], np.bool_)
+        own[window(box, around)] = clear[window(box)]
+        found = beyond_smoothing(before[window(around)], after[window(around)], own)
+        counted[window(box)], reshaped[window(box)] = (mask[window(box, around)] for mask in found)
 
     if differing.size < _THREADED_FROM_PIXELS:
         for top in range(0, height, step):
@@ -107,9 +121,18 @@ def changed_mask(before: Pixels, after: Pixels, tolerance: Tolerance) -> Mask:
             list(pool.map(fill, range(0, height, step)))
     if not tolerance.overlooks_pixels:
         return differing
-    if tolerance.ignore_antialiasing and clear.any():
-        counted |= edits_within_lines(before, clear, counted)
-    return _whole_changes(differing, clear, counted) if counted.any() else counted
+    if tolerance.ignore_antialiasing:
+        # An O for a 0 can look as if letters slid. But a nudge slides letters in many lines.
+        for mask, most_lines in ((reshaped, math.inf), (clear, 2)):
+            for box in edits_within_lines(before, after, mask, counted, most_lines):
+                counted[window(box)] = mask[window(box)]
+    else:
+        counted = clear
+    whole = np.zeros((height, width), np.bool_)
+    # The pixels of one change are in cells that touch, so nothing beyond those need be looked at.
+    for near in map(window, coarse_clusters(differing, counted, 3) if counted.any() else ()):
+        whole[near] |= _whole_changes(differing[near], clear[near], counted[near])
+    return whole
 
 
 def _whole_changes(differing: Mask, clear: Mask, counted: Mask) -> Mask:
@@ -149,8 +172,8 @@ def _yiq_distance(old: Pixels, new: Pixels) -> Pixels:
 
 def _oklab_distance(old: Pixels, new: Pixels) -> Pixels:
     """Delta E, where black and white are 100 apart."""
-    steps = [np.linalg.norm(_oklab(was) - _oklab(now), axis=1) for was, now in _as_seen(old, new)]
-    return np.asarray(100 * np.max(steps, axis=0))
+    steps = [(_oklab(was) - _oklab(now)) ** 2 @ np.ones(3, np.float32) for was, now in _as_seen(old, new)]
+    return np.asarray(100 * np.sqrt(np.max(steps, axis=0)))
 
 
 def _as_seen(old: Pixels, new: Pixels) -> Iterator[tuple[Pixels, Pixels]]:
@@ -164,5 +187,5 @@ def _as_seen(old: Pixels, new: Pixels) -> Iterator[tuple[Pixels, Pixels]]:
 
 
 def _oklab(rgb: Pixels) -> Pixels:
-    linear = np.where(rgb <= 0.04045, rgb / 12.92, ((rgb + 0.055) / 1.055) ** 2.4)
-    return np.asarray(np.cbrt(linear @ _CONES.T) @ _OKLAB.T)
+    linear = np.where(rgb <= 0.04045, rgb / 12.92, cv2.pow((rgb + 0.055) / 1.055, 2.4))
+    return np.asarray(cv2.pow(linear @ _CONES.T, 1 / 3) @ _OKLAB.T)

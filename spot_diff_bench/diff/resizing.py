@@ -1,18 +1,18 @@
-"""The boxes that changed their size, which overlooking shifts must not hide.
+"""The boxes that changed their size, which neither a limit nor overlooking shifts may hide.
 
 A button that gets taller looks like two moves: one edge goes up, and the other down. So the size of each
 plain area is measured in both images, wherever it is.
 """
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
 from spot_diff_bench.diff.decoding import for_analysis
-from spot_diff_bench.diff.geometry import Pixels, area, differs, size_of, window
-from spot_diff_bench.diff.pixels import ignored_mask
+from spot_diff_bench.diff.geometry import Pixels, area, differs, padded, size_of, window
+from spot_diff_bench.diff.pixels import changed_mask, ignored_mask
 from spot_diff_bench.diff.result import PixelBox, Region
 from spot_diff_bench.diff.tolerance import Tolerance
 
@@ -20,6 +20,8 @@ _GRADIENT_STEP = 2
 _SAME_COLOUR = 8
 _LEAST_SIDE = 8
 """The strokes of text, and the holes in its letters, are narrower."""
+_BORDER = 4
+_ONE_PIXEL = [(0, 1), (0, -1), (1, 0), (-1, 0), (1, 1), (1, -1), (-1, 1), (-1, -1)]
 _LEAST_FILL = 0.25
 """The bands of a shadow fill less of their box."""
 
@@ -34,9 +36,20 @@ class _Area:
 def resized_boxes(before: Pixels, after: Pixels, tolerance: Tolerance) -> list[Region]:
     """The smallest first, since it is what made those around it grow."""
     old, new = (_plain_areas(image, tolerance, len(before) == len(after)) for image in (before, after))
-    # A box that is pushed by a fraction of a pixel may round to one more or less.
-    for steps in ([(0, 0)], [(0, 1), (0, -1), (1, 0), (-1, 0), (1, 1), (1, -1), (-1, 1), (-1, -1)]):
-        old, new = _without_twins(old, new, steps)
+    corners = {each.box[:2] for each in old}
+    old, new = _without_twins(old, new, [(0, 0)])
+    if not any(each.is_a_thing for each in new):
+        return []
+    changed = changed_mask(before, after, replace(tolerance, ignore_antialiasing=True))
+
+    def may_be_rounded(box: PixelBox) -> bool:
+        """A box is a pixel larger or smaller if it is smoothed anew, or pushed by a fraction of a pixel."""
+        x1, y1, x2, y2 = (max(0, edge) for edge in padded(box, _BORDER))
+        pushed = tolerance.ignore_shifts and (box[:2] not in corners or changed[:y1].any())
+        return bool(pushed or not changed[y1:y2, x1:x2].any())
+
+    old, unmatched = _without_twins(old, [each for each in new if may_be_rounded(each.box)], _ONE_PIXEL)
+    new = unmatched + [each for each in new if not may_be_rounded(each.box)]
     gone, regions = [each for each in old if each.is_a_thing], []
     for now in sorted((each for each in new if each.is_a_thing), key=lambda each: area(each.box)):
         # One with no partner came into view, or is reported as new.

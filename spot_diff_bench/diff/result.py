@@ -177,6 +177,8 @@ class Difference:
     tolerance: Tolerance = field(default_factory=Tolerance, compare=False, repr=False)
     notes: tuple[str, ...] = ()
     """Such as that an image's elements file was ignored."""
+    objection: str = ""
+    """Why it fails though it is within `max_pixels` and `max_ratio`."""
 
     def __repr__(self) -> str:
         return f"<Difference: {self.summary()}>"
@@ -191,16 +193,21 @@ class Difference:
 
     @property
     def passed(self) -> bool:
-        """The same, or within `max_pixels` and `max_ratio`."""
+        """The same, or within `max_pixels` and `max_ratio` with no objection."""
         width, height = map(max, self.before_size, self.after_size)
-        return self.same or self.tolerance.allows(self.changed_pixels, width * height)
+        return self.same or (
+            self.tolerance.allows(self.changed_pixels, width * height) and not self.objection
+        )
 
     def summary(self) -> str:
         if self.same:
             return "no difference"
         allowed = ", within the limit" if self.passed else ""
         pixels = counted(self.changed_pixels, "changed pixel")
-        return f"{counted(len(self.regions), 'region')}, {pixels}{allowed}"
+        return f"{counted(len(self.regions), 'region')}, {pixels}{allowed}{self._why_not_allowed()}"
+
+    def _why_not_allowed(self) -> str:
+        return self.objection and f"; within the limit, but {self.objection}"
 
     def headline(self) -> str:
         """The leading cause: one that pushed the rest, or else the largest."""
@@ -208,7 +215,8 @@ class Difference:
             return self.summary()
         causes = self.causes or self.regions
         first = max(causes, key=lambda region: (abs(region.details.get("pushed", 0)), region.changed_pixels))
-        return f"{first.describe()} (and {len(causes) - 1} more)" if len(causes) > 1 else first.describe()
+        more = f" (and {len(causes) - 1} more)" if len(causes) > 1 else ""
+        return first.describe() + more + self._why_not_allowed()
 
     def describe(self) -> str:
         """The summary, then a numbered line for each region."""
@@ -222,6 +230,7 @@ class Difference:
         return {
             "same": self.same,
             "passed": self.passed,
+            **({"objection": self.objection} if self.objection else {}),
             "before_size": list(self.before_size),
             "after_size": list(self.after_size),
             "changed_pixels": self.changed_pixels,

@@ -13,12 +13,14 @@ from spot_diff_bench.diff.geometry import (
     Mask,
     Pixels,
     bounds,
-    grown,
+    frame_of,
     in_any_channel,
-    shifted,
+    intersection,
+    padded,
+    window,
 )
 
-REACH = 16
+REACH = 12
 """How far away a pixel can affect whether another is smoothing, to speak of."""
 
 _BLUR_ACROSS, _BLUR_DOWN = 1.5, 0.8
@@ -29,22 +31,43 @@ _STEADY = 0.05
 """Keeps the fit finite where there is no edge, or only a straight one."""
 _MOST_LEFT = 0.08
 """Of the contrast nearby. In 11 px text, a shift leaves up to 0.06, and a full stop for a comma over 0.09."""
+_ACROSS = cv2.getGaussianKernel(9, _BLUR_ACROSS)
+_ONE_ROW = np.eye(7, 1, -3) - 1 / 7
+"""A row, less the mean of the rows around it."""
+_MOST_UNEVEN, _GAMMA = 0.035, 0.25
+"""Of the contrast nearby, and of the row's change."""
 _MOST_STEP = 0.9
 """Of the contrast around a pixel. An edge that crosses a whole pixel has moved."""
 _MOST_HALO = 0.025
 """Of the contrast nearby. Sharp filters, such as Lanczos's, leave a faint halo beside an edge."""
 
-_TALLEST_LINE = 48
-_WORD_SPACE = 8
-_APART = 12
+
+def beyond_smoothing(before: Pixels, after: Pixels, changed: Mask) -> tuple[Mask, Mask]:
+    """Of the changed pixels, those that are not smoothing, and those that did not just slide across."""
+    colours = for_analysis(before), for_analysis(after)
+    old, new = map(_grey, colours)
+    contrast = cv2.max(_contrast(old, 9, 7), _contrast(new, 9, 7))
+    counted = changed & _is_new_colour(*colours)
+    # Sliding is the commonest smoothing and the quickest to test, so the full fit gets only what it leaves.
+    reshaped = changed & ~_slid_across(old, new, contrast)
+    if reshaped.any():
+        near = window(intersection(padded(bounds(reshaped), REACH), frame_of(old)))
+        counted[near] |= reshaped[near] & ~_fits_a_small_shift(old[near], new[near], contrast[near])
+    return counted, reshaped
 
 
-def is_smoothing(before: Pixels, after: Pixels) -> Mask:
-    old, new = for_analysis(before), for_analysis(after)
-    return _fits_a_small_shift(_grey(old), _grey(new)) & ~_is_new_colour(old, new)
+def _slid_across(old: Pixels, new: Pixels, contrast: Pixels) -> Mask:
+    """Each row keeps its ink. With no blur down, this sees a stroke that got half a pixel taller."""
+    was, now = (cv2.sepFilter2D(grey, cv2.CV_32F, _ACROSS, np.ones(1)) for grey in (old, new))
+    left, across = now - was, cv2.Sobel(now + was, -1, 1, 0, ksize=1, scale=0.25)
+    left -= across * _fitted(left, across, _MOST_SHIFT)
+    # Gamma changes the ink of a stem that slides, but in all its rows alike.
+    uneven = cv2.filter2D(left, -1, _ONE_ROW)
+    allowed = cv2.addWeighted(contrast, _MOST_UNEVEN, cv2.blur(cv2.absdiff(old, new), (9, 1)), _GAMMA, 2)
+    return np.asarray(_is_small(left, contrast) & (cv2.convertScaleAbs(uneven) <= allowed))
 
 
-def _fits_a_small_shift(old: Pixels, new: Pixels) -> Mask:
+def _fits_a_small_shift(old: Pixels, new: Pixels, contrast: Pixels) -> Mask:
     """Lucas and Kanade's least squares (1981) for the shift, and then the same for the softening."""
     was, now = (
         cv2.GaussianBlur(grey.astype(np.float32), (0, 0), _BLUR_ACROSS, sigmaY=_BLUR_DOWN)
@@ -60,9 +83,16 @@ def _fits_a_small_shift(old: Pixels, new: Pixels) -> Mask:
         left -= slope * (shift / determinant).clip(-_MOST_SHIFT, _MOST_SHIFT)
     for order in ((2, 0), (0, 2)):
         curve = cv2.Sobel(middle, -1, *order, ksize=1)
-        softening = _mean(left * curve) / (_mean(curve * curve) + _STEADY)
-        left -= curve * softening.clip(-_MOST_SOFTENING, _MOST_SOFTENING)
-    contrast = cv2.max(_contrast(old, 7, 7), _contrast(new, 7, 7))
+        left -= curve * _fitted(left, curve, _MOST_SOFTENING)
+    return _is_small(left, contrast)
+
+
+def _fitted(change: Pixels, pattern: Pixels, most: float) -> Pixels:
+    """The multiple of a pattern that is most like the change, in each neighbourhood."""
+    return np.asarray((_mean(change * pattern) / (_mean(pattern * pattern) + _STEADY)).clip(-most, most))
+
+
+def _is_small(left: Pixels, contrast: Pixels) -> Mask:
     return np.asarray(np.abs(left) <= 1 + np.float32(_MOST_LEFT) * contrast)
 
 
@@ -72,43 +102,27 @@ def _mean(values: Pixels) -> Pixels:
 
 def _is_new_colour(old: Pixels, new: Pixels) -> Mask:
     """In any channel: an edge crossed the whole pixel, or a fill or the core of a stroke changed colour."""
-    around, near = np.ones((3, 3), np.uint8), np.ones((5, 9), np.uint8)
-    change = cv2.absdiff(old, new)
-    contrast, slope = np.zeros_like(change), np.zeros_like(change)
-    for image in (old, new):
-        below, above = image - cv2.erode(image, around), cv2.dilate(image, around) - image
-        contrast, slope = np.maximum(contrast, below + above), np.maximum(slope, np.minimum(below, above))
+    change, near = cv2.absdiff(old, new), np.ones((5, 9), np.uint8)
+    (contrast, slope), (new_contrast, new_slope) = (_ranges(image) for image in (old, new))
+    contrast = np.maximum(contrast, new_contrast)
     # A stroke that shifts gains on one side what it loses on the other. In a new colour, it goes one way.
     gained, lost = (cv2.dilate(cv2.subtract(a, b), near) for a, b in ((new, old), (old, new)))
-    recoloured = (slope == 0) & (np.minimum(gained, lost) <= change // 16)
+    recoloured = ((slope | new_slope) == 0) & (np.minimum(gained, lost) <= change // 16)
     crossed = change > cv2.convertScaleAbs(contrast, alpha=_MOST_STEP)
+    # A step of one level in a gradient is rounding.
+    found = (recoloured | crossed) & (change > (contrast != 0))
+    if not found.any():
+        return np.zeros(old.shape[:2], np.bool_)
     halo = cv2.convertScaleAbs(cv2.dilate(np.max(cv2.split(contrast), axis=0), near), alpha=_MOST_HALO)
-    found = (recoloured | crossed) & (change > halo[..., None])
+    found &= change > cv2.merge([halo] * old.shape[2])
     return np.asarray(in_any_channel(found.view(np.uint8) * np.uint8(255)) != 0)
 
 
-def edits_within_lines(before: Pixels, changed: Mask, counted: Mask) -> Mask:
-    """The changes that do not count yet, if each is in a line of text, beside strokes that stayed.
-
-    An I differs from an l by less than smoothing may, but smoothing would have reached some line as a whole.
-    """
-    found = np.zeros_like(changed)
-    groups = cv2.connectedComponentsWithStats(grown(changed, _APART).view(np.uint8))[2][1:, :4]
-    for x, y, width, height in groups.tolist():
-        x1, y1, x2, y2 = shifted(bounds(changed[y : y + height, x : x + width]), x, y)
-        if counted[y1:y2, x1:x2].any():
-            continue
-        if y2 - y1 > _TALLEST_LINE:
-            return np.zeros_like(changed)
-        left = max(0, x1 - _WORD_SPACE)
-        line = _grey(for_analysis(before[y1:y2, left : x2 + _WORD_SPACE]))
-        # Only upright strokes, since beside a rounded corner the box's level edge runs on.
-        strokes = _contrast(line, 3, 1).max(axis=0)
-        beside = np.delete(strokes, slice(max(0, x1 - left - 1), x2 - left + 1))
-        if beside.max(initial=0) <= strokes.max() / 2:
-            return np.zeros_like(changed)
-        found[y1:y2, x1:x2] = changed[y1:y2, x1:x2]
-    return found
+def _ranges(image: Pixels) -> tuple[Pixels, Pixels]:
+    """The contrast around each pixel, and how far it is from being the lightest or the darkest there."""
+    around = np.ones((3, 3), np.uint8)
+    below, above = image - cv2.erode(image, around), cv2.dilate(image, around) - image
+    return below + above, np.minimum(below, above)
 
 
 def _contrast(grey: Pixels, width: int, height: int) -> Pixels:

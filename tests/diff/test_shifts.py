@@ -1,9 +1,12 @@
 """Overlooking shifts lets things move, and nothing else."""
 
+import numpy as np
 import pytest
 from PIL import Image
 
 from spot_diff_bench import diff_images
+from spot_diff_bench.diff.resizing import resized_boxes
+from spot_diff_bench.diff.tolerance import Tolerance
 from tests.diff.screens import draw_text
 
 
@@ -29,6 +32,20 @@ def test_a_button_of_another_height_did_not_only_move(padding, fill):
     difference = diff_images(login(fill=fill), login(padding, fill=fill), ignore_shifts=True, max_pixels=100)
     assert not difference.passed
     assert difference.headline() == f"resized from 300x36 to 300x{20 + 2 * padding} px"
+
+
+@pytest.mark.parametrize("more", [(1, 0), (0, 1), (-1, 0), (0, -1)], ids=str)
+def test_a_pixel_more_or_less_is_rounding_only_in_a_box_that_was_pushed(more):
+    def page(top, wider=0, taller=0):
+        image = Image.new("RGB", (400, 400), "white")
+        draw_text(image, (60, 20), "Sign in to start", "sans", 15, "black")
+        image.paste("#2563eb", (50, top, 350 + wider, top + 36 + taller))
+        for row, line in enumerate(("I forgot my password", "Read the terms", "Ask us for help")):
+            draw_text(image, (60, top + taller + 50 + 30 * row), line, "sans", 15, "black")
+        return image
+
+    assert not diff_images(page(60), page(60, *more), ignore_shifts=True).passed
+    assert not resized_boxes(*map(np.asarray, (page(60), page(72, *more))), Tolerance(ignore_shifts=True))
 
 
 @pytest.mark.parametrize("shift", [{"space": 14}, {"top": 7}, {"top": -50}], ids=str)

@@ -11,6 +11,7 @@ from PIL import Image, ImageChops, ImageDraw
 from spot_diff_bench import assert_same_image, diff_images
 from spot_diff_bench.diff.ci.rules import Rules
 from spot_diff_bench.diff.pixels import changed_mask
+from spot_diff_bench.diff.tolerance import Tolerance
 from tests.diff.screens import chromium, dashboard
 from tests.support.docs import block
 
@@ -27,7 +28,9 @@ def shot():
         def shot(body, width, height):
             page.set_viewport_size({"width": width, "height": height})
             page.set_content(f'<body style="margin: 0; color: #222; font: 16px sans-serif">{body}')
-            return np.asarray(Image.open(io.BytesIO(page.screenshot(full_page=True))).convert("RGB"))
+            return np.asarray(
+                Image.open(io.BytesIO(page.screenshot(full_page=True, caret="initial"))).convert("RGB")
+            )
 
         yield shot
 
@@ -65,7 +68,7 @@ def test_the_manuals_settings_fail_each_changed_character(shot, sample, style):
 
 
 @pytest.mark.parametrize(
-    "nudge", ["margin-left: 0.1px", "margin-left: 0.25px", "transform: translate(0.4px, 0.4px)"]
+    "nudge", [*(f"margin-left: {px}px" for px in (0.03, 0.1, 0.25)), "transform: translate(0.4px, 0.4px)"]
 )
 def test_the_manuals_settings_pass_smoothing_but_no_digit_within_it(shot, sample, nudge):
     def page(digits, style):
@@ -76,10 +79,55 @@ def test_the_manuals_settings_pass_smoothing_but_no_digit_within_it(shot, sample
         return shot(f'<div style="padding: 8px; {SMOOTH}{style}">{"".join(lines)}{button}</div>', 720, 400)
 
     before, after = page("$64.50", ""), page("$64.50", nudge)
-    assert (before != after).any(axis=2).sum() > 3000
+    assert (before != after).any(axis=2).sum() > 1000
     assert_same_image(after, before, config=sample)
     edited = changed_mask(before, page("$64.60", nudge), Rules.load(sample, {}).tolerance())
     assert edited[:400].reshape(-1, 40, 720).any(axis=(1, 2)).tolist() == [True] * len(FONTS) + [False]
+
+
+@pytest.mark.parametrize("nudge", [0, 0.03, 0.25])
+def test_an_l_is_no_i_though_the_lines_slid(shot, sample, nudge):
+    def lines(letter, left):
+        rest = "".join(f"<p>Order {n * 7919} holds a jar of quince jam" for n in range(5))
+        return shot(f'<div style="margin-left: {8 + left}px; {SMOOTH}"><p>{letter}tem 4{rest}', 400, 240)
+
+    tolerance = Rules.load(sample, {}).tolerance()
+    assert not changed_mask(lines("I", 0), lines("I", nudge), tolerance).any()
+    assert changed_mask(lines("I", 0), lines("l", nudge), tolerance).any()
+
+
+@pytest.mark.parametrize("letter", "04Cg")
+def test_one_word_on_a_resampled_layer_is_smoothing(shot, letter):
+    before = Image.fromarray(shot(f'<p style="margin-left: 8px; {SMOOTH}">$64{letter}', 80, 50))
+    after = Image.blend(before, ImageChops.offset(before, 0, 1), 0.4)
+    assert diff_images(before, after, ignore_antialiasing=True, delta_e=2).same
+
+
+def test_a_gradient_may_be_rounded_in_another_way_but_a_fill_not_change():
+    ramp = np.linspace(60, 90, 200) + np.random.RandomState(0).rand(2, 50, 200)
+    assert diff_images(*ramp.astype(np.uint8), ignore_antialiasing=True).same
+    fill = np.full((50, 200), 60, np.uint8)
+    assert diff_images(fill, fill + 1, ignore_antialiasing=True).changed_pixels == fill.size
+
+
+def test_a_change_counts_whole_wherever_it_lies_in_a_large_image():
+    before = np.tile(np.asarray(dashboard()), (2, 2, 1))
+    after = np.tile(np.asarray(dashboard(value="186")), (2, 2, 1))
+    for offset in np.random.RandomState(0).randint(-14, 14, (6, 2)).tolist():
+        old, new = (np.roll(each, np.add(offset, (26, 420)), (0, 1)) for each in (before, after))
+        changed = changed_mask(old, new, Tolerance(ignore_antialiasing=True, delta_e=2))
+        assert np.array_equal(changed, (old != new).any(axis=2))
+
+
+@pytest.mark.parametrize(("text", "place"), [("", 0), ("Hello", 2), ("jogging", 7)])
+def test_a_limit_passes_the_caret_in_a_field(shot, text, place):
+    def field(colour):
+        style = f"caret-color: {colour}; caret-animation: manual"
+        focus = f"field.focus(); field.setSelectionRange({place}, {place})"
+        return shot(f'<input id="field" style="{style}" value="{text}"><script>{focus}</script>', 200, 40)
+
+    difference = diff_images(field("transparent"), field("black"), max_pixels=50)
+    assert (difference.same, difference.passed) == (False, True)
 
 
 @pytest.mark.parametrize("step", [(1, 0), (0, 1), (-1, 1)], ids=str)
