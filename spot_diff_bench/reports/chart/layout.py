@@ -26,7 +26,7 @@ from spot_diff_bench.reports.image_sets import image_sets
 from spot_diff_bench.reports.words import provenance
 from spot_diff_bench.scoring.limit_words import UNABLE, word_limit
 from spot_diff_bench.scoring.model import Threshold
-from spot_diff_bench.tracks.probes.series import is_image_set
+from spot_diff_bench.tracks.probes.series import PACKS, is_image_set
 
 _MARGIN, _GUTTER, _COLUMN, _LANE = 36, 48, 580, 16
 _BAND = _COLUMN - samples.WIDTH - 16
@@ -36,6 +36,7 @@ _LABEL_GAP = 6
 _MOST_ROWS_IN_ONE_COLUMN = 4
 _MOST_TICKS = 7
 _STANDARD = "Standard forms", "Pages, scenes and panels that we draw."
+_CREDITS = "A pack's images are other people's work: see tracks/probes/packs/CREDITS.md in the package."
 _SIMPLE = "Simple forms", "Plain pictures and one-word answers, so not comparable with the standard forms."
 
 
@@ -289,6 +290,8 @@ def _draw_key(drawing: Drawing, rows: Sequence[Row], top: float, sampled: bool) 
         notes.append(("", f"That a model {UNABLE} says nothing of its sight."))
     if sampled and any(limit.level is not None for limit in limits):
         notes.append(("", "Each sample is cut from a case near a limit."))
+    if sampled and any(row.series in PACKS for row in rows):
+        notes.append(("", _CREDITS))
     if any(row.axis.unit == "levels of 255" for row in rows):
         notes.append(("", "Shades are in levels, of which there are 255 from black to white."))
     x, y = float(_MARGIN), top + 14
