@@ -1,100 +1,94 @@
-"""`python -m tests.releases.make` writes this release's folder, with a small file of each kind."""
+"""`python -m tests.releases.make` writes this release's folder, with a small file of each new kind."""
 
-import contextlib
-import gzip
 import json
 import os
 import shutil
 from pathlib import Path
 
-from PIL import Image
+from click.testing import CliRunner
+from PIL import Image, ImageDraw
 
 import spot_diff_bench as bench
 from spot_diff_bench.api import leaderboard
-from spot_diff_bench.tracks import LATER_TRACKS
-from tests.support.batch_server import BatchServer
-from tests.support.facts import ROOT
-from tests.support.fault_server import error
-from tests.support.running import pages
+from spot_diff_bench.cli import main
+from spot_diff_bench.tracks import BUILT_IN, get_track
+from tests.releases.models import reads_totals, weak
+from tests.support.fault_server import FaultServer, completion
+from tests.support.invoices import save_invoices
 
-SEED = 2027
+SEED = 2028
 SHEET = """\
-image,question,answer,options,kind,group,level
-a.jpg,Which colour?,red,red|blue,,one,1
-a.jpg,Is it red?,Yes.,,,one,2
-b.jpg,How wide is it?,32,,,two,1
-b.jpg,Name its colour.,navy,,,two,2
-a.jpg,Box it.,"[0, 0, 32, 24]",,,one,3
-b.jpg,Click it.,"[16, 12]",,point,two,3
+image;question;answer;group
+a.jpg;When is it due?;2027-01-02;dates
+b.jpg;What is the total?;4 705,23 €;sums
 """
-VERDICT = '{"mutations": [{"verdict": "correct"}], "hallucinations": []}'
 
 
 def datasets():
-    bench.generate("datasets/fresh", tracks=["shift", "odd_color", "point"], n=1, seed=SEED)
     for name, colour in (("a", "red"), ("b", "navy")):
-        Image.new("RGB", (32, 24), colour).save(f"{name}.jpg")
-    Path("sheet.csv").write_text(SHEET)
-    bench.import_cases("sheet.csv", "datasets/own")
+        Image.new("RGB", (32, 24), colour).save(f"scratch/{name}.jpg")
+    Path("scratch/sheet.csv").write_text(SHEET, "utf-8")
+    bench.import_cases("scratch/sheet.csv", "datasets/jpeg")
+    bench.export("exports/hf", "hf", dataset="datasets/jpeg")
+    bench.import_cases(save_invoices(Path("invoices"), 12), "datasets/invoices")
     digests = {}
-    for name in LATER_TRACKS:
-        bench.generate(f"scratch/{name}", tracks=[name], n=2, seed=SEED)
-        digests[name] = [case.digest()[:16] for case in bench.load_dataset(f"scratch/{name}")]
+    for track in (track for track in map(get_track, BUILT_IN) if track.simple_series):
+        name = f"{track.name}:{track.simple_series}"
+        bench.generate(f"scratch/{track.name}", tracks=[name], n=2, seed=SEED)
+        digests[name] = [case.digest()[:16] for case in bench.load_dataset(f"scratch/{track.name}")]
     Path("digests.json").write_text(json.dumps({"seed": SEED, "cases": digests}, indent=1) + "\n")
 
 
+def charts():
+    bench.eyechart(weak, "runs/chart", tracks="text_read,color,odd_tilt", calls=12, success=0.9, seed=SEED)
+    leaderboard.add("runs/chart", "weak-chart", root="leaderboard")
+    Path("shots").mkdir()
+    for number in range(3):
+        shot = Image.new("RGB", (480, 360), (250, 240 + 5 * number, 235))
+        ImageDraw.Draw(shot).rectangle((0, 0, 480, 20 + 10 * number), "navy")
+        shot.save(f"shots/{number}.png")
+    bench.eyechart("pixel_oracle", "runs/own-images", images="shots", tracks="text_read", seed=SEED)
+    bench.eyechart("pixel_oracle", "scratch/pack", images="pack:documents", tracks="text_read", seed=SEED)
+    leaderboard.add("scratch/pack", "oracle-pack", root="leaderboard")
+
+
+def searches():
+    bench.shrink(reads_totals, "datasets/invoices", "shrink/labelled", max_loss=0.25, price="1,1")
+    unlabelled = {"images": "invoices", "question": "What is the total?", "max_loss": 0.25}
+    bench.shrink(reads_totals, out="shrink/unlabelled", **unlabelled)
+
+
 def runs(server):
-    fresh, own = "datasets/fresh", "datasets/own"
-    hosted = {"model": "m", "base_url": server.url, "price": "0,1000", "probe": False}
-    bench.import_replies(ROOT / "results/calibration/hard.jsonl", "frontier", "runs/hard", split="hard")
-    bench.eyechart("pixel_oracle", "runs/chart", tracks=["text_read"], calls=12, seed=SEED)
-    bench.run("openai", own, "runs/own", circular=True, **hosted)
-    bench.run("openai_responses", fresh, "runs/joined", side_by_side=True, **hosted)
-    bench.run("openai", fresh, "runs/gated", tools="diff", **hosted)
-    bench.run("openai", own, "runs/capped", max_cost=0.025, **hosted)
-    bench.run("anthropic", own, "runs/batched", batch=True, **hosted)
-    server.script = lambda request: VERDICT if request.body["model"] == "j" else "It got bolder."
-    bench.run("openai", pages(1), "runs/judged", protocol="open", judge_model="j", **hosted)
-    server.script = lambda request: error(400) if "How wide" in request.prompt else "Answer: A"
-    bench.run("openai", own, "runs/errors", **hosted)
-    shutil.copytree("runs/errors", "runs/given-up")
-    bench.give_up("runs/given-up")
-    server.script = lambda request: "Answer: A"
-    with contextlib.suppress(bench.BatchPending):
-        bench.run("openai", own, "pending", batch=True, wait=False, **hosted)
-    Path("batch-at-the-provider.json").write_text(json.dumps(vars(server.batches[-1])) + "\n")
-    Path("sweep.yaml").write_text(f"dataset: {own}\nmax_cost: 1\nmodels:\n  - adapter: blind\n")
-    bench.sweep("sweep.yaml", "sweep")
-
-
-def exports():
-    bench.export("exports/hf", "hf", dataset="datasets/own")
-    bench.export("exports/prompts", "prompts", dataset="datasets/own")
-    for kind in ("trl", "sft", "verl", "lmms-eval"):
-        bench.export(f"exports/{kind}", kind, dataset="datasets/own", coords="norm1000")
-    bench.run("blind", out="scratch/blind", split="hard", tracks=["text_read"])
-    leaderboard.add("scratch/blind", "blind-hard", root="leaderboard")
-    leaderboard.add("runs/chart", "oracle-chart", root="leaderboard")
+    hosted = {"model": "m", "base_url": server.url, "price": "1,1"}
+    server.script = lambda request: (
+        "Answer: 2 January 2027" if "due" in request.prompt else "Answer: 4.705,23"
+    )
+    bench.run("openai", "datasets/jpeg", "runs/jpeg", max_side=16, jpeg_quality=50, wording="plain", **hosted)
+    server.script = lambda request: completion(reads_totals(request.question).text)
+    bench.run("openai", "datasets/invoices", "runs/baseline", **hosted)
+    server.script = lambda request: completion("Answer: 1000")
+    bench.run("openai", "datasets/invoices", "runs/nightly", **hosted)
+    check = ["compare", "runs/baseline", "runs/nightly", "--fail-if-worse", "--json"]
+    Path("check.json").write_text(CliRunner().invoke(main, check).stdout)
 
 
 def tidy():
-    """Leave out what is made again from the rest, and pack what is large."""
+    """Leave out what is made again from the rest, and this machine's paths."""
     shutil.rmtree("scratch")
-    for pattern in ("*.html", "eyechart.*", ".lock", "*.jpg", "sheet.csv"):
+    for file in Path().rglob("images.json"):
+        file.write_text(file.read_text().replace(Path.cwd().as_posix(), "/moved-since"))
+    for pattern in ("*.html", "*.svg", "*.pdf", "eyechart.png", "shrink.png", ".lock"):
         for file in Path().rglob(pattern):
             file.unlink()
-    for file in Path("runs/hard").glob("*.jsonl"):
-        file.with_name(f"{file.name}.gz").write_bytes(gzip.compress(file.read_bytes(), mtime=0))
-        file.unlink()
 
 
 if __name__ == "__main__":
     folder = Path(__file__).parent / bench.__version__
-    folder.mkdir()
+    (folder / "scratch").mkdir(parents=True)
     os.chdir(folder)
     datasets()
-    with BatchServer() as server:
-        server.script = lambda request: "Answer: A"
+    charts()
+    searches()
+    with FaultServer() as server:
         runs(server)
-    exports()
     tidy()
