@@ -186,7 +186,7 @@
     },
     add_column: (table) => columnOf(table).flatMap(copyOf),
     remove_column: (table) => columnOf(table).flatMap(takeOut),
-    add_card: () => copyOf(pick(cards())),
+    add_card: () => copyOf(pick(cards().filter((e) => /[a-z]{3}/i.test(e.textContent)))),
     remove_card: () => takeOut(pick(cards().slice(0, -1))),
     striped_row: (table) => copyOf(pick([...table.tBodies[0].rows].slice(1, 12))),
     reorder() {

@@ -31,30 +31,33 @@ def _edge_is_at(truth: Truth, edge: int, place: Box) -> NDArray[np.bool_]:
     )
 
 
-def _shifts(truth: Truth, place: Box, axis: int, past: bool) -> NDArray[np.float64]:
-    """How far each edge moved that lies past the place's start or, if not `past`, short of its end."""
-    slack, across = 4 * truth.scale, 1 - axis
-    # What is below may be in any column, as a footer is. What is beside has to be in the same rows.
-    level = np.fmin(truth.was, truth.now)[:, across] <= place[across + 2] + slack
-    level &= np.fmax(truth.was, truth.now)[:, across + 2] >= place[across] - slack
-    was, now = truth.was[:, axis::2], truth.now[:, axis::2]
-    if past:
-        chosen = np.maximum(was, now) >= place[axis] - slack
-    else:
-        chosen = np.minimum(was, now) <= place[axis + 2] + slack
-    return np.unique((now - was)[chosen & (level | bool(axis and past))[:, None]])
+def _edges(truth: Truth, place: Box, axis: int) -> NDArray[np.float64]:
+    """Where each edge lay, before and after, of the things that are in line with the place."""
+    line = np.array(place, float)
+    line[axis::2] = -np.inf, np.inf
+    things = truth.things_at(line, 4) & ~truth.gone & ~truth.come
+    return np.unique([boxes[things, axis::2].ravel() for boxes in (truth.was, truth.now)], axis=1)
 
 
 def pushed(truth: Truth, place: Box, axis: int, distance: float) -> bool:
-    if not axis:  # What is beside a thing may be on either side of it.
-        place = (-np.inf, place[1], np.inf, place[3])
-    return bool(truth.same(_shifts(truth, place, axis, past=True), distance).any())
+    """What is below may be in any column, as a footer is. What is beside may be on either side."""
+    if axis:
+        was, now = truth.was[:, 1::2], truth.now[:, 1::2]
+        shifts = (now - was)[np.maximum(was, now) >= place[1] - 4 * truth.scale]
+    else:
+        shifts = np.diff(_edges(truth, place, axis), axis=0)
+    return bool(truth.same(shifts, distance).any())
 
 
 def opened(truth: Truth, place: Box, axis: int, amount: float) -> bool:
-    """Whether what is past the place moved away from what is short of it by so much."""
-    past, short = (_shifts(truth, place, axis, side) for side in (True, False))
-    return bool(truth.same(past[:, None] - np.append(short, 0), amount).any())
+    """Whether a gap grew by so much, among the edges in the place and the nearest on each side of it."""
+    edges, reach = _edges(truth, place, axis), REACH * truth.scale
+    least, most = edges.min(axis=0), edges.max(axis=0)
+    start = most[most <= place[axis]].max(initial=-np.inf) - reach
+    end = least[least >= place[axis + 2]].min(initial=np.inf) + reach
+    edges = edges[:, (most >= start) & (least <= end)]
+    was, now = edges[:, :, None] - edges[:, None]
+    return bool((truth.same(now - was, amount) & (was + now > 0)).any())
 
 
 def took_up(truth: Truth, place: Box, axis: int, amount: float) -> bool:
@@ -65,10 +68,13 @@ def took_up(truth: Truth, place: Box, axis: int, amount: float) -> bool:
     return bool(own_size) or opened(truth, place, axis, amount)
 
 
+def words_in(truth: Truth, boxes: NDArray[np.float64], place: Box) -> NDArray[np.bool_]:
+    return truth.is_word & near(np.tile((boxes[:, :2] + boxes[:, 2:]) / 2, 2), place, 0)
+
+
 def is_empty(truth: Truth, place: Box) -> bool:
     """Whether no word came or went in it."""
-    boxes = np.fmax(truth.was, truth.now)[truth.is_word & (truth.come | truth.gone)]
-    return not near(np.tile((boxes[:, :2] + boxes[:, 2:]) / 2, 2), place, 0).any()
+    return not (words_in(truth, np.fmax(truth.was, truth.now), place) & (truth.come | truth.gone)).any()
 
 
 def resized(truth: Truth, place: Box, old: Sequence[float], new: Sequence[float]) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from real_pages import measures, styles
-from real_pages.truth import Box, Truth, near
+from real_pages.truth import REACH, Box, Truth, near
 from spot_diff_bench.diff import Region
 
 OVERLAYS = {"backdrop", "darker_overlay"}
@@ -76,7 +76,7 @@ def _of_a_place(truth: Truth, region: Region, place: Box) -> Iterator[tuple[str,
         case "recoloured" if "from" in facts:
             yield "colours", styles.had_colours(truth, place, facts["from"], facts["to"])
         case "appeared" | "disappeared":
-            yield region.kind, bool(edits & PAINTING[region.kind]) or _came_or_went(truth, region, place)
+            yield region.kind, _was_painted(truth, region, place) or _came_or_went(truth, region, place)
         case "resized" if "from" in facts:
             yield "sizes", _has_sizes(truth, region, place)
         case "resized" if "changes" not in facts:
@@ -84,20 +84,28 @@ def _of_a_place(truth: Truth, region: Region, place: Box) -> Iterator[tuple[str,
             yield "resized", bool((resized & truth.things_at(place)).any())
 
 
+def _was_painted(truth: Truth, region: Region, place: Box) -> bool:
+    boxes = [box for edit in truth.edits if edit.edit in PAINTING[region.kind] for box in edit.boxes]
+    return all(
+        near(boxes, (*corner, *corner), REACH * truth.scale).any() for corner in (place[:2], place[2:])
+    )
+
+
 def _came_or_went(truth: Truth, region: Region, place: Box) -> bool:
-    """A thing that only moved is neither new nor gone, unless it crossed the edge of the image."""
-    side = int(region.kind == "appeared")
-    here, there = (truth.now, truth.was) if side else (truth.was, truth.now)
-    height, width, _ = truth.images[1 - side].shape
-    boxes = [*here[~near(there, (0, 0, width, height), -1)]]
+    """A thing that only moved is neither new nor gone, unless it crossed an edge that both images share."""
+    here, there = (truth.now, truth.was) if region.kind == "appeared" else (truth.was, truth.now)
+    height, width, _ = np.maximum(*(image.shape for image in truth.images))
+    alone = ~near(there, (0, 0, width, height), -1)
     # Of a word that was replaced, only the part by which it is the longer counts.
     surplus = (here[:, 2] - here[:, 0]) - (there[:, 2] - there[:, 0])
-    for box, width in zip(here[truth.is_reworded], surplus[truth.is_reworded], strict=True):
-        if place[2] - place[0] <= width + 4 * truth.scale:
-            boxes.append(box)
+    alone |= truth.is_reworded & (place[2] - place[0] <= surplus + 4 * truth.scale)
+    moved = ~alone & truth.shift.any(axis=1)
     # The place of what went may be given in the image after.
-    places = (place, np.subtract(place, (0, region.details.get("shifted", 0)) * 2))
-    return any(near(boxes, each, 2 * truth.scale).any() for each in places)
+    for each in (place, np.subtract(place, (0, region.details.get("shifted", 0)) * 2)):
+        words = measures.words_in(truth, here, each)
+        if near(here[alone], each, 2 * truth.scale).any() and (words & moved).sum() <= (words & alone).sum():
+            return True
+    return False
 
 
 def _has_sizes(truth: Truth, region: Region, place: Box) -> bool:

@@ -104,7 +104,7 @@ def had_colours(truth: Truth, place: Box, old: str, new: str) -> bool:
             true = [_colour(value) for value in values] if name.endswith("color") else [None]
             if all(true) and np.abs(np.subtract(true, [_colour(old), _colour(new)])).max() <= 8:
                 return True
-    return all(
+    return len(old) == len(new) == len("#rrggbb") and all(
         any(_shows(image, box, colour) for box in (place, *(e[side] for e in elements if e[side])))
         for image, side, colour in zip(truth.images, ("was", "now"), (old, new), strict=True)
     )
