@@ -5,16 +5,24 @@ import re
 from dataclasses import replace
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 from spot_diff_bench import InputError, compare, eyechart, load_dataset, rank, report
 from spot_diff_bench.tracks import get_track
-from spot_diff_bench.tracks.diffspot import find_chromium
-from tests.scoring.simulated import NO_ANSWER, counting_cases, skilled, write_run
+from tests.reports.cut_text import cut_text
+from tests.scoring.simulated import NO_ANSWER, counting_cases, skilled, truthful, write_run
 
 MARKUP = "<img src=x onerror=alert(1)>\u202e[red]" + "W" * 30
-AS_LONG_AS_HARD = """for (const body of document.querySelectorAll(".lines tbody"))
-    while (body.rows.length < 14) body.append(body.rows[0].cloneNode(true))"""
+REAL_NAMES = [
+    "HuggingFaceTB/SmolVLM-500M-Instruct",
+    "HuggingFaceTB/SmolVLM-256M-Instruct",
+    "meta-llama/Llama-4-Maverick-17B-128E-Instruct-FP8",
+    "Qwen/Qwen3-VL-235B-A22B-Instruct",
+    "mistralai/Mistral-Small-3.2-24B-Instruct-2506",
+    "accounts/fireworks/models/qwen2p5-vl-32b-instruct",
+    "gemini-2.5-flash-lite-preview-09-2025",
+    "us.anthropic.claude-3-5-sonnet-20241022-v2:0",
+    "claude-sonnet-4-5-20250929",
+]
 
 
 def right_on(first, cost=None, fails=()):
@@ -98,6 +106,39 @@ def test_a_limit_is_worded_as_in_its_score(tmp_path):
     assert [cell.leads for cell in line.cells] == [True, False]
 
 
+def counts_up_to(most):
+    return lambda case, wording, repeat: f"Answer: {case.truth + (case.truth > most)}"
+
+
+def test_a_limit_has_its_interval_and_one_not_run_is_told_from_one_not_found(tmp_path):
+    cases, others = load_dataset(tracks=["count"]), load_dataset(tracks=["color"], limit=2)
+    runs = [
+        write_run(tmp_path / "a", cases, counts_up_to(15), model="a"),
+        write_run(tmp_path / "b", cases[:4], truthful, model="b"),
+        write_run(tmp_path / "c", others, truthful, model="c"),
+    ]
+    (line,) = rank(runs).limits
+    assert re.match(r"1\d objects \(\d+ to \d+\); 9 in 10 right at ", line.cells[0].text)
+    assert [cell.text for cell in line.cells[1:]] == [
+        "no limit found; needs 12 cases over 3 levels",
+        "not run",
+    ]
+
+
+def test_weak_models_gain_nothing_from_limits_that_a_strong_one_was_not_asked(tmp_path, cli):
+    cases, more = load_dataset(tracks=["count"]), load_dataset(tracks=["text_confusable"])
+    chart = {"seed": 1, "method": 1, "limits": [{"track": "count", "calls": 48}]}
+
+    def weak(case, *asked):
+        return (counts_up_to(6) if case.track == "count" else truthful)(case, *asked)
+
+    runs = [write_run(tmp_path / name, [*cases, *more], weak, model=name) for name in "ab"]
+    runs.append(write_run(tmp_path / "strong", cases, counts_up_to(30), model="strong", eyechart=chart))
+    assert cli("compare", *runs).stdout.startswith(
+        "strong wins or ties 1 of the 1 limit that all were asked."
+    )
+
+
 def test_a_signed_setting_that_differs_is_named_unless_it_is_the_grid(tmp_path):
     settings = {"usual": {}, "grid": {"coords": "norm1000"}, "plain": {"wording": "plain"}}
     usual, grid, plain = (counter(tmp_path / name, right_on(9), n=9, **own) for name, own in settings.items())
@@ -115,8 +156,8 @@ def test_a_simple_form_is_never_set_against_the_standard_one(tmp_path, cli):
         # A baseline would lead nothing in any case.
         settings.write_text(settings.read_text().replace("pixel_oracle", name))
     runs = [tmp_path / name for name in forms]
-    cells = [[(cell.text == "-", cell.leads) for cell in line.cells] for line in rank(runs).limits]
-    assert cells == [[(False, False), (True, False)], [(True, False), (False, False)]]
+    cells = [[(cell.text == "not run", cell.leads) for cell in line.cells] for line in rank(runs).limits]
+    assert cells == [[(True, False), (False, False)], [(False, False), (True, False)]]
     found = compare(*runs)
     assert (found.limits, list(found.a.limits), list(found.b.limits)) == ([], ["count"], [forms["simple"]])
     assert f"B: {found.b.limits[forms['simple']]}" in " ".join(cli("compare", *runs).stdout.split())
@@ -141,22 +182,39 @@ def five(tmp_path_factory):
     return [write_run(folder / f"{n}", cases, observer(n / 6), model=f"{n}{MARKUP}") for n in range(1, 6)]
 
 
-def test_the_page_keeps_names_as_text_and_prints_on_one_sheet(five, tmp_path):
+def test_the_page_keeps_names_as_text_and_prints_on_one_sheet(five, tmp_path, visit):
     rank(five, tmp_path / "five.html")
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=find_chromium()).new_page()
-        page.goto((tmp_path / "five.html").as_uri())
-        assert page.locator("img").count() == 0
-        assert "5<img src=x onerror=alert(1)>\\u202e[red]WWW" in page.locator(".standings").text_content()
-        assert page.evaluate(
-            "[...document.querySelectorAll('td')].every(c => c.scrollWidth <= c.clientWidth)"
-        )
-        assert [sheets(page, paper) for paper in ("A4", "Letter")] == [1, 1]
-        page.evaluate(AS_LONG_AS_HARD)
-        assert [sheets(page, paper) for paper in ("A4", "Letter")] == [1, 1]
-        page.set_viewport_size({"width": 390, "height": 800})
-        assert page.evaluate("document.documentElement.scrollWidth") == 390
+    page = visit(tmp_path / "five.html")
+    assert page.locator("img").count() == 0
+    assert "5<img src=x onerror=alert(1)>\\u202e[red]WWW" in page.locator(".standings").text_content()
+    assert [sheets(page, paper) for paper in ("A4", "Letter")] == [1, 1]
     assert str(five[0].parent) not in (tmp_path / "five.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize("count", [8, 9])
+def test_no_cell_of_runs_with_long_names_is_cut_on_screen_or_on_paper(tmp_path, visit, count):
+    cases, names = load_dataset(tracks=["count", "relative_size"]), REAL_NAMES[:count]
+
+    def observer(n):
+        def reply(case, *asked):
+            sees = truthful if case.track == "count" and case.level < 5 * n else skilled(n / 12)
+            return {"reply": sees(case, *asked), "usage": {"cost": (n + 1) / 500}, "seconds": 12.5}
+
+        return reply
+
+    settings = {"max_tokens": 16384, "temperature": 0, "processor_options": {"do_image_splitting": False}}
+    runs = [
+        write_run(tmp_path / f"{n}", cases, observer(n), model=name, **settings)
+        for n, name in enumerate(names)
+    ]
+    ranking = rank(runs, tmp_path / "page.html")
+    page = visit(tmp_path / "page.html")
+    assert cut_text(page) == {}
+    heads, cells = (page.locator(f".limits {part}").all_inner_texts() for part in ("thead th", "tbody td"))
+    assert all(any(head.endswith(name.split("/")[-1]) for head in heads) for name in names)
+    assert sorted(" ".join(text.split()) for text in cells) == sorted(
+        cell.text.replace(";", "") for line in ranking.limits for cell in line.cells
+    )
 
 
 def sheets(page, paper):

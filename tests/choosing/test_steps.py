@@ -5,8 +5,9 @@ import re
 import pytest
 
 from spot_diff_bench import InputError, load_dataset, report
+from tests.reports.cut_text import cut_text
 from tests.reports.svg import marks
-from tests.scoring.simulated import counting_cases, write_run
+from tests.scoring.simulated import counting_cases, truthful, write_run
 
 
 def learner(most):
@@ -33,6 +34,13 @@ def test_scores_and_limits_rise_with_the_step_in_any_order(tmp_path, cli):
         heights = [-y for _, y in points]
         assert heights == sorted(heights)
         assert heights[0] < heights[-1]
+
+
+def test_nothing_of_the_page_is_cut(tmp_path, visit):
+    cases = load_dataset(tracks=["count", "text_confusable", "relative_size"])
+    model = "meta-llama/Llama-4-Maverick-17B-128E-Instruct-FP8-finetuned-on-screenshots"
+    runs = [write_run(tmp_path / f"step-{n}", cases, truthful, model=model) for n in (0, 100)]
+    assert cut_text(visit(report(runs, tmp_path, steps="names").path)) == {}
 
 
 def test_unlike_and_unfinished_runs_are_named(tmp_path):

@@ -10,9 +10,8 @@ from spot_diff_bench.reports.chart.drawing import PICTURE_SUFFIXES
 from spot_diff_bench.reports.ranking import words
 from spot_diff_bench.reports.ranking.outcome import Sweep
 from spot_diff_bench.reports.ranking.scatter import color_of, draw_scatter
-from spot_diff_bench.reports.ranking.standings import Ranking
+from spot_diff_bench.reports.ranking.standings import NOT_RUN, Ranking
 from spot_diff_bench.reports.templating import write_sheet
-from spot_diff_bench.reports.words import run_settings
 from spot_diff_bench.scoring.lineup import Standing
 from spot_diff_bench.stored.run import REPORT_FILE
 
@@ -32,9 +31,6 @@ def write_page(path: Path, ranking: Ranking, sweep: Sweep | None = None) -> None
     verdict = " ".join(words.verdict(ranking))
     basis = " ".join([words.basis(ranking), *(sweep.money() if sweep else ())])
     problems = [f"{name}: {problem}" for name, problem in sweep.problems.items()] if sweep else []
-    signatures = list(
-        dict.fromkeys(standing.score.signature for standing in ranking.standings[:MOST_COLUMNS])
-    )
     write_sheet(
         path,
         "ranking.html.jinja",
@@ -43,11 +39,10 @@ def write_page(path: Path, ranking: Ranking, sweep: Sweep | None = None) -> None
         basis=basis,
         cautions=[*problems, *words.cautions(ranking)],
         scatter=scatter,
-        signatures=signatures,
-        columns=min(len(ranking.standings), MOST_COLUMNS),
+        MOST_COLUMNS=MOST_COLUMNS,
+        NOT_RUN=NOT_RUN,
         words=words,
         color_of=color_of,
-        settings=lambda standing: " · ".join(run_settings(standing.score)),
         link=lambda standing: _link(standing, path),
     )
 

@@ -15,11 +15,10 @@ from spot_diff_bench.reports.chart.drawing import (
     paler,
     round_ticks,
     set_ticks,
-    shortened,
     text_width,
 )
 from spot_diff_bench.reports.ranking.standings import Ranking
-from spot_diff_bench.reports.ranking.words import CASES_PRICED, figure_name, letter
+from spot_diff_bench.reports.ranking.words import CASES_PRICED, figure_name, letter, short_name
 from spot_diff_bench.reports.words import provenance
 
 if TYPE_CHECKING:
@@ -27,7 +26,7 @@ if TYPE_CHECKING:
 
 WIDTH, HEIGHT = 700, 240
 _AREA = _LEFT, _TOP, _RIGHT, _BOTTOM = 44, 4, WIDTH - 4, HEIGHT - 52
-_RADIUS, _WIDEST_NAME = 8, 190
+_RADIUS = 8
 
 
 @dataclass(frozen=True)
@@ -51,8 +50,8 @@ def draw_scatter(ranking: Ranking) -> Drawing | None:
         if standing.cost and not standing.baseline:
             score = ranking.limits_led(place) if standing.mean is None else standing.mean
             cost = standing.cost * CASES_PRICED
-            marks.append(_Mark(place, standing.name, cost, score, standing.ci95 or (score, score)))
-    if not marks:
+            marks.append(_Mark(place, short_name(standing), cost, score, standing.ci95 or (score, score)))
+    if not (marks and (ranking.figure or ranking.common_limits)):
         return None
     description = f"Each model's {figure_name(ranking)} against its cost, as in the table."
     with new_drawing(WIDTH, HEIGHT, description) as drawing:
@@ -79,7 +78,7 @@ def _cost_axis(plot: Axes, marks: Sequence[_Mark]) -> dict[float, str]:
     low, high = min(mark.cost for mark in marks) / 2, max(mark.cost for mark in marks) * 2
     plot.set(xscale="log", xlim=(low, high))
     return {
-        digit * 10.0**power: f"${digit * 10.0**power:,.{max(-power, 0)}f}"
+        digit * 10.0**power: f"${digit * 10.0**power:,.{max(-power, 2) if power < 0 else 0}f}"
         for power in range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
         for digit in ((1, 2, 5) if high < 1e4 * low else (1,))
         # At the right edge a label would be cut off, and $20 would read as $2.
@@ -90,7 +89,7 @@ def _cost_axis(plot: Axes, marks: Sequence[_Mark]) -> dict[float, str]:
 def _score_axis(plot: Axes, marks: Sequence[_Mark], ranking: Ranking) -> dict[float, str]:
     counts = ranking.figure is None
     low = 0 if counts else min(mark.interval[0] for mark in marks)
-    high = max(len(ranking.limits), 1) if counts else max(mark.interval[1] for mark in marks)
+    high = len(ranking.common_limits) if counts else max(mark.interval[1] for mark in marks)
     margin = max(0.06 * (high - low), 0.01)
     plot.set_ylim(low - margin, high + margin)
     if counts:
@@ -114,8 +113,7 @@ def _draw_marks(drawing: Drawing, marks: Sequence[_Mark], spots: Sequence[Sequen
 
     taken = [Bbox.from_bounds(x - _RADIUS, y - _RADIUS, 2 * _RADIUS, 2 * _RADIUS) for x, y in spots]
     for mark, (x, y) in zip(marks, spots, strict=True):
-        name = shortened(mark.name, _WIDEST_NAME, 11, bold=True)
-        width = text_width(name, 11, bold=True)
+        width = text_width(mark.name, 11, bold=True)
         # Lower first, as the line leaves each dot upwards.
         boxes = (
             Bbox.from_bounds(left, top, width, 12)
@@ -125,6 +123,6 @@ def _draw_marks(drawing: Drawing, marks: Sequence[_Mark], spots: Sequence[Sequen
         )
         if box := next((box for box in boxes if not box.count_overlaps(taken)), None):
             taken.append(box)
-            drawing.text(box.x0, box.y1 - 2, name, 11, color_of(mark.place), bold=True)
+            drawing.text(box.x0, box.y1 - 2, mark.name, 11, color_of(mark.place), bold=True)
     for mark, (x, y) in zip(reversed(marks), reversed(spots), strict=True):
         drawing.badge(x, y, letter(mark.place), color_of(mark.place))

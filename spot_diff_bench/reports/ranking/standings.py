@@ -15,7 +15,7 @@ from spot_diff_bench.scoring.index import Profile
 from spot_diff_bench.scoring.limit_words import word_limit
 from spot_diff_bench.scoring.limits import MEASURED, ratio_of
 from spot_diff_bench.scoring.lineup import SMALL_LOSS, UNREADABLE, Gap, Lineup, Overall, Standing, find_gaps
-from spot_diff_bench.scoring.model import ReprArgs, Result, Threshold
+from spot_diff_bench.scoring.model import ReprArgs, Result, Score, Threshold
 from spot_diff_bench.scoring.own_words import out_of
 from spot_diff_bench.scoring.results import grade_run
 from spot_diff_bench.scoring.scorer import ScoredRun
@@ -23,6 +23,7 @@ from spot_diff_bench.stored.run import StoredRun
 
 LEAST_SHARE = 0.25
 """A run that failed with less of the fullest run's cases is left out, or it would cut them all that short."""
+NOT_RUN = "not run"
 
 
 class Cell(BaseModel):
@@ -37,6 +38,8 @@ class Line(BaseModel):
     title: str
     cells: list[Cell]
     """One for each standing."""
+    common: bool = True
+    """Every model that competes was asked this."""
 
 
 class LeftOut(BaseModel):
@@ -80,8 +83,13 @@ class Ranking(Result, BaseModel):
     def __repr_args__(self) -> ReprArgs:
         return [("runs", len(self.standings)), ("first", self.standings[0].name), ("figure", self.figure)]
 
+    @property
+    def common_limits(self) -> list[Line]:
+        """Only these are counted. Or two weak models, alone on the simple forms, would lead a strong one."""
+        return [line for line in self.limits if line.common]
+
     def limits_led(self, place: int) -> int:
-        return sum(line.cells[place].leads for line in self.limits)
+        return sum(line.cells[place].leads for line in self.common_limits)
 
 
 def rank_runs(
@@ -232,7 +240,7 @@ def _group_lines(lineup: Lineup, standings: Sequence[Standing]) -> list[Line]:
 def _by_limits(lineup: Lineup, profile: Profile) -> Ranking:
     """Limits have no common unit, so there is no rank. The order is by how many of them a run leads."""
     standings = lineup.standings(None)
-    lines = _limit_lines(lineup, standings)
+    lines = [line for line in _limit_lines(lineup, standings) if line.common]
     led = {each.name: sum(line.cells[place].leads for line in lines) for place, each in enumerate(standings)}
     standings.sort(key=lambda each: (each.baseline, each.unreadable, -led[each.name]))
     return Ranking(
@@ -260,22 +268,38 @@ def _rivals(standings: Sequence[Standing]) -> list[int]:
 
 def _limit_lines(lineup: Lineup, standings: Sequence[Standing]) -> list[Line]:
     lines, rivals = [], _rivals(standings)
-    for row in limit_rows([lineup.runs[standing.name] for standing in standings]):
+    rows = limit_rows([lineup.runs[standing.name] for standing in standings])
+    for row in sorted(rows, key=lambda row: row.is_simple):
         asked = {place: limit for place in rivals if (limit := row.limits[place])}
         measured = [place for place, limit in asked.items() if limit.crossing in MEASURED]
         # A weak model is often alone on a simple form, which must not count as a lead over the others.
         alone = len(asked) == 1 < len(rivals)
         leaders = set() if alone else _leaders(measured, partial(_sight, row), partial(_sees_further, row))
-        cells = [_limit_cell(row, limit, place in leaders) for place, limit in enumerate(row.limits)]
-        lines.append(Line(title=row.title, cells=cells))
+        cells = [
+            _limit_cell(row, limit, place in leaders) if limit else Cell(text=why_no_limit(row, each.score))
+            for place, (each, limit) in enumerate(zip(standings, row.limits, strict=True))
+        ]
+        title = f"{row.title} (simple form)" if row.is_simple else row.title
+        lines.append(Line(title=title, cells=cells, common=all(cells[p].text != NOT_RUN for p in rivals)))
     return lines
 
 
-def _limit_cell(row: Row, limit: Threshold | None, leads: bool) -> Cell:
-    if limit is None:
-        return Cell(text="-")
+def why_no_limit(row: Row, score: Score) -> str:
+    """For a run that the row holds no limit of: it was not asked, or its replies fit no curve."""
+    track = score.tracks.get(row.track.name)
+    for limit in (track and track.threshold) or ():
+        if limit.series == row.series and limit.crossing == "no_fit":
+            return f"no limit found; {limit.why_null}"
+    return NOT_RUN
+
+
+def _limit_cell(row: Row, limit: Threshold, leads: bool) -> Cell:
+    words = word_limit(row.axis, limit)
+    text = f"{words.brief} ({words.interval})" if words.interval else words.brief
+    if limit.reliable and limit.reliable.level is not None:
+        text += f"; {words.reliable}"
     # A run that fails even the easiest level is never marked as the leader.
-    return Cell(text=word_limit(row.axis, limit).both, leads=leads and limit.crossing != "worse_than")
+    return Cell(text=text, leads=leads and limit.crossing != "worse_than")
 
 
 def _sight(row: Row, place: int) -> float:

@@ -20,15 +20,16 @@ from spot_diff_bench.scoring.own_words import (
 
 CASES_PRICED = 1000
 COLUMNS_NOTE = (
-    'Median and p95 are the time that a case took. "No answer" is the share of replies that were cut off '
-    "or unreadable, and scored 0."
+    f'"{CASES_PRICED:,} cases" is what that many would cost. "Time" is the median for one case, and 95% of '
+    'cases took "p95" or less. "No answer" is the share of replies that were cut off or unreadable.'
 )
+SIMPLE_NOTE = "A simple form is an easier question, for a model that cannot do the usual one."
 _MOST_NAMED = 3
 
 
 def figure_name(ranking: Ranking) -> str:
     if ranking.figure is None:
-        return "limits led"
+        return "limits won or tied"
     return ranking.figure + ("" if ranking.profile == DEFAULT_PROFILE else f" ({ranking.profile})")
 
 
@@ -36,16 +37,18 @@ def basis(ranking: Ranking) -> str:
     if ranking.figure is None:
         return (
             "Limits have no common unit, so there is no overall rank. "
-            "A model leads a limit if it is the best of two or more there, or too close to the best to call."
+            "A model wins or ties a limit if it is the best there, or too close to the best to call. "
+            "Only limits that every model was asked count."
         )
     shared = f"{counted(ranking.cases, 'case')} that all have answered"
-    ties = ' "=" is too close to call.' if any(standing.tied for standing in ranking.standings) else ""
+    is_tied = any(standing.tied for standing in ranking.standings)
+    ties = " Models that share a rank (=) are too close to tell apart." if is_tied else ""
     if ranking.figure == SHARE_RIGHT:
         return f"Ranked on the {shared}. Each counts once. Guessing gets {percent(ranking.floor or 0)}.{ties}"
     return (
         f"Ranked on the {shared}, in {counted(len(ranking.tracks), 'track')}. "
-        + ("" if ranking.figure == INDEX else "A sample's mean is not the index. ")
-        + f"Guessing earns {ranking.floor:.3f}.{ties}"
+        + ("" if ranking.figure == INDEX else "The tracks' mean is not the leaderboard's index. ")
+        + f"Guessing earns {ranking.floor:.3f}.{' A point is 0.01.' if ranking.bargain else ''}{ties}"
     )
 
 
@@ -59,8 +62,9 @@ def verdict(ranking: Ranking) -> Iterator[str]:
         most = ranking.limits_led(0)
         best = [model for place, model in enumerate(models) if ranking.limits_led(place) == most]
         if most:
-            verb = "leads" if len(best) == 1 else "each lead"
-            yield f"{_listed(best)} {verb} {most} of {counted(len(ranking.limits), 'limit')}."
+            verb = "wins or ties" if len(best) == 1 else "each win or tie"
+            limits = counted(len(ranking.common_limits), "limit")
+            yield f"{_listed(best)} {verb} {most} of the {limits} that all were asked."
         return
     if could_be_guessing(first.ci95, ranking.floor):
         yield "No model can be told from guessing on these cases."
@@ -103,7 +107,7 @@ def cost_of_many(standing: Standing) -> str:
 
 def headings(ranking: Ranking) -> list[str]:
     scores = [figure_name(ranking), "95% interval"] if ranking.figure else [figure_name(ranking)]
-    return ["rank", "model", *scores, f"{CASES_PRICED:,} cases", "median", "p95", "no answer"]
+    return ["rank", "model", *scores, f"{CASES_PRICED:,} cases", "time", "p95", "no answer"]
 
 
 def cells(ranking: Ranking, place: int) -> list[str]:
@@ -114,7 +118,8 @@ def cells(ranking: Ranking, place: int) -> list[str]:
     elif standing.ci95:
         scores = [f"{standing.mean:.3f}", f"{standing.ci95[0]:.2f} to {standing.ci95[1]:.2f}"]
     else:
-        scores = ["-" if standing.baseline else f"{ranking.limits_led(place)} of {len(ranking.limits)}"]
+        common = 0 if standing.baseline else len(ranking.common_limits)
+        scores = [f"{ranking.limits_led(place)} of {common}" if common else "-"]
     return [
         standing.shown_rank,
         with_aid(f"{standing.name} (baseline)" if standing.baseline else standing.name, score),
@@ -130,6 +135,11 @@ def no_answer(score: Score) -> str:
     unread = sum(status["unparsed"] + status["truncated"] for status in counts)
     replied = unread + sum(status["answered"] for status in counts)
     return "<1%" if 0 < unread < replied / 100 else f"{unread / max(replied, 1):.0%}"
+
+
+def short_name(standing: Standing) -> str:
+    """Without the organisation, as in Qwen/Qwen3-VL, where a letter stands beside it."""
+    return standing.name.removeprefix(standing.score.model.rpartition("/")[0] + "/")
 
 
 def letter(place: int) -> str:

@@ -38,7 +38,7 @@ def write_files(folder: Path, result: Shrunk, source: Shrinking) -> None:
         for name in SHRINK_PICTURES:
             write_whole(folder / name, picture.encoded(Path(name).suffix))
     lost = _lost_first(source) if result.complete else []
-    values = {"result": result, "picture": picture, "lost": lost, "a_million": a_million}
+    values = {"result": result, "drawing": picture, "lost": lost, "a_million": a_million}
     write_sheet(folder / REPORT_FILE, "shrink.html.jinja", **values)
 
 

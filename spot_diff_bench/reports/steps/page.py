@@ -18,7 +18,6 @@ from spot_diff_bench.reports.chart.drawing import (
     paler,
     round_ticks,
     set_ticks,
-    shortened,
     text_width,
 )
 from spot_diff_bench.reports.chart.layout import bar_of, place_of, ticks_of
@@ -32,10 +31,11 @@ from spot_diff_bench.scoring.limit_words import word_limit
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_WIDTH, _MARGIN, _HEADING, _PANEL, _TICK_ROOM = 840, 12, 36, 160, 34
+_WIDTH, _MARGIN, _HEADING, _PANEL, _TICK_ROOM = 840, 12, 36, 172, 38
 _NOTES = (
-    "The step runs along the bottom. Bars are 95% intervals, and dashes are what guessing earns.",
-    "A limit is halfway from guessing to always right. An arrow is a bound: the limit lies where it points.",
+    "The training step runs along the bottom. Bars are 95% intervals, and dashes are what guessing earns.",
+    "A limit is the level at which the model is halfway from guessing to always right. "
+    "An arrow means that the limit lies further on, where it points.",
 )
 
 
@@ -49,7 +49,7 @@ def write_course(path: Path, course: Course) -> None:
         path,
         "steps.html.jinja",
         course=course,
-        picture=picture,
+        drawing=picture,
         scores=[public_score(run) for _, run in course.runs],
         step_in_words=step_in_words,
         no_answer=no_answer,
@@ -85,9 +85,9 @@ def _draw_course(course: Course) -> Drawing:
 def _draw_panel(
     drawing: Drawing, course: Course, panel: Scores | Limits, left: float, top: float, right: float
 ) -> None:
-    """Its title is followed by the last step's figure."""
+    """Under its title stands the last step's figure."""
     first, last = course.runs[0][0], course.runs[-1][0]
-    plot = drawing.add_plot(left + _TICK_ROOM, top + 24, right, top + _PANEL - 24)
+    plot = drawing.add_plot(left + _TICK_ROOM, top + 37, right, top + _PANEL - 24)
     margin = 0.05 * (last - first) or max(1, last / 100)
     plot.set(xlim=(first - margin, last + margin), ylim=(-0.1, 1.1))
     ticks = round_ticks(first, last, 4) if last > first else [last]
@@ -99,12 +99,11 @@ def _draw_panel(
     else:
         title, color, axis = panel.row.title, COLORS[1], panel.row.axis
         limit = panel.points.get(last)
-        # With no figure to show, the unit of the ticks stands there.
-        figure = word_limit(axis, limit).brief if limit and limit.value else axis.shown_unit.strip()
+        figure = word_limit(axis, limit).brief if limit else ""
         _plot_limits(plot, panel, steps, color)
-    room = right - left - text_width(figure, 12, bold=True) - 6
-    drawing.text(left, top + 17, shortened(title, room, 12, bold=True), 12, INK, bold=True)
-    drawing.text(right, top + 17, figure, 12, color, bold=True, ha="right")
+    for y, words, ink in ((17, title, INK), (31, f"last step: {figure or 'none'}", color)):
+        size = 12 * min((right - left) / text_width(words, 12, bold=True), 1)
+        drawing.text(left, top + y, words, size, ink, bold=ink == INK)
 
 
 def _plot_scores(plot: Axes, scores: Scores, steps: Mapping[float, str], color: str) -> None:
