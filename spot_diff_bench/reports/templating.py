@@ -10,7 +10,7 @@ import jinja2
 from markupsafe import Markup
 
 from spot_diff_bench.core.files import write_whole
-from spot_diff_bench.core.messages import visible
+from spot_diff_bench.core.messages import counted, visible
 from spot_diff_bench.reports import words
 from spot_diff_bench.reports.image_sets import image_sets
 from spot_diff_bench.scoring import own_words
@@ -19,6 +19,7 @@ from spot_diff_bench.scoring.limit_words import word_limit
 from spot_diff_bench.scoring.lineup import UNREADABLE
 
 _WORDS: tuple[Callable[..., Any], ...] = (
+    counted,
     image_sets,
     index_floor,
     word_limit,

@@ -184,6 +184,10 @@ class Track(ABC):
         """The boxes in a truth or an answer, for drawing."""
         return []
 
+    def marks(self, value: Any) -> Sequence[Box]:
+        """Where a report marks a truth or an answer: its boxes, or the place that it names."""
+        return self.boxes(value)
+
     # Baselines and shortcuts
 
     def chance(self, case: Case) -> float:

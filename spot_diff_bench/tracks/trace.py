@@ -17,7 +17,7 @@ from spot_diff_bench.answers import LABELS
 from spot_diff_bench.core.case import Case, Question
 from spot_diff_bench.core.images import decode_png
 from spot_diff_bench.tracks.drawing.colors import RGB
-from spot_diff_bench.tracks.drawing.shapes import fill_polygon, outline, placed
+from spot_diff_bench.tracks.drawing.shapes import Rect, fill_polygon, outline, placed
 from spot_diff_bench.tracks.kit.panels import BADGE, LabelTrack, draw_badge, extremes, label_wordings
 from spot_diff_bench.tracks.prompts import Task
 from spot_diff_bench.tracks.values import CANVAS, Axis, Draft, Draw
@@ -154,13 +154,19 @@ class Trace(LabelTrack):
                 (left, top), (right, bottom) = sorted(ends)
                 image.paste(_WIRE, (left - 1, top - 1, right + 1, bottom + 1))
         for letter, wire in zip(LABELS, wires, strict=True):
-            x, y = pixel_of(wire[0])
-            draw_badge(image, x if wire[0][0] == COLUMNS - 1 else x - BADGE, y - BADGE // 2, letter)
+            draw_badge(image, *self.marks(letter)[0][:2], letter)
             width, color = (14, DOT) if letter == label else (8, _WIRE)
             box = fill_polygon(image, placed(outline("circle", width), pixel_of(wire[-1])), color)
             if letter == label:
                 dot = box
         return Draft([image], self.prompt_for(Task()), label, turns, {"box": dot})
+
+    def marks(self, value: str) -> list[Rect]:
+        """The terminal's badge."""
+        terminal = TERMINALS[LABELS.index(value)]
+        x, y = pixel_of(terminal)
+        left, top = x if terminal[0] else x - BADGE, y - BADGE // 2
+        return [(left, top, left + BADGE, top + BADGE)]
 
     def cues(self, case: Case) -> Mapping[str, float]:
         dot = dot_in(np.asarray(case.images[0].open()))

@@ -2,9 +2,11 @@
 
 import base64
 import io
+import re
 import shutil
 from collections import Counter
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
@@ -112,7 +114,7 @@ def test_the_curve_passes_through_its_threshold_between_the_right_levels(visit, 
         tmp_path, cases, lambda case, *asked: truthful(case, *asked) if case.level >= 12 else "Answer: x"
     )
     score(tmp_path)
-    chart = card(visit(tmp_path / "report.html"), "text_read", "Threshold, English")
+    chart = card(visit(tmp_path / "report.html"), "text_read", "Limit, English")
     ticks = {tick.text_content(): tick.get_attribute("x") for tick in chart.locator("text[y='173']").all()}
     x, y = map(float, chart.locator(".diamond").get_attribute("d")[1:].split("m")[0].split())
     curve = np.array([p.split(",") for p in chart.locator(".fit").get_attribute("points").split()], float)
@@ -248,11 +250,12 @@ def test_the_index_of_a_blind_run_is_called_guessing(visit, tmp_path):
 def test_each_dot_leads_to_the_cases_behind_it(visit, imperfect, lite):
     page = visit(imperfect[1])
     assert page.locator("svg a:not([href*='level='])").count() == 0
-    for track, caption in (("count", ""), ("relative_size", ""), ("text_read", "Threshold, English")):
+    for track, caption in (("count", ""), ("relative_size", ""), ("text_read", "Limit, English")):
         dot = card(page, track, caption).first.locator("svg a").nth(1)
         dot.click()
-        cases = [case for case in lite if case.id in listed(page)]
-        assert dot.text_content().endswith(f"n = {len(cases)}")
+        ids = listed(page)
+        cases = [case for case in lite if case.id in ids]
+        assert dot.text_content().endswith(f" {len(cases)} cases")
         assert len({(case.track, case.level) for case in cases}) == 1
 
 
@@ -264,14 +267,81 @@ def test_a_dot_leads_to_its_cases_alone_where_others_share_their_level(visit, tm
         for case, (level, truth) in zip(counting_cases(4), levels_and_truths, strict=True)
     ]
     page = visit(report(write_run(tmp_path, cases, truthful)).path)
-    card(page, "count", "Threshold").locator("svg a").last.click()
+    card(page, "count", "Limit").locator("svg a").last.click()
     assert listed(page) == ["count-0002", "count-0003"]
     page.select_option("[name=level]", "")
     assert len(listed(page)) == 4
 
 
 def test_an_address_of_no_case_says_so(visit, imperfect):
-    expect(visit(imperfect[1], "#case=shift-9999").locator("#count")).to_contain_text("no case shift-9999")
+    page = visit(imperfect[1], "#case=shift-9999")
+    expect(page.get_by_text("There is no case shift-9999")).to_be_in_viewport()
+    expect(page.locator("#case")).to_be_hidden()
+    page.locator("#list button").nth(1).click()
+    expect(page.locator("#case-title")).to_contain_text(listed(page)[1])
+    expect(page.locator("#no-case")).to_be_empty()
+
+
+@pytest.mark.parametrize("width", [390, 1280])
+def test_a_reload_on_a_case_has_its_title_in_view(visit, imperfect, width):
+    page = visit(imperfect[1], "#track=count", viewport={"width": width, "height": 560})
+    page.click("#next")
+    page.locator("footer").scroll_into_view_if_needed()
+    page.reload()
+    page.wait_for_selector("#viewer[data-case]")
+    expect(page.locator("#case-title")).to_be_in_viewport(ratio=1)
+    assert page.locator("#case-title").bounding_box()["y"] >= page.locator("nav").bounding_box()["height"]
+
+
+def test_a_phone_shows_the_whole_picture_of_limits_and_can_enlarge_it(visit, imperfect):
+    page = visit(imperfect[1], viewport={"width": 390, "height": 800})
+    page.locator("nav").get_by_text("Limits").click()
+    picture = page.locator("#limits img")
+    expect(picture).to_be_in_viewport(ratio=1)
+    page.get_by_label("Enlarge the picture").check()
+    assert picture.bounding_box()["width"] == int(picture.get_attribute("width"))
+
+
+def test_a_dot_counts_its_cases_apart_from_their_trials(visit, imperfect):
+    page = visit(imperfect[1])
+    titles = []
+    for dot in card(page, "change_spot", "Limit").locator("svg a").all():
+        dot.dispatch_event("click")
+        titles.append(dot.text_content())
+        assert re.search(r"(\d+) cases?$", titles[-1])[1] == str(len(listed(page)))
+    assert any(" trials in " in title for title in titles)
+
+
+def outlined(page, colour):
+    """Where the whole image has this colour, as the pixels of the case: the columns, then the rows."""
+    picture = page.locator("#whole").evaluate("canvas => canvas.toDataURL().split(',')[1]")
+    pixels = np.asarray(Image.open(io.BytesIO(base64.b64decode(picture))).convert("RGB"))
+    return np.argwhere((pixels == colour).all(axis=2))[:, ::-1] * 896 / pixels.shape[1]
+
+
+def surrounds(points, box):
+    """Whether each corner of the box has one of the points near it."""
+    return all(np.hypot(*(points - corner).T).min() < 14 for corner in product(box[::2], box[1::2]))
+
+
+@pytest.mark.parametrize(
+    ("track", "place_of_a", "place_of_m"),
+    [
+        ("shift", (8, 8, 222, 221), (674, 450, 888, 663)),
+        ("trace", (12, 37, 34, 59), (862, 619, 884, 641)),
+        ("table_cell", None, None),
+    ],
+)
+def test_a_wrong_case_has_its_truth_and_its_answer_marked(visit, tmp_path, track, place_of_a, place_of_m):
+    generate(tmp_path / "cases", tracks=[track], n=12 if place_of_a else 1, levels=[12], seed=1, workers=1)
+    case = next(case for case in load_dataset(tmp_path / "cases") if case.truth == "A" or not place_of_a)
+    write_run(tmp_path, [case], lambda *_: "Answer: M" if place_of_m else "Answer: 1")
+    page = visit(report(tmp_path, dataset=[case]).path, f"#case={case.id}")
+    page.wait_for_selector("#viewer[data-case]")
+    truth = outlined(page, (0x12, 0xB4, 0x59))
+    assert surrounds(truth, case.attributes["box"])
+    if place_of_a:
+        assert surrounds(truth, place_of_a) and surrounds(outlined(page, (0x2F, 0x6B, 0xFF)), place_of_m)
 
 
 def test_a_simple_form_has_its_own_curve_and_row(visit, tmp_path):
@@ -286,7 +356,7 @@ def test_a_simple_form_has_its_own_curve_and_row(visit, tmp_path):
         is_simple = "dots" in figure.locator("figcaption").text_content()
         drawn = [group.get_attribute("class") for group in figure.locator("svg > g").all()]
         assert drawn == ["run-1" if is_simple else "run-0"]
-    assert page.locator("#track-count figcaption", has_text="Threshold").count() == 2
+    assert page.locator("#track-count figcaption", has_text="Limit").count() == 2
     shown = words(report(runs, tmp_path / "both.svg", dataset=tmp_path / "dots").path)
     standard, simple = shown[: shown.index("Simple forms")], shown[shown.index("Simple forms") :]
     assert sum(text.startswith("sample:") for text in shown) == 2
@@ -373,4 +443,4 @@ def test_a_dot_that_pools_an_eye_charts_levels_leads_to_all_of_their_cases(visit
     page = visit(report(write_run(tmp_path, cases, truthful, eyechart=chart)).path)
     dot = page.locator("svg a").last
     dot.click()
-    assert 1 < len(listed(page)) < 40 and dot.text_content().endswith(f"n = {len(listed(page))}")
+    assert 1 < len(listed(page)) < 40 and dot.text_content().endswith(f" {len(listed(page))} cases")

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from spot_diff_bench.core.case import Case
+from spot_diff_bench.core.case import Box, Case
 from spot_diff_bench.core.files import to_json
 from spot_diff_bench.core.images import Picture
 from spot_diff_bench.reports.html.runs import ShownRun
@@ -101,11 +101,22 @@ def _case(case: Case) -> dict[str, Any]:
         "size": case.size,
         "images": [picture.digest for picture in case.images],
         "truth": _in_words(case, case.truth),
-        "boxes": rounded(list(track_of(case).boxes(case.truth)), 2),
-        "focus": case.attributes.get("box"),
+        "boxes": rounded(_true_boxes(case), 2),
         "description": str(case.attributes.get("description", "")),
         "facts": [fact for fact in _facts(case.attributes) if fact[0] not in ("description", "made by")],
     }
+
+
+def _true_boxes(case: Case) -> list[Box]:
+    """Where to look, the closest first. A user's own attributes may hold anything under these names."""
+    several = case.attributes.get("boxes")
+    recorded = [case.attributes.get("box"), *(several if isinstance(several, list | tuple) else ())]
+    own = [] if track_of(case).boxes(case.truth) else list(filter(_is_box, recorded))
+    return [*own, *track_of(case).marks(case.truth)]
+
+
+def _is_box(value: Any) -> bool:
+    return isinstance(value, list | tuple) and [isinstance(edge, int | float) for edge in value] == [True] * 4
 
 
 def series_of(case: Case) -> str:
@@ -167,7 +178,7 @@ def _reply(run: ShownRun, result: Result, prompts: dict[str, int]) -> dict[str, 
         "answer": _shortened(run.clean_reply(_in_words(case, result.answer)), LONGEST_REPLY)
         if read
         else None,
-        "boxes": rounded(list(track_of(case).boxes(result.answer)), 2) if read else [],
+        "boxes": rounded(list(track_of(case).marks(result.answer)), 2) if read else [],
         "facts": list(_facts(facts)),
     }
 

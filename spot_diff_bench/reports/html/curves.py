@@ -33,11 +33,14 @@ class Point:
     y: float
     ci95: Interval
     n: int
+    """Trials, of which a case may give several."""
     label: str
     level: str | None = None
     """The level of the cases behind it, or their range, as in "0.5..0.7"."""
     ids: str = ""
     """Their ids, URL-quoted and between spaces, where other cases have those levels too."""
+    cases: int | None = None
+    """How many cases gave the trials. None is one for each."""
 
 
 @dataclass(frozen=True)
@@ -173,7 +176,7 @@ def _psychometric(track: Track, axis: Axis, runs: Sequence[ShownRun]) -> Iterato
             _fitted(run, track, axis, trials[run.place], places, x_of) for run in runs if run.place in trials
         ]
         chance = fmean(trial.chance for own in trials.values() for trial, _ in own)
-        yield Chart(_titled("Threshold", name), _x_name(axis), ticks, [(0, 1, chance)], lines, name)
+        yield Chart(_titled("Limit", name), _x_name(axis), ticks, [(0, 1, chance)], lines, name)
 
 
 def _fitted(
@@ -198,10 +201,9 @@ def _fitted(
         if near := [(trial, case) for trial, case in trials if nearest[trial.level] == level]:
             successes = [trial.success for trial, _ in near]
             found = estimate([Sample.of(successes, [track.cluster(case) for _, case in near])])
-            behind = _case_filter([case for _, case in near], listed)
-            points.append(
-                Point(x, found.mean, (found.low, found.high), len(near), axis.in_words(level), *behind)
-            )
+            cases = list({case.id: case for _, case in near}.values())
+            ends, behind = (found.low, found.high), _case_filter(cases, listed)
+            points.append(Point(x, found.mean, ends, len(near), axis.in_words(level), *behind, len(cases)))
     thresholds = run.score.tracks[track.name].threshold or []
     fit = next((fit for fit in thresholds if fit.series in (series, "")), None)
     if fit is None or fit.value is None:

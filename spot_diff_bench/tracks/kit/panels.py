@@ -41,6 +41,9 @@ class LabelTrack(Track):
     def options(self, case: Case) -> Mapping[str, str]:
         return {label: label for label in LABELS}
 
+    def marks(self, value: str) -> Sequence[Box]:
+        return [card_rects()[LABELS.index(value)]]
+
 
 def label_wordings(question: str) -> Templates:
     return three_wordings(f"{question}\n{BEST_GUESS}", "the letter", standard=answer_line("letter"))

@@ -74,6 +74,11 @@ class Browser {
     const choosesCases = address.includes("=");
     if (choosesCases) this.restore(wanted);
     if (address) reveal(byId(choosesCases ? (wanted.get("at") ?? "cases") : address));
+    // On a phone, the filters and the list would fill the screen.
+    const isLow = byId("case").getBoundingClientRect().top > innerHeight / 2;
+    if (wanted.has("case") && !wanted.has("at") && isLow) reveal(byId("case"));
+    // After a reload the browser would scroll to where it was, though the page's height has changed.
+    history.scrollRestoration = choosesCases ? "manual" : "auto";
     return choosesCases;
   }
 
@@ -110,6 +115,7 @@ class Browser {
 
   remember() {
     history.replaceState(null, "", `#${this.address()}`);
+    history.scrollRestoration = "manual";
   }
 
   matches(item, { track, series, level, ids, status, run, images, search }) {
@@ -138,10 +144,13 @@ class Browser {
     this.shown = this.data.cases.filter((item) => this.matches(item, wanted));
     byId("count").value = `${this.shown.length.toLocaleString("en")} of ${this.data.cases.length.toLocaleString("en")} cases`;
     this.list.replaceChildren();
-    this.list.hidden = byId("case").hidden = !this.shown.length;
+    this.list.hidden = !this.shown.length;
     const found = key ? this.shown.findIndex((item) => [item.key, item.id].includes(key)) : this.shown.findIndex(isEmbedded);
-    if (key && found < 0) byId("count").value += `. There is no case ${key} among them.`;
-    if (this.shown.length) this.choose(Math.max(found, 0));
+    if (this.shown.length && (found >= 0 || !key)) return this.choose(Math.max(found, 0));
+    this.place = -1;
+    this.listUpTo(0);
+    byId("case").hidden = true;
+    byId("no-case").textContent = key ? `There is no case ${written(key)} in this list.` : "No case passes these filters.";
   }
 
   levelOf(item) {
@@ -168,6 +177,8 @@ class Browser {
 
   choose(place) {
     const item = this.shown[(this.place = place)];
+    byId("case").hidden = false;
+    byId("no-case").textContent = "";
     this.listUpTo(place);
     this.list.querySelector("[aria-current]")?.removeAttribute("aria-current");
     const row = this.list.children[place];

@@ -59,8 +59,7 @@ class Viewer {
     byId("no-image").hidden = found;
     if (!found) return;
     const pixels = images.map(pixelsOf);
-    const stated = [item.boxes[0], item.focus].find((box) => box?.length === 4 && [...box].every(Number.isFinite));
-    const [x1, y1, x2, y2] = stated ?? (pixels.every(Boolean) && boxOfInterest(pixels) || [0, 0, ...item.size]);
+    const [x1, y1, x2, y2] = item.boxes[0] ?? (pixels.every(Boolean) && boxOfInterest(pixels) || [0, 0, ...item.size]);
     const aspect = images[0].width / images[0].height;
     byId("viewer").style.setProperty("--aspect", aspect);
     const share = Math.max((x2 - x1) / this.loupe.parentElement.clientWidth, (y2 - y1) / Math.max(this.whole.clientWidth / aspect, 256));
