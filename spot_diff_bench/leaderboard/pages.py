@@ -9,6 +9,7 @@ from typing import Any
 from spot_diff_bench.core.files import write_json, write_whole
 from spot_diff_bench.core.messages import visible
 from spot_diff_bench.leaderboard.boards import (
+    BASELINES,
     Board,
     LimitsBoard,
     make_boards,
@@ -17,6 +18,8 @@ from spot_diff_bench.leaderboard.boards import (
 from spot_diff_bench.leaderboard.checking import Entry
 from spot_diff_bench.reports.chart.drawing import COLORS
 from spot_diff_bench.reports.chart.layout import draw_chart
+from spot_diff_bench.reports.ranking.standings import why_no_limit
+from spot_diff_bench.reports.ranking.words import SIMPLE_NOTE
 from spot_diff_bench.reports.templating import templates_of
 from spot_diff_bench.reports.words import (
     run_settings,
@@ -77,8 +80,11 @@ def _render(template: str, boards: Sequence[Board], **facts: Any) -> str:
         markdown=_markdown,
         settings=_settings,
         variant=_variant,
+        why_no_limit=why_no_limit,
     )
-    return environment.get_template(template).render(boards=boards, **facts)
+    return environment.get_template(template).render(
+        boards=boards, SIMPLE_NOTE=SIMPLE_NOTE, BASELINES=BASELINES, **facts
+    )
 
 
 def _settings(score: Score) -> str:

@@ -2,6 +2,7 @@ import json
 import shutil
 
 import pytest
+from playwright.sync_api import expect
 
 from spot_diff_bench import compare, report
 from spot_diff_bench.api import leaderboard
@@ -19,6 +20,13 @@ def rewrite(path, change):
     records = lines(path)
     change(records)
     path.write_text("".join(json.dumps(record) + "\n" for record in records))
+
+
+def test_a_phone_shows_the_boards_whole_picture_with_a_link_to_it(entry, tmp_path, visit):
+    page = visit(leaderboard.build(tmp_path)[1], viewport={"width": 390, "height": 900})
+    expect(page.locator("#limits img")).to_be_in_viewport(ratio=1)
+    link = page.get_by_role("link", name="Open the picture at full size")
+    assert (tmp_path / "site" / link.get_attribute("href")).is_file()
 
 
 def test_an_eye_chart_goes_on_the_board_of_limits(entry, tmp_path, visit):

@@ -1,5 +1,5 @@
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from spot_diff_bench import load_dataset
 from spot_diff_bench.api import leaderboard
@@ -113,6 +113,15 @@ def test_a_model_opens_to_its_thresholds_and_files_and_its_name_stays_text(page,
 def test_only_the_tables_scroll_sideways_on_a_phone(page):
     page.set_viewport_size({"width": 360, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+    expect(table(page)).to_have_class("scroll overflows")
+
+
+def test_a_split_with_only_baselines_says_that_it_has_no_models(root, tmp_path):
+    leaderboard.add(root / "runs/oracle", "oracle", root=tmp_path)
+    assert all("has no models yet" in path.read_text("utf-8") for path in leaderboard.build(tmp_path))
+    assert all(
+        "no models" not in (root / name).read_text("utf-8") for name in ("LEADERBOARD.md", "site/index.html")
+    )
 
 
 def test_an_unreadable_model_gets_no_rank_and_a_signed_setting_is_shown(tmp_path):

@@ -18,6 +18,12 @@ for (const board of document.querySelectorAll(".board")) {
   show(board);
 }
 
+// Many systems hide a scroll bar until it is used.
+for (const frame of document.querySelectorAll(".scroll")) {
+  const mark = () => frame.classList.toggle("overflows", frame.scrollWidth > frame.clientWidth);
+  new ResizeObserver(() => requestAnimationFrame(mark)).observe(frame);
+}
+
 function show(board) {
   const [profile, column, order] = ["profile", "sort", "order"].map((name) => state.get(`${board.id}.${name}`));
   const chosen = [...board.querySelectorAll("fieldset input")].find((input) => input.value === profile);
