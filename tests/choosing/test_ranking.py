@@ -120,7 +120,7 @@ def test_a_limit_has_its_interval_and_one_not_run_is_told_from_one_not_found(tmp
     (line,) = rank(runs).limits
     assert re.match(r"1\d objects \(\d+ to \d+\); 9 in 10 right at ", line.cells[0].text)
     assert [cell.text for cell in line.cells[1:]] == [
-        "no limit found; needs 12 cases over 3 levels",
+        "no limit found; it takes 12 cases over 3 levels",
         "not run",
     ]
 

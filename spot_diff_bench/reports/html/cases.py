@@ -110,8 +110,8 @@ def _case(case: Case) -> dict[str, Any]:
 def _true_boxes(case: Case) -> list[Box]:
     """Where to look, the closest first. A user's own attributes may hold anything under these names."""
     several = case.attributes.get("boxes")
-    recorded = [case.attributes.get("box"), *(several if isinstance(several, list | tuple) else ())]
-    own = [] if track_of(case).boxes(case.truth) else list(filter(_is_box, recorded))
+    stated: list[Any] = [case.attributes.get("box"), *(several if isinstance(several, list | tuple) else ())]
+    own = [] if track_of(case).boxes(case.truth) else list(filter(_is_box, stated))
     return [*own, *track_of(case).marks(case.truth)]
 
 

@@ -15,7 +15,7 @@ from spot_diff_bench.scoring.index import Profile
 from spot_diff_bench.scoring.limit_words import word_limit
 from spot_diff_bench.scoring.limits import MEASURED, ratio_of
 from spot_diff_bench.scoring.lineup import SMALL_LOSS, UNREADABLE, Gap, Lineup, Overall, Standing, find_gaps
-from spot_diff_bench.scoring.model import ReprArgs, Result, Score, Threshold
+from spot_diff_bench.scoring.model import ReprArgs, Result, Score
 from spot_diff_bench.scoring.own_words import out_of
 from spot_diff_bench.scoring.results import grade_run
 from spot_diff_bench.scoring.scorer import ScoredRun
@@ -28,6 +28,8 @@ NOT_RUN = "not run"
 
 class Cell(BaseModel):
     text: str
+    detail: str = ""
+    """The end of `text`, which a page sets smaller."""
     leads: bool = False
     """It is the best of the models that were asked this, or too close to the best to call."""
 
@@ -276,8 +278,7 @@ def _limit_lines(lineup: Lineup, standings: Sequence[Standing]) -> list[Line]:
         alone = len(asked) == 1 < len(rivals)
         leaders = set() if alone else _leaders(measured, partial(_sight, row), partial(_sees_further, row))
         cells = [
-            _limit_cell(row, limit, place in leaders) if limit else Cell(text=why_no_limit(row, each.score))
-            for place, (each, limit) in enumerate(zip(standings, row.limits, strict=True))
+            _limit_cell(row, place, each.score, place in leaders) for place, each in enumerate(standings)
         ]
         title = f"{row.title} (simple form)" if row.is_simple else row.title
         lines.append(Line(title=title, cells=cells, common=all(cells[p].text != NOT_RUN for p in rivals)))
@@ -293,13 +294,15 @@ def why_no_limit(row: Row, score: Score) -> str:
     return NOT_RUN
 
 
-def _limit_cell(row: Row, limit: Threshold, leads: bool) -> Cell:
+def _limit_cell(row: Row, place: int, score: Score, leads: bool) -> Cell:
+    if (limit := row.limits[place]) is None:
+        text = why_no_limit(row, score)
+        return Cell(text=text, detail=text.partition("; ")[2])
     words = word_limit(row.axis, limit)
-    text = f"{words.brief} ({words.interval})" if words.interval else words.brief
-    if limit.reliable and limit.reliable.level is not None:
-        text += f"; {words.reliable}"
+    detail = "; ".join(filter(None, [words.interval and f"({words.interval})", words.reliable]))
+    text = (" " if words.interval else "; ").join(filter(None, [words.brief, detail]))
     # A run that fails even the easiest level is never marked as the leader.
-    return Cell(text=text, leads=leads and limit.crossing != "worse_than")
+    return Cell(text=text, detail=detail, leads=leads and limit.crossing != "worse_than")
 
 
 def _sight(row: Row, place: int) -> float:

@@ -47,7 +47,7 @@ def basis(ranking: Ranking) -> str:
         return f"Ranked on the {shared}. Each counts once. Guessing gets {percent(ranking.floor or 0)}.{ties}"
     return (
         f"Ranked on the {shared}, in {counted(len(ranking.tracks), 'track')}. "
-        + ("" if ranking.figure == INDEX else "The tracks' mean is not the leaderboard's index. ")
+        + ("" if ranking.figure == INDEX else "This mean score is not the leaderboard's index. ")
         + f"Guessing earns {ranking.floor:.3f}.{' A point is 0.01.' if ranking.bargain else ''}{ties}"
     )
 
