@@ -153,11 +153,12 @@ def stream_recipes(tracks: Tracks, seed: int, levels: Levels) -> list[Recipe]:
         raise InputError(f"The seed must be a whole number, not {seed!r}.")
     if any(seed == split.seed for split in load_freeze().splits.values()):
         raise InputError(f"Seed {seed} makes the benchmark's own test cases. Train on any other seed.")
-    if isinstance(levels, Mapping):
-        levels = {name: own for track, own in levels.items() for name in split_names(track)}
-    chosen = named_tracks(tracks or (list(levels) if isinstance(levels, Mapping) else ()))
+    keyed = levels.items() if isinstance(levels, Mapping) else ()
+    by_track = {name: own for track, own in keyed for name in split_names(track)}
+    chosen = named_tracks(tracks or list(by_track))
     chosen = chosen or [track for track in named_tracks(track_names()) if _streams_by_default(track)]
-    by_track = levels if isinstance(levels, Mapping) else {track.name: levels for track in chosen}
+    if not isinstance(levels, Mapping):
+        by_track = {track.name: levels for track in chosen}
     if unused := by_track.keys() - {track.name for track in chosen}:
         raise InputError(f"Levels are given for {', '.join(sorted(unused))}, which the stream does not hold.")
     recipes = [Recipe(track.name, seed, tuple(by_track.get(track.name, ()))) for track in chosen]

@@ -120,7 +120,7 @@ def add_track(track: Track) -> str:
 
     kind, name = type(track).__name__, getattr(track, "name", None)
     if name in BUILT_IN + OWN and track is _installed_track(name):
-        return name
+        return track.name
     if not (isinstance(name, str) and re.fullmatch(r"\w[\w.-]*", name)):
         raise InputError(f"The track {kind} needs a `name` of letters, digits and underscores, not {name!r}.")
     if name.lower() in BUILT_IN + OWN:

@@ -14,6 +14,8 @@ import psutil
 import pytest
 
 from spot_diff_bench import BenchError, export, generate, load_dataset, stream
+from spot_diff_bench.core.parallel import GIVEN_TRACKS
+from spot_diff_bench.tracks import get_track
 from tests.exchange.helpers import digests
 
 TRACK = "count"
@@ -109,6 +111,13 @@ def test_a_cluster_by_address_makes_only_what_is_lacking(tmp_path, proxy, monkey
 
         generate(tmp_path, n=3, seed=8, force=True, **options)
         assert digests(load_dataset(tmp_path)) == made_here(8, 3)
+
+        class Unpackaged(type(get_track(TRACK))):
+            name = "unpackaged"
+
+        monkeypatch.setitem(GIVEN_TRACKS, "unpackaged", None)  # So that it is forgotten afterwards.
+        generate(tmp_path / "own", n=2, seed=8, **options | {"tracks": [Unpackaged()]})
+        assert [case.track for case in load_dataset(tmp_path / "own")] == ["unpackaged"] * 2
 
 
 def test_an_address_where_nothing_listens_is_refused(tmp_path, proxy):
