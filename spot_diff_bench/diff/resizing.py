@@ -11,7 +11,16 @@ import cv2
 import numpy as np
 
 from spot_diff_bench.diff.decoding import for_analysis
-from spot_diff_bench.diff.geometry import Pixels, area, differs, padded, size_of, window
+from spot_diff_bench.diff.geometry import (
+    Pixels,
+    area,
+    differs,
+    frame_of,
+    intersection,
+    padded,
+    size_of,
+    window,
+)
 from spot_diff_bench.diff.pixels import changed_mask, ignored_mask
 from spot_diff_bench.diff.result import PixelBox, Region
 from spot_diff_bench.diff.tolerance import Tolerance
@@ -41,15 +50,17 @@ def resized_boxes(before: Pixels, after: Pixels, tolerance: Tolerance) -> list[R
     if not any(each.is_a_thing for each in new):
         return []
     changed = changed_mask(before, after, replace(tolerance, ignore_antialiasing=True))
-
-    def may_be_rounded(box: PixelBox) -> bool:
-        """A box is a pixel larger or smaller if it is smoothed anew, or pushed by a fraction of a pixel."""
-        x1, y1, x2, y2 = (max(0, edge) for edge in padded(box, _BORDER))
-        pushed = tolerance.ignore_shifts and (box[:2] not in corners or changed[:y1].any())
-        return bool(pushed or not changed[y1:y2, x1:x2].any())
-
-    old, unmatched = _without_twins(old, [each for each in new if may_be_rounded(each.box)], _ONE_PIXEL)
-    new = unmatched + [each for each in new if not may_be_rounded(each.box)]
+    # What only the image after has is new.
+    changed = np.pad(changed, [(0, after.shape[n] - changed.shape[n]) for n in (0, 1)], constant_values=True)
+    # A box that is pushed by a fraction of a pixel may round to one more or less.
+    first_change = int(changed.any(axis=1).argmax())
+    stayed = [
+        each
+        for each in new
+        if not tolerance.ignore_shifts or (each.box[:2] in corners and each.box[1] - _BORDER <= first_change)
+    ]
+    old, pushed = _without_twins(old, [each for each in new if each not in stayed], _ONE_PIXEL)
+    new = stayed + pushed
     gone, regions = [each for each in old if each.is_a_thing], []
     for now in sorted((each for each in new if each.is_a_thing), key=lambda each: area(each.box)):
         # One with no partner came into view, or is reported as new.
@@ -59,7 +70,9 @@ def resized_boxes(before: Pixels, after: Pixels, tolerance: Tolerance) -> list[R
             sizes = size_of(was.box), size_of(now.box)
             count = area(was.box) + area(now.box) - 2 * int(np.min(sizes, axis=0).prod())
             regions.append(Region(now.box, "resized", count, {"from": list(sizes[0]), "to": list(sizes[1])}))
-    return regions
+    # Smoothing alone changes the size of a plain area too.
+    boxes = (intersection(padded(region.box, _BORDER), frame_of(after)) for region in regions)
+    return [region for region, box in zip(regions, boxes, strict=True) if changed[window(box)].any()]
 
 
 def _without_twins(

@@ -96,6 +96,14 @@ def test_an_l_is_no_i_though_the_lines_slid(shot, sample, nudge):
     assert changed_mask(lines("I", 0), lines("l", nudge), tolerance).any()
 
 
+def test_a_limit_passes_large_letters_whose_holes_are_smoothed_anew(shot):
+    line = f'<p style="font: bold 44px sans-serif; margin: 0; {SMOOTH}">$6,048.90 bodega'
+    before = Image.fromarray(shot(line * 3, 500, 170))
+    after = Image.blend(before, ImageChops.offset(before, 1, 0), 0.4)
+    after = Image.blend(after, ImageChops.offset(after, 0, 1), 0.4)
+    assert diff_images(before, after, max_ratio=0.5).passed
+
+
 @pytest.mark.parametrize("letter", "04Cg")
 def test_one_word_on_a_resampled_layer_is_smoothing(shot, letter):
     before = Image.fromarray(shot(f'<p style="margin-left: 8px; {SMOOTH}">$64{letter}', 80, 50))
