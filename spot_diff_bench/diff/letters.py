@@ -10,19 +10,21 @@ from spot_diff_bench.diff.decoding import for_analysis
 from spot_diff_bench.diff.geometry import (
     Mask,
     Pixels,
+    area,
     bounds,
     distance,
     frame_of,
     intersection,
     padded,
     shifted,
+    size_of,
     window,
 )
 from spot_diff_bench.diff.result import PixelBox
 
 FAINTEST_INK = 32
 CONTEXT = 32
-"""How far around a change its letters are looked at."""
+"""How far a change's line is looked at."""
 _LEAST_HEIGHT = 5
 _WORD_SPACE = 10
 _TALLEST_LINE = 48
@@ -34,9 +36,11 @@ _MOST_PASSED = 0.05
 
 def letters_near(image: Pixels, box: PixelBox) -> list[PixelBox]:
     """Marks of a letter's size that stand free, and are made of strokes. Grainy noise has none."""
-    around = intersection(padded(box, CONTEXT), frame_of(image))
+    # A large mark belongs to large text, which has wider spaces.
+    space = min(CONTEXT, max(_WORD_SPACE, 2 * min(size_of(box))))
+    around = intersection(padded(box, 4 * space), frame_of(image))
     pixels = for_analysis(image[window(around)])
-    close, near = (window(intersection(padded(box, margin), around), around) for margin in (3, _WORD_SPACE))
+    close, near = (window(intersection(padded(box, margin), around), around) for margin in (3, space))
     paper = np.median(pixels[close], axis=(0, 1))
     strength = distance(pixels, np.full_like(pixels, paper))
     ink = strength >= max(FAINTEST_INK, strength[near].max() / 2)
@@ -47,7 +51,8 @@ def letters_near(image: Pixels, box: PixelBox) -> list[PixelBox]:
         mark = x, y, x + width, y + height
         stands_free = y > 0 and y + height < len(ink)
         is_thin = depth[window(mark)].max() <= height / 3
-        if stands_free and is_thin and height >= _LEAST_HEIGHT and width <= 5 * height:
+        is_near = area(intersection(padded(shifted(mark, *around[:2]), max(_WORD_SPACE, height // 2)), box))
+        if stands_free and is_thin and is_near and height >= _LEAST_HEIGHT and width <= 5 * height:
             letters.append(shifted(mark, *around[:2]))
     grains = np.count_nonzero(marks[:, cv2.CC_STAT_AREA] <= 6)
     return letters if grains <= 4 + 2 * len(letters) else []

@@ -46,7 +46,7 @@ def beyond_smoothing(before: Pixels, after: Pixels, changed: Mask) -> tuple[Mask
     """Of the changed pixels, those that are not smoothing, and those that did not just slide across."""
     colours = for_analysis(before), for_analysis(after)
     old, new = map(_grey, colours)
-    contrast = cv2.max(_contrast(old, 9, 7), _contrast(new, 9, 7))
+    contrast = cv2.max(_contrast(old), _contrast(new))
     counted = changed & _is_new_colour(*colours)
     # Sliding is the commonest smoothing and the quickest to test, so the full fit gets only what it leaves.
     reshaped = changed & ~_slid_across(old, new, contrast)
@@ -125,8 +125,8 @@ def _ranges(image: Pixels) -> tuple[Pixels, Pixels]:
     return below + above, np.minimum(below, above)
 
 
-def _contrast(grey: Pixels, width: int, height: int) -> Pixels:
-    return cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((height, width), np.uint8))
+def _contrast(grey: Pixels) -> Pixels:
+    return cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((7, 9), np.uint8))
 
 
 def _grey(image: Pixels) -> Pixels:
