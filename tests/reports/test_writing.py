@@ -48,7 +48,7 @@ def test_missing_images_are_said_to_be_and_a_dataset_supplies_them(cli, own_data
     write_run(tmp_path, load_dataset(own_dataset), truthful)
     result = cli("report", tmp_path)
     assert result.exit_code == 0 and "4 cases were not found" in result.stderr
-    assert "Those of 4 were not found" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "The images of 4 were not found" in (tmp_path / "report.html").read_text(encoding="utf-8")
     result = cli("report", tmp_path, "--dataset", own_dataset, "--images", "all")
     assert "4 inside it" in result.stdout and not result.stderr
 
