@@ -7,7 +7,7 @@ import numpy as np
 
 from spot_diff_bench.diff.decoding import ImageFile, Source, decode_both, open_source
 from spot_diff_bench.diff.elements import with_page_causes
-from spot_diff_bench.diff.explaining import find_regions
+from spot_diff_bench.diff.explaining import local_regions, merge_repeats, whole_image_regions
 from spot_diff_bench.diff.geometry import Pixels, area, bounds, frame_of, intersection
 from spot_diff_bench.diff.grouping import Pair
 from spot_diff_bench.diff.limits import objection
@@ -89,23 +89,37 @@ def _regions(old: Pixels, new: Pixels, tolerance: Tolerance) -> list[Region]:
             ]
         if turned:
             return [Region(bounds(changed), "content_changed", count, turned)]
+    pair = Pair(*shared_area(old, new), changed, tolerance.noise)
+    if count and not resized and (whole := whole_image_regions(pair, count, tolerance.gap)):
+        return [whole[0], *_in_order(whole[1:])]
     if (count or resized) and (reflow := reflow_regions(old, new, changed, tolerance)):
-        follows = old.shape[1] == new.shape[1] and any(
-            r.kind == "moved" or "pushed" in r.details for r in reflow
-        )
-        return (
-            [*reflow, *(replace(size, consequence=True) for size in resized)] if follows else resized + reflow
-        )
+        if old.shape[1] == new.shape[1] and any(r.kind == "moved" or r.is_a_step for r in reflow):
+            return [*_in_order(reflow), *(replace(size, consequence=True) for size in resized)]
+        return resized + _in_order(reflow)
     if not count:
         return resized
-    return resized + find_regions(Pair(*shared_area(old, new), changed, tolerance.noise), count, tolerance)
+    if resized and (whole := whole_image_regions(pair, count, tolerance.gap)):
+        return [*resized, whole[0], *_in_order(whole[1:])]
+    regions = local_regions(pair, tolerance.gap)
+    return resized + _in_order(merge_repeats(regions) if tolerance.gap is None else regions)
+
+
+def _in_order(regions: Sequence[Region]) -> list[Region]:
+    """The leading cause is one that pushed the rest, or else the largest. The others are in reading order."""
+    if all(region.consequence for region in regions):
+        regions = [replace(region, consequence=False) for region in regions]
+    causes = (region for region in regions if not region.consequence and "parts" not in region.details)
+    lead = max(causes, key=lambda region: (region.pushes, region.changed_pixels), default=None)
+    return sorted(
+        regions, key=lambda r: (r is not lead, r.consequence, "parts" in r.details, r.box[1], r.box[0])
+    )
 
 
 def _counted_alone(region: Region, old: Pixels, new: Pixels) -> Region:
     """Once shifts are overlooked, nothing else counts a new row, or a change past the shorter image's end."""
     if region.kind == "image_size":
         return region
-    if "pushed" in region.details:
+    if region.is_a_step:
         return replace(region, changed_pixels=area(region.box))
     shared = intersection(frame_of(old), frame_of(new))
     beyond = sum(area(place) - area(intersection(place, shared)) for place in region.places)

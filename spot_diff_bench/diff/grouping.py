@@ -38,7 +38,6 @@ from spot_diff_bench.diff.result import PixelBox
 
 _MARGIN = 2
 _SAMPLES = 1500
-_LARGEST_PATCH = 400_000
 _PLACE_VALUES = np.array([1, 1 << 16, 1 << 32, 1 << 48], np.uint64)
 
 _WIDEST_SPACE = 24
@@ -152,16 +151,6 @@ class Pair:
             self._patches[piece] = Patch(self, piece)
         return self._patches[piece]
 
-    def patches(self, piece: Piece) -> Iterator[Patch]:
-        """Its patch or, if it is large, one for each band of it. That bounds the memory in use."""
-        if area(piece.box) <= _LARGEST_PATCH:
-            yield self.patch(piece)
-            return
-        step = max(1, _LARGEST_PATCH // piece.mask.shape[1])
-        for top in range(0, len(piece.mask), step):
-            if (band := piece.mask[top : top + step]).any():
-                yield Patch(self, Piece.tight(band, piece.box[0], piece.box[1] + top))
-
     def drop_patches(self) -> None:
         """They point back here, so until this is called both images outlive their last use."""
         self._patches.clear()
@@ -194,9 +183,7 @@ class Background:
 class Thing:
     """All that stands out from the background and is connected to a piece, changed or not."""
 
-    box: PixelBox
-    inks: tuple[Pixels, Pixels]
-    """Before and after, within the box; zero outside the thing."""
+    piece: Piece
     whole: bool
     """False if it runs on past the box."""
 
@@ -215,6 +202,11 @@ class Patch:
     @cached_property
     def contrast(self) -> int:
         return int(self.change.max())
+
+    @property
+    def slack(self) -> int:
+        """The difference that a claim may leave. It is always less than the change itself."""
+        return self.pair.noise + min(3, self.contrast // 3)
 
     @cached_property
     def strongest(self) -> tuple[Pixels, Pixels]:
@@ -263,46 +255,21 @@ class Patch:
         return distance(self.before, self.backdrop), distance(self.after, self.backdrop)
 
     @cached_property
-    def empty(self) -> tuple[bool, bool]:
-        """Whether there is only background in the piece's place, before and after."""
-        old, new = (bool((ink[self.mask] <= self.background.tolerance).mean() >= 0.98) for ink in self.inks)
-        return old, new
-
-    @cached_property
     def attached(self) -> bool:
         """Whether it is part of something larger that did not change."""
         return bool((self.inks[0][self.rim] > self.background.tolerance).any())
 
-    @cached_property
-    def edges(self) -> tuple[Pixels, Pixels]:
-        return edges(self.before), edges(self.after)
-
-    def thing(self, reach: int, paint: tuple[Pixels, Pixels] | None = None) -> Thing:
-        """What the piece is part of, up to `reach` pixels away.
-
-        That is all that stands out, or with `paint` (its colour, and the one behind it) all of that colour.
-        """
+    def thing(self, reach: int) -> Thing:
+        """All that stands out and that the piece is part of, up to `reach` pixels away."""
         box = self.pair.around(self.piece.box, reach)
-        own = self.piece.placed_in(box)
-        if paint is None:
-            backdrop = self.background.over(box)
-            old, new = (distance(crop, backdrop) for crop in self.pair.crops(box))
-            # Faint shadows and halos would tie it to its neighbours.
-            solid = np.maximum(old, new) > max(self.background.tolerance, self.contrast // 8)
-            reached = connected(solid | own, own)
-        else:
-            full = int(np.abs(paint[0].astype(int) - paint[1]).max())
-            colour = flat(paint[0], box)
-            old, new = (full - np.minimum(distance(crop, colour), full) for crop in self.pair.crops(box))
-            reached = connected((np.maximum(old, new) > full * 4 // 5) | own, own)
-        found = Piece.tight(reached, *box[:2])
+        own, backdrop = self.piece.placed_in(box), self.background.over(box)
+        ink = np.maximum(*(distance(crop, backdrop) for crop in self.pair.crops(box)))
+        # Faint shadows and halos would tie it to its neighbours.
+        solid = ink > max(self.background.tolerance, self.contrast // 8)
+        found = Piece.tight(connected(solid | own, own), *box[:2])
         sides = zip(found.box, box, self.pair.box, strict=True)
-        whole = not any(edge == limit != border for edge, limit, border in sides)
-        inside = window(found.box, box)
-        spans_image = area(found.box) == area(self.pair.box)
-        return Thing(
-            found.box, (old[inside] * found.mask, new[inside] * found.mask), whole and not spans_image
-        )
+        runs_on = any(edge == limit != border for edge, limit, border in sides)
+        return Thing(found, not runs_on and area(found.box) != area(self.pair.box))
 
 
 def flat(colour: Pixels, box: PixelBox) -> Pixels:
@@ -344,13 +311,13 @@ def group(pair: Pair, pieces: Sequence[Piece]) -> list[Piece]:
         if not (pair.patch(small).attached and pair.patch(large).attached):
             return False
         shape = shape_of(large)
-        shared = intersection(shape.box, small.box)
+        shared = intersection(shape.piece.box, small.box)
         if not area(shared):
             return False
-        ink = np.maximum(*(ink[window(shared, shape.box)] for ink in shape.inks))
+        touches = shape.piece.mask[window(shared, shape.piece.box)] & small.mask[window(shared, small.box)]
         # A shape that runs on, such as a table's rules, holds many separate things.
         near = shape.whole or max(gaps(a.box, b.box)) <= _WIDEST_SPACE
-        return near and bool(ink[small.mask[window(shared, small.box)]].any())
+        return near and bool(touches.any())
 
     words = joined(pieces, _on_one_line)
     lines = joined(words, _in_one_paragraph)

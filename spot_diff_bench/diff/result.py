@@ -66,15 +66,25 @@ class Region:
         return [(x1, y1, x2, y2) for x1, y1, x2, y2 in self.details.get("places", [self.box])]
 
     @builtins.property
+    def pushes(self) -> int:
+        """How far it moved what is below it or beside it, either way."""
+        return max(abs(int(self.details.get(name, 0))) for name in ("pushed", "pushed_sideways"))
+
+    @builtins.property
+    def is_a_step(self) -> bool:
+        """Whether it took up or gave up room: a row, a column, space, or anything else that pushed."""
+        spaced = self.property in ("spacing", "line_height")
+        return spaced or self.pushes > 0 or "row" in self.details or "column" in self.details
+
+    @builtins.property
     def is_displacement(self) -> bool:
         """Whether it only moved, follows from another region, or is empty space that grew or shrank."""
-        spaced = self.property in ("spacing", "line_height") and "pushed" in self.details
-        return self.kind == "moved" or self.consequence or spaced
+        return self.kind == "moved" or self.consequence or self.property in ("spacing", "line_height")
 
     @builtins.property
     def is_vague(self) -> bool:
-        """Whether it says only that something changed."""
-        return self.kind == "content_changed" and not self.property and "font" not in self.details
+        """Whether it is a cause that says only that something changed."""
+        return self.kind == "content_changed" and not (self.property or self.consequence)
 
     def describe(self) -> str:
         """The change in a few words, such as "moved 4 px right"."""
@@ -85,38 +95,26 @@ class Region:
             words += f", in {counted(len(self.places), 'place')}"
         if pushed := self.details.get("pushed"):
             words += f"; what is below moved {'down' if pushed > 0 else 'up'} {abs(pushed)} px"
+        if pushed := self.details.get("pushed_sideways"):
+            words += f"; what is to its right moved {_step(pushed, 'left', 'right')}"
         return words
 
     def _by_property(self) -> str | None:
         facts = self.details
         grew = self.kind == "resized" and sum(facts["to"]) > sum(facts["from"])
-        apart = "apart" if grew else "closer together"
         match self.property:
-            case "rounded":
-                return f"corners are {'rounder' if facts['rounder'] else 'sharper'}"
-            case "shadow":
-                return "a shadow appeared or deepened" if facts["darker"] else "a shadow went or faded"
             case "border":
                 return f"a border {'changed' if self.kind == 'content_changed' else self._by_kind()}"
             case "color" if "fill" in facts:
                 return f"a {facts['fill']} fill {self.kind}"
-            case "gradient":
-                return f"a gradient {self._by_kind()}"
-            case "text":
-                return "the text changed"
-            case "font_weight":
-                return f"text is {'bolder' if facts['bolder'] else 'lighter'}"
             case "font_size":
                 return f"text {self._by_kind()}"
-            case "letter_spacing":
-                return f"the letters moved {apart}"
             case "line_height":
-                return f"the lines moved {apart}"
-            case "spacing" if "pushed" in facts:
-                way = "grew" if grew else "shrank"
-                return f"the space at y={self.box[1]} {way} by {abs(facts['to'][1] - facts['from'][1])} px"
-            case "spacing" | "justify":
-                return f"the items moved {apart}"
+                return f"the lines moved {'apart' if grew else 'closer together'}"
+            case "spacing":
+                across, down = (abs(now - was) for was, now in zip(facts["from"], facts["to"], strict=True))
+                place = f"y={self.box[1]}" if down else f"x={self.box[0]}"
+                return f"the space at {place} {'grew' if grew else 'shrank'} by {down or across} px"
         return None
 
     def _by_kind(self) -> str:
@@ -124,10 +122,10 @@ class Region:
         match self.kind:
             case "appeared" | "disappeared" if "row" in facts:
                 return f"a {facts['row']} px row {self.kind} at y={self.box[1]}"
+            case "appeared" | "disappeared" if "column" in facts:
+                return f"a {facts['column']} px column {self.kind} at x={self.box[0]}"
             case "content_changed" | "image_size" if "turned" in facts:
                 return f"the whole image is {facts['turned']}"
-            case "content_changed" if "font" in facts:
-                return "the font changed"
             case "moved":
                 steps = (_step(facts["dx"], "left", "right"), _step(facts["dy"], "up", "down"))
                 return "moved " + " and ".join(filter(None, steps))
@@ -168,7 +166,7 @@ class Region:
 
 @dataclass(frozen=True, slots=True)
 class Difference:
-    """How two images differ. Causes come first, in reading order after any change to the whole image."""
+    """How two images differ. The leading cause comes first, and what only follows from a cause last."""
 
     before_size: tuple[int, int]
     after_size: tuple[int, int]
@@ -210,12 +208,11 @@ class Difference:
         return self.objection and f"; within the limit, but {self.objection}"
 
     def headline(self) -> str:
-        """The leading cause: one that pushed the rest, or else the largest."""
+        """The first cause."""
         if self.same:
             return self.summary()
-        causes = self.causes or self.regions
-        first = max(causes, key=lambda region: (abs(region.details.get("pushed", 0)), region.changed_pixels))
-        more = f" (and {len(causes) - 1} more)" if len(causes) > 1 else ""
+        first, *others = self.causes or self.regions
+        more = f" (and {len(others)} more)" if others else ""
         return first.describe() + more + self._why_not_allowed()
 
     def describe(self) -> str:

@@ -32,7 +32,7 @@ def test_another_picture_is_not_noise():
 
 def test_a_jpeg_saved_again_is_noise_and_hides_no_word():
     whole, word = diff_images(*pair("resaved")).regions
-    assert (whole.kind, word.kind) == ("noise", "appeared")
+    assert (whole.kind, word.kind) == ("noise", "content_changed")
     assert word.box == pytest.approx((420, 58, 515, 92), abs=2)
 
 

@@ -138,16 +138,10 @@ def test_more_space_is_a_shift_that_can_be_overlooked(shot):
     ("rules", "property", "words"),
     [
         ("#story { line-height: 2 }", "line_height", "the lines moved apart; what is below moved down"),
-        ("h1 { font-size: 42px }", "font_size", "text resized from"),
-        ("h2 { font-weight: 400 }", "font_weight", "text is lighter"),
-        ("h2 { letter-spacing: 2px }", "letter_spacing", "the letters moved apart"),
         ("a { color: #be185d }", "color", "recoloured from #2563eb to #be185d, in 7 places"),
-        (".card { border-radius: 16px }", "rounded", "corners are rounder, in 8 places"),
-        (".card { box-shadow: none }", "shadow", "a shadow went or faded"),
         ("button { outline: 2px solid red }", "border", "a border appeared"),
         ("button { position: relative; left: 3px }", "position", "moved 3 px right"),
-        ("button { background: linear-gradient(90deg, #2563eb, #9333ea) }", "gradient", "a gradient"),
-        ("nav, h1, h2, .card, #end { font-family: Liberation Serif, serif }", None, "the font changed, in"),
+        ("button { padding: 14px 20px }", None, "resized from 92x38 to 92x50 px"),
     ],
     ids=lambda value: str(value)[:14],
 )
@@ -155,6 +149,21 @@ def test_one_rule_is_one_cause_with_its_property(shot, rules, property, words):
     (cause,) = diff_images(shot(), shot(css(rules))).causes
     assert cause.property == property
     assert cause.describe().startswith(words)
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        "h2 { font-weight: 400 }",
+        "h2 { letter-spacing: 2px }",
+        ".card { border-radius: 16px }",
+        ".card { box-shadow: none }",
+        "button { background: linear-gradient(90deg, #2563eb, #9333ea) }",
+        "nav, h1, h2, .card, #end { font-family: Liberation Serif, serif }",
+    ],
+)
+def test_what_pixels_cannot_prove_is_content_that_changed(shot, rules):
+    assert set(claims(diff_images(shot(), shot(css(rules))))) == {("content_changed", None)}
 
 
 def test_a_fill_behind_a_heading_is_a_colour(shot):
@@ -165,7 +174,8 @@ def test_a_fill_behind_a_heading_is_a_colour(shot):
 
 def test_a_shadow_that_the_threshold_overlooks_is_seen_by_delta_e(shot):
     pair = shot(), shot(css(".card { box-shadow: none }"))
-    assert [region.property for region in diff_images(*pair, delta_e=2).regions] == ["shadow"]
+    assert diff_images(*pair, threshold=0.2).same
+    assert not diff_images(*pair, delta_e=2).same
 
 
 @pytest.mark.parametrize(

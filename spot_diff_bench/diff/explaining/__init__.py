@@ -1,152 +1,146 @@
-"""From changed pixels to explained regions, with repeats merged and consequences marked.
+"""From changed pixels to regions, each with the one claim that is proven of it.
 
-`whole_image` looks for a change to everything, `moves` for pieces that only moved, and `kinds` says what
-happened to each other piece.
+`colours` and `shapes` propose claims, and `proof` checks them. `whole_image` does both for a change to
+everything.
 """
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
+from itertools import chain
 
 import cv2
 import numpy as np
 
-from spot_diff_bench.diff.explaining.kinds import explain, slid
-from spot_diff_bench.diff.explaining.moves import find_moves, likely_shifts, made_room, shift_explains
+from spot_diff_bench.diff.explaining.colours import border, came_or_went, recoloured, refilled
+from spot_diff_bench.diff.explaining.proof import CONTENT_CHANGED, Claim, proven
+from spot_diff_bench.diff.explaining.shapes import redrawn, stretched_at
 from spot_diff_bench.diff.explaining.whole_image import WholeChange, whole_change
 from spot_diff_bench.diff.geometry import (
-    Mask,
-    Shift,
     area,
     bounds,
-    connected,
     contains,
     distance,
-    filled,
     gaps,
-    grown,
+    gathered,
     likeness,
-    shifted,
+    size_of,
     union,
     window,
 )
-from spot_diff_bench.diff.grouping import Pair, Patch, Piece, group, joined, merged, split
-from spot_diff_bench.diff.pixels import changed_mask
-from spot_diff_bench.diff.properties import find_corners, in_another_font, shadow_change, with_property
+from spot_diff_bench.diff.grouping import Pair, Patch, Piece, group, merged, split
 from spot_diff_bench.diff.result import Region
-from spot_diff_bench.diff.tolerance import Tolerance
 
 MAX_PIECES = 200
 
 _GAPS = (6, 18, 54)
 """Pixels this near are one piece. The next is tried while there are too many pieces."""
-_LEAST_BLOCK_SIDE = 12
 _BAND_PIXELS = 1 << 18
 _CLEAR_CHANGE = 48
 _MOST_LISTED = 20
-_MOST_EXPLAINED_AREA = 12_000_000
-
+_LARGEST_WITH_EDGES = 4_000_000
 _LEAST_PLACES = 3
-_PARTS_OF_A_BOX = ("rounded", "shadow")
-_STYLES = ("color", "font_weight", "border", *_PARTS_OF_A_BOX)
-
-_PUSH_REACH = 64
-
-_OVERLOOKED_REACH = 48
-_LINK = 3
-"""Pixels that touch once each is grown by this much belong to one change."""
+_MOST_VAGUE = 8
+NEAR = 40
+_LEAST_LINE = 150
+_SPECK_CONTRAST, _SPECK_PIXELS = 8, 64
 
 
-def find_regions(pair: Pair, changed_pixels: int, tolerance: Tolerance) -> list[Region]:
+def whole_image_regions(pair: Pair, changed_pixels: int, gap: int | None) -> list[Region] | None:
+    """None unless something happened to all of the image."""
     whole = whole_change(pair, changed_pixels)
     if whole is None:
-        return local_regions(pair, tolerance)
-    local = _regions_under(whole, pair, tolerance.gap)
+        return None
+    # A button that fills most of a small image can be described either way, and the simpler claim wins.
+    if whole.kind in ("brightness", "tint") and pair.changed.size <= _LARGEST_WITH_EDGES:
+        piece = Piece.tight(pair.changed)
+        if piece.count < pair.changed.size and any(c.holds() for c in refilled(Patch(pair, piece))):
+            return None
+    local = _regions_under(whole, pair, gap)
     rest = changed_pixels - sum(region.changed_pixels for region in local)
     return [Region(pair.box, whole.kind, rest, whole.details), *local]
 
 
-def local_regions(pair: Pair, tolerance: Tolerance) -> list[Region]:
-    gap = tolerance.gap
+def local_regions(pair: Pair, gap: int | None) -> list[Region]:
+    """For the pixels that changed in place."""
     for reach in _GAPS if gap is None else (gap,):
         pieces, total = split(Piece(pair.box, pair.changed), reach, MAX_PIECES)
         crowded = total > MAX_PIECES or 2 * area(pieces[0].box) > area(pair.box)
         if crowded and gap is None and (specks := _specks(pair)):
             return [specks]
         if total <= MAX_PIECES:
-            break
-    if reach != _GAPS[0] and gap is None and _too_slow_to_explain(pair, pieces):
-        regions = [Region(piece.box, "content_changed", piece.count) for piece in pieces]
-    elif tolerance.overlooks_pixels and total <= MAX_PIECES:
-        whole = Pair(pair.before, pair.after, with_overlooked(pair, pieces, tolerance), pair.noise)
-        regions = recounted(local_regions(whole, Tolerance(gap=gap)), pair.changed)
-    else:
-        regions = _named_regions(pair, pieces, gap)
+            return explain_pieces(pair, pieces, gap)
+    rest = Piece.tight(pair.changed & ~merged(pieces).placed_in(pair.box))
+    return [*(CONTENT_CHANGED.about(p.box, p.count) for p in pieces), _unlisted(rest, total - len(pieces))]
+
+
+def explain_pieces(pair: Pair, pieces: Sequence[Piece], gap: int | None) -> list[Region]:
+    things = group(pair, pieces) if gap is None else pieces
+    found = {thing: _claim(pair, thing) for thing in things}
+    _join_far_moves(pair, found)
+    regions = []
+    for thing, claim in found.items():
+        parts = _recoloured_parts(pair, thing) if claim is CONTENT_CHANGED and gap is None else []
+        region = claim.about(thing.box, thing.count)
+        if thing.count <= _SPECK_PIXELS and len(found) > 1 and pair.patch(thing).contrast <= _SPECK_CONTRAST:
+            region = replace(CONTENT_CHANGED.about(thing.box, thing.count), consequence=True)
+        regions += parts or [region]
     pair.drop_patches()
-    regions.sort(key=lambda region: (region.consequence, region.box[1], region.box[0]))
-    if total > len(pieces):
-        rest = Piece.tight(pair.changed & ~merged(pieces).placed_in(pair.box))
-        regions.append(_unlisted(rest, total - len(pieces)))
     return regions
 
 
-def _too_slow_to_explain(pair: Pair, pieces: Sequence[Piece]) -> bool:
-    """Whether merged pieces cover so much that explaining them takes seconds, and are not simply a move."""
-    return sum(area(piece.box) for piece in pieces) > _MOST_EXPLAINED_AREA and not any(
-        shift_explains(pair, piece, shift, False)
-        for piece in pieces[:2]
-        for shift in likely_shifts(pair, piece)
+def _claim(pair: Pair, piece: Piece) -> Claim:
+    patch = pair.patch(piece)
+    if not patch.contrast:
+        return CONTENT_CHANGED
+    if area(piece.box) > _LARGEST_WITH_EDGES:
+        return proven(refilled(patch))
+    # A border also appeared, or took another colour, so those claims are no rivals of it.
+    if (frame := proven(border(patch))).property:
+        return frame
+    elsewhere = (c for c in redrawn(patch.before, patch.after, pair.noise) if _is_a_change(c, patch))
+    return proven(chain(came_or_went(patch), recoloured(patch), elsewhere, stretched_at(patch)))
+
+
+def _is_a_change(claim: Claim, patch: Patch) -> bool:
+    """Smoothing can pass for a move of under a pixel, so such a move has to do better than no move."""
+    if claim.kind != "moved" or max(abs(claim.details["dx"]), abs(claim.details["dy"])) >= 1:
+        return True
+    return cv2.norm(claim.predictions[0].predicted, patch.after) < 0.6 * cv2.norm(patch.before, patch.after)
+
+
+def _join_far_moves(pair: Pair, found: dict[Piece, Claim]) -> None:
+    """What disappeared from one place and appeared in another may have moved."""
+    gone, come = (
+        [p for p, claim in found.items() if claim.kind == kind] for kind in ("disappeared", "appeared")
     )
+    for old in gone:
+        twins = [new for new in come if np.abs(np.subtract(size_of(old.box), size_of(new.box))).max() <= 2]
+        moves = {}
+        for new in twins[:_MOST_LISTED]:
+            was, now = pair.patch(old), pair.patch(new)
+            offset = now.box[0] - was.box[0], now.box[1] - was.box[1]
+            if (claim := proven(redrawn(was.before, now.after, pair.noise, offset))).kind == "moved":
+                moves[new] = claim
+        if len(moves) == 1:
+            new, claim = moves.popitem()
+            come.remove(new)
+            del found[old], found[new]
+            found[merged((old, new))] = claim
 
 
-def _named_regions(pair: Pair, pieces: Sequence[Piece], gap: int | None) -> list[Region]:
-    # Corners and shadows come first, since each looks like a moved copy of its neighbour.
-    regions, others = find_corners(pair, pieces)
-    shadows = {piece: way for piece in others if (way := shadow_change(pair, piece))}
-    regions += [
-        Region(p.box, "content_changed", p.count, {"darker": way > 0}, "shadow") for p, way in shadows.items()
-    ]
-    others = [piece for piece in others if piece not in shadows]
-    moves, others = find_moves(pair, group(pair, others) if gap is None else others)
-    regions += [Region(p.box, "moved", p.count, {"dx": dx, "dy": dy}, "position") for p, (dx, dy) in moves]
-    if gap is None and (texts := in_another_font(pair, others)):
-        regions.append(_as_one([Region(p.box, "content_changed", p.count, {"font": True}) for p in texts]))
-        others = [piece for piece in others if piece not in texts]
-    for piece in joined(others, partial(_one_thing_slid, pair)):
-        blocks = _separate_blocks(pair, piece) if gap is None else []
-        regions += blocks or [_explained(pair, piece, moves)]
-    return _with_consequences(merge_repeats(regions) if gap is None else regions)
-
-
-def _one_thing_slid(pair: Pair, a: Piece, b: Piece) -> bool:
-    """Whether two pieces are the old and the new place of something that was redrawn far away."""
-    if abs(a.mask.shape[0] - b.mask.shape[0]) > 1 or abs(a.mask.shape[1] - b.mask.shape[1]) > 2:
-        return False
-    return {pair.patch(a).empty, pair.patch(b).empty} == {(True, False), (False, True)} and slid(
-        Patch(pair, merged((a, b)))
-    ) is not None
-
-
-def _explained(pair: Pair, piece: Piece, moves: Sequence[tuple[Piece, Shift]] = ()) -> Region:
-    kind, details = explain(pair, piece)
-    for block, shift in moves if kind == "content_changed" else ():
-        if max(gaps(block.box, piece.box)) <= abs(shift[1]) and made_room(pair, piece, shift):
-            kind = "appeared" if shift[1] > 0 else "disappeared"
-    return with_property(pair, piece, Region(piece.box, kind, piece.count, details))
-
-
-def _separate_blocks(pair: Pair, piece: Piece) -> list[Region]:
-    """Solid blocks that are close together, such as a toolbar's buttons, if each changed in its own way."""
-    if piece.count < 0.5 * area(piece.box) or not 2 * _LEAST_BLOCK_SIDE**2 <= area(piece.box) <= _BAND_PIXELS:
+def _recoloured_parts(pair: Pair, thing: Piece) -> list[Region]:
+    """Things that are close together, such as a toolbar's buttons, if each took a colour of its own."""
+    if area(thing.box) > _LARGEST_WITH_EDGES:
         return []
-    blocks, total = split(piece, 0, _MOST_LISTED)
-    solid = all(min(b.mask.shape) >= _LEAST_BLOCK_SIDE and filled(b.mask).mean() >= 0.85 for b in blocks)
-    if not solid or not 2 <= total <= _MOST_LISTED:
-        return []
-    regions = [_explained(pair, block) for block in blocks]
-    explained = all(region.kind != "content_changed" for region in regions)
-    return regions if explained and len({region.describe() for region in regions}) > 1 else []
+    parts, total = split(thing, 0 if thing.count > area(thing.box) / 2 else _GAPS[0], _MOST_LISTED)
+    regions = []
+    for part in parts if 2 <= total <= _MOST_LISTED else ():
+        patch = pair.patch(part)
+        if not patch.contrast or (claim := proven(recoloured(patch))).property != "color":
+            return []
+        regions.append(claim.about(part.box, part.count))
+    return regions
 
 
 def _specks(pair: Pair) -> Region | None:
@@ -185,16 +179,18 @@ def _regions_under(whole: WholeChange, pair: Pair, gap: int | None) -> list[Regi
     pieces = [piece for piece in pieces if piece.count >= 4]
     if len(pieces) > _MOST_LISTED:
         return [_unlisted(Piece.tight(changed), total)]
-    if not pieces:
-        return []
-    changed = merged(pieces).placed_in(pair.box)
-    return local_regions(
-        Pair(before, after, changed, round(min(least_change, 3 * whole.error + 2))), Tolerance(gap=gap)
+    # The colours of these copies are not those of either image, so they prove no colour.
+    regions = explain_pieces(
+        Pair(before, after, changed, round(min(least_change, 3 * whole.error + 2))), pieces, gap
     )
+    return [
+        CONTENT_CHANGED.about(r.box, r.changed_pixels) if r.property in ("color", "border") else r
+        for r in regions
+    ]
 
 
 def merge_repeats(regions: Sequence[Region]) -> list[Region]:
-    """One change that shows in many places, such as a link colour, becomes one region."""
+    """One change that shows in many places, such as a link colour or a new font, becomes one region."""
     groups: list[list[Region]] = []
     # The commonest wording leads, so that thin text is matched against its true colour.
     votes = Counter(region.describe() for region in regions)
@@ -206,13 +202,52 @@ def merge_repeats(regions: Sequence[Region]) -> list[Region]:
             group.append(region)
     found = []
     for group in groups:
-        enough = len(group) >= (2 if group[0].property in _PARTS_OF_A_BOX else _LEAST_PLACES)
-        found += [_as_one(group)] if enough else group
-    return sorted(found, key=lambda region: (region.box[1], region.box[0]))
+        if group[0].consequence or group[0].kind == "moved":
+            found.append(_as_one(group))
+        elif group[0].is_vague and len(group) > _MOST_VAGUE:
+            found += _gathered(group)
+        elif group[0].property and len(group) >= _LEAST_PLACES:
+            found.append(_as_one(group))
+        else:
+            found += group
+    return _absorbed(found)
+
+
+def _absorbed(regions: Sequence[Region]) -> list[Region]:
+    """Where content changed, a stroke that only one image has is a part of that, and no thing of its own."""
+    kept: list[Region] = []
+    for region in sorted(regions, key=lambda region: (not region.is_a_step, -area(region.box))):
+        loose = region.kind in ("content_changed", "appeared", "disappeared") and not region.property
+        loose &= "places" not in region.details
+        for n, other in enumerate(kept if loose and not region.is_a_step else ()):
+            if other.is_vague and max(gaps(other.box, region.box)) < 0:
+                box, count = union((other.box, region.box)), other.changed_pixels + region.changed_pixels
+                kept[n] = replace(other, box=box, changed_pixels=count)
+                break
+        else:
+            # A word that wraps leaves one line's end, and joins the next line.
+            lines = (other.box for other in kept if other.is_vague and size_of(other.box)[0] >= _LEAST_LINE)
+            wrapped = any(gaps(box, region.box)[1] < min(NEAR, size_of(region.box)[1]) for box in lines)
+            kept.append(
+                replace(region, kind="content_changed")
+                if loose and wrapped and not region.is_a_step
+                else region
+            )
+    return kept
+
+
+def _gathered(regions: Sequence[Region]) -> list[Region]:
+    """One region for each part of the image that these are spread over."""
+    return [
+        CONTENT_CHANGED.about(box, sum(r.changed_pixels for r in regions if contains(box, r.box)))
+        for box in gathered((region.box for region in regions), NEAR)
+    ]
 
 
 def _as_one(group: Sequence[Region]) -> Region:
     """The first region, with the places of all."""
+    if len(group) == 1:
+        return group[0]
     places = sorted((place for region in group for place in region.places), key=lambda box: (box[1], box[0]))
     return replace(
         group[0],
@@ -223,7 +258,9 @@ def _as_one(group: Sequence[Region]) -> Region:
 
 
 def _is_repeat(first: Region, other: Region) -> bool:
-    if first.property not in _STYLES or (first.kind, first.property) != (other.kind, other.property):
+    if (first.kind, first.property, first.consequence) != (other.kind, other.property, other.consequence):
+        return False
+    if first.is_a_step or other.is_a_step or first.details.get("shifted") != other.details.get("shifted"):
         return False
     colours = [region.details.get(end, "") for region in (first, other) for end in ("from", "to")]
     if first.kind != "recoloured" or any(len(colour) != len("#rrggbb") for colour in colours):
@@ -233,83 +270,3 @@ def _is_repeat(first: Region, other: Region) -> bool:
     if other.changed_pixels < 0.7 * area(other.box):
         return likeness(ours[1] - ours[0], theirs[1] - theirs[0]) > 0.97 and np.abs(ours - theirs).max() <= 64
     return np.array_equal(ours, theirs)
-
-
-def _with_consequences(regions: Sequence[Region]) -> list[Region]:
-    """Mark the moves that only follow from a change beside them, as a line follows a longer word."""
-    # A new colour, corner or shadow does not change the layout, so it pushes nothing.
-    pushers = [
-        region
-        for region in regions
-        if region.kind not in ("moved", "recoloured") and region.property not in ("rounded", "shadow")
-    ]
-    moves = [region for region in regions if region.kind == "moved"]
-    pushed: list[Region] = []
-    while more := [m for m in moves if m not in pushed and any(_pushes(p, m) for p in (*pushers, *pushed))]:
-        pushed += more
-    return [replace(r, property=None, consequence=True) if r in pushed else r for r in regions]
-
-
-def _pushes(cause: Region, move: Region) -> bool:
-    """Whether the move is along a row or a column that holds the cause, and close to it."""
-    dx, dy = move.details["dx"], move.details["dy"]
-    across, down = gaps(cause.box, move.box)
-    if dx and dy:
-        return False
-    if dx:
-        return down < 0 <= across <= _PUSH_REACH
-    return (
-        cause.kind != "content_changed" and across < 0 <= down <= _PUSH_REACH and cause.box[1] < move.box[1]
-    )
-
-
-def with_overlooked(pair: Pair, pieces: Sequence[Piece], tolerance: Tolerance) -> Mask:
-    """The changed pixels, and the overlooked ones that are part of the same changes.
-
-    A tolerance decides which pixels count, but a change is explained from all of its pixels. Without its soft
-    edges, recoloured text looks thinner, and a part of a corner looks like a move.
-    """
-    changed = pair.changed.copy()
-    for piece in pieces:
-        box = pair.around(piece.box, _OVERLOOKED_REACH)
-        ignore = [(x1 - box[0], y1 - box[1], x2 - box[0], y2 - box[1]) for x1, y1, x2, y2 in tolerance.ignore]
-        for limits in (
-            Tolerance(ignore=ignore),
-            replace(tolerance, ignore_antialiasing=False, ignore=ignore),
-        ):
-            differing = changed_mask(pair.before[window(box)], pair.after[window(box)], limits)
-            whole = differing & connected(grown(differing, _LINK), piece.placed_in(box))
-            # Faint differences that reach the edge of the box are noise, and no part of this change.
-            if not tolerance.noise or contains(
-                pair.around(piece.box, _OVERLOOKED_REACH - _LINK), shifted(bounds(whole), *box[:2])
-            ):
-                break
-        changed[window(box)] |= whole
-    return changed
-
-
-def recounted(regions: Sequence[Region], counted: Mask) -> list[Region]:
-    """Each region with only the pixels that count, and a box that is tight around them."""
-    left = counted.copy()
-    places: list[list[Piece]] = [[] for _ in regions]
-    # The smallest first, since it may lie within another. Then what lies between a region's places.
-    claims = sorted((area(box), n, box) for n, region in enumerate(regions) for box in region.places)
-    for _, n, box in claims:
-        if (part := left[window(box)]).any():
-            places[n].append(Piece.tight(part.copy(), *box[:2]))
-            part[:] = False
-    found = []
-    for region, own in zip(regions, places, strict=True):
-        rest = Piece.tight(left[window(region.box)].copy(), *region.box[:2])
-        left[window(region.box)] = False
-        if not own and rest.count:
-            own = [rest]
-        if not own:
-            continue
-        parts = {*own, rest} if rest.count else own
-        details = dict(region.details)
-        if details.pop("places", None) and len(own) > 1:
-            details["places"] = sorted((list(p.box) for p in own), key=lambda box: (box[1], box[0]))
-        box, count = union(p.box for p in parts), sum(p.count for p in parts)
-        found.append(replace(region, box=box, changed_pixels=count, details=details))
-    return found

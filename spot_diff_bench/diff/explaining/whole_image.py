@@ -159,7 +159,8 @@ def _noise(old: Pixels, new: Pixels) -> WholeChange | None:
     calm = _tile_centres(old, 1) & (min(edges(old), edges(new), key=np.sum) <= 8)
     # Text that reflowed also cancels out, but it leaves the space around it alone and its steps are large.
     fills_space = (edges(change)[calm] > 0).sum() > 0.6 * calm.sum() > 0.05 * calm.size
-    if not fills_space and (change[usual] > 64).sum() > 0.02 * (change[usual] > 0).sum():
+    large = (change[usual] > max(64, 4 * sigma * fills_space)).sum()
+    if large > (0.005 if fills_space else 0.02) * (change[usual] > 0).sum():
         return None
 
     def cancel(before: Pixels, after: Pixels) -> tuple[Pixels, Pixels]:

@@ -1,16 +1,18 @@
-"""The regions of a page on which something pushed the rest down, or let it come up.
+"""The regions of an image in which things moved, by themselves or because something pushed them.
 
-`matching` cuts each image into marks and finds where each one went. `steps` finds where the displacement
-changes, and says what happened there. `leftovers` explains the other changes.
+`marks` cuts each image up, and `matching` finds where each mark went. `steps` finds where the displacement
+changes, and `causes` says what happened there. `leftovers` explains the marks that changed.
 """
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
 
 from spot_diff_bench.diff.decoding import for_analysis
-from spot_diff_bench.diff.explaining import merge_repeats
+from spot_diff_bench.diff.explaining import NEAR, local_regions, merge_repeats
 from spot_diff_bench.diff.geometry import (
     Mask,
     Pixels,
@@ -18,174 +20,203 @@ from spot_diff_bench.diff.geometry import (
     bounds,
     contains,
     frame_of,
+    gaps,
     gathered,
     intersection,
     padded,
     shifted,
+    size_of,
+    union,
     window,
 )
-from spot_diff_bench.diff.pixels import ignored_mask
+from spot_diff_bench.diff.grouping import Pair
+from spot_diff_bench.diff.pixels import ignored_mask, shared_area
+from spot_diff_bench.diff.reflow.causes import Causes, find_causes
 from spot_diff_bench.diff.reflow.leftovers import leftover_regions
-from spot_diff_bench.diff.reflow.matching import Alignment, Match, align
-from spot_diff_bench.diff.reflow.steps import (
-    Block,
-    Step,
-    causing_steps,
-    explain_lines,
-    explain_step,
-    find_blocks,
-    find_steps,
-    leading_steps,
-    line_steps,
-)
+from spot_diff_bench.diff.reflow.marks import FAINT, Mark
+from spot_diff_bench.diff.reflow.matching import STILL, Alignment, Match, Shift, align, moved
+from spot_diff_bench.diff.reflow.steps import rounded_together
 from spot_diff_bench.diff.result import PixelBox, Region
 from spot_diff_bench.diff.tolerance import Tolerance
 
-_LEAST_ROWS = 100
-_LARGEST_SCREEN = 16_000_000
-"""In pixels. A larger image is a full page, whose height a reflow would have changed."""
-_MOST_BLOCKS = 200
-_MOST_LISTED_BLOCKS = 4
+_CONTEXT = 48
+_MOST_LISTED_MOVES = 4
 _MARKS_OF_A_PAGE = 8
-_UNEXPLAINED_TO_DOUBT_ALIGNMENT = 3
 _SHADOW = 24
-"""A block's shadow makes no marks, and may reach this far past them."""
+"""A shadow makes no marks, and may reach this far past them."""
+_PUSH_REACH = 64
+_VAGUE_TO_DOUBT = 3
+
+
+@dataclass(frozen=True, slots=True)
+class _Move:
+    shift: Shift
+    things: list[PixelBox]
+    """In the image before."""
+    marks: int
+    consequence: bool
+
+    def zones(self, thing: PixelBox) -> tuple[PixelBox, PixelBox]:
+        return padded(thing, _SHADOW), padded(moved(thing, self.shift), _SHADOW)
 
 
 def reflow_regions(before: Pixels, after: Pixels, changed: Mask, tolerance: Tolerance) -> list[Region] | None:
-    """None if nothing pushed anything. `changed` is over the area that both images have."""
-    fixed_size = len(before) == len(after)
-    if fixed_size and (changed.size > _LARGEST_SCREEN or not _has_a_long_run(changed)):
-        return None
-    old, new = (for_analysis(image[:, : changed.shape[1]]) for image in (before, after))
+    """None if nothing moved. `changed` is over the area that both images have."""
+    images = for_analysis(before), for_analysis(after)
+    areas = _changed_areas(changed, union(map(frame_of, images)))
     # An exact alignment is tried first, since with a threshold a faint row passes for empty space.
-    found = align(old, new, 0) or (align(old, new, tolerance.noise) if tolerance.noise else None)
+    found = align(images, areas, 0) or (align(images, areas, tolerance.noise) if tolerance.noise else None)
     if not found:
         return None
-    blocks = find_blocks(found.matches)
-    if len(blocks) > _MOST_BLOCKS:
-        return None
-    steps = find_steps(found, blocks, blocks) or _step_at_the_end(found)
-    lines = line_steps(steps)
-    if not steps or (fixed_size and not lines and not any(map(_moves_much_content, steps))):
+    found.noise = tolerance.noise
+    causes = find_causes(found)
+    moves = list(_moves(found, causes))
+    if not moves and not causes.regions:
         return None
 
-    if lines:
-        causing = [step for step in steps if step.is_a_row]
-    else:
-        steps = leading_steps(found, steps, blocks) if blocks else steps
-        # If things below a block stayed, empty space did not push it: it moved by itself.
-        causing = [
-            s
-            for s in causing_steps(steps)
-            if not (fixed_size and s.empty and _moved_among_still_marks(found, s))
-        ]
-    causes = [explain_lines(lines)] if lines else []
-    causes += [explain_step(found, step) for step in causing]
-    moves = _moves(blocks, [*lines, *causing], lines, causes)
-
-    ignored = ignored_mask((max(len(old), len(new)), found.new.width), tolerance)
-    causes = [cause for cause in causes if not ignored[window(cause.box)].all()]
-    others = list(leftover_regions(found, steps, causing, tolerance, ignored))
-    causes += merge_repeats(others) if tolerance.gap is None else others
-    if sum(cause.is_vague for cause in causes) >= _UNEXPLAINED_TO_DOUBT_ALIGNMENT:
-        causes = _with_fewer_claims(causes, len(new) - len(old))
-        moves = [move for move in moves if any(move.details["dy"] == c.details.get("pushed") for c in causes)]
-    return _with_pixel_counts([*sorted(causes, key=lambda cause: area(cause.box)), *moves], changed)
-
-
-def _with_fewer_claims(causes: Sequence[Region], growth: int) -> list[Region]:
-    """Where much is unexplained the alignment may be wrong. Keep only what the page's height confirms."""
-    confirmed = [c for c in causes if "pushed" in c.details and abs(c.details["pushed"] - growth) <= 1]
-    rows = [cause for cause in (confirmed if growth else causes) if "row" in cause.details]
-    vague = []
-    for box in gathered((cause.box for cause in causes if cause not in rows), _SHADOW):
-        pushes = [
-            {"pushed": c.details["pushed"]} for c in confirmed if c not in rows and contains(box, c.box)
-        ]
-        vague.append(Region(box, "content_changed", 0, pushes[0] if pushes else {}))
-    return rows + vague
-
-
-def _has_a_long_run(changed: Mask) -> bool:
-    """A reflow changes a long run of rows, with few gaps. This spares other pairs the search for one."""
-    rows = np.flatnonzero(changed.any(axis=1))
-    runs = np.split(rows, np.flatnonzero(np.diff(rows) > _LEAST_ROWS) + 1)
-    return any(len(run) and _LEAST_ROWS <= run[-1] - run[0] <= 6 * len(run) for run in runs)
-
-
-def _step_at_the_end(found: Alignment) -> list[Step]:
-    """What is added to the end of a page pushes only its bottom edge."""
-    growth, end = found.new.height - found.old.height, found.old.height
-    edge = [Block.of([Match((0, end, found.old.width, end), growth)])]
-    return [step for step in find_steps(found, edge, edge) if not step.empty]
-
-
-def _moves_much_content(step: Step) -> bool:
-    """Whether enough moved to be a reflow. The move of one thing is found more exactly without aligning."""
-    marks, height = len(step.block.matches), step.block.box[3] - step.block.box[1]
-    if step.is_a_row:
-        return marks >= 3 and height >= _LEAST_ROWS // 2
-    return marks >= _MARKS_OF_A_PAGE and height >= 1.5 * _LEAST_ROWS
-
-
-def _moved_among_still_marks(found: Alignment, step: Step) -> bool:
-    """Whether something below the block stayed, or nothing above it did."""
-    x1, y1, x2, y2 = step.block.box
-    stayed = [m.box for m in found.matches if not m.dy and m.box[0] < x2 and m.box[2] > x1]
-    return any(box[1] >= y2 for box in stayed) or not any(box[3] <= y1 for box in stayed)
-
-
-def _moves(
-    blocks: Sequence[Block], steps: Sequence[Step], lines: Sequence[Step], causes: Sequence[Region]
-) -> list[Region]:
-    """The blocks that moved by themselves, and the largest of those that were pushed."""
-    pushed = [step.block for step in steps]
-    start = min((cause.box[1] for cause in causes), default=0)
-
-    def follows(block: Block) -> bool:
-        if block in pushed or lines:
-            return True
-        enclosed = any(block.is_beside(other) and contains(other.box, block.box) for other in blocks)
-        return bool(causes) and block.box[3] > start and not enclosed
-
-    spaced = [step.block for step in lines[:-1]]
-    # What is centred, such as a photograph behind a heading, holds things that moved otherwise.
-    centred = [b for b in blocks if b not in pushed and any(b.is_centred_on(other) for other in blocks)]
-    largest = sorted((b for b in blocks if b not in (*spaced, *centred)), key=lambda block: -block.weight)
-    # The smallest first, since it may lie within another.
-    return [
-        Region(
-            padded(block.both_places, _SHADOW),
-            "moved",
-            0,
-            {"dx": 0, "dy": block.dy},
-            None if follows(block) else "position",
-            follows(block),
-        )
-        for rank, block in reversed(list(enumerate(largest)))
-        if rank < _MOST_LISTED_BLOCKS or not follows(block)
+    in_place = _in_place(changed, areas, moves, causes)
+    leftovers = [[m for m in marks if _is_unexplained(m, causes, in_place)] for marks in found.leftovers]
+    frame = union(map(frame_of, images))
+    ignored = ignored_mask((frame[3], frame[2]), tolerance) if tolerance.ignore else None
+    others = list(leftover_regions(found, leftovers, (before, after), ignored, tolerance.gap))
+    if in_place.any():
+        local = local_regions(Pair(*shared_area(before, after), in_place, tolerance.noise), tolerance.gap)
+        others += [region for region in local if not _is_a_stretched_edge(region, moves, found)]
+    regions = [
+        region for region in causes.regions if ignored is None or not ignored[window(region.box)].all()
     ]
+    regions = merge_repeats([*regions, *others]) if tolerance.gap is None else regions + others
+    vague = [area(region.box) for region in regions if region.is_vague]
+    if _has_pushes(moves, causes) and (len(vague) >= _VAGUE_TO_DOUBT or 4 * sum(vague) > area(frame)):
+        # Where much is unexplained, a rival alignment may be as good. Only what is confirmed stays.
+        growth = len(after) - len(before)
+        regions = merge_repeats([r if _is_confirmed(r, growth) else _unexplained(r) for r in regions])
+        moves = [replace(move, consequence=True) for move in moves if move.marks >= _MARKS_OF_A_PAGE]
+    moves = [replace(move, consequence=True) if _was_pushed(move, regions) else move for move in moves]
+    return _with_pixel_counts(regions, moves, changed)
 
 
-def _with_pixel_counts(regions: Sequence[Region], changed: Mask) -> list[Region]:
-    """Share out the changed pixels, in the order of the regions. What is left is a consequence."""
+def _has_pushes(moves: Sequence[_Move], causes: Causes) -> bool:
+    return bool(causes.regions) or any(move.consequence for move in moves)
+
+
+def _is_confirmed(region: Region, growth: int) -> bool:
+    """By the page's new height, or by its own pixels."""
+    if region.is_a_step:
+        return "row" in region.details and abs(region.details.get("pushed", np.inf) - growth) <= 1
+    return region.consequence or region.property in ("color", "border")
+
+
+def _unexplained(region: Region) -> Region:
+    return Region(region.box, "content_changed", region.changed_pixels)
+
+
+def _changed_areas(changed: Mask, frame: PixelBox) -> list[PixelBox]:
+    """Bands around the changed rows. Only these are cut into marks, which keeps a few changes quick."""
+    rows = np.flatnonzero(cv2.reduce(changed.view(np.uint8), 1, cv2.REDUCE_MAX))
+    runs = np.split(rows, np.flatnonzero(np.diff(rows) > 2 * _CONTEXT) + 1) if len(rows) else []
+    boxes = [shifted(bounds(changed[run[0] : run[-1] + 1]), 0, int(run[0])) for run in runs]
+    if len(changed) < frame[3]:
+        boxes.append((0, len(changed), *frame[2:]))
+    if changed.shape[1] < frame[2]:
+        boxes.append((changed.shape[1], 0, *frame[2:]))
+    # What pushes sideways is often a column away.
+    wider = ((x1 - 4 * _CONTEXT, y1 - _CONTEXT, x2 + _CONTEXT, y2 + _CONTEXT) for x1, y1, x2, y2 in boxes)
+    return [intersection(box, frame) for box in gathered(wider, -1)]
+
+
+def _moves(found: Alignment, causes: Causes) -> Iterator[_Move]:
+    """One for all that moved together, the largest first."""
+    leads = [
+        rounded_together(m.shift[axis] for m in sorted(found.matches, key=lambda m: not m.is_whole))
+        for axis in (0, 1)
+    ]
+    groups: dict[Shift, list[Match]] = defaultdict(list)
+    for match in found.matches:
+        groups[leads[0][match.shift[0]], leads[1][match.shift[1]]].append(match)
+    for shift, matches in sorted(groups.items(), key=lambda item: -len(item[1])):
+        if shift == STILL or not any(match.is_whole for match in matches):
+            continue
+        alone = any(match in causes.by_themselves for match in matches)
+        boxes = [match.mark.box for match in matches]
+        # Corners belong to the box that they are on, however far they are from its label.
+        separate = alone and len(boxes) < _MARKS_OF_A_PAGE and all(match.is_whole for match in matches)
+        yield _Move(
+            shift,
+            gathered(boxes, NEAR) if separate else [union(boxes)],
+            sum(m.is_whole for m in matches),
+            not alone,
+        )
+
+
+def _in_place(changed: Mask, areas: Sequence[PixelBox], moves: Sequence[_Move], causes: Causes) -> Mask:
+    """The changed pixels that no move reaches. A push may stretch whatever is beside it."""
+    zones = [zone for move in moves for thing in move.things for zone in move.zones(thing)]
+    zones += [padded(region.box, _SHADOW) for region in causes.regions]
+    if _has_pushes(moves, causes):
+        zones = [box for box in areas if any(area(intersection(box, zone)) for zone in zones)]
+    left = changed.copy()
+    for zone in zones:
+        left[window(intersection(zone, frame_of(changed)))] = False
+    return left
+
+
+def _is_a_stretched_edge(region: Region, moves: Sequence[_Move], found: Alignment) -> bool:
+    """The rules and the boxes of a page reach past its marks, and leave a sliver when they move."""
+    short, long = sorted(size_of(region.box))
+    if region.property == "border" or (short > 1 and long < 8 * short):
+        return False
+    if any(m.is_whole and max(gaps(m.box, region.box)) < 0 for marks in found.leftovers for m in marks):
+        return False
+    return any(move.marks >= _MARKS_OF_A_PAGE and short <= max(map(abs, move.shift)) + 2 for move in moves)
+
+
+def _is_unexplained(mark: Mark, causes: Causes, in_place: Mask) -> bool:
+    """Faint corners are those of stripes and shadows, which look different wherever they come to lie."""
+    if mark in causes.explained or in_place[window(mark.box)].any():
+        return False
+    return mark.is_whole or mark.contrast > FAINT
+
+
+def _was_pushed(move: _Move, regions: Sequence[Region]) -> bool:
+    """Whether it is close to something that changed its size, and in line with it."""
+    axis = int(abs(move.shift[1]) > abs(move.shift[0]))
+    pushers = (r.box for r in regions if not r.consequence and r.kind not in ("moved", "recoloured"))
+    spaces = (gaps(box, moved(union(move.things), move.shift)) for box in pushers)
+    return any(space[1 - axis] < 0 and space[axis] <= _PUSH_REACH for space in spaces)
+
+
+def _with_pixel_counts(regions: Sequence[Region], moves: Sequence[_Move], changed: Mask) -> list[Region]:
+    """Share out the changed pixels, the smallest region first. What is left is a consequence."""
     left, frame = changed.copy(), frame_of(changed)
 
-    def take(box: PixelBox) -> tuple[PixelBox, int]:
-        if not area(box := intersection(box, frame)):
-            return box, 0
-        part = left[window(box)]
-        tight, count = shifted(bounds(part), *box[:2]), int(np.count_nonzero(part))
-        part[:] = False
-        return tight, count
+    def take(*boxes: PixelBox) -> tuple[PixelBox, int] | None:
+        parts = []
+        for box in (intersection(box, frame) for box in boxes):
+            if area(box) and (count := int(np.count_nonzero(part := left[window(box)]))):
+                parts.append((shifted(bounds(part), *box[:2]), count))
+                part[:] = False
+        return (union(box for box, _ in parts), sum(count for _, count in parts)) if parts else None
 
-    counted = []
-    for region in (*regions, Region(frame, "content_changed", 0, consequence=True)):
-        if region.kind == "moved" or region.box == frame:
-            box, count = take(region.box)
-            if count:
-                counted.append(replace(region, box=box, changed_pixels=count))
-        else:
-            counted.append(replace(region, changed_pixels=sum(take(place)[1] for place in region.places)))
-    return sorted(counted, key=lambda region: (region.consequence, region.box[1], region.box[0]))
+    counted = [
+        replace(region, changed_pixels=taken[1] if (taken := take(*region.places)) else 0)
+        for region in sorted(regions, key=lambda region: area(region.box))
+    ]
+    # What moved within a cause, such as a button's label, is a part of that cause.
+    wider = [padded(region.box, _SHADOW) for region in regions]
+    outside = (m for m in moves if not any(contains(box, moved(union(m.things), m.shift)) for box in wider))
+    pushed = [move for move in outside if move.consequence][:_MOST_LISTED_MOVES]
+    for move in reversed((*pushed, *(move for move in moves if not move.consequence))):
+        if places := list(filter(None, (take(*move.zones(thing)) for thing in move.things))):
+            dx, dy = (step if step % 1 else int(step) for step in move.shift)
+            details: dict[str, object] = {"dx": dx, "dy": dy}
+            if len(places) > 1:
+                details["places"] = [list(box) for box, _ in places]
+            box, count = union(box for box, _ in places), sum(count for _, count in places)
+            if move.consequence and area(seen := intersection(moved(union(move.things), move.shift), frame)):
+                box = union((box, padded(seen, -1)))
+            name = None if move.consequence else "position"
+            counted.append(Region(box, "moved", count, details, name, move.consequence))
+    if rest := take(frame):
+        counted.append(Region(rest[0], "content_changed", rest[1], consequence=True))
+    return counted

@@ -1,344 +1,365 @@
-"""Cutting each image into marks, and finding where each one went: up, down or nowhere.
+"""Where each mark went: up, down, sideways or nowhere.
 
-A mark is a patch in which the colour changes from one row to the next: a line of text, a rule, an icon, the
-top or the bottom of a box. Whatever only stretches when a page grows (a card's sides, a sidebar, a gradient)
-has no such change, and so makes no mark.
+A mark that both images have once shows how its part of the page moved. Marks that repeat, such as bullets and
+corners, follow the nearest of those. Every match is checked pixel by pixel.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from statistics import median
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from itertools import product
+from typing import TypeAlias
 
 import cv2
 import numpy as np
 
+from spot_diff_bench.diff.explaining.proof import Prediction
+from spot_diff_bench.diff.explaining.shapes import moved_by, redrawn
 from spot_diff_bench.diff.geometry import (
-    Mask,
     Pixels,
     area,
-    bounds,
     distance,
-    in_any_channel,
+    frame_of,
+    intersection,
+    padded,
     shifted,
+    size_of,
     window,
 )
+from spot_diff_bench.diff.grouping import flat
+from spot_diff_bench.diff.reflow.marks import FAINT, Mark, find_marks
 from spot_diff_bench.diff.result import PixelBox
 
-CELL = 4
-"""Columns are taken this many at a time. Only the rows have to be exact."""
-_SMOOTH = 3
-"""The largest step, of 255, between two rows of a gradient or a shadow."""
-_GRADIENT_REACH = 24
-_BAND_ROWS = 64
-_BESIDE = np.ones((1, 3), np.uint8)
+Shift: TypeAlias = tuple[float, float]
+Twins: TypeAlias = tuple[list[Mark], list[Mark]]
+"""The marks that have the same pixels, in the image before and in the image after."""
 
-_GRADIENT_SLACK = 16
-"""How far, of 255, the ground behind a mark may differ where it is a gradient."""
-_LEAST_ANCHORS = 3
-_LEAST_ANCHOR_AREA = 100
-_MOST_TWINS = 100
-_LARGEST_DOT = 16
-_LEAST_CARD = 12
-_LEAST_DOTS = 8
-_MOST_UNDERLINE_SPECKS = 24
-_MOST_LEFTOVERS = 1500
+STILL: Shift = 0, 0
+_SLACK = 3
+_MOST_MARKS = 200_000
 _ROW_WEIGHT = 8
 """A neighbour on the same line says more of how a mark moved than one above or below it."""
-_OTHER_GROUND = 48
-_OTHER_GROUND_DISTANCE = 200
-"""A neighbour on a ground of another colour, as across a sidebar's edge, counts as this much further away."""
+_MOST_ANCHORS = 1000
+_MOST_SHIFTS = 8
+_MOST_FAILURES = 24
+_MOST_LEFTOVERS = 600
+_FIRM = 3
+_OWN_WAY = 8
+_MOST_SIDEWAYS = 24
+_MOST_SEARCHED, _LARGEST_SEARCHED, _START = 80, 200, 64
+_ALIKE = 0.9
+_LEAST_TELLING = 24
+_ROUNDINGS = (0, 0), (0, 1), (0, -1), (1, 0), (-1, 0)
+_STRIPE_REACH = 120
 
 
-class Marks:
-    def __init__(self, image: Pixels) -> None:
-        self.image = image
-        self.height, self.width = image.shape[:2]
-        # The cells beside a mark belong to it too, which joins the words of a line.
-        self.covered = cv2.dilate(_inked_cells(image), _BESIDE)
-        _, self._labels, stats, _ = cv2.connectedComponentsWithStats(self.covered)
-        x, y, width, height = stats[1:, :4].T
-        right = np.minimum((x + width) * CELL, self.width)
-        self.boxes: list[PixelBox] = list(map(tuple, np.stack((x * CELL, y, right, y + height), 1).tolist()))
-
-    @cached_property
-    def sampled(self) -> Pixels:
-        """One column of each cell."""
-        size = max(1, self.width // CELL)
-        return cv2.resize(self.image[:, : size * CELL], (size, self.height), interpolation=cv2.INTER_NEAREST)
-
-    def own_pixels(self, index: int) -> Mask:
-        """Within its box, which may hold other marks too."""
-        x1, y1, x2, y2 = self.boxes[index]
-        cells = self._labels[y1:y2, x1 // CELL : -(-x2 // CELL)] == index + 1
-        return np.asarray(cells.repeat(CELL, axis=1)[:, : x2 - x1])
-
-    def grounds(self, boxes: Pixels) -> Pixels:
-        """The colour just above each box."""
-        return np.asarray(self.image[(boxes[1] - 1).clip(0, self.height - 1), boxes[0]], np.int16)
-
-    def on_gradient(self, box: PixelBox) -> bool:
-        """Whether the ground's colour drifts here, so that a thing looks a little different once it moves."""
-        rows = slice(max(0, box[1] - _GRADIENT_REACH), box[3] + _GRADIENT_REACH)
-        drifting = _cells_with_steps(self.image[rows, box[0] : box[2]], 0)
-        covered = self.covered[rows, box[0] // CELL : -(-box[2] // CELL)]
-        return bool(
-            np.count_nonzero(drifting > cv2.dilate(covered, np.ones((7, 3)))) >= drifting.shape[1] / 2
-        )
-
-    def tight(self, box: PixelBox) -> PixelBox:
-        """A box of marks, less any blank margin."""
-        around = box[0], max(0, box[1] - 1), box[2], box[3] + 1
-        crop = self.image[window(around)]
-        if len(crop) < 3 or not (steps := distance(crop[1:], crop[:-1]) > _SMOOTH).any():
-            return box
-        x1, y1, x2, y2 = bounds(steps)
-        return shifted((x1, y1 + 1, x2, max(y2, y1 + 2)), *around[:2])
-
-
-def _inked_cells(image: Pixels) -> Pixels:
-    """Both rows of each step, but not a blank row beside a busy one. That keeps close lines apart."""
-    down = _cells_with_steps(image, _SMOOTH)[:-1]
-    busy = cv2.dilate(_cells_with_steps(image, _SMOOTH, across=True), _BESIDE)
-    inked = np.zeros(busy.shape, np.uint8)
-    inked[:-1] = down & (busy[:-1] >= busy[1:])
-    inked[1:] |= down & (busy[1:] >= busy[:-1])
-    return inked
-
-
-def _cells_with_steps(image: Pixels, above: int, *, across: bool = False) -> Pixels:
-    """1 where a pixel of a cell differs from the one below it, or else from the one to its right."""
-    height, width = image.shape[:2]
-    steps = np.zeros((height, -(-width // CELL) * CELL), np.uint8)
-    these, those = (image[:, :-1], image[:, 1:]) if across else (image[:-1], image[1:])
-    # In bands, which stay in the processor's cache.
-    for top in range(0, len(these) if these.size else 0, _BAND_ROWS):
-        change = cv2.absdiff(these[top : top + _BAND_ROWS], those[top : top + _BAND_ROWS])
-        cv2.threshold(change, above, 255, cv2.THRESH_BINARY, change)
-        steps[top : top + len(change), : change.shape[1]] = in_any_channel(change)
-    return np.asarray(steps.view(np.uint32) != 0).view(np.uint8)
-
-
-class Match(NamedTuple):
-    box: PixelBox
+@dataclass(frozen=True, slots=True, eq=False)
+class Match:
+    mark: Mark
     """In the image before."""
-    dy: int
+    shift: Shift
+    is_whole: bool
 
-    @property
-    def after(self) -> PixelBox:
-        return shifted(self.box, 0, self.dy)
+    def box(self, side: int) -> PixelBox:
+        return moved(self.mark.box, self.shift) if side else self.mark.box
 
 
-@dataclass(frozen=True)
+def moved(box: PixelBox, shift: Shift, way: int = 1) -> PixelBox:
+    return shifted(box, way * round(shift[0]), way * round(shift[1]))
+
+
+@dataclass
 class Alignment:
-    old: Marks
-    new: Marks
-    matches: list[Match]
-    gone: list[PixelBox]
-    """The marks that only the image before has."""
-    come: list[PixelBox]
+    images: tuple[Pixels, Pixels]
+    areas: Sequence[PixelBox]
+    """The parts of the images that were cut into marks."""
+    noise: int
+    matches: list[Match] = field(default_factory=list)
+    leftovers: tuple[list[Mark], list[Mark]] = field(default_factory=lambda: ([], []))
+    """The marks that only the image before has, and those that only the image after has."""
+
+    def nearest_shifts(self, boxes: Sequence[PixelBox], side: int) -> list[list[Shift]]:
+        """For each box in one image, the shifts of the whole marks around it, the nearest first."""
+        anchors = [match for match in self.matches if match.is_whole]
+        anchors = sorted(anchors[:: len(anchors) // _MOST_ANCHORS + 1], key=lambda match: match.shift)
+        if not anchors or not boxes:
+            return [[STILL] for _ in boxes]
+        starts = [n for n, match in enumerate(anchors) if not n or match.shift != anchors[n - 1].shift]
+        x1, y1, x2, y2 = np.array([match.box(side) for match in anchors], np.int32).T
+        a1, b1, a2, b2 = np.array(boxes, np.int32).T[..., None]
+        across, down = np.maximum(x1 - a2, a1 - x2).clip(0), (np.maximum(y1 - b2, b1 - y2) + 2).clip(0)
+        distances = np.minimum.reduceat(across + _ROW_WEIGHT * down, starts, axis=1)
+        orders = distances.argsort(axis=1, kind="stable")[:, :_MOST_SHIFTS].tolist()
+        return [list(dict.fromkeys((*(anchors[starts[n]].shift for n in order), STILL))) for order in orders]
+
+    def in_view(self, box: PixelBox, shift: Shift, side: int) -> PixelBox:
+        """The part of a box in one image that the other image has room for."""
+        way = 1 - 2 * side
+        return intersection(box, moved(frame_of(self.images[1 - side]), shift, -way))
+
+    def leaves_the_view(self, box: PixelBox, shift: Shift, side: int) -> bool:
+        """Whether it crosses the end of a screen, below which the page runs on, or slightly its side."""
+        x1, _, x2, y2 = moved(box, shift, 1 - 2 * side)
+        height, width = self.images[1 - side].shape[:2]
+        aside = (x1 < 0 or x2 > width) and abs(shift[0]) <= _MOST_SIDEWAYS
+        return aside or (y2 > height and len(self.images[side]) == height)
+
+    def is_elsewhere(self, marks: Sequence[Mark], side: int) -> bool:
+        """Whether one of these begins with something that the other image has left over, as a wrapped line does."""
+        corners = not any(mark.is_whole for mark in marks)
+        left = [mark for mark in self.leftovers[1 - side] if not (corners and mark.is_whole)]
+        others = [_soft(self.images[1 - side], mark.box, 3) for mark in left[:_MOST_SEARCHED]]
+        for mark in sorted(marks, key=lambda mark: -area(mark.box))[:_FIRM]:
+            start = cv2.GaussianBlur(mark.crop[:_START, : min(_START, 3 * len(mark.crop)), 1], (3, 3), 0)
+            roomy = (other for other in others if all(np.greater_equal(other.shape, start.shape)))
+            if any(cv2.matchTemplate(o, start, cv2.TM_CCOEFF_NORMED).max() > _ALIKE for o in roomy):
+                return True
+        return False
+
+    def crops(self, old: PixelBox, new: PixelBox) -> tuple[Pixels, Pixels, int]:
+        """A box of each image, and the slack to compare them with. The first is put on the second's ground.
+
+        That is done only for stripes and gradients, which stay in place when what is on them moves. Their
+        colours are found nearby in the image before, and a new colour is not.
+        """
+        before, after = self.images
+        was, now = before[window(old)], after[window(new)]
+        step = now[0, 0].astype(int) - was[0, 0]
+        reach, size = _STRIPE_REACH + abs(new[1] - old[1]), int(np.abs(step).max())
+        if 0 < size <= FAINT:
+            column = before[max(0, old[1] - reach) : old[1] + reach, old[0]].astype(int)
+            if np.abs(column - now[0, 0]).max(axis=1).min() <= 2:
+                ink = distance(was, flat(was[0, 0], old))[..., None]
+                was = (was + step * (1 - ink / max(1, ink.max())) + 0.5).clip(0, 255).astype(np.uint8)
+                return was, now, self.noise + _SLACK + size
+        return was, now, self.noise + _SLACK
 
 
-class Neighbours:
-    """The matches, as they lie in the image before (side 0) or after (side 1)."""
-
-    def __init__(self, matches: Sequence[Match], marks: Marks, side: int) -> None:
-        self._boxes = np.array([match.box for match in matches], np.int32).T.copy()
-        self.shifts = np.array([match.dy for match in matches])
-        self._boxes[1::2] += side * self.shifts
-        self._marks, self._grounds = marks, marks.grounds(self._boxes).T.copy()
-
-    def distances(self, box: PixelBox) -> Pixels:
-        x1, y1, x2, y2 = self._boxes
-        across = np.maximum(0, np.maximum(x1 - box[2], box[0] - x2))
-        down = np.maximum(0, np.maximum(y1 - box[3], box[1] - y2) + 2)
-        ground = self._marks.image[min(max(box[1] - 1, 0), self._marks.height - 1), box[0], :, None]
-        elsewhere = np.abs(self._grounds - ground).max(axis=0) > _OTHER_GROUND
-        return np.asarray(across + _ROW_WEIGHT * down + np.int32(_OTHER_GROUND_DISTANCE) * elsewhere)
-
-    def nearest_shifts(self, box: PixelBox, among: int = 6) -> list[int]:
-        return list(dict.fromkeys(self.shifts[self.distances(box).argsort(kind="stable")[:among]].tolist()))
+def _soft(image: Pixels, box: PixelBox, margin: int) -> Pixels:
+    crop = image[window(intersection(padded(box, margin), frame_of(image)))]
+    return cv2.GaussianBlur(crop[:_LARGEST_SEARCHED, :, 1], (3, 3), 0)
 
 
-def align(before: Pixels, after: Pixels, noise: int) -> Alignment | None:
-    """None unless the images are mostly the same marks. `noise` is the difference to overlook, of 255."""
-    old, new = Marks(before), Marks(after)
-    twins: dict[tuple[int, ...], tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
+def align(images: tuple[Pixels, Pixels], areas: Sequence[PixelBox], noise: int) -> Alignment | None:
+    """None if nothing moved."""
+    found = Alignment(images, areas, noise)
+    old, new = (find_marks(image, areas, noise) for image in images)
+    if len(old) + len(new) > _MOST_MARKS:
+        return None
+    twins: dict[tuple[int, bytes], Twins] = defaultdict(lambda: ([], []))
     for side, marks in enumerate((old, new)):
-        for index, (x1, y1, x2, y2) in enumerate(marks.boxes):
-            twins[x1, x2, y2 - y1][side].append(index)
-
-    matches: dict[int, Match] = {}
-    taken: set[int] = set()
-    dots: set[int] = set()
-
-    def try_match(first: int, second: int) -> None:
-        match = Match(old.boxes[first], new.boxes[second][1] - old.boxes[first][1])
-        if first not in matches and second not in taken and _is_copy(old, new, first, match, noise):
-            matches[first] = match
-            taken.add(second)
-
-    # A mark that is alone of its size in its columns can have gone to one place only. These anchor the rest.
-    for firsts, seconds in twins.values():
-        if len(firsts) == len(seconds) == 1 and can_anchor(old.boxes[firsts[0]]):
-            try_match(firsts[0], seconds[0])
-    if len(matches) < _LEAST_ANCHORS:
+        for mark in marks:
+            twins[mark.key][side].append(mark)
+    partners: dict[Mark, Mark] = {}
+    repeats = [both for both in twins.values() if all(both)]
+    _match_unique(found, repeats, partners)
+    orphans = [[m for both in twins.values() if not both[1 - side] for m in both[side]] for side in (0, 1)]
+    _match_redrawn(found, orphans, partners)
+    _drop_lookalikes(found, partners)
+    _match_repeats(found, repeats, partners)
+    # Of two cards that are alike, one is unique once the other has been found.
+    if _match_unique(found, repeats, partners):
+        _drop_lookalikes(found, partners)
+        _match_repeats(found, repeats, partners)
+    if len(images[0]) == len(images[1]) and all(match.shift == STILL for match in found.matches):
         return None
-    # The top edge of a page stays, and the bottom edge moves by as much as the page grew.
-    edges = (
-        Match((0, 0, old.width, 0), 0),
-        Match((0, old.height, old.width, old.height), new.height - old.height),
-    )
-    unsure = [twin for twin in twins.values() if twin[0] and twin[0][0] not in matches]
-    for _ in range(2):
-        anchors = Neighbours([*matches.values(), *edges], old, 0)
-        for _, first, second in sorted(_candidates(old, new, unsure, anchors)):
-            try_match(first, second)
-        unsure = [
-            ([i for i in firsts if i not in matches], [i for i in seconds if i not in taken])
-            for firsts, seconds in unsure
-        ]
-        # What is centred on the page, or stands in a column of like cards, moves as no anchor does.
-        for firsts, seconds in unsure:
-            if len(firsts) == len(seconds) > 0 and (not firsts[1:] or can_anchor(old.boxes[firsts[0]])):
-                for first, second in zip(firsts, seconds, strict=True):
-                    try_match(first, second)
-    # The dots of a dotted line are spread anew when it stretches.
-    for (x1, x2, height), (firsts, seconds) in twins.items():
-        if max(x2 - x1, height) <= _LARGEST_DOT and _is_dotted(old, firsts) and _is_dotted(new, seconds):
-            dots.update(firsts)
-            taken.update(seconds)
-
-    gone = [box for index, box in enumerate(old.boxes) if index not in matches and index not in dots]
-    come = [box for index, box in enumerate(new.boxes) if index not in taken]
-    if min(len(gone), len(come)) > 2 * len(matches) or len(gone) + len(come) > _MOST_LEFTOVERS:
-        return None
-    kept = [match for index, match in matches.items() if index not in dots]
-    return _with_redrawn(Alignment(old, new, kept, gone, come), noise)
+    taken = {*partners, *partners.values()}
+    found.leftovers = [m for m in old if m not in taken], [m for m in new if m not in taken]
+    _match_in_place(found)
+    _unmatch_broken_lines(found, partners)
+    return found
 
 
-def can_anchor(box: PixelBox) -> bool:
-    return area(box) >= _LEAST_ANCHOR_AREA
+def _offset(old: Mark, new: Mark) -> tuple[int, int]:
+    return new.box[0] - old.box[0], new.box[1] - old.box[1]
 
 
-def _is_dotted(marks: Marks, indices: Sequence[int]) -> bool:
-    tops = [marks.boxes[index][1] for index in indices]
-    return len(tops) >= _LEAST_DOTS and bool(median(np.diff(np.sort(tops))) <= _LARGEST_DOT)
+def _match_unique(found: Alignment, twins: Sequence[Twins], partners: dict[Mark, Mark]) -> bool:
+    """Marks with one copy that is still free, or with as many as they are and all the same way off."""
+    taken, count = {*partners, *partners.values()}, len(partners)
+    for both in twins:
+        olds, news = ([mark for mark in marks if mark not in taken] for marks in both)
+        if len(olds) == len(news) and len(set(map(_offset, olds, news))) == 1 and olds[0].is_whole:
+            found.matches += [Match(mark, _offset(olds[0], news[0]), True) for mark in olds]
+            partners.update(zip(olds, news, strict=True))
+    return len(partners) > count
 
 
-def _candidates(
-    old: Marks, new: Marks, twins: Sequence[tuple[list[int], list[int]]], anchors: Neighbours
-) -> Iterator[tuple[int, int, int]]:
-    """Pairs of marks, each with its distance from the nearest anchor that moved as it would have."""
-    # Text is drawn on whole rows, so a move of 20.5 px takes some lines 20 px and others 21.
-    alike = {
-        dy + slip: abs(anchors.shifts - dy - slip) <= 1
-        for dy in {*anchors.shifts.tolist()}
-        for slip in (-1, 0, 1)
+def _match_redrawn(found: Alignment, orphans: Sequence[Sequence[Mark]], partners: dict[Mark, Mark]) -> None:
+    """Marks that have no exact copy: they moved by a part of a pixel, or onto another stripe."""
+    olds, news = ([mark for mark in marks if mark.is_whole] for marks in orphans)
+    if not olds or not news:
+        return
+    boxes, free = np.array([mark.box for mark in news]), np.ones(len(news), np.bool_)
+    known = {
+        STILL,
+        *(shift for shift, _ in Counter(m.shift for m in found.matches).most_common(_MOST_SHIFTS)),
     }
-    for firsts, seconds in twins:
-        by_row = {new.boxes[second][1]: second for second in seconds}
-        for first in firsts[:_MOST_TWINS] if by_row else ():
-            box = old.boxes[first]
-            if shifts := [dy for dy in alike if box[1] + dy in by_row]:
-                distances = anchors.distances(box)
-                yield from ((int(distances[alike[dy]].min()), first, by_row[box[1] + dy]) for dy in shifts)
+    failures = 0
+    for mark in sorted(olds, key=lambda mark: -area(mark.box)):
+        steps = boxes - mark.box
+        alike = np.flatnonzero(free & (np.abs(steps[:, 2:] - steps[:, :2]) <= (2, 1)).all(axis=1))
+        surprise = np.abs(steps[alike, None, :2] - np.array(list(known))).max(axis=2).min(axis=1, initial=1e9)
+        fits = []
+        for n in surprise.argsort(kind="stable")[:_FIRM].tolist():
+            if surprise[n] > 1.5 and size_of(mark.box)[0] < _LEAST_TELLING:
+                break
+            if (shift := _shift_to(found, mark, news[alike[n]])) is not None:
+                fits.append((int(alike[n]), shift))
+                if surprise[n] <= 1.5:
+                    break
+        failures = 0 if fits else failures + bool(len(alike))
+        if len(fits) == 1:
+            ((index, shift),) = fits
+            free[index], partners[mark] = False, news[index]
+            found.matches.append(Match(mark, shift, True))
+            known.add((round(shift[0]), round(shift[1])))
+        if failures > _MOST_FAILURES:
+            return
 
 
-def _is_copy(old: Marks, new: Marks, index: int, match: Match, noise: int) -> bool:
-    was, now = old.image[window(match.box)], new.image[window(match.after)]
-    if cv2.norm(was, now, cv2.NORM_INF) <= noise:
-        return True
-    miss = cv2.norm(was, now, cv2.NORM_INF, old.own_pixels(index).view(np.uint8))
-    return miss <= noise or (miss <= noise + _GRADIENT_SLACK and old.on_gradient(match.box))
+def _shift_to(found: Alignment, old: Mark, new: Mark) -> Shift | None:
+    was, now, slack = found.crops(old.box, new.box)
+    if Prediction(was, now, slack).holds():
+        return _offset(old, new)
+    for claim in redrawn(was, now, slack - 2, _offset(old, new)):
+        if claim.kind == "moved" and claim.holds():
+            dx, dy = claim.details["dx"], claim.details["dy"]
+            return tuple(step if abs(step) >= 0.2 else 0 for step in (dx, dy))
+    return None
 
 
-def _with_redrawn(found: Alignment, noise: int) -> Alignment:
-    """Also match the marks that were drawn a little differently in their new place, or left the image."""
-    matches = _in_order(found, noise)
-    left: tuple[list[PixelBox], list[PixelBox]] = ([], [])
-    for side, (here, there, boxes) in enumerate(
-        ((found.old, found.new, found.gone), (found.new, found.old, found.come))
-    ):
-        neighbours = Neighbours(matches, here, side)
-        others = [found.come, found.gone][side]
-        for box in boxes:
-            for dy in neighbours.nearest_shifts(box):
-                place = shifted(box, 0, -dy if side else dy)
-                if place[3] > there.height or place[1] < 0:
-                    # Only an image of fixed height has an edge that things can be pushed over.
-                    if here.height == there.height and is_redrawn(here, there, box, place, noise):
-                        break
-                elif any(_overlap(place, other) for other in others) and is_redrawn(
-                    here, there, box, place, noise
-                ):
-                    matches += [] if side else [Match(box, dy)]
+def _drop_lookalikes(found: Alignment, partners: dict[Mark, Mark]) -> None:
+    """A mark did not go its own way if going with its neighbours explains it as well.
+
+    It may have been pushed out of view, while a new row has the same word. Or it repeats, and each copy is
+    drawn a little differently.
+    """
+    whole = [match for match in found.matches if match.is_whole]
+    counts = Counter((round(match.shift[0]), round(match.shift[1])) for match in whole)
+    support = {(x, y): sum(counts[x + a, y + b] for a, b in _ROUNDINGS) for x, y in counts}
+    firm = max(_FIRM, max(support.values(), default=0) / 4)
+    lone = [m for m in whole if m.shift != STILL and support[round(m.shift[0]), round(m.shift[1])] < firm]
+    if not lone or len(lone) > _MOST_LEFTOVERS:
+        return
+    doubted = set(lone)
+    found.matches = [match for match in found.matches if match not in doubted]
+    nearest = [found.nearest_shifts([match.box(side) for match in lone], side) for side in (0, 1)]
+    for n, match in enumerate(lone):
+        rivals = ((side, nearest[side][n][0]) for side in (0, 1))
+        alone = support[round(match.shift[0]), round(match.shift[1])] < _FIRM
+        if any(_is_a_rival(found, match, shift, side, alone) for side, shift in rivals):
+            del partners[match.mark]
+        else:
+            found.matches.append(match)
+
+
+def _is_a_rival(found: Alignment, match: Match, shift: Shift, side: int, alone: bool) -> bool:
+    if max(abs(a - b) for a, b in zip(shift, match.shift, strict=True)) <= _OWN_WAY:
+        return False
+    box = match.box(side)
+    if found.in_view(box, shift, side) != box:
+        return alone and found.leaves_the_view(box, shift, side)
+    here, way = found.images[side][window(box)], 1 - 2 * side
+    around = intersection(padded(moved(box, shift, way), 1), frame_of(found.images[1 - side]))
+    misfit = cv2.matchTemplate(found.images[1 - side][window(around)], here, cv2.TM_SQDIFF).min()
+    return bool(misfit < np.square(here - here.mean(axis=(0, 1))).sum() / 8)
+
+
+def _match_repeats(found: Alignment, twins: Sequence[Twins], partners: dict[Mark, Mark]) -> None:
+    taken = set(partners.values())
+    waiting = []
+    for olds, news in twins:
+        places = {mark.box[:2]: mark for mark in news if mark not in taken}
+        waiting += [(mark, places) for mark in olds if mark not in partners and places]
+    nearest = found.nearest_shifts([mark.box for mark, _ in waiting], 0)
+    growth = 0, len(found.images[1]) - len(found.images[0])
+    whole: dict[int, bool] = {}
+    # All marks try their nearest shift before any tries its second, which may be another mark's first.
+    for first_round in (True, False):
+        for (mark, places), shifts in zip(waiting, nearest, strict=True):
+            if mark in partners:
+                continue
+            if id(places) not in whole:
+                whole[id(places)] = mark.is_whole
+            if found.leaves_the_view(mark.box, shifts[0], 0):
+                continue
+            for dx, dy in _near(shifts[:1] if first_round else [*shifts, growth], whole[id(places)]):
+                if twin := places.pop((mark.box[0] + dx, mark.box[1] + dy), None):
+                    partners[mark] = twin
+                    found.matches.append(Match(mark, (dx, dy), whole[id(places)]))
+                    break
+
+
+def _near(shifts: Sequence[Shift], whole: bool) -> Iterator[tuple[int, int]]:
+    """What moves by a part of a pixel is rounded either way. A corner may follow one thing across and another down."""
+    mixed = () if whole else product((dx for dx, _ in shifts), (dy for _, dy in shifts))
+    for (dx, dy), (across, down) in product((*shifts, *mixed), _ROUNDINGS):
+        if (dx or not across) and (dy or not down):
+            yield round(dx) + across, round(dy) + down
+
+
+def _match_in_place(found: Alignment) -> None:
+    """Marks that are cut differently in the two images, or by an image's edge, but are where they should be."""
+    if sum(map(len, found.leftovers)) > _MOST_LEFTOVERS:
+        return
+    left: tuple[list[Mark], list[Mark]] = [], []
+    moves = Counter(match.shift for match in found.matches if match.is_whole and match.shift != STILL)
+    main = next((shift for shift, count in moves.most_common(1) if count >= _FIRM), STILL)
+    for side, marks in enumerate(found.leftovers):
+        others = np.array([mark.box for mark in found.leftovers[1 - side]]).reshape(-1, 4)
+        for mark, shifts in zip(marks, found.nearest_shifts([m.box for m in marks], side), strict=True):
+            for shift in shifts[:_FIRM]:
+                x1, y1, x2, y2 = moved(mark.box, shift, 1 - 2 * side)
+                seen = area(found.in_view(mark.box, shift, side)) / area(mark.box)
+                # Otherwise a copy of a row would pass for the row.
+                vacant = ((others[:, :2] < (x2, y2)) & (others[:, 2:] > (x1, y1))).all(axis=1).any()
+                # Beside a column that stayed, the nearest marks may not be the ones that it went with.
+                leaves = shift in (shifts[0], main) and found.leaves_the_view(mark.box, shift, side)
+                if (leaves or (vacant and seen > 0.5)) and _is_at(found, mark.box, shift, side):
+                    found.matches += [] if side else [Match(mark, shift, False)]
                     break
             else:
-                left[side].append(box)
-    return Alignment(found.old, found.new, matches, *left)
+                left[side].append(mark)
+    found.leftovers = left
 
 
-def _in_order(found: Alignment, noise: int) -> list[Match]:
-    """On a page of like cards, a mark may have matched its twin on another. Give it its own card's shift."""
-    votes = Counter(match.dy for match in found.matches)
-    neighbours = Neighbours(found.matches, found.old, 0)
-
-    def mended(match: Match) -> Match:
-        if votes[match.dy] > len(found.matches) / 5:
-            return match
-        for dy in neighbours.nearest_shifts(match.box, 24):
-            other = Match(match.box, dy)
-            likelier = abs(dy - match.dy) > _LEAST_CARD and votes[dy] > votes[match.dy]
-            inside = other.after[1] >= 2 and other.after[3] <= found.new.height - 2
-            if likelier and inside and is_redrawn(found.old, found.new, other.box, other.after, noise):
-                return other
-        return match
-
-    return [mended(match) for match in found.matches]
-
-
-def _overlap(a: PixelBox, b: PixelBox) -> bool:
-    return a[1] <= b[3] and b[1] <= a[3] and a[0] < b[2] and b[0] < a[2]
-
-
-def is_redrawn(here: Marks, there: Marks, box: PixelBox, place: PixelBox, noise: int) -> bool:
-    """Whether each pixel has a colour that the other image has within a row of it, or a blend of those."""
-    dy = place[1] - box[1]
-    top, bottom = max(box[1] - 2, 0, -dy), min(box[3] + 2, here.height, there.height - dy)
-    if bottom - top < 3:
+def _is_at(found: Alignment, box: PixelBox, shift: Shift, side: int) -> bool:
+    box = found.in_view(intersection(padded(box, 1), frame_of(found.images[side])), shift, side)
+    if not area(box):
         return True
-    crops = here.image[top:bottom, box[0] : box[2]], there.image[top + dy : bottom + dy, box[0] : box[2]]
-    slack = noise + (_GRADIENT_SLACK if here.on_gradient(box) else 2)
-    beyond = beyond_neighbours(*crops)
-    misses = beyond > slack
-    if 0 < np.count_nonzero(misses) <= _MOST_UNDERLINE_SPECKS:
-        # An underline skips the tails of letters, and the ends of its gaps may shift a little.
-        underlined = (_underlined_rows(crops[0]) | _underlined_rows(crops[1]))[1:-1, None]
-        misses &= ~underlined | (cv2.erode(misses.view(np.uint8), np.ones((1, 4)), borderValue=(0,)) > 0)
-    if not misses.any():
-        return True
-    # Spread over two rows, a thin stroke is paler. Then each column still has to hold the same ink.
-    contrast = int(distance(crops[0][1:], crops[0][:-1]).max())
-    inks = [cv2.reduce(crop, 0, cv2.REDUCE_SUM, dtype=cv2.CV_32S) for crop in crops]
-    spare = noise * len(crops[0]) + 0.25 * contrast
-    drift = (inks[0] - inks[1]).mean(axis=1, keepdims=True) if slack > noise + 2 else 0
-    return bool(beyond.max() <= slack + contrast / 2 and np.abs(inks[0] - inks[1] - drift).max() <= spare)
+    old, new = (moved(box, shift, -1), box) if side else (box, moved(box, shift))
+    (was, now, slack), fraction = found.crops(old, new), np.subtract(shift, np.round(shift))
+    copies = (was, moved_by(was, fraction, size_of(box), was[0, 0])) if fraction.any() else (was,)
+    return any(Prediction(copy, now, slack, redrawn=True).holds() for copy in copies)
 
 
-def beyond_neighbours(a: Pixels, b: Pixels) -> Pixels:
-    """How far each pixel is outside the range of the other crop's near it, but for the first and last row."""
-    kernel = np.ones((3, 1), np.uint8)
-    lower = cv2.max(cv2.subtract(cv2.erode(a, kernel), b), cv2.subtract(cv2.erode(b, kernel), a))
-    higher = cv2.max(cv2.subtract(b, cv2.dilate(a, kernel)), cv2.subtract(a, cv2.dilate(b, kernel)))
-    return distance(cv2.max(lower, higher), np.zeros_like(a))[1:-1]
+def _unmatch_broken_lines(found: Alignment, partners: dict[Mark, Mark]) -> None:
+    """Where a line of text changed or wrapped anew, a word that slid along it is no statement of its own."""
+    slid = [match for match in found.matches if match.shift[0] and match.is_whole and match.mark in partners]
+    if not slid or len(slid) > _MOST_ANCHORS:
+        return
+    shifts = np.array([match.shift for match in slid])
+    apart = np.abs(shifts[:, None] - shifts).max(axis=2) > 1.5
+    broken = np.zeros(len(slid), np.bool_)
+    links = np.zeros_like(apart)
+    for side in (0, 1):
+        boxes = [match.box(side) for match in slid]
+        links |= _on_one_line(boxes, boxes)
+        broken |= _on_one_line(boxes, [m.box for m in found.leftovers[side] if m.is_whole]).any(axis=1)
+    broken |= (links & apart).any(axis=1)
+    while (more := links[broken].any(axis=0) & ~broken).any():
+        broken |= more
+    for match in (slid[n] for n in np.flatnonzero(broken)):
+        found.matches.remove(match)
+        found.leftovers[0].append(match.mark)
+        found.leftovers[1].append(partners[match.mark])
 
 
-def _underlined_rows(crop: Pixels) -> Mask:
-    """The rows with a run of one colour, as long as a letter is wide, that neither end of the crop has."""
-    inked = (distance(crop, np.repeat(crop[:1], len(crop), axis=0)) > 0).view(np.uint8)
-    inked &= distance(crop, np.repeat(crop[-1:], len(crop), axis=0)) > 0
-    inked[:, 1:] &= (crop[:, 1:] == crop[:, :-1]).all(axis=2)
-    return np.asarray(cv2.erode(inked, np.ones((1, 6), np.uint8), borderValue=(0,)).any(axis=1))
+def _on_one_line(these: Sequence[PixelBox], those: Sequence[PixelBox]) -> Pixels:
+    """For each two boxes, whether they are as near as two words."""
+    a1, b1, a2, b2 = np.array(these).T[..., None]
+    x1, y1, x2, y2 = np.array(those).reshape(-1, 4).T
+    short, tall = np.minimum(b2 - b1, y2 - y1), np.maximum(b2 - b1, y2 - y1)
+    level = (np.minimum(b2, y2) - np.maximum(b1, y1) > short / 2) & (tall < 3 * short)
+    return np.asarray(level & (np.maximum(x1 - a2, a1 - x2) < 0.8 * tall))

@@ -9,9 +9,9 @@ from PIL import Image
 
 from spot_diff_bench.core.case import Question
 from spot_diff_bench.diff import diff_images, load_image
-from spot_diff_bench.diff.properties.guessing import likeliest_property
 from spot_diff_bench.tracks.diffspot.asking import reply_in_words, structured_reply
 from spot_diff_bench.tracks.diffspot.fine import fitted_shift, ink_measures
+from spot_diff_bench.tracks.diffspot.guessing import likeliest_property
 from spot_diff_bench.tracks.prompts import Task
 
 _MARGIN = 3

@@ -1,0 +1,80 @@
+"""The one check behind every statement: apply it to one image, and see whether that gives the other."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import cv2
+import numpy as np
+
+from spot_diff_bench.diff.geometry import Mask, Pixels, differs
+from spot_diff_bench.diff.pixels import changed_mask
+from spot_diff_bench.diff.result import Kind, PixelBox, Property, Region
+from spot_diff_bench.diff.tolerance import Tolerance
+
+
+@dataclass(frozen=True, slots=True)
+class Prediction:
+    """What a part of an image would be if a claim were true, and what it is."""
+
+    predicted: Pixels
+    actual: Pixels
+    slack: int
+    """The difference, of 255, that rounding or the user's tolerance accounts for."""
+    where: Mask | None = None
+    redrawn: bool = False
+    """Whether edges may be smoothed in another way, as they are after a move by a part of a pixel."""
+
+    def holds(self) -> bool:
+        if self.predicted.shape != self.actual.shape:
+            return False
+        misses = differs(self.predicted, self.actual, self.slack)
+        if self.where is not None:
+            misses &= self.where
+        if not misses.any():
+            return True
+        if not self.redrawn:
+            return False
+        images = self.predicted, self.actual
+        if _letters_slid(*images, self.slack) and _letters_slid(*images[::-1], self.slack):
+            return True
+        return not changed_mask(*images, Tolerance(min(1, self.slack / 255), ignore_antialiasing=True)).any()
+
+
+def _letters_slid(source: Pixels, target: Pixels, slack: int) -> bool:
+    """Whether each column is one from at most a pixel away. Browsers round each letter's place by itself."""
+    beside = np.ones((1, 3), np.uint8)
+    least, most = cv2.erode(source, beside), cv2.dilate(source, beside)
+    # Where two letters touch, a column or two is a blend of both.
+    blend = slack + int(cv2.norm(least, most, cv2.NORM_INF)) // 3
+    if differs(cv2.min(cv2.max(target, least), most), target, blend).any():
+        return False
+    wider, width = cv2.copyMakeBorder(source, 0, 0, 1, 1, cv2.BORDER_REPLICATE), source.shape[1]
+    new = np.all([differs(wider[:, x : x + width], target, slack).any(axis=0) for x in range(3)], axis=0)
+    return not (new[:-2] & new[1:-1] & new[2:]).any()
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    kind: Kind
+    details: Mapping[str, Any] = field(default_factory=dict)
+    property: Property | None = None
+    predictions: Sequence[Prediction] = ()
+
+    def holds(self) -> bool:
+        return all(prediction.holds() for prediction in self.predictions)
+
+    def about(self, box: PixelBox, changed_pixels: int = 0) -> Region:
+        return Region(box, self.kind, changed_pixels, self.details, self.property)
+
+
+CONTENT_CHANGED = Claim("content_changed")
+
+
+def proven(claims: Iterable[Claim]) -> Claim:
+    """The first claim that holds, unless one of another kind does too. "Content changed" is always true."""
+    found: dict[Kind, Claim] = {}
+    for claim in claims:
+        if claim.kind not in found and claim.holds():
+            found[claim.kind] = claim
+    return found.popitem()[1] if len(found) == 1 else CONTENT_CHANGED

@@ -1,0 +1,166 @@
+"""Claims about place and size: a thing was drawn elsewhere or larger, or a box was stretched."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from spot_diff_bench.diff.decoding import for_analysis
+from spot_diff_bench.diff.explaining.proof import Claim, Prediction
+from spot_diff_bench.diff.geometry import (
+    Mask,
+    Pixels,
+    area,
+    bounds,
+    contains,
+    differs,
+    distance,
+    filled,
+    frame_of,
+    grown,
+    intersection,
+    padded,
+    shifted,
+    size_of,
+    union,
+    window,
+)
+from spot_diff_bench.diff.grouping import Patch, commonest_colour, flat
+from spot_diff_bench.diff.result import PixelBox, Property
+
+_LARGEST_REDRAWN = 1_000_000
+_LEAST_SCALE = 0.04
+_LEAST_SIDE = 6
+_LEAST_GLYPHS = 3
+_BOX_REACH = 800, 400
+_SHADOW = 16
+_SAME_FILL = 3
+
+
+def redrawn(old: Pixels, new: Pixels, noise: int, offset: tuple[int, int] = (0, 0)) -> Iterator[Claim]:
+    """For two crops of one thing on a plain ground. `offset` is from the first crop's corner to the second's."""
+    if max(area(frame_of(old)), area(frame_of(new))) > _LARGEST_REDRAWN:
+        return
+    ground = commonest_colour(np.concatenate((old[0], old[-1], old[:, 0], old[:, -1])))[0]
+    inks = [distance(crop, flat(ground, frame_of(crop))) for crop in (old, new)]
+    if not all(ink.max() > noise for ink in inks):
+        return
+    (old_mass, old_centre, old_spread), (new_mass, new_centre, new_spread) = map(_moments, inks)
+    scale = float(new_spread.max() / old_spread.max())
+    resized = abs(scale - 1) > _LEAST_SCALE
+    scale = scale if resized else 1
+    if abs(new_mass / old_mass / scale**2 - 1) > (0.2 if resized else 0.06):
+        return
+    shift = new_centre - scale * old_centre
+    shift = np.where(np.abs(shift - shift.round()) < 0.06, shift.round(), shift)
+    slack, size = noise + min(2, int(inks[0].max()) // 3), size_of(frame_of(new))
+    if not resized:
+        dx, dy = (round(step, 1) if round(step, 1) % 1 else round(step) for step in (shift + offset).tolist())
+        for steps in (shift.round(), shift) if (shift % 1).any() else (shift,):
+            prediction = Prediction(moved_by(old, steps, size, ground), new, slack, redrawn=True)
+            yield Claim("moved", {"dx": dx, "dy": dy}, "position", [prediction])
+        return
+    predictions = [Prediction(moved_by(old, shift, size, ground, scale), new, slack, redrawn=True)]
+    solids = [ink > ink.max() / 2 for ink in inks]
+    sizes = [list(size_of(bounds(solid))) for solid in solids]
+    glyphs = cv2.connectedComponents(solids[0].view(np.uint8))[0] - 1
+    is_text = glyphs >= _LEAST_GLYPHS and sizes[0][0] > 1.5 * sizes[0][1] and solids[0].mean() < 0.5
+    # One letter is too like its capital.
+    if min(*sizes[0], *sizes[1]) >= _LEAST_SIDE * (1 if is_text else 2) and sizes[0] != sizes[1]:
+        name: Property | None = "font_size" if is_text else None
+        yield Claim("resized", {"from": sizes[0], "to": sizes[1]}, name, predictions)
+
+
+def moved_by(crop: Pixels, shift: Pixels, size: tuple[int, int], ground: Pixels, scale: float = 1) -> Pixels:
+    matrix = np.column_stack((np.eye(2) * scale, shift))
+    return cv2.warpAffine(crop, matrix, size, borderValue=ground.tolist())
+
+
+def _moments(ink: Pixels) -> tuple[float, Pixels, Pixels]:
+    """How much there is, its centre, and its spread about that, the last two as x and y."""
+    found = cv2.moments(ink)
+    centre, variance = np.array([[found["m10"], found["m01"]], [found["mu20"], found["mu02"]]]) / found["m00"]
+    return found["m00"], centre, np.sqrt(np.abs(variance) + 1 / 12)
+
+
+@dataclass(frozen=True, slots=True)
+class PlainBox:
+    """An area of one colour, such as a button, or the outline of one."""
+
+    box: PixelBox
+    shape: Mask
+    """Without its holes."""
+    crop: Pixels
+
+    @classmethod
+    def at(
+        cls, image: Pixels, point: tuple[int, int], reach: tuple[int, int], noise: int
+    ) -> "PlainBox | None":
+        """None if the colour at this point runs on, or has another shape."""
+        x, y = point
+        field = intersection((x - reach[0], y - reach[1], x + reach[0], y + reach[1]), frame_of(image))
+        crop, (width, height) = for_analysis(image[window(field)]), size_of(field)
+        reached = np.zeros((height + 2, width + 2), np.uint8)
+        near = (_SAME_FILL + noise,) * 3
+        flags = 8 | cv2.FLOODFILL_MASK_ONLY | cv2.FLOODFILL_FIXED_RANGE | 1 << 8
+        colours = crop[..., :3].copy()
+        x1, y1, across, down = cv2.floodFill(
+            colours, reached, (x - field[0], y - field[1]), 0, near, near, flags
+        )[3]
+        box = x1, y1, x1 + across, y1 + down
+        if not contains((1, 1, width - 1, height - 1), box) or min(across, down) < _LEAST_SIDE:
+            return None
+        shape = filled(reached[window(shifted(box, 1, 1))].astype(np.bool_))
+        return cls(shifted(box, *field[:2]), shape, crop[window(box)]) if shape.mean() > 0.75 else None
+
+    def outline(self) -> Pixels:
+        """Its shape without the rows and columns that repeat, which are all that stretching changes."""
+        shape = self.shape
+        for _ in range(2):
+            shape = shape[np.concatenate(([True], (shape[1:] != shape[:-1]).any(axis=1)))].T
+        return cv2.cvtColor(np.ascontiguousarray(shape).view(np.uint8) * np.uint8(255), cv2.COLOR_GRAY2RGB)
+
+    def contents(self) -> Pixels:
+        """Its label, with a margin of its fill."""
+        inside = ~grown(np.pad(~self.shape, 1, constant_values=True), 2)[1:-1, 1:-1]
+        fill = flat(commonest_colour(self.crop[inside] if inside.any() else self.crop[0])[0], self.box)
+        crop = np.where(inside[..., None], self.crop, fill)
+        label = crop[window(bounds(differs(crop, fill, _SAME_FILL)))]
+        if not label.size:
+            return fill[:1, :1]
+        return cv2.copyMakeBorder(label, 3, 3, 3, 3, cv2.BORDER_CONSTANT, value=fill[0, 0].tolist())
+
+
+def stretched(old: PlainBox | None, new: PlainBox | None, noise: int) -> Iterator[Claim]:
+    """The same box at another size, with the same corners and the same label."""
+    if not old or not new or size_of(old.box) == size_of(new.box):
+        return
+    labels = old.contents(), new.contents()
+    same_label = next((c for c in redrawn(*labels, noise) if c.kind == "moved" and c.holds()), None)
+    predictions = [Prediction(old.outline(), new.outline(), 0)]
+    predictions += [] if same_label else [Prediction(*labels, noise + _SAME_FILL)]
+    yield Claim("resized", {"from": list(size_of(old.box)), "to": list(size_of(new.box))}, None, predictions)
+
+
+def stretched_at(patch: Patch) -> Iterator[Claim]:
+    """For each box that has the piece's colour, and runs on into pixels that did not change."""
+    if area(patch.box) > _LARGEST_REDRAWN:
+        return
+    ground = patch.background.at(*patch.piece.box[:2])
+    # A bar that grows makes its track shorter, and stands out more.
+    for side in sorted((0, 1), key=lambda side: -int(patch.inks[side][patch.strongest].sum())):
+        image = (patch.before, patch.after)[side]
+        changed = image[patch.strongest]
+        changed = changed[np.abs(changed.astype(int) - ground).max(axis=1) > patch.slack]
+        if not len(changed):
+            continue
+        seeds = patch.rim & ~differs(image, flat(commonest_colour(changed)[0], patch.box), patch.slack)
+        if np.count_nonzero(seeds) < 2:
+            continue
+        y, x = divmod(int(seeds.argmax()), seeds.shape[1])
+        pair, point = patch.pair, (patch.box[0] + x, patch.box[1] + y)
+        old = PlainBox.at(pair.before, point, _BOX_REACH, pair.noise)
+        new = old and PlainBox.at(pair.after, point, _BOX_REACH, pair.noise)
+        if old and new and contains(padded(union((old.box, new.box)), _SHADOW), patch.piece.box):
+            yield from stretched(old, new, patch.pair.noise)
