@@ -93,12 +93,12 @@ def _claim(pair: Pair, piece: Piece) -> Claim:
     patch = pair.patch(piece)
     if not patch.contrast:
         return CONTENT_CHANGED
+    elsewhere = (c for c in redrawn(patch.before, patch.after, pair.noise) if _is_a_change(c, patch))
     if area(piece.box) > _LARGEST_WITH_EDGES:
-        return proven(refilled(patch))
+        return proven(chain(refilled(patch), elsewhere))
     # A border also appeared, or took another colour, so those claims are no rivals of it.
     if (frame := proven(border(patch))).property:
         return frame
-    elsewhere = (c for c in redrawn(patch.before, patch.after, pair.noise) if _is_a_change(c, patch))
     return proven(chain(came_or_went(patch), recoloured(patch), elsewhere, stretched_at(patch)))
 
 
@@ -217,23 +217,21 @@ def _absorbed(regions: Sequence[Region]) -> list[Region]:
     """Where content changed, a stroke that only one image has is a part of that, and no thing of its own."""
     kept: list[Region] = []
     for region in sorted(regions, key=lambda region: (not region.is_a_step, -area(region.box))):
-        loose = region.kind in ("content_changed", "appeared", "disappeared") and not region.property
-        loose &= "places" not in region.details
-        for n, other in enumerate(kept if loose and not region.is_a_step else ()):
-            if other.is_vague and max(gaps(other.box, region.box)) < 0:
-                box, count = union((other.box, region.box)), other.changed_pixels + region.changed_pixels
-                kept[n] = replace(other, box=box, changed_pixels=count)
-                break
-        else:
-            # A word that wraps leaves one line's end, and joins the next line.
-            lines = (other.box for other in kept if other.is_vague and size_of(other.box)[0] >= _LEAST_LINE)
-            wrapped = any(gaps(box, region.box)[1] < min(NEAR, size_of(region.box)[1]) for box in lines)
-            kept.append(
-                replace(region, kind="content_changed")
-                if loose and wrapped and not region.is_a_step
-                else region
-            )
+        vague = [other for other in kept if other.is_vague] if _may_be_a_part(region) else []
+        if whole := next((other for other in vague if max(gaps(other.box, region.box)) < 0), None):
+            box, count = union((whole.box, region.box)), whole.changed_pixels + region.changed_pixels
+            kept[kept.index(whole)] = replace(whole, box=box, changed_pixels=count)
+            continue
+        # A word that wraps leaves the end of one line, and joins the next.
+        lines = (other.box for other in vague if size_of(other.box)[0] >= _LEAST_LINE)
+        wrapped = any(gaps(box, region.box)[1] < min(NEAR, size_of(region.box)[1]) for box in lines)
+        kept.append(replace(region, kind="content_changed") if wrapped else region)
     return kept
+
+
+def _may_be_a_part(region: Region) -> bool:
+    by_itself = region.property or region.consequence or region.is_a_step or "parts" in region.details
+    return region.kind in ("content_changed", "appeared", "disappeared") and not by_itself
 
 
 def _gathered(regions: Sequence[Region]) -> list[Region]:

@@ -7,7 +7,17 @@ import cv2
 import numpy as np
 
 from spot_diff_bench.diff.explaining.proof import Claim, Prediction, proven
-from spot_diff_bench.diff.geometry import Mask, Pixels, area, connected, differs, filled, grown, likeness, window
+from spot_diff_bench.diff.geometry import (
+    Mask,
+    Pixels,
+    area,
+    connected,
+    differs,
+    filled,
+    grown,
+    likeness,
+    window,
+)
 from spot_diff_bench.diff.grouping import Patch, commonest_colour, edges, flat, sample
 from spot_diff_bench.diff.result import Kind
 
@@ -56,7 +66,7 @@ def recoloured(patch: Patch) -> Iterator[Claim]:
 
 def _remixed(patch: Patch) -> Iterator[Claim]:
     """Each new colour is one linear function of the old, as for thin text in a new colour, or a fade."""
-    # A sheet laid over a part of a page ends in the middle of things. Anything else ends where its colour does.
+    # A sheet laid over a page ends in the middle of things. Anything else ends where its colour does.
     sheet = patch.piece.count > 0.95 * area(patch.piece.box) and bool(_label(patch, patch.before).any())
     where = patch.mask if sheet else patch.mask | patch.rim
     points = sample(where)
@@ -108,7 +118,9 @@ def refilled(patch: Patch) -> Iterator[Claim]:
         most = cv2.add(source, flat(np.maximum(step, 0).astype(np.uint8), patch.box))
         # Only an edge is a blend. An area of another colour stays as it is.
         predicted = source.copy()
-        cv2.copyTo(cv2.min(cv2.max(target, least), most), ((edges(source) > 0) | edge).view(np.uint8), predicted)
+        cv2.copyTo(
+            cv2.min(cv2.max(target, least), most), ((edges(source) > 0) | edge).view(np.uint8), predicted
+        )
         solid = ~differs(source, flat(was, patch.box), patch.pair.noise) & ~edge
         cv2.copyTo(flat(now, patch.box), solid.view(np.uint8), predicted)
         where = patch.mask if edgeless else patch.mask | patch.rim

@@ -39,9 +39,8 @@ _SAME_FILL = 3
 
 
 def redrawn(old: Pixels, new: Pixels, noise: int, offset: tuple[int, int] = (0, 0)) -> Iterator[Claim]:
-    """For two crops of one thing on a plain ground. `offset` is from the first crop's corner to the second's."""
-    if max(area(frame_of(old)), area(frame_of(new))) > _LARGEST_REDRAWN:
-        return
+    """For two crops of a thing on a plain ground. `offset` is from one crop's corner to the other's."""
+    small = area(frame_of(new)) <= _LARGEST_REDRAWN
     ground = commonest_colour(np.concatenate((old[0], old[-1], old[:, 0], old[:, -1])))[0]
     inks = [distance(crop, flat(ground, frame_of(crop))) for crop in (old, new)]
     if not all(ink.max() > noise for ink in inks):
@@ -57,11 +56,11 @@ def redrawn(old: Pixels, new: Pixels, noise: int, offset: tuple[int, int] = (0, 
     slack, size = noise + min(2, int(inks[0].max()) // 3), size_of(frame_of(new))
     if not resized:
         dx, dy = (round(step, 1) if round(step, 1) % 1 else round(step) for step in (shift + offset).tolist())
-        for steps in (shift.round(), shift) if (shift % 1).any() else (shift,):
-            prediction = Prediction(moved_by(old, steps, size, ground), new, slack, redrawn=True)
+        for steps in (shift.round(), shift) if small and (shift % 1).any() else (shift.round(),):
+            prediction = Prediction(moved_by(old, steps, size, ground), new, slack, redrawn=small)
             yield Claim("moved", {"dx": dx, "dy": dy}, "position", [prediction])
         return
-    predictions = [Prediction(moved_by(old, shift, size, ground, scale), new, slack, redrawn=True)]
+    predictions = [Prediction(moved_by(old, shift, size, ground, scale), new, slack, redrawn=small)]
     solids = [ink > ink.max() / 2 for ink in inks]
     sizes = [list(size_of(bounds(solid))) for solid in solids]
     glyphs = cv2.connectedComponents(solids[0].view(np.uint8))[0] - 1

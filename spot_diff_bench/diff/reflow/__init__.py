@@ -93,7 +93,10 @@ def reflow_regions(before: Pixels, after: Pixels, changed: Mask, tolerance: Tole
         regions = merge_repeats([r if _is_confirmed(r, growth) else _unexplained(r) for r in regions])
         moves = [replace(move, consequence=True) for move in moves if move.marks >= _MARKS_OF_A_PAGE]
     moves = [replace(move, consequence=True) if _was_pushed(move, regions) else move for move in moves]
-    return _with_pixel_counts(regions, moves, changed)
+    regions = _with_pixel_counts(regions, moves, changed)
+    # A thing that is too close to another to be a mark of its own may have moved with the rest.
+    others = [region for region in regions if region.kind != "moved"]
+    return others + merge_repeats([region for region in regions if region.kind == "moved"])
 
 
 def _has_pushes(moves: Sequence[_Move], causes: Causes) -> bool:

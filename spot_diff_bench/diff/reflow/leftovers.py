@@ -1,4 +1,4 @@
-"""The marks that changed on a page that was rearranged. Each is compared with where it should have come from."""
+"""The marks that changed on a page that was rearranged, each compared with where it should have been."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -14,6 +14,7 @@ from spot_diff_bench.diff.geometry import (
     area,
     connected,
     contains,
+    differs,
     distance,
     frame_of,
     gaps,
@@ -26,7 +27,7 @@ from spot_diff_bench.diff.geometry import (
     union,
     window,
 )
-from spot_diff_bench.diff.grouping import Pair, Piece, split
+from spot_diff_bench.diff.grouping import Pair, Piece, commonest_colour, sample, split
 from spot_diff_bench.diff.reflow.marks import FAINT, Mark
 from spot_diff_bench.diff.reflow.matching import STILL, Alignment, Shift, moved
 from spot_diff_bench.diff.result import PixelBox, Region
@@ -36,6 +37,7 @@ _REACHES = 24, 160, 1200
 _LINK = 2
 _ROUNDING = 3
 _LEAST_SIDE = 4
+_ONE_COLOUR = 0.6
 
 
 def leftover_regions(
@@ -65,17 +67,14 @@ def leftover_regions(
         if ignored is not None:
             pair.changed[ignored[window(shared)]] = False
         pieces, _ = split(Piece.tight(pair.changed), 6 if gap is None else gap, _MOST_EXPLAINED)
-        # What reaches far from the marks may be a stretched table, and must not draw in a change beside it.
-        far = [piece for piece in pieces if min(piece.mask.shape) > _REACHES[1]]
-        near = [piece for piece in pieces if piece not in far]
-        for region in (*explain_pieces(pair, near, gap), *explain_pieces(pair, far, 0)):
+        for region in explain_pieces(pair, pieces, gap):
             yield from _vetted(found, replace(region, box=shifted(region.box, *shared[:2])), boxes, dx, dy)
 
 
 def _vetted(
     found: Alignment, region: Region, seeds: Mapping[Mark, PixelBox], dx: int, dy: int
 ) -> Iterator[Region]:
-    """One shift is right only near the marks that showed it. Further off, only a proof shows that it holds."""
+    """A shift is known only near the marks that showed it. Further off, only a proof shows that it holds."""
     facts = {**region.details, "shifted": dy} if dy else dict(region.details)
     whole = {mark: box for mark, box in seeds.items() if mark.is_whole and max(gaps(box, region.box)) < 0}
     short, long = sorted(size_of(region.box))
@@ -144,12 +143,15 @@ def _mark_change(pair: Pair, seed: PixelBox) -> None:
         return
     for reach in _REACHES:
         box = pair.around(seed, reach)
-        differing, seeds = (
-            distance(*pair.crops(box)) > least,
-            np.zeros(pair.changed[window(box)].shape, np.bool_),
-        )
-        seeds[window(seed, box)] = change > least
-        piece = Piece.tight(differing & connected(grown(differing, _LINK), seeds), *box[:2])
+        crops = pair.crops(box)
+        differing = differs(*crops, least)
+        seeds = Piece(seed, change > least).placed_in(box)
+        reached = differing & connected(grown(differing, _LINK), seeds)
+        piece = Piece.tight(reached, *box[:2])
         if contains(box, intersection(padded(piece.box, 2 * _LINK + 1), pair.box)):
+            break
+        # A fill or a border is of one colour. Anything else that runs on is a part of the page out of line.
+        if max(commonest_colour(crop[sample(reached)])[1] for crop in crops) < _ONE_COLOUR:
+            piece = Piece.tight(change > least, *seed[:2])
             break
     pair.changed[window(piece.box)] |= piece.mask

@@ -11,7 +11,15 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from spot_diff_bench.diff.geometry import Pixels, frame_of, in_any_channel, intersection, shifted, size_of, window
+from spot_diff_bench.diff.geometry import (
+    Pixels,
+    frame_of,
+    in_any_channel,
+    intersection,
+    shifted,
+    size_of,
+    window,
+)
 from spot_diff_bench.diff.result import PixelBox
 
 FAINT = 24

@@ -105,7 +105,7 @@ class Alignment:
         return aside or (y2 > height and len(self.images[side]) == height)
 
     def is_elsewhere(self, marks: Sequence[Mark], side: int) -> bool:
-        """Whether one of these begins with something that the other image has left over, as a wrapped line does."""
+        """Whether one begins with something that the other image has left over, as a wrapped line does."""
         corners = not any(mark.is_whole for mark in marks)
         left = [mark for mark in self.leftovers[1 - side] if not (corners and mark.is_whole)]
         others = [_soft(self.images[1 - side], mark.box, 3) for mark in left[:_MOST_SEARCHED]]
@@ -292,7 +292,7 @@ def _match_repeats(found: Alignment, twins: Sequence[Twins], partners: dict[Mark
 
 
 def _near(shifts: Sequence[Shift], whole: bool) -> Iterator[tuple[int, int]]:
-    """What moves by a part of a pixel is rounded either way. A corner may follow one thing across and another down."""
+    """Each may round either way. A corner may follow one thing across, and another down."""
     mixed = () if whole else product((dx for dx, _ in shifts), (dy for _, dy in shifts))
     for (dx, dy), (across, down) in product((*shifts, *mixed), _ROUNDINGS):
         if (dx or not across) and (dy or not down):
@@ -300,7 +300,7 @@ def _near(shifts: Sequence[Shift], whole: bool) -> Iterator[tuple[int, int]]:
 
 
 def _match_in_place(found: Alignment) -> None:
-    """Marks that are cut differently in the two images, or by an image's edge, but are where they should be."""
+    """Marks that are where they should be, but are cut differently there, or by the image's edge."""
     if sum(map(len, found.leftovers)) > _MOST_LEFTOVERS:
         return
     left: tuple[list[Mark], list[Mark]] = [], []

@@ -40,7 +40,7 @@ class Step:
 
     @property
     def takes_back(self) -> bool:
-        """Whether it moved less far than what is above it, as a footer does that stays at the screen's end."""
+        """Whether it moved less far than what is above it, as a footer at the screen's end does."""
         return abs(self.shift) < abs(self.shift - self.push) and self.shift * self.push <= 0
 
     def box(self, side: int) -> PixelBox:
