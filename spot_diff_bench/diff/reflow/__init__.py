@@ -36,7 +36,7 @@ from spot_diff_bench.diff.reflow.leftovers import leftover_regions
 from spot_diff_bench.diff.reflow.marks import FAINT, Mark
 from spot_diff_bench.diff.reflow.matching import STILL, Alignment, Match, Shift, align, moved
 from spot_diff_bench.diff.reflow.steps import rounded_together
-from spot_diff_bench.diff.result import PixelBox, Region
+from spot_diff_bench.diff.result import PixelBox, Property, Region
 from spot_diff_bench.diff.tolerance import Tolerance
 
 _CONTEXT = 48
@@ -218,7 +218,7 @@ def _with_pixel_counts(regions: Sequence[Region], moves: Sequence[_Move], change
             box, count = union(box for box, _ in places), sum(count for _, count in places)
             if move.consequence and area(seen := intersection(moved(union(move.things), move.shift), frame)):
                 box = union((box, padded(seen, -1)))
-            name = None if move.consequence else "position"
+            name: Property | None = None if move.consequence else "position"
             counted.append(Region(box, "moved", count, details, name, move.consequence))
     if rest := take(frame):
         counted.append(Region(rest[0], "content_changed", rest[1], consequence=True))

@@ -160,7 +160,7 @@ def _add_line_heights(steps: Sequence[Step], causes: Causes) -> None:
         spaces = (
             min(size_of(gap)[1] for gap in b.gaps) / size_of(a.box(1))[1] for a, b in pairwise(run[:-1])
         )
-        name = "line_height" if max(spaces) < 1 else "spacing"
+        name: Property = "line_height" if max(spaces) < 1 else "spacing"
         causes.add(_space((old, new), run[0], sum(step.push for step in run), name), *run)
 
 

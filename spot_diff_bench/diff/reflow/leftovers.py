@@ -63,7 +63,10 @@ def leftover_regions(
         before, after = images[0][window(shifted(shared, -dx, -dy))], images[1][window(shared)]
         pair = Pair(before, after, np.zeros(after.shape[:2], np.bool_), found.noise)
         for box in gathered(boxes.values(), 2 * _LINK):
-            _mark_change(pair, intersection(shifted(box, -shared[0], -shared[1]), pair.box))
+            if not _mark_change(pair, intersection(shifted(box, -shared[0], -shared[1]), pair.box)):
+                yield from _vague(
+                    found, (b for m, b in boxes.items() if m.is_whole and contains(box, b)), NEAR
+                )
         if ignored is not None:
             pair.changed[ignored[window(shared)]] = False
         pieces, _ = split(Piece.tight(pair.changed), 6 if gap is None else gap, _MOST_EXPLAINED)
@@ -132,15 +135,15 @@ def _best_shift(found: Alignment, box: PixelBox, side: int, shifts: Sequence[Shi
     return min((*shifts[:3], STILL), key=misfit)
 
 
-def _mark_change(pair: Pair, seed: PixelBox) -> None:
-    """All the differences that are connected to a mark: a button's corner leads to the whole button."""
+def _mark_change(pair: Pair, seed: PixelBox) -> bool:
+    """Mark the change that a seed is part of, such as a button from its corner. False if it runs on."""
     if not area(seed):
-        return
+        return True
     change = distance(*pair.crops(seed))
     contrast = int(change.max())
     least = pair.noise + max(min(_ROUNDING, contrast // 3), contrast // 16)
     if not ((change > least) & ~pair.changed[window(seed)]).any():
-        return
+        return True
     for reach in _REACHES:
         box = pair.around(seed, reach)
         crops = pair.crops(box)
@@ -152,6 +155,6 @@ def _mark_change(pair: Pair, seed: PixelBox) -> None:
             break
         # A fill or a border is of one colour. Anything else that runs on is a part of the page out of line.
         if max(commonest_colour(crop[sample(reached)])[1] for crop in crops) < _ONE_COLOUR:
-            piece = Piece.tight(change > least, *seed[:2])
-            break
+            return False
     pair.changed[window(piece.box)] |= piece.mask
+    return True

@@ -76,16 +76,16 @@ def _boxes(crop: Pixels, area: PixelBox, above: int) -> list[PixelBox]:
     # In bands, which stay in the processor's cache.
     for top in range(0, height - 1, _BAND_ROWS):
         band = crop[top : top + _BAND_ROWS + 1]
-        across = cv2.absdiff(band[:, 1:], band[:, :-1])
-        turns = cv2.absdiff(across[1:], across[:-1])
+        sideways = cv2.absdiff(band[:, 1:], band[:, :-1])
+        turns = cv2.absdiff(sideways[1:], sideways[:-1])
         if not area[0]:
             # A band from edge to edge has its corners at the image's edge.
-            turns[:, 0] |= cv2.absdiff(band[1:, 0], band[:-1, 0])
-        for steps, found in ((turns, inked), (across[1:], upright)):
+            turns[:, 0] = cv2.max(turns[:, 0], cv2.absdiff(band[1:, 0], band[:-1, 0]))
+        for steps, found in ((turns, inked), (sideways[1:], upright)):
             cv2.threshold(steps, above, 255, cv2.THRESH_BINARY, steps)
             found[top : top + len(steps), : width - 1] = in_any_channel(steps)
     # The stem of a letter joins its two ends, and the side of a box is too long to.
-    inked |= cv2.min(upright, cv2.morphologyEx(inked, cv2.MORPH_CLOSE, _STEM, borderValue=(0,)))
+    cv2.max(inked, cv2.min(upright, cv2.morphologyEx(inked, cv2.MORPH_CLOSE, _STEM, borderValue=(0,))), inked)
     lines = cv2.dilate(inked, np.ones((1, _WORD_SPACE + 1), np.uint8), anchor=(_WORD_SPACE, 0))
     outlines, nesting = cv2.findContours(lines, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     rectangles = [cv2.boundingRect(each) for n, each in enumerate(outlines) if nesting[0, n, 3] < 0]

@@ -225,7 +225,7 @@ def _shift_to(found: Alignment, old: Mark, new: Mark) -> Shift | None:
     for claim in redrawn(was, now, slack - 2, _offset(old, new)):
         if claim.kind == "moved" and claim.holds():
             dx, dy = claim.details["dx"], claim.details["dy"]
-            return tuple(step if abs(step) >= 0.2 else 0 for step in (dx, dy))
+            return dx if abs(dx) >= 0.2 else 0, dy if abs(dy) >= 0.2 else 0
     return None
 
 
