@@ -153,7 +153,7 @@ def _why_null(
     faults: dict[tuple[str, str], list[str]] = {}
     for name in profile.weights:
         if name not in tracks:
-            fault = "was not run", "were not run"
+            fault = "is not included", "are not included"
         elif tracks[name].score is None:
             fault = "lacks replies", "lack replies"
         elif name in identity.sampled:

@@ -84,7 +84,7 @@ def test_runs_get_intervals_groups_a_threshold_a_comparison_and_a_report(bring, 
     assert [("own_text" in each.output, "index" in each.output.lower()) for each in printed] == [
         (True, False)
     ] * 2
-    assert "not run" not in page
+    assert "not included" not in page
 
 
 def test_rotated_options_expose_a_favourite_letter(bring, photos):

@@ -107,7 +107,7 @@ def test_the_index_is_null_and_says_why(tmp_path, lite):
     assert set(found.vpi.values()) == {None}
     assert found.vpi_details["balanced"].why_null == (
         "text_read lacks replies; count has cases that are in no split; color is only a sample; "
-        "vdiff was not run"
+        "vdiff is not included"
     )
     assert "split:custom(not-frozen)" in found.signature
 

@@ -163,8 +163,9 @@ def _print_index(page: Page, score: Score, profile: str, details: bool) -> None:
         page.line(
             (f"{index_label(profile)}  {index:.3f}", "bold"),
             f" ({_range(detail.ci95)}); guessing earns {index_floor(score, profile):.3f}",
-            (f"  {GUESSING}" if index_is_guessing(score, profile) else "", "bold yellow"),
+            (f": {GUESSING}" if index_is_guessing(score, profile) else "", "bold yellow"),
         )
+        page.line(("The index is a weighted mean of the tracks' scores, with its 95% interval.", "dim"))
     if details or index is None:
         others = (
             f"{name} {value:.3f} (floor {index_floor(score, name):.3f})"
