@@ -282,12 +282,19 @@
       return false; // The page has no element that suits this edit.
     }
     const [first, second] = pending.edits.map(({ elements }) => elements);
-    if (!first.length) return false;
+    if (!first.length || (second && [...first, ...second].some(isClipped))) return false;
     if (reflows === null) return !second || names[1] === "modal" || areApart(first, second);
     const pushed = pushedSince(original);
     if (reflows ? pushed < 20 : pushed && names[0] !== "position") return false;
     // A second edit has to lie well below the first, among what that pushed.
     return !second || boxOf(second[0])[1] >= boxOf(first[0])[3] + 60;
+  };
+  // Of two edits, one could be out of sight in a scrolling menu, and the screenshots would still differ.
+  const isClipped = (element) => {
+    const [left, top, right, bottom] = boxOf(element), x = (left + right) / 2, y = (top + bottom) / 2;
+    return width(element) && [...document.body.querySelectorAll("*")]
+      .filter((e) => e.contains(element) && css(e).overflow !== "visible").map(boxOf)
+      .some((box) => x < box[0] || x > box[2] || y < box[1] || y > box[3]);
   };
   const areApart = (...edited) => {
     const [ours, theirs] = edited.map((elements) =>

@@ -197,16 +197,24 @@ def _render_edit(pages: _Pages, edit: str, index: int, seed: int) -> None:
                 before = pages.out / f"{name}-before.png"
                 pages.capture(page, before)
         page.evaluate("restore")
-        if truth and _shows(before, after):
+        if truth and _shows(before, after, truth["causes"]):
             truth |= {"edit": edit, "setting": pages.setting, "scale": SETTINGS[pages.setting].scale}
             truth |= {"before": before.name, "after": after.name}
             after.with_suffix(".truth").write_text(json.dumps(truth), "utf-8")
             return
 
 
-def _shows(before: Path, after: Path) -> bool:
+def _shows(before: Path, after: Path, causes: list[dict]) -> bool:
+    """Whether the screenshots clearly differ and, if there are two edits, do so at each."""
     old, new = (np.asarray(load_image(path), np.int16) for path in (before, after))
-    return old.shape != new.shape or np.count_nonzero(np.abs(old - new) > 5) >= 36
+    if old.shape != new.shape:
+        return True
+    changed = np.abs(old - new) > 5
+    for cause in causes if len(causes) > 1 else ():
+        boxes = np.int32(cause["before"] + cause["after"]).clip(0)
+        if not any(changed[y1:y2, x1:x2].any() for x1, y1, x2, y2 in boxes):
+            return False
+    return np.count_nonzero(changed) >= 36
 
 
 def installed(site: Site, folder: Path) -> Path:
