@@ -252,10 +252,11 @@
 
   let original, originalSurvey, pending;
   window.prepare = ({ tallest, dark, fullPage }) => {
-    for (const element of all("*", (e) => boxOf(e)[1] > tallest)) element.remove();
     const still = document.createElement("style");
-    still.textContent = "* { transition: none !important; animation: none !important; overflow-anchor: none }";
+    still.textContent = `* { transition: none !important; animation: none !important; overflow-anchor: none;
+      content-visibility: visible !important }`;
     document.head.append(still);
+    for (const element of all("*", (e) => boxOf(e)[1] > tallest)) element.remove();
     if (dark) darken();
     if (!fullPage) restyle(document.documentElement, { overflow: "hidden" });
     undoing = [];
