@@ -1,13 +1,19 @@
 """The recipe in the docs, on real screenshots; and the HTML page, as Chromium lays it out."""
 
 import io
+import json
+import shutil
+import subprocess
 from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from markupsafe import escape
 from PIL import Image
 
+from spot_diff_bench import capture_page, diff_images
+from spot_diff_bench.tracks.diffspot.chromium import LAUNCH_FLAGS, find_chromium
 from tests.diff.screens import chromium, feed
 
 BANNER = '<div style="height: 48px; background: gold">Your trial ends soon</div>'
@@ -25,21 +31,21 @@ def shop(clock, banner=""):
     return f'<body style="margin: 0; font-family: sans-serif">{header}{banner}{orders}'
 
 
-@pytest.mark.docs(
-    "docs/screenshots.md", "rm -rf", "shots --update", "delta_e: 2", "--junit", "--only", "test_home"
-)
+@pytest.mark.docs("docs/screenshots.md", "import capture_page", "rm -rf", "shots --update", "delta_e: 2")
+@pytest.mark.docs("docs/screenshots.md", "--junit", "--only", "test_home")
 def test_the_recipe(browser, doc, cli):
-    clear, first, config, check, accept, python = doc.blocks
+    capture, clear, first, config, check, accept, python = doc.blocks
     doc.save("screenshots.yml", config)
     example = doc.python(python)
     page = browser.new_page(viewport={"width": 800, "height": 600}, base_url="http://127.0.0.1")
 
-    def visit(html, names=("home",)):
+    def visit(html, others=()):
         doc.run(clear)
         page.unroute("**/*")
         page.route("**/*", lambda route: route.fulfill(body=html, content_type="text/html"))
         page.goto("/")
-        for name in names:
+        doc.python(capture, page=page)
+        for name in others:
             page.screenshot(path=f"shots/{name}.png", full_page=True)
 
     visit(shop("09:15"))
@@ -49,11 +55,11 @@ def test_the_recipe(browser, doc, cli):
     example["test_home"](page)
 
     visit(shop("23:08", BANNER))
-    cause = "a 48 px row appeared at y=60"
+    cause = 'div "Your trial ends soon" appeared'
     assert doc.run(check, exit_code=1)["diff"].startswith(f"home.png: {cause}")
-    assert f"`home.png`: {cause}" in Path("report/summary.md").read_text("utf-8")
+    assert f"`home.png`: `{cause}" in Path("report/summary.md").read_text("utf-8")
     assert ElementTree.parse("report/junit.xml").find(".//failure").get("message").startswith(cause)
-    assert f'class="headline">{cause}' in Path("report/index.html").read_text("utf-8")
+    assert f'class="headline">{escape(cause)}' in Path("report/index.html").read_text("utf-8")
     assert Path("report/overlays/home.diff.png").is_file()
     with pytest.raises(AssertionError, match=cause):
         example["test_home"](page)
@@ -62,10 +68,43 @@ def test_the_recipe(browser, doc, cli):
     doc.run(accept)
     doc.run(check)
 
-    visit(shop("09:15"), ("home", "cart"))
+    visit(shop("09:15"), ["cart"])
     doc.run(first)
     visit(shop("09:15"))
     assert doc.run(check, exit_code=1)["diff"].startswith("cart.png: removed")
+
+
+# Playwright for Python ships Node and the JavaScript library, but not the test runner.
+RUNNER = """
+exports.test = async (name, body) => {
+  const { library, executablePath, args, html } = JSON.parse(process.argv[2]);
+  const browser = await require(library).chromium.launch({ executablePath, args });
+  const page = await browser.newPage({ baseURL: "http://127.0.0.1", viewport: { width: 400, height: 200 } });
+  await page.route("**/*", (route) => route.fulfill({ body: html, contentType: "text/html" }));
+  await body({ page }, { project: { name: "desktop" } });
+  await browser.close();
+};
+"""
+
+
+@pytest.mark.docs("docs/screenshots.md", "capture-script", "import { test }")
+def test_playwright_for_javascript_writes_what_python_reads(browser, doc):
+    import playwright
+
+    write, example = doc.blocks
+    doc.run(write)
+    doc.save("tests/home.mjs", example)
+    Path("node_modules/@playwright/test").mkdir(parents=True)
+    Path("node_modules/@playwright/test/index.js").write_text(RUNNER, "utf-8")
+    driver = Path(playwright.__file__).with_name("driver")
+    given = {"library": str(driver / "package"), "executablePath": str(find_chromium()), "args": LAUNCH_FLAGS}
+    node = shutil.which("node", path=driver)
+    subprocess.run([node, "tests/home.mjs", json.dumps({**given, "html": shop("09:15")})], check=True)
+
+    page = browser.new_page(viewport={"width": 400, "height": 200})
+    page.set_content(shop("09:16"))
+    capture_page(page, "new.png", full_page=True)
+    assert diff_images("shots/desktop/home.png", "new.png").headline() == '"09:15" → "09:16"'
 
 
 @pytest.mark.parametrize("width", [1400, 390])

@@ -19,7 +19,7 @@ WITHOUT_A_TEST = {
 OTHERS_FLAGS = {
     "docs/models.md": {"--mmproj"},
     "docs/screenshots.md": {
-        *("--body-file", "--update-snapshots"),
+        "--update-snapshots",
         *("--matchingThreshold", "--thresholdPixel", "--thresholdRate"),
     },
 }

@@ -58,7 +58,7 @@ def cause_region(
     }
     if len(shown := [place for place in places if area(place)]) > 1 and edit.kind != "reordered":
         details["places"] = [list(place) for place in shown]
-    elif kind != "moved" and (pushed := round(edit.now.shift[1])):
+    elif kind not in ("moved", "disappeared") and (pushed := round(edit.now.shift[1])):
         details["shifted"] = pushed
     words = _words(edit, name, len(alike) > 1, changes, details)
     return Region(union(shown or places), kind, count, details, _property(changes), edit.follows, words)
@@ -68,7 +68,10 @@ def _place(edit: Edit, around: PixelBox | None) -> PixelBox:
     was, now = edit.was, edit.now
     if edit.kind == "reordered" or any(change.is_of_layout for change in edit.changes):
         return union((was.pixels(), now.pixels()))
-    return around if around and edit.changes and now.shift == (0, 0) else now.pixels()
+    if around and edit.changes and not any(now.shift):
+        return around
+    texts = [child.pixels() for child in now.children if child.twin and child.text != child.twin.text]
+    return union(texts) if texts and all(each.name == "text" for each in edit.changes) else now.pixels()
 
 
 def _kind(group: Sequence[Edit], changes: Sequence[Change]) -> tuple[Kind, dict[str, Any]]:
