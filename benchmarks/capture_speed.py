@@ -6,9 +6,9 @@ python benchmarks/capture_speed.py [--rounds 9]
 import tempfile
 import time
 from pathlib import Path
-from statistics import median
 
 import click
+import numpy as np
 from playwright.sync_api import sync_playwright
 
 from spot_diff_bench import capture_page
@@ -30,26 +30,37 @@ def main(rounds: int) -> None:
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
         browser = playwright.chromium.launch(executable_path=find_chromium(), args=LAUNCH_FLAGS)
         page, path = browser.new_page(), Path(folder, "page.png")
-        screenshot, in_screenshot, added = page.screenshot, [], []
+        session, screenshot = page.context.new_cdp_session(page), page.screenshot
+        session.send("Performance.enable", {"timeDomain": "threadTicks"})
+        marks: list[np.ndarray] = []
 
-        def timed_screenshot(**options: bool) -> bytes:
-            start = time.perf_counter()
+        def mark() -> None:
+            """The time, and the CPU time of the page's thread and of this process, in milliseconds."""
+            metrics = {
+                each["name"]: each["value"] for each in session.send("Performance.getMetrics")["metrics"]
+            }
+            marks.append(1000 * np.array([time.perf_counter(), metrics["ThreadTime"] + time.process_time()]))
+
+        def marked_screenshot(**options: bool) -> bytes:
+            mark()
             image = screenshot(**options)
-            in_screenshot.append(time.perf_counter() - start)
+            mark()
             return image
 
-        page.screenshot = timed_screenshot
+        page.screenshot = marked_screenshot
         for _ in range(rounds):
             page.goto("about:blank")
             page.set_content(STYLE + "".join(map(CARD.format, range(500))))
-            count = page.evaluate("document.body.offsetHeight && document.querySelectorAll('body *').length")
-            start = time.perf_counter()
+            count = page.evaluate("document.querySelectorAll('body *').length")
+            screenshot()
+            mark()
             capture_page(page, path, full_page=True)
-            added.append(1000 * (time.perf_counter() - start - in_screenshot[-1]))
+            mark()
+        before, during, after = np.diff(np.reshape(marks, (rounds, 4, 2)), axis=1).swapaxes(0, 1)
+        wall, cpu = np.median(before + after, axis=0)
         click.echo(
-            f"{count:,} elements: {median(added):.0f} ms added (median; least {min(added):.0f}; target 300) "
-            f"to a screenshot of {1000 * median(in_screenshot):.0f} ms, "
-            f"in a file of {sidecar_of(path).stat().st_size / 1000:.0f} kB"
+            f"{count:,} elements add {wall:.0f} ms (target 300), or {cpu:.0f} ms of CPU, to a screenshot "
+            f"of {np.median(during[:, 0]):.0f} ms. The file has {sidecar_of(path).stat().st_size // 1000} kB."
         )
 
 

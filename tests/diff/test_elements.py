@@ -88,11 +88,15 @@ def causes(difference):
         ("document.body.style.fontSize = '16px'", ["the page: font-size 14px → 16px"]),
         (
             "for (const a of document.links) a.style.color = 'red'",
-            ['2 links, such as link "today": color #0000ee → #ff0000'],
+            ['2 links (such as link "today"): color #0000ee → #ff0000'],
         ),
         ("$('.cards').prepend($('.card:last-child'))", ['card "West" changed places, and moved 300 px left']),
         ("$('table').insertRow(1).innerHTML = '<td>Order 9<td>5 boxes'", ['row "Order 9" appeared']),
-        ("for (const row of $('table').rows) row.deleteCell(0)", ["4 cells are gone"]),
+        (
+            "for (const row of $('table').rows) row.deleteCell(0)",
+            ['4 cells (such as cell "Order 1") are gone'],
+        ),
+        ("$('a').remove()", ['"Ships today or later" → "Ships or later"']),
         ("$('.cards').style.gap = '20px'", ['div "North": gap 10px → 20px']),
         (f"{BANNER}; {DRAW}", ["canvas: content changed", 'div "Sale" appeared']),
         (
@@ -169,7 +173,10 @@ def test_shadow_roots_and_frames_are_read(edited):
     <script>document.querySelector("x-tag").attachShadow({{mode: "open"}}).innerHTML = "<b><slot>"</script>"""
     script = """$('x-tag').shadowRoot.firstChild.style.color = 'red';
     $('iframe').contentDocument.querySelector('p').textContent = 'Framed 2'"""
-    assert causes(edited(script, html)) == ['"Framed 1" → "Framed 2"', 'b "Label": color #000000 → #ff0000']
+    assert causes(edited(script, html)) == [
+        '"Framed 1" → "Framed 2"',
+        '<b> element "Label": color #000000 → #ff0000',
+    ]
 
 
 @pytest.mark.parametrize(

@@ -31,7 +31,8 @@ _PROPERTIES: dict[tuple[str, ...], Property | None] = {
     ("color", "background-color", "fill", "stroke"): "color",
     ("opacity",): "opacity",
     ("border-radius",): "rounded",
-    ("border-width", "border-style", "border-color", "outline"): "border",
+    ("border-spacing", "border-collapse"): None,
+    ("border", "outline"): "border",
     ("box-shadow", "text-shadow"): "shadow",
     ("",): None,
 }
@@ -50,7 +51,7 @@ def cause_region(
         edit = max(group, key=lambda each: math.hypot(*each.now.shift))
     alike = [each for each in group if edit.kind != "reordered" or each.now.shift == edit.now.shift]
     name = group_label([each.was for each in alike])
-    changes = sorted(map(by_side, edit.changes), key=_rank) if not edit.follows else []
+    changes = [] if edit.follows else sorted((by_side(each, edit) for each in edit.changes), key=_rank)
     kind, details = _kind(alike, changes)
     details |= {
         "element": name,
@@ -60,7 +61,11 @@ def cause_region(
         details["places"] = [list(place) for place in shown]
     elif kind not in ("moved", "disappeared") and (pushed := round(edit.now.shift[1])):
         details["shifted"] = pushed
+    if len(alike) > 1 and not edit.follows and (worded := [each.was for each in alike if each.was.words]):
+        name += f" (such as {label(worded[0])})"
     words = _words(edit, name, len(alike) > 1, changes, details)
+    if others := len(group) - len(alike):
+        words += f" ({others:,} more changed places too)"
     return Region(union(shown or places), kind, count, details, _property(changes), edit.follows, words)
 
 
@@ -70,8 +75,8 @@ def _place(edit: Edit, around: PixelBox | None) -> PixelBox:
         return union((was.pixels(), now.pixels()))
     if around and edit.changes and not any(now.shift):
         return around
-    texts = [child.pixels() for child in now.children if child.twin and child.text != child.twin.text]
-    return union(texts) if texts and all(each.name == "text" for each in edit.changes) else now.pixels()
+    texts = [child.pixels() for child in now.reworded]
+    return union(texts) if texts and {each.name for each in edit.changes} == {"text"} else now.pixels()
 
 
 def _kind(group: Sequence[Edit], changes: Sequence[Change]) -> tuple[Kind, dict[str, Any]]:
@@ -94,11 +99,9 @@ def _kind(group: Sequence[Edit], changes: Sequence[Change]) -> tuple[Kind, dict[
 
 
 def _rank(change: Change) -> int:
-    return (
-        next(n for n, starts in enumerate(_PROPERTIES) if change.name.startswith(starts))
-        if change.name != "text"
-        else -1
-    )
+    """New text leads all else."""
+    ranks = (rank for rank, starts in enumerate(_PROPERTIES) if change.name.startswith(starts))
+    return -1 if change.name == "text" else next(ranks)
 
 
 def _property(changes: Sequence[Change]) -> Property | None:
@@ -122,9 +125,10 @@ def _words(edit: Edit, name: str, many: bool, changes: Sequence[Change], details
             return f"{name} is {edit.now.size[0]:g} px wide, and was {edit.was.size[0]:g}"
     if edit.follows:
         return f"{name} took the style of {'their new places' if many else 'its new place'}"
-    if not many and [(each.name, tuple(each.after.split())) for each in changes] == [
-        ("text", edit.now.words)
-    ]:
+    if (
+        not many
+        and [each.name for each in changes] == ["text"]
+        and changes[0].after == " ".join(edit.now.words)
+    ):
         return changes_in_words(changes)
-    example = f", such as {label(edit.was)}" if many and edit.was.words else ""
-    return f"{name}{example}: {changes_in_words(changes)}"
+    return f"{name}: {changes_in_words(changes)}"

@@ -37,6 +37,7 @@ class Change(NamedTuple):
             *_OFFSETS,
             "margin",
             "position",
+            "float",
             "order",
             "transform",
             "vertical-align",
@@ -99,8 +100,7 @@ def _absent(node: Node, kind: Literal["appeared", "disappeared"]) -> Iterator[Ed
     if twin and twin.hidden and not twin.shows:
         yield Edit(kind, node, node)
     elif twin or any(inner.twin for inner in node.walk()):
-        # The same words in other elements, as when one is made bold, neither came nor went.
-        retold = twin and node.words == twin.words
+        retold = twin and _is_retold(node, twin)
         for child in node.children:
             if child.twin or not (retold and child.words):
                 yield from _absent(child, kind)
@@ -108,12 +108,19 @@ def _absent(node: Node, kind: Literal["appeared", "disappeared"]) -> Iterator[Ed
         yield Edit(kind, node, node)
 
 
+def _is_retold(was: Node, now: Node) -> bool:
+    """Whether its text is split in another way, as when a word is made bold. Its parts cannot be compared."""
+    old, new = (sum(child.is_text for child in node.children) for node in (was, now))
+    return was.words == now.words or (old != new and min(old, new) > 0)
+
+
 def _text_changes(was: Node, now: Node) -> Iterator[Change]:
-    for child in now.children if was.words != now.words else ():
-        if child.is_text and child.seen and (twin := child.twin) and twin.seen and twin.text != child.text:
-            old, new = changed_words(twin.text, child.text, 1)
-            if _UNREADABLE not in (*old, *new):
-                yield Change("text", twin.text, child.text)
+    texts = [(child.twin, child) for child in now.children if child.is_text and child.twin]
+    for old, new in [(was, now)] if _is_retold(was, now) else texts:
+        if old.words != new.words and all(node.seen for root in (old, new) for node in root.walk()):
+            before, after = " ".join(old.words), " ".join(new.words)
+            if not any(_UNREADABLE in words for words in changed_words(before, after, 1)):
+                yield Change("text", before, after)
 
 
 def changed_words(before: str, after: str, context: int) -> tuple[list[str], list[str]]:
@@ -174,6 +181,14 @@ def _goes_with_its_place(change: Change, now: Node, shuffled: set[Node | None]) 
     path: list[int] = []
     for item in (now, *now.ancestors()):
         if item.twin and (parent := item.parent) in shuffled and parent and parent.twin:
+            # Selectors such as :first-child and `h2 + p` space an item by its neighbours.
+            spaces = change.name.startswith(("margin", "padding", "border"))
+            if (
+                spaces
+                and item is now
+                and _neighbours(item.twin) != [each and (each.twin or each) for each in _neighbours(item)]
+            ):
+                return True
             old, old_index = parent.twin.children, item.twin.index
             from_end = item.index + len(old) - len(parent.children)
             # Stripes repeat, so that a new last row takes after the one two above it.
@@ -185,3 +200,8 @@ def _goes_with_its_place(change: Change, now: Node, shuffled: set[Node | None]) 
                     return True
         path.append(item.index)
     return False
+
+
+def _neighbours(node: Node) -> list[Node | None]:
+    siblings = [None, *(node.parent.children if node.parent else [node]), None]
+    return siblings[node.index : node.index + 3 : 2]

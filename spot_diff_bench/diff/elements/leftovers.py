@@ -39,7 +39,8 @@ def redrawn_pictures(after: Node, edits: Sequence[Edit], shots: Shots) -> Iterat
         box = intersection(now.pixels(margin=-any(now.shift)), shifted(was.pixels(), dx, dy))
         box = intersection(box, shifted(frame_of(shots.old), dx, dy))
         least = _FAINT_AFTER_A_MOVE if now.shift == (dx, dy) else _FAINT_BETWEEN_PIXELS
-        mask, box = shots.redrawn(box, now.shift, least)
+        # Text is drawn at whole CSS pixels.
+        mask, box = shots.redrawn(box, now.shift, least, math.ceil(now.scale) - 1)
         if not mask.any():
             continue
         holders = {now, *now.ancestors()}

@@ -59,8 +59,7 @@ def footprint(node: Node, change: Change, shots: Shots) -> list[PixelBox]:
     """Where a change to this node can show, in its own image. What it pushes is not included."""
     name = change.name
     if name == "text":
-        texts = (child for child in node.children if child.twin and child.twin.text != child.text)
-        return [box for text in texts for box in ink(text)]
+        return [box for child in node.reworded for box in all_ink(child)]
     if name in OF_TEXT:
         return list(_inherited_ink(node, name))
     if name.startswith((*OF_EDGES, "border-width")):

@@ -5,7 +5,7 @@
   const GROUPS = Object.fromEntries(Object.entries({
     always: "opacity filter color letter-spacing text-transform text-decoration-line text-shadow",
     font: "font-family font-size font-weight font-style line-height",
-    block: "overflow text-align white-space",
+    block: "overflow float text-align white-space",
     inline: "vertical-align",
     container: "gap justify-content align-items flex-direction flex-wrap",
     item: "order flex-grow align-self z-index",
@@ -19,7 +19,7 @@
     svg: "fill stroke",
     img: "object-fit",
     spacing: "margin padding",
-    sizing: "width height max-width min-height transform",
+    sizing: "width height min-width max-width min-height transform",
     offsets: "top right bottom left",
     grid: "grid-template-columns",
   }).map(([group, list]) => [group, names(list)]));

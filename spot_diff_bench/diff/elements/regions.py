@@ -1,8 +1,8 @@
 """From two trees to regions: the causes that show, what they pushed, and what the page does not explain."""
 
 import math
-from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import replace
 
 from spot_diff_bench.diff.elements import layout, painting
@@ -89,9 +89,10 @@ def _reach(edit: Edit, shots: Shots) -> list[PixelBox]:
     return boxes
 
 
-def _grouped(edits: Iterable[Edit]) -> list[list[Edit]]:
+def _grouped(edits: Collection[Edit]) -> list[list[Edit]]:
     """One change in many elements is one cause, as is a column or a run of siblings that came or went."""
     groups: dict[Hashable, list[Edit]] = defaultdict(list)
+    repeats = Counter((edit.kind, edit.now.shape, edit.now.words) for edit in edits)
     for edit in edits:
         node = edit.now
         key: Hashable = node.parent
@@ -99,7 +100,9 @@ def _grouped(edits: Iterable[Edit]) -> list[list[Edit]]:
             key = edit.follows or frozenset(edit.changes)
         elif node.tag in ("td", "th"):
             key = next((each for each in node.ancestors() if each.tag == "table"), key)
-        elif node.parent and edit.kind != "reordered":
+        elif edit.kind != "reordered" and repeats[edit.kind, node.shape, node.words] > 1:
+            key = node.shape, node.words, node.twin is None
+        elif edit.kind != "reordered" and node.parent:
             stayed = (each for each in node.parent.children[node.index :] if each.twin and each.twin.shows)
             key = node.parent, next(stayed, None), node.twin is None
         groups[edit.kind, key].append(edit)

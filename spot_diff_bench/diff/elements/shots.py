@@ -52,13 +52,17 @@ class Shots:
                 part[:] = False
         return count, union(around) if around else None
 
-    def redrawn(self, box: PixelBox, step: tuple[float, float], least: int = 0) -> tuple[Mask, PixelBox]:
+    def redrawn(
+        self, box: PixelBox, step: tuple[float, float], least: int = 0, slack: int = 0
+    ) -> tuple[Mask, PixelBox]:
         """The pixels of a box in the image after that are not those from before, moved by the step.
 
-        If it moved, `least` overlooks what is fainter than this, of 255, once both are blurred.
+        If it moved, `least` overlooks what is fainter than this, of 255, once both are blurred. It may have
+        been drawn at the pixel on either side of its place, or `slack` pixels beyond.
         """
         tries = []
-        for dx, dy in product(*({math.floor(part), math.ceil(part)} for part in step)):
+        choices = (range(math.floor(by) - slack, math.ceil(by) + slack + 1) if by else [0] for by in step)
+        for dx, dy in product(*choices):
             part = intersection(intersection(box, frame_of(self.new)), shifted(frame_of(self.old), dx, dy))
             if not area(part):
                 return np.zeros((0, 0), np.bool_), (0, 0, 0, 0)
@@ -71,6 +75,8 @@ class Shots:
             else:
                 mask = changed_mask(old, new, replace(self.tolerance, ignore=()))
             clear(mask, part, [*self.ignored, *(shifted(each, dx, dy) for each in self.ignored)])
+            if not mask.any():
+                return mask, part
             tries.append((mask, part))
         return min(tries, key=lambda each: np.count_nonzero(each[0]))
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias
 
 from pydantic import BaseModel, Field, ValidationError
 
@@ -126,6 +126,11 @@ class Node:
         both = (node for node in self.walk() if node.seen and node.twin and node.twin.seen)
         return any(not node.keeps_its_shape or math.dist(node.shift, self.shift) > 0.15 for node in both)
 
+    @property
+    def reworded(self) -> list["Node"]:
+        """The children whose text the other capture does not have."""
+        return [each for each in self.children if (each.text != each.twin.text if each.twin else each.words)]
+
     @cached_property
     def paints(self) -> bool:
         """Whether it has pixels of its own, apart from its children's."""
@@ -195,7 +200,7 @@ def _linked(sidecar: _Sidecar) -> list[Node]:
     for record in sidecar.nodes:
         parent = nodes[record.parent] if nodes else None
         siblings = parent.children if parent else []
-        linked = {
+        linked: dict[str, Any] = {
             "parent": parent,
             "index": len(siblings),
             "lines": record.lines or [record.box],

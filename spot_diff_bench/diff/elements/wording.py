@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from spot_diff_bench.core.messages import counted, one_line, visible
-from spot_diff_bench.diff.elements.edits import Change, changed_words
+from spot_diff_bench.diff.elements.edits import Change, Edit, changed_words
 from spot_diff_bench.diff.elements.tree import Node
 
 _NOUNS = {
@@ -28,7 +28,8 @@ def noun(node: Node) -> str:
         return noun(inner[0])
     if node.style.get("position") == "fixed" and not (node.noun or inner or node.is_picture):
         return "overlay"
-    return plain(node.noun or _NOUNS.get(node.tag, node.tag), 30)
+    tag = node.tag if len(node.tag) > 2 else f"<{node.tag}> element"
+    return plain(node.noun or _NOUNS.get(node.tag, tag), 30)
 
 
 def label(node: Node) -> str:
@@ -72,14 +73,19 @@ def in_hex(value: str) -> str:
     return _COLOUR.sub(digits, value)
 
 
-def by_side(change: Change) -> Change:
-    """A margin or a padding that changed on one side only goes by that side's name."""
-    old, new = (value.split() for value in change[1:])
-    if change.name not in ("margin", "padding") or "(" in change.before + change.after or not (old and new):
+def by_side(change: Change, edit: Edit) -> Change:
+    """A shorthand that changed on one side only goes by that side's name."""
+    old, new = (re.findall(r"[^\s(]+(?:\([^()]*\))?", value) for value in change[1:])
+    if change.name not in ("margin", "padding", "border-width", "border-color") or not (old and new):
         return change
     old, new = ([*parts, parts[1]] if len(parts) == 3 else parts * 4 for parts in (old, new))
+    # A side with no border still has a colour, that of the text.
+    of_text = edit.was.style.get("color"), edit.now.style.get("color")
+    start, dash, end = change.name.partition("-")
     sides = [
-        Change(f"{change.name}-{side}", a, b) for side, a, b in zip(_SIDES, old, new, strict=False) if a != b
+        Change(f"{start}-{side}{dash}{end}", before, after)
+        for side, before, after in zip(_SIDES, old, new, strict=False)
+        if before != after and (before, after) != of_text
     ]
     return sides[0] if len(sides) == 1 else change
 
