@@ -12,7 +12,7 @@ td { padding: 2px 8px } tr:nth-child(even) { background: #eee } canvas { display
 </style>"""
 CARDS = "".join(f'<div class="card">{name}</div>' for name in ("North", "East", "South", "West"))
 SHOP = f"""{STYLE}<h3>Shop <small id="clock">09:15</small></h3>
-<section><p id="total">Total 64.50</p><p>Ships <a href="#a">today</a> or <a href="#b">later</a></p></section>
+<section><p id="total">Total 64.50</p><p>Ships <a href="#a">today</a> or <a href="#b">later</a>.</p></section>
 <button>Pay now</button><canvas width="120" height="30"></canvas>
 <div class="cards">{CARDS}</div>
 <table>{"".join(f"<tr><td>Order {n}<td>{7 * n} boxes" for n in range(1, 5))}</table>"""
@@ -96,7 +96,7 @@ def causes(difference):
             "for (const row of $('table').rows) row.deleteCell(0)",
             ['4 cells (such as cell "Order 1") are gone'],
         ),
-        ("$('a').remove()", ['"Ships today or later" → "Ships or later"']),
+        ("$('a').remove()", ['"Ships today or later." → "Ships or later."']),
         ("$('.cards').style.gap = '20px'", ['div "North": gap 10px → 20px']),
         (f"{BANNER}; {DRAW}", ["canvas: content changed", 'div "Sale" appeared']),
         (

@@ -125,10 +125,6 @@ def _words(edit: Edit, name: str, many: bool, changes: Sequence[Change], details
             return f"{name} is {edit.now.size[0]:g} px wide, and was {edit.was.size[0]:g}"
     if edit.follows:
         return f"{name} took the style of {'their new places' if many else 'its new place'}"
-    if (
-        not many
-        and [each.name for each in changes] == ["text"]
-        and changes[0].after == " ".join(edit.now.words)
-    ):
+    if not many and [each.name for each in changes] == ["text"] and changes[0].after == edit.now.whole_text:
         return changes_in_words(changes)
     return f"{name}: {changes_in_words(changes)}"

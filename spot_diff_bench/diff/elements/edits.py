@@ -117,8 +117,10 @@ def _is_retold(was: Node, now: Node) -> bool:
 def _text_changes(was: Node, now: Node) -> Iterator[Change]:
     texts = [(child.twin, child) for child in now.children if child.is_text and child.twin]
     for old, new in [(was, now)] if _is_retold(was, now) else texts:
-        if old.words != new.words and all(node.seen for root in (old, new) for node in root.walk()):
-            before, after = " ".join(old.words), " ".join(new.words)
+        # Elements that only changed places are said to have done so.
+        differs = old.words != new.words if old.is_text else sorted(old.words) != sorted(new.words)
+        if differs and all(node.seen for root in (old, new) for node in root.walk()):
+            before, after = old.whole_text, new.whole_text
             if not any(_UNREADABLE in words for words in changed_words(before, after, 1)):
                 yield Change("text", before, after)
 

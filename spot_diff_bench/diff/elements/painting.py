@@ -8,6 +8,7 @@ from spot_diff_bench.diff.elements.tree import Node
 from spot_diff_bench.diff.geometry import intersection
 from spot_diff_bench.diff.result import PixelBox
 
+_SCROLLBAR = 17
 _SPILL = 3
 """How far, in CSS pixels, ink may reach beyond its box, as the tail of an italic letter does."""
 
@@ -66,7 +67,15 @@ def footprint(node: Node, change: Change, shots: Shots) -> list[PixelBox]:
         return _edges(node)
     if name.startswith("background"):
         return [shots.frame if node.is_page else node.pixels(margin=1)]
+    if name == "overflow":
+        return scrollbars(node, shots)
     return [] if change.is_of_layout else all_ink(node)
+
+
+def scrollbars(node: Node, shots: Shots) -> list[PixelBox]:
+    x1, y1, x2, y2 = box = shots.frame if node.is_page else node.pixels()
+    width = round(_SCROLLBAR * node.scale)
+    return _ring(box, (x1, y1, x2 - width, y2 - width))
 
 
 def _inherited_ink(node: Node, name: str) -> Iterator[PixelBox]:

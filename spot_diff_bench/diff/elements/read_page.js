@@ -125,7 +125,7 @@
   };
 
   const nodes = [], texts = [], styles = new Map(), rows = new Map();
-  let shot, masks;
+  let shot, masks, inWord = false;
 
   const addPaint = (paint) => {
     const [, top, , bottom] = overlap(paint.box, shot);
@@ -167,6 +167,7 @@
 
   const addText = (value, lines, css, at, parts) => {
     const node = { parent: at.parent, tag: "#text", box: around(lines), lines, clip: at.clip };
+    if (parts && inWord && /^\S/.test(value)) node.joined = true;
     nodes.push(node);
     const veiled = at.veiled || css.webkitTextSecurity !== "none";
     if (veiled || !meets(node.box, at.clip)) return void (node.unseen = true);
@@ -206,6 +207,7 @@
         }
         if (lines.length) addText(value, lines, css, at, run);
       }
+      inWord = /\S$/.test(value);
       run = [];
     };
     for (const child of children) {
@@ -274,6 +276,7 @@
 
   const visit = (element, outer) => {
     const tag = element.localName, css = outer.view.getComputedStyle(element), display = css.display;
+    if (tag === "br" || !/^(inline|contents|none)$/.test(display)) inWord = false;
     if (display === "none" || /^(script|style|noscript|br|wbr|x-pw-glass)$/.test(tag)) return;
     const unsure = restless.has(element) || restless.has(element.shadowRoot);
     if (display === "contents") return unsure ? (nodes[outer.parent].unread = true) 
@@ -295,6 +298,7 @@
       visitPseudo(element, "::before", box, at);
       visitChildren(element, css, at);
       visitPseudo(element, "::after", box, at);
+      inWord &&= display === "inline";
     } else if (node.style && element.contentDocument?.documentElement && Math.abs(box[2] - box[0] - element.offsetWidth) < 1) {
       const x = box[0] + element.clientLeft + parseFloat(css.paddingLeft), y = box[1] + element.clientTop + parseFloat(css.paddingTop);
       const view = element.contentWindow;
@@ -353,7 +357,7 @@
       }
       if (!holds(node.clip, box)) record.clip = inImage(node.clip);
       if (lines?.length > 1) record.lines = lines.map(inImage);
-      return Object.assign(record, { text, noun: node.noun });
+      return Object.assign(record, { text, joined: node.joined, noun: node.noun });
     });
     const inLines = (list) => list.map((each) => JSON.stringify(each)).join(",\n");
     return `{"format": 1, "image": "${image}", "scale": ${scale},\n"styles": [\n${inLines([...styles.keys()])}\n],\n` +

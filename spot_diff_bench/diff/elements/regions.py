@@ -27,7 +27,7 @@ def page_regions(before: Node, after: Node, shots: Shots, by_pixels: Sequence[Re
     displaced = layout.displaced_nodes(after, shots)
     reach = _proved(edits, {node for _, now in displaced for node in (now, *now.ancestors())}, shots)
     if before.size[0] != after.size[0] and displaced and all(edit.now is not after for edit in reach):
-        reach[Edit("resized", before, after)] = painting.growth(before, after)
+        reach[Edit("resized", before, after)] = painting.scrollbars(after, shots)
 
     # A pixel goes to the most specific region that can have changed it.
     regions = list(redrawn_pictures(after, list(reach), shots))

@@ -36,6 +36,7 @@ class _Record(BaseModel):
     lines: list[Box] = []
     style: int | None = None
     text: str = ""
+    joined: bool = False
     noun: str = ""
     hidden: bool = False
     unseen: bool = False
@@ -59,6 +60,8 @@ class Node:
     clip: Box | None
     lines: list[Box]
     text: str
+    joined: bool
+    """No space parts it from the text before, as with a comma after a link."""
     noun: str
     """What its class calls it, such as "card"."""
     hidden: bool
@@ -144,6 +147,10 @@ class Node:
     @cached_property
     def words(self) -> tuple[str, ...]:
         return (*self.text.split(), *(word for child in self.children for word in child.words))
+
+    @property
+    def whole_text(self) -> str:
+        return "".join(" " * (not node.joined) + node.text for node in self.walk() if node.text).lstrip()
 
     @cached_property
     def shape(self) -> int:

@@ -38,7 +38,7 @@ def label(node: Node) -> str:
         return "the page"
     if texts := [inner.text for inner in node.walk() if inner.text]:
         # The first text of a box is its title, but that of a sentence is only its start.
-        whole = " ".join(texts) if any(child.is_text for child in node.children) else texts[0]
+        whole = node.whole_text if any(child.is_text for child in node.children) else texts[0]
         return f"{noun(node)} {quote(whole, 32)}"
     home = node.parent
     named = (
