@@ -107,7 +107,8 @@ def _index(box: PixelBox) -> tuple[slice, slice]:
 
 def _is_displaced(region: Region) -> bool:
     """Whether other content stands at its place in the other image."""
-    return bool(region.details.get("pushed") or region.details.get("shifted"))
+    whole_element = region.wording and region.kind in ("appeared", "disappeared", "moved")
+    return bool(whole_element or region.details.get("pushed") or region.details.get("shifted"))
 
 
 def draw_overlay(before: Source, after: Source, difference: Difference) -> Image.Image:
@@ -150,7 +151,9 @@ def _labels(cause: Cause, count: int) -> list[str]:
     # The font has few letters beyond these, and a page may be in any language.
     words = [sentence] if in_full and (sentence.isascii() or not region.wording) else []
     words.append(name.replace("_", " "))
-    return [*(f"{cause.number} {text}" for text in words), str(cause.number)]
+    # A page's cause can start with a count.
+    number = f"{cause.number}." if region.wording else cause.number
+    return [*(f"{number} {text}" for text in words), str(cause.number)]
 
 
 def _free_place(
