@@ -37,7 +37,13 @@ class Row:
 
 ROWS = (
     Row("--help", "", 0, "", "--help", grows=False),
-    Row("generate", "api.generating:generate", 128, "cases", "generate --n {n} --seed {seed} --out {out}"),
+    Row(
+        "generate",
+        "api.generating:generate",
+        48,
+        "cases",
+        "generate --track count --n {n} --seed {seed} --out {out}",
+    ),
     Row("verify", "api.cases:verify", 511, "cases", "verify {inputs.cases}"),
     Row("audit", "api.cases:audit", 48, "cases", "audit {inputs.cases} --track relative_size"),
     Row(
