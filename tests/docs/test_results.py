@@ -62,7 +62,7 @@ def test_the_first_charts_lines_and_the_readmes_are_the_stored_runs(doc):
     assert_printed(block("README.md", "reads digits").text, printed)
 
 
-@pytest.mark.docs("README.md", "On pack:photos", "VPI")
+@pytest.mark.docs("README.md", "On pack:photos", "guessing earns")
 def test_the_readmes_other_lines_are_the_stored_runs(doc, cli):
     on_photos, on_lite = map(doc.text, doc.blocks)
     assert_printed(
