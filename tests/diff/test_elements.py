@@ -96,7 +96,8 @@ def causes(difference):
             "for (const row of $('table').rows) row.deleteCell(0)",
             ['4 cells (such as cell "Order 1") are gone'],
         ),
-        ("$('a').remove()", ['"Ships today or later." → "Ships or later."']),
+        ("$('a').remove()", ['link "today" is gone']),
+        ("$('p + p').innerHTML = 'Ships <a href=#b>soon</a>.'", ['"Ships today or later." → "Ships soon."']),
         ("$('.cards').style.gap = '20px'", ['div "North": gap 10px → 20px']),
         (f"{BANNER}; {DRAW}", ["canvas: content changed", 'div "Sale" appeared']),
         (

@@ -20,7 +20,9 @@ async function capturePage(page, path, options = {}) {
     throw new TypeError(`Only a PNG keeps every pixel. End ${path} with .png, and give no other type.`);
   }
   const { fullPage, clip, scale, style, animations } = options;
-  const reader = await page.evaluateHandle(`(${READ_PAGE})(${JSON.stringify({ fullPage, clip, scale, style, animations })})`);
+  const reader = await page.evaluateHandle(
+    `(${READ_PAGE})(${JSON.stringify({ fullPage, clip, scale, style, animations })})`,
+  );
   try {
     const image = await page.screenshot(options);
     const masked = (await Promise.all((options.mask ?? []).map((locator) => locator.elementHandles()))).flat();

@@ -16,6 +16,7 @@ _INHERITED |= {"border-collapse", "border-spacing"}
 OF_EDGES = "border-color", "border-style", "border-radius", "box-shadow", "outline"
 _OF_FILL = "background", "opacity", "filter", "backdrop", "fill", "stroke", "object", "list", "z-", "content"
 _OFFSETS = "top", "right", "bottom", "left"
+_OF_PLACE = {*_OFFSETS, "margin", "position", "float", "order", "transform", "vertical-align", "align-self"}
 _DEFAULTS = {**dict.fromkeys((*_OFFSETS, "z-index"), "auto"), "backdrop-filter": "none"}
 """Of the properties that are recorded only for a positioned element."""
 _UNREADABLE = "…"
@@ -33,16 +34,7 @@ class Change(NamedTuple):
 
     @property
     def is_of_place(self) -> bool:
-        return self.name in (
-            *_OFFSETS,
-            "margin",
-            "position",
-            "float",
-            "order",
-            "transform",
-            "vertical-align",
-            "align-self",
-        )
+        return self.name in _OF_PLACE
 
     @property
     def may_push(self) -> bool:
@@ -78,6 +70,7 @@ def find_edits(before: Node, after: Node, reordered: set[Node]) -> list[Edit]:
     edits = [*_absent(before, "disappeared"), *_absent(after, "appeared")]
     shuffled = {edit.now.parent for edit in edits} | {node.parent for node in reordered}
     shuffled |= {node.twin for node in shuffled if node}
+    quoted: set[Node] = set()
     for now in after.walk():
         if not (was := now.twin):
             continue
@@ -87,7 +80,10 @@ def find_edits(before: Node, after: Node, reordered: set[Node]) -> list[Edit]:
             continue
         changes = [change for change in _style_changes(was, now) if not _is_derived(change, was, now)]
         positional = [change for change in changes if _goes_with_its_place(change, now, shuffled)]
-        own = [*_text_changes(was, now), *(change for change in changes if change not in positional)]
+        texts = [] if now in quoted else list(_text_changes(was, now))
+        if texts and _is_retold(was, now):
+            quoted.update(now.walk())
+        own = [*texts, *(change for change in changes if change not in positional)]
         edits += [Edit("changed", was, now, part, part is positional) for part in (own, positional) if part]
     return edits
 
@@ -101,8 +97,10 @@ def _absent(node: Node, kind: Literal["appeared", "disappeared"]) -> Iterator[Ed
         yield Edit(kind, node, node)
     elif twin or any(inner.twin for inner in node.walk()):
         retold = twin and _is_retold(node, twin)
+        # Taking a link out of a sentence joins the texts on its two sides, and neither of those went.
+        joined = twin and _own_words(node) == _own_words(twin)
         for child in node.children:
-            if child.twin or not (retold and child.words):
+            if child.twin or not ((retold and child.words) or (joined and child.is_text)):
                 yield from _absent(child, kind)
     else:
         yield Edit(kind, node, node)
@@ -111,11 +109,18 @@ def _absent(node: Node, kind: Literal["appeared", "disappeared"]) -> Iterator[Ed
 def _is_retold(was: Node, now: Node) -> bool:
     """Whether its text is split in another way, as when a word is made bold. Its parts cannot be compared."""
     old, new = (sum(child.is_text for child in node.children) for node in (was, now))
-    return was.words == now.words or (old != new and min(old, new) > 0)
+    split = old != new and min(old, new) > 0 and _own_words(was) != _own_words(now)
+    return split or was.words == now.words
+
+
+def _own_words(node: Node) -> str:
+    return "".join("".join(child.words) for child in node.children if child.is_text)
 
 
 def _text_changes(was: Node, now: Node) -> Iterator[Change]:
     texts = [(child.twin, child) for child in now.children if child.is_text and child.twin]
+    if _own_words(was) == _own_words(now) and any(node.children for node in (*was.children, *now.children)):
+        return
     for old, new in [(was, now)] if _is_retold(was, now) else texts:
         # Elements that only changed places are said to have done so.
         differs = old.words != new.words if old.is_text else sorted(old.words) != sorted(new.words)
@@ -184,12 +189,9 @@ def _goes_with_its_place(change: Change, now: Node, shuffled: set[Node | None]) 
     for item in (now, *now.ancestors()):
         if item.twin and (parent := item.parent) in shuffled and parent and parent.twin:
             # Selectors such as :first-child and `h2 + p` space an item by its neighbours.
-            spaces = change.name.startswith(("margin", "padding", "border"))
-            if (
-                spaces
-                and item is now
-                and _neighbours(item.twin) != [each and (each.twin or each) for each in _neighbours(item)]
-            ):
+            beside = [each and (each.twin or each) for each in _neighbours(item)]
+            spaces = item is now and change.name.startswith(("margin", "padding", "border"))
+            if spaces and beside != _neighbours(item.twin):
                 return True
             old, old_index = parent.twin.children, item.twin.index
             from_end = item.index + len(old) - len(parent.children)

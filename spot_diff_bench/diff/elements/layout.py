@@ -47,8 +47,10 @@ def _slid(now: Node) -> bool:
 
 def stirred(edit: Edit) -> Iterator[Node]:
     """The nodes after within which an edit can move things: up to the first that kept its box."""
-    passes_through = any(change.name == "margin" for change in edit.changes)
     line = [edit.now, *edit.now.ancestors()] if edit.pushes else []
+    # A margin and a float reach beyond their parents.
+    passes_through = any(change.name == "margin" for change in edit.changes)
+    passes_through |= any(node.style.get("float", "none") != "none" for node in line)
     for depth, node in enumerate([each.twin for each in line] if edit.kind == "disappeared" else line):
         if node and node.twin:
             yield node

@@ -25,6 +25,8 @@ from spot_diff_bench.diff.geometry import (
 from spot_diff_bench.diff.result import PixelBox, Region
 
 _MOST_PARTS = 20
+_SPECK = 16
+"""In CSS pixels. So much can differ in a picture that only moved, as at its rounded corners."""
 _FAINT_AFTER_A_MOVE, _FAINT_BETWEEN_PIXELS = 12, 32
 """Of 255. What moved has another backdrop, and is smoothed anew if it landed between pixels."""
 
@@ -62,8 +64,8 @@ def redrawn_pictures(after: Node, edits: Sequence[Edit], shots: Shots) -> Iterat
                 )
         clear(mask, box, _passing(now, nodes))
         mask &= shots.left[window(box)]
-        shots.left[window(box)] &= ~mask
-        if count := int(np.count_nonzero(mask)):
+        if (count := int(np.count_nonzero(mask))) > any(now.shift) * _SPECK * now.scale**2:
+            shots.left[window(box)] &= ~mask
             box, name = shifted(bounds(mask), *box[:2]), label(now)
             yield Region(box, "content_changed", count, {"element": name}, wording=f"{name}: content changed")
 

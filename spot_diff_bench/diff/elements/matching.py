@@ -42,6 +42,15 @@ def _pair(was: Node, now: Node, reordered: set[Node]) -> None:
     for (old_start, new_start), (old_end, new_end) in pairwise(fences):
         between = old[old_start + 1 : old_end], new[new_start + 1 : new_end]
         pairs += _aligned(*([node for node in side if node not in taken] for side in between))
+    # What is gone from one place and new in another, with the same content, has only moved.
+    taken.update(node for pair in pairs for node in pair)
+    spare = defaultdict(list)
+    for node in (node for node in old if node not in taken and node.shows):
+        spare[_content(node)].append(node)
+    for node in new:
+        if node not in taken and node.shows and spare[_content(node)]:
+            pairs.append((spare[_content(node)].pop(0), node))
+            reordered.add(node)
     for pair in pairs:
         _pair(*pair, reordered)
 

@@ -1,45 +1,54 @@
-// Runs in the page, just before the screenshot. Its `read` then lists what the screenshot shows.
-(options) => {
+function watchPage(options) {
+  // This runs in the page, just before the screenshot. Its `read` then lists what the screenshot shows.
   const names = (text) => text.trim().split(/\s+/);
   // Reading properties is most of the cost, so each group is read only where it can matter.
-  const GROUPS = Object.fromEntries(Object.entries({
-    always: "opacity filter color letter-spacing text-transform text-decoration-line text-shadow",
-    font: "font-family font-size font-weight font-style line-height",
-    block: "overflow float text-align white-space",
-    inline: "vertical-align",
-    container: "gap justify-content align-items flex-direction flex-wrap",
-    item: "order flex-grow align-self z-index",
-    positioned: "z-index backdrop-filter",
-    border: "border-style border-color",
-    outline: "outline outline-offset",
-    pictured: "background-size background-position",
-    corners: "border-radius",
-    "list-item": "list-style-type",
-    table: "border-collapse border-spacing",
-    svg: "fill stroke",
-    img: "object-fit",
-    spacing: "margin padding",
-    sizing: "width height min-width max-width min-height transform",
-    offsets: "top right bottom left",
-    grid: "grid-template-columns",
-  }).map(([group, list]) => [group, names(list)]));
+  const GROUPS = Object.fromEntries(
+    Object.entries({
+      always: "opacity filter color letter-spacing text-transform text-decoration-line text-shadow",
+      font: "font-family font-size font-weight font-style line-height",
+      block: "overflow float text-align white-space",
+      inline: "vertical-align",
+      container: "gap justify-content align-items flex-direction flex-wrap",
+      item: "order flex-grow align-self z-index",
+      positioned: "z-index backdrop-filter",
+      border: "border-style border-color",
+      outline: "outline outline-offset",
+      pictured: "background-size background-position",
+      corners: "border-radius",
+      "list-item": "list-style-type",
+      table: "border-collapse border-spacing",
+      svg: "fill stroke",
+      img: "object-fit",
+      spacing: "margin padding",
+      sizing: "width height min-width max-width min-height transform",
+      offsets: "top right bottom left",
+      grid: "grid-template-columns",
+    }).map(([group, list]) => [group, names(list)]),
+  );
   // getComputedStyle gives these as laid out, so that `auto` would seem to change whenever a neighbour does.
   const AS_SPECIFIED = new Set(names("spacing sizing offsets grid"));
   const LEADING = names("display position background-color background-image border-width box-shadow");
-  const PICTURES = new Set(names("img svg canvas video audio embed object iframe frame input select textarea progress meter"));
-  const NOUNS = /(?:^|[\s_-])(card|badge|alert|banner|modal|overlay|backdrop|toast|tooltip|sidebar|avatar|icon)(?:\s|$)/;
+  const PICTURES = new Set(
+    names("img svg canvas video audio embed object iframe frame input select textarea progress meter"),
+  );
+  const NOUNS =
+    /(?:^|[\s_-])(card|badge|alert|banner|modal|overlay|backdrop|toast|tooltip|sidebar|avatar|icon)(?:\s|$)/;
   const EVERYWHERE = [-1e9, -1e9, 1e9, 1e9];
   const IN_FLOW = -0.5; // Paints above a negative z-index, and below all that is positioned.
   const ROW = 64;
 
-  const rootsOf = (root) => [root, ...[...root.querySelectorAll("*")].flatMap((element) => {
-    const inner = element.shadowRoot ?? element.contentDocument;
-    return inner ? rootsOf(inner) : [];
-  })];
+  const rootsOf = (root) => [
+    root,
+    ...[...root.querySelectorAll("*")].flatMap((element) => {
+      const inner = element.shadowRoot ?? element.contentDocument;
+      return inner ? rootsOf(inner) : [];
+    }),
+  ];
   const roots = rootsOf(document);
 
   // What changes between now and `read` may differ from the screenshot, so nothing is recorded of it.
-  const restless = new Set(), scrolled = [scrollX, scrollY].join();
+  const restless = new Set(),
+    scrolled = [scrollX, scrollY].join();
   const noteAnimations = () => {
     for (const animation of roots.flatMap((root) => root.getAnimations())) {
       if (animation.playState === "running") restless.add(animation.effect?.target);
@@ -47,9 +56,10 @@
   };
   const noteMutations = (records) => {
     for (const { type, target, attributeName, addedNodes, removedNodes } of records) {
-      const byPlaywright = type === "childList"
-        ? [...addedNodes, ...removedNodes].every((node) => /^(style|x-pw-glass)$/.test(node.localName))
-        : attributeName === "style" && target.matches("input, textarea, [contenteditable]");
+      const byPlaywright =
+        type === "childList"
+          ? [...addedNodes, ...removedNodes].every((node) => /^(style|x-pw-glass)$/.test(node.localName))
+          : attributeName === "style" && target.matches("input, textarea, [contenteditable]");
       if (!byPlaywright) restless.add(type === "characterData" ? target.parentNode : target);
     }
   };
@@ -76,10 +86,11 @@
   const meets = (a, b) => a[0] < b[2] && b[0] < a[2] && a[1] < b[3] && b[1] < a[3];
   const holds = (a, b) => a[0] <= b[0] && a[1] <= b[1] && a[2] >= b[2] && a[3] >= b[3];
   const boxOf = (rect, [x, y]) => [rect.left + x, rect.top + y, rect.right + x, rect.bottom + y];
-  const around = (boxes) => boxes.reduce((a, b) =>
-    [Math.min(a[0], b[0]), Math.min(a[1], b[1]), Math.max(a[2], b[2]), Math.max(a[3], b[3])]);
+  const around = (boxes) =>
+    boxes.reduce((a, b) => [Math.min(a[0], b[0]), Math.min(a[1], b[1]), Math.max(a[2], b[2]), Math.max(a[3], b[3])]);
 
-  const colours = new Map(), palette = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
+  const colours = new Map(),
+    palette = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
   const rgba = (colour) => {
     if (!colours.has(colour)) {
       palette.clearRect(0, 0, 1, 1);
@@ -93,7 +104,8 @@
   const knownStyles = new Map();
   const styleOf = (css, element, tag, display, parentDisplay) => {
     const values = [display, css.position, css.backgroundColor, css.backgroundImage, css.borderWidth, css.boxShadow];
-    const [, position, fill, image, border, shadow] = values, groups = ["always", "font", "spacing"];
+    const [, position, fill, image, border, shadow] = values,
+      groups = ["always", "font", "spacing"];
     if (display !== "inline" || PICTURES.has(tag)) groups.push("block", "sizing");
     if (/^inline|cell/.test(display)) groups.push("inline");
     if (/flex|grid/.test(display)) groups.push("container");
@@ -105,7 +117,8 @@
     if (border !== "0px") groups.push("border");
     if (image !== "none") groups.push("pictured");
     if (css.outlineStyle !== "none") groups.push("outline");
-    if (rgba(fill)[3] || border !== "0px" || image !== "none" || shadow !== "none" || PICTURES.has(tag)) groups.push("corners");
+    if (rgba(fill)[3] || border !== "0px" || image !== "none" || shadow !== "none" || PICTURES.has(tag))
+      groups.push("corners");
 
     const specified = element?.computedStyleMap?.();
     for (const group of groups) {
@@ -124,8 +137,13 @@
     return knownStyles.get(key);
   };
 
-  const nodes = [], texts = [], styles = new Map(), rows = new Map();
-  let shot, masks, inWord = false;
+  const nodes = [],
+    texts = [],
+    styles = new Map(),
+    rows = new Map();
+  let shot,
+    masks,
+    inWord = false;
 
   const addPaint = (paint) => {
     const [, top, , bottom] = overlap(paint.box, shot);
@@ -137,13 +155,15 @@
     const at = a.layer.findIndex((level, index) => level !== b.layer[index]);
     return at < 0 ? a.order > b.order : a.layer[at] > b.layer[at];
   };
-  const paintsAt = (box) => (rows.get(Math.floor((box[1] + box[3]) / 2 / ROW)) ?? []).filter((paint) => meets(paint.box, box));
+  const paintsAt = (box) =>
+    (rows.get(Math.floor((box[1] + box[3]) / 2 / ROW)) ?? []).filter((paint) => meets(paint.box, box));
 
   const isLegible = ([x1, y1, x2, y2], text) => {
     // A line's box is taller than its letters, and may well reach into a neighbour.
     const core = [x1 + 1, y1 + (y2 - y1) / 3, x2 - 1, y2 - (y2 - y1) / 3];
     if (y2 - y1 < 4 || !holds(text.clip, core)) return false;
-    let ground, through = text.ink[3] / 255 * text.opacity;
+    let ground,
+      through = (text.ink[3] / 255) * text.opacity;
     for (const paint of paintsAt(core)) {
       if (isAbove(paint, text)) through *= 1 - paint.alpha;
       else if (paint.alpha > 0.1 && (!ground || isAbove(paint, ground))) ground = paint;
@@ -157,12 +177,17 @@
     const { parts, range, origin, lines, value } = text;
     if (lines.every((line) => isLegible(line, text))) return value;
     if (!parts || !lines.some((line) => meets(line, text.clip))) return "…";
-    return parts.map((part) => part.data.replace(/\S+/g, (word, start) => {
-      range.setStart(part, start);
-      range.setEnd(part, start + word.length);
-      const boxes = [...range.getClientRects()].map((rect) => boxOf(rect, origin));
-      return boxes.length && boxes.every((box) => isLegible(box, text)) ? word : "…";
-    })).join("").replace(/…(\s*…)+/g, "…");
+    return parts
+      .map((part) =>
+        part.data.replace(/\S+/g, (word, start) => {
+          range.setStart(part, start);
+          range.setEnd(part, start + word.length);
+          const boxes = [...range.getClientRects()].map((rect) => boxOf(rect, origin));
+          return boxes.length && boxes.every((box) => isLegible(box, text)) ? word : "…";
+        }),
+      )
+      .join("")
+      .replace(/…(\s*…)+/g, "…");
   };
 
   const addText = (value, lines, css, at, parts) => {
@@ -172,22 +197,39 @@
     const veiled = at.veiled || css.webkitTextSecurity !== "none";
     if (veiled || !meets(node.box, at.clip)) return void (node.unseen = true);
     // Text whose fill is transparent may be filled by its background.
-    const ink = css.webkitTextFillColor, filled = !rgba(ink)[3] && css.backgroundClip === "text";
+    const ink = css.webkitTextFillColor,
+      filled = !rgba(ink)[3] && css.backgroundClip === "text";
     const { clip, opacity, layer, range, origin } = at;
-    texts.push({ node, value, lines, parts, clip, opacity, layer, range, origin, order: nodes.length,
-      ink: rgba(filled ? "gray" : ink) });
+    texts.push({
+      node,
+      value,
+      lines,
+      parts,
+      clip,
+      opacity,
+      layer,
+      range,
+      origin,
+      order: nodes.length,
+      ink: rgba(filled ? "gray" : ink),
+    });
   };
 
   const fieldText = (field, tag) => {
     if (tag === "select") return field.multiple || field.size > 1 ? null : field.selectedOptions[0]?.label;
-    const plain = tag === "textarea" || (tag === "input" && /^(text|search|email|tel|url|number|button|submit|reset)$/.test(field.type));
+    const plain =
+      tag === "textarea" ||
+      (tag === "input" && /^(text|search|email|tel|url|number|button|submit|reset)$/.test(field.type));
     if (!plain || /password|one-time-code|cc-/.test(field.autocomplete)) return null;
-    return field.scrollWidth <= field.clientWidth + 1 && field.scrollHeight <= field.clientHeight + 1 ? field.value : null;
+    return field.scrollWidth <= field.clientWidth + 1 && field.scrollHeight <= field.clientHeight + 1
+      ? field.value
+      : null;
   };
 
   const visitChildren = (element, css, at) => {
     const assigned = element.assignedNodes?.() ?? [];
-    let children = assigned, run = [];
+    let children = assigned,
+      run = [];
     // Stepping from sibling to sibling is several times quicker than `childNodes`.
     let child = assigned.length ? null : (element.shadowRoot ?? element).firstChild;
     for (; child; child = child.nextSibling) children.push(child);
@@ -200,7 +242,8 @@
         for (const part of run) {
           at.range.selectNodeContents(part);
           for (const rect of at.range.getClientRects()) {
-            const box = boxOf(rect, at.origin), last = lines.at(-1);
+            const box = boxOf(rect, at.origin),
+              last = lines.at(-1);
             if (last?.[1] === box[1]) lines[lines.length - 1] = around([last, box]);
             else if (rect.width) lines.push(box);
           }
@@ -212,21 +255,37 @@
     };
     for (const child of children) {
       if (child.nodeType === Node.TEXT_NODE) run.push(child);
-      else if (child.nodeType === Node.ELEMENT_NODE) run.length && endRun(), visit(child, at);
+      else if (child.nodeType === Node.ELEMENT_NODE) (run.length && endRun(), visit(child, at));
     }
     if (run.length) endRun();
   };
 
   // Adds the node, and returns the surroundings of its children.
   const enter = (node, css, style, outer, onTop) => {
-    const { position } = style, order = nodes.push(node);
+    const { position } = style,
+      order = nodes.push(node);
     const { view, origin, range, clip, stack, layer, absolute, fixed, veiled } = outer;
-    const at = { view, origin, range, clip, stack, layer, absolute, fixed, veiled, parent: order - 1, display: style.display,
-      opacity: outer.opacity * style.opacity, overflow: style.overflow ?? "visible", visible: css.visibility === "visible" };
+    const at = {
+      view,
+      origin,
+      range,
+      clip,
+      stack,
+      layer,
+      absolute,
+      fixed,
+      veiled,
+      parent: order - 1,
+      display: style.display,
+      opacity: outer.opacity * style.opacity,
+      overflow: style.overflow ?? "visible",
+      visible: css.visibility === "visible",
+    };
     if (position === "absolute") at.clip = outer.absolute.clip;
     if (position === "fixed") at.clip = outer.fixed.clip;
     if (onTop) at.clip = shot;
-    const transformed = (style.transform ?? "none") !== "none", z = parseInt(style["z-index"]);
+    const transformed = (style.transform ?? "none") !== "none",
+      z = parseInt(style["z-index"]);
     const stacks = onTop || transformed || !isNaN(z) || style.opacity < 1 || /fixed|sticky/.test(position);
     if (stacks || position !== "static") {
       const level = onTop ? [1e10, order] : [...outer.stack, z || 0, order];
@@ -234,22 +293,33 @@
       if (stacks) at.stack = level;
     }
     // Under these, boxes do not tell which words can be read.
-    at.veiled ||= css.clipPath !== "none" || css.maskImage !== "none" || /blur|opacity|image/.test(style.filter) ||
-      (/absolute|fixed/.test(position) && css.clip !== "auto") || (transformed && /matrix3d|rotate[XY3]/.test(style.transform));
+    at.veiled ||=
+      css.clipPath !== "none" ||
+      css.maskImage !== "none" ||
+      /blur|opacity|image/.test(style.filter) ||
+      (/absolute|fixed/.test(position) && css.clip !== "auto") ||
+      (transformed && /matrix3d|rotate[XY3]/.test(style.transform));
 
     node.clip = at.clip;
     if (!at.visible || !at.opacity) node.hidden = true;
     else if (!meets(node.box, at.clip) && !holds(at.clip, node.box)) node.unseen = true;
     else {
-      const fill = rgba(style["background-color"]), blurs = (style["backdrop-filter"] ?? "none") !== "none";
-      const pictured = PICTURES.has(node.tag) || (style["background-image"] !== "none" && css.backgroundClip !== "text");
+      const fill = rgba(style["background-color"]),
+        blurs = (style["backdrop-filter"] ?? "none") !== "none";
+      const pictured =
+        PICTURES.has(node.tag) || (style["background-image"] !== "none" && css.backgroundClip !== "text");
       Object.assign(node, { style, layer: at.layer, order });
       if (!node.boxless && (fill[3] || pictured || blurs)) {
         // The page's own background fills the window, whatever the size of its box.
         const whole = node.tag === "html" || node.tag === "body";
-        addPaint({ box: overlap(whole ? EVERYWHERE : node.box, at.clip), layer: whole ? [...outer.stack, -1e10] : at.layer, order,
-          alpha: at.opacity * (pictured || blurs ? 1 : fill[3] / 255), colour: !pictured && fill[3] === 255 && fill,
-          solid: fill[3] === 255 && at.opacity === 1 });
+        addPaint({
+          box: overlap(whole ? EVERYWHERE : node.box, at.clip),
+          layer: whole ? [...outer.stack, -1e10] : at.layer,
+          order,
+          alpha: at.opacity * (pictured || blurs ? 1 : fill[3] / 255),
+          colour: !pictured && fill[3] === 255 && fill,
+          solid: fill[3] === 255 && at.opacity === 1,
+        });
       }
     }
     const ofWindow = node.tag === "html" || (node.tag === "body" && outer.overflow === "visible");
@@ -268,21 +338,28 @@
     const style = { ...styleOf(css, null, tag, css.display, at.display), content };
     const placed = /absolute|fixed/.test(style.position);
     if (placed) {
-      const [x, y] = at[style.position].box, [left, top, width, height] = [css.left, css.top, css.width, css.height].map(parseFloat);
+      const [x, y] = at[style.position].box,
+        [left, top, width, height] = [css.left, css.top, css.width, css.height].map(parseFloat);
       if (!isNaN(left + top + width + height)) box = [x + left, y + top, x + left + width, y + top + height];
     }
     enter({ parent: at.parent, tag, box, boxless: !placed }, css, style, at, tag === "::backdrop");
   };
 
   const visit = (element, outer) => {
-    const tag = element.localName, css = outer.view.getComputedStyle(element), display = css.display;
+    const tag = element.localName,
+      css = outer.view.getComputedStyle(element),
+      display = css.display;
     if (tag === "br" || !/^(inline|contents|none)$/.test(display)) inWord = false;
     if (display === "none" || /^(script|style|noscript|br|wbr|x-pw-glass)$/.test(tag)) return;
     const unsure = restless.has(element) || restless.has(element.shadowRoot);
-    if (display === "contents") return unsure ? (nodes[outer.parent].unread = true) 
-      : visitChildren(element, css, { ...outer, visible: css.visibility === "visible" });
-    const box = boxOf(element.getBoundingClientRect(), outer.origin), node = { parent: outer.parent, tag, box };
-    if (unsure || masks.some((mask) => holds(mask, box))) return void nodes.push({ ...node, unseen: true, unread: true });
+    if (display === "contents")
+      return unsure
+        ? (nodes[outer.parent].unread = true)
+        : visitChildren(element, css, { ...outer, visible: css.visibility === "visible" });
+    const box = boxOf(element.getBoundingClientRect(), outer.origin),
+      node = { parent: outer.parent, tag, box };
+    if (unsure || masks.some((mask) => holds(mask, box)))
+      return void nodes.push({ ...node, unseen: true, unread: true });
     const style = styleOf(css, element, tag, display, outer.display);
     const onTop = /absolute|fixed/.test(style.position) && element.matches(":modal, :popover-open");
     if (onTop) visitPseudo(element, "::backdrop", box, outer);
@@ -299,8 +376,13 @@
       visitChildren(element, css, at);
       visitPseudo(element, "::after", box, at);
       inWord &&= display === "inline";
-    } else if (node.style && element.contentDocument?.documentElement && Math.abs(box[2] - box[0] - element.offsetWidth) < 1) {
-      const x = box[0] + element.clientLeft + parseFloat(css.paddingLeft), y = box[1] + element.clientTop + parseFloat(css.paddingTop);
+    } else if (
+      node.style &&
+      element.contentDocument?.documentElement &&
+      Math.abs(box[2] - box[0] - element.offsetWidth) < 1
+    ) {
+      const x = box[0] + element.clientLeft + parseFloat(css.paddingLeft),
+        y = box[1] + element.clientTop + parseFloat(css.paddingTop);
       const view = element.contentWindow;
       visitWindow(view, [x, y], overlap(at.clip, [x, y, x + view.innerWidth, y + view.innerHeight]), at);
     } else {
@@ -311,29 +393,49 @@
   };
 
   const visitWindow = (view, origin, clip, outer) => {
-    const [x, y] = origin, frame = (left, top) => ({ clip, box: [left, top, left + view.innerWidth, top + view.innerHeight] });
-    const stack = outer.layer ? [...outer.layer, nodes.length] : [], root = view.document.documentElement;
+    const [x, y] = origin,
+      frame = (left, top) => ({ clip, box: [left, top, left + view.innerWidth, top + view.innerHeight] });
+    const stack = outer.layer ? [...outer.layer, nodes.length] : [],
+      root = view.document.documentElement;
     const scheme = view.getComputedStyle(root).colorScheme;
-    const dark = /dark/.test(scheme) && (!/light/.test(scheme) || view.matchMedia("(prefers-color-scheme: dark)").matches);
+    const dark =
+      /dark/.test(scheme) && (!/light/.test(scheme) || view.matchMedia("(prefers-color-scheme: dark)").matches);
     addPaint({ box: clip, layer: [...stack, -2e10], order: 0, alpha: 1, colour: rgba(dark ? "#121212" : "white") });
-    visit(root, { ...outer, view, origin, clip, stack, layer: [...stack, IN_FLOW], range: view.document.createRange(),
-      absolute: frame(x - view.scrollX, y - view.scrollY), fixed: frame(x, y) });
+    visit(root, {
+      ...outer,
+      view,
+      origin,
+      clip,
+      stack,
+      layer: [...stack, IN_FLOW],
+      range: view.document.createRange(),
+      absolute: frame(x - view.scrollX, y - view.scrollY),
+      fixed: frame(x, y),
+    });
   };
 
   const read = (image, maskRects) => {
     noteMutations(observer.takeRecords());
     noteAnimations();
-    const { fullPage, clip } = options, root = document.documentElement, zoom = fullPage ? 1 : visualViewport.scale;
+    const { fullPage, clip } = options,
+      root = document.documentElement,
+      zoom = fullPage ? 1 : visualViewport.scale;
     const scale = zoom * (options.scale === "css" ? 1 : devicePixelRatio);
     const [x, y] = fullPage ? [-scrollX, -scrollY] : [visualViewport.offsetLeft, visualViewport.offsetTop];
     const extent = (name) => Math.max(root[name], document.body?.[name] ?? 0);
     shot = fullPage
       ? [x, y, x + extent("scrollWidth"), y + extent("scrollHeight")]
       : [x, y, x + innerWidth, y + innerHeight];
-    if (clip) shot = overlap(shot, [x + clip.x, y + clip.y, x + clip.x + clip.width / zoom, y + clip.y + clip.height / zoom]);
+    if (clip)
+      shot = overlap(shot, [x + clip.x, y + clip.y, x + clip.x + clip.width / zoom, y + clip.y + clip.height / zoom]);
     if (scrolled !== [scrollX, scrollY].join()) restless.add(root);
 
-    masks = maskRects.map((mask) => [mask.x - 0.5, mask.y - 0.5, mask.x + mask.width + 0.5, mask.y + mask.height + 0.5]);
+    masks = maskRects.map((mask) => [
+      mask.x - 0.5,
+      mask.y - 0.5,
+      mask.x + mask.width + 0.5,
+      mask.y + mask.height + 0.5,
+    ]);
     for (const box of masks) addPaint({ box, layer: [2e10], order: 0, alpha: 1, solid: true });
     visitWindow(window, [0, 0], shot, { parent: -1, opacity: 1 });
     for (const text of texts) {
@@ -344,12 +446,27 @@
 
     const inImage = (box) => box.map((edge, side) => Math.round((edge - shot[side % 2]) * scale * 64) / 64);
     const records = nodes.map((node) => {
-      const { parent, tag, box, lines, text, hidden } = node, within = node.clip && overlap(box, node.clip);
-      const covered = node.style && paintsAt(within).some((paint) => paint.solid && holds(paint.box, within) &&
-        isAbove(paint, node) && !(paint.order > node.order && isInside(paint.order - 1, node.order - 1)));
+      const { parent, tag, box, lines, text, hidden } = node,
+        within = node.clip && overlap(box, node.clip);
+      const covered =
+        node.style &&
+        paintsAt(within).some(
+          (paint) =>
+            paint.solid &&
+            holds(paint.box, within) &&
+            isAbove(paint, node) &&
+            !(paint.order > node.order && isInside(paint.order - 1, node.order - 1)),
+        );
       // The width of a text would give away its length.
       const place = tag === "#text" && node.unseen ? nodes[parent].box : box;
-      const record = { parent, tag, box: inImage(place), hidden, unseen: node.unseen || covered || undefined, unread: node.unread };
+      const record = {
+        parent,
+        tag,
+        box: inImage(place),
+        hidden,
+        unseen: node.unseen || covered || undefined,
+        unread: node.unread,
+      };
       if (hidden || record.unseen) return record;
       if (node.style) {
         if (!styles.has(node.style)) styles.set(node.style, styles.size);
@@ -360,8 +477,10 @@
       return Object.assign(record, { text, joined: node.joined, noun: node.noun });
     });
     const inLines = (list) => list.map((each) => JSON.stringify(each)).join(",\n");
-    return `{"format": 1, "image": "${image}", "scale": ${scale},\n"styles": [\n${inLines([...styles.keys()])}\n],\n` +
-      `"nodes": [\n${inLines(records)}\n]}\n`;
+    return (
+      `{"format": 1, "image": "${image}", "scale": ${scale},\n"styles": [\n${inLines([...styles.keys()])}\n],\n` +
+      `"nodes": [\n${inLines(records)}\n]}\n`
+    );
   };
   const isInside = (inner, outer) => inner === outer || (inner > outer && isInside(nodes[inner].parent, outer));
 

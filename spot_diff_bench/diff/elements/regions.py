@@ -61,12 +61,11 @@ def _proved(edits: list[Edit], around_moves: set[Node], shots: Shots) -> dict[Ed
     smaller: list[PixelBox] = []
     for edit in sorted(edits, key=lambda edit: (edit.kind == "changed", math.prod(edit.now.size))):
         moved_ink = not around_moves.isdisjoint(layout.stirred(edit))
-        of_layout = [
-            each for each in edit.changes if each.is_of_layout and layout.took_effect(edit.now, each)
-        ]
-        of_paint = [each for each in edit.changes if not each.is_of_layout]
-        edit.changes = of_layout * moved_ink + [
-            each for each in of_paint if painting.shows(edit, each, smaller, shots)
+        edit.changes = [
+            change
+            for change in edit.changes
+            if (change.is_of_layout and moved_ink and layout.took_effect(edit.now, change))
+            or (not change.is_of_layout and painting.shows(edit, change, smaller, shots))
         ]
         places = _reach(edit, shots)
         if edit.changes or (edit.kind != "changed" and shots.touched(places)):
@@ -78,7 +77,10 @@ def _proved(edits: list[Edit], around_moves: set[Node], shots: Shots) -> dict[Ed
 def _reach(edit: Edit, shots: Shots) -> list[PixelBox]:
     sides = dict.fromkeys((edit.was, edit.now))
     if edit.kind != "changed" or edit.carries_its_content:
-        return [box for node in sides for box in painting.all_ink(node)]
+        # A text that was split or joined to make room for it is a part of it.
+        beside = (each for node in sides for each in (node.parent or node).children if edit.was is edit.now)
+        joined = [each for each in beside if each.is_text and not each.twin]
+        return [box for node in (*sides, *joined) for box in painting.all_ink(node)]
     boxes = [
         box for change in edit.changes for node in sides for box in painting.footprint(node, change, shots)
     ]
@@ -118,11 +120,8 @@ def _in_order(regions: Sequence[Region], pushers: Sequence[Region]) -> list[Regi
         (each for each in causes if each is not lead), key=lambda region: (region.box[1], region.box[0])
     )
     pushed = [region for region in effects if region.kind == "moved"]
-    if (
-        list(pushers) == [lead]
-        and pushed
-        and 2 * pushed[0].changed_pixels > sum(each.changed_pixels for each in pushed)
-    ):
+    counts = [region.changed_pixels for region in pushed]
+    if list(pushers) == [lead] and counts and counts[0] > sum(counts[1:]):
         lead = replace(lead, wording=f"{lead.wording}; {pushed[0].wording}")
     return [lead, *rest, *effects]
 
