@@ -122,3 +122,10 @@ def in_any_channel(marked: Pixels) -> Pixels:
     if marked.shape[2] == 3:
         return cv2.cvtColor(marked, cv2.COLOR_RGB2GRAY)
     return np.asarray(marked.view(np.uint32)[..., 0] != 0)
+
+
+def grey_of(image: Pixels) -> Pixels:
+    """With alpha, which is premultiplied, on a middle grey."""
+    if image.shape[2] == 3:
+        return cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
+    return cv2.add(cv2.cvtColor(image, cv2.COLOR_RGBA2GRAY), ~image[..., 3] // 2)

@@ -14,6 +14,7 @@ from spot_diff_bench.diff.geometry import (
     Pixels,
     bounds,
     frame_of,
+    grey_of,
     in_any_channel,
     intersection,
     padded,
@@ -45,7 +46,7 @@ _MOST_HALO = 0.025
 def beyond_smoothing(before: Pixels, after: Pixels, changed: Mask) -> tuple[Mask, Mask]:
     """Of the changed pixels, those that are not smoothing, and those that did not just slide across."""
     colours = for_analysis(before), for_analysis(after)
-    old, new = map(_grey, colours)
+    old, new = map(grey_of, colours)
     contrast = cv2.max(_contrast(old), _contrast(new))
     counted = changed & _is_new_colour(*colours)
     # Sliding is the commonest smoothing and the quickest to test, so the full fit gets only what it leaves.
@@ -127,10 +128,3 @@ def _ranges(image: Pixels) -> tuple[Pixels, Pixels]:
 
 def _contrast(grey: Pixels) -> Pixels:
     return cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((7, 9), np.uint8))
-
-
-def _grey(image: Pixels) -> Pixels:
-    """With alpha, which is premultiplied, on a middle grey."""
-    if image.shape[2] == 3:
-        return cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
-    return cv2.add(cv2.cvtColor(image, cv2.COLOR_RGBA2GRAY), ~image[..., 3] // 2)

@@ -12,6 +12,8 @@ from spot_diff_bench.diff.pixels import changed_mask
 from spot_diff_bench.diff.result import Kind, PixelBox, Property, Region
 from spot_diff_bench.diff.tolerance import Tolerance
 
+_AROUND = np.ones((3, 3), np.uint8)
+
 
 @dataclass(frozen=True, slots=True)
 class Prediction:
@@ -36,21 +38,28 @@ class Prediction:
         if not self.redrawn:
             return False
         images = self.predicted, self.actual
-        if _letters_slid(*images, self.slack) and _letters_slid(*images[::-1], self.slack):
+        # Quick, and most that are wrong fail it.
+        if not _is_within_a_pixel(*images, self.slack, _AROUND):
+            return False
+        if _letters_slid(*images, self.slack) and _letters_slid(self.actual, self.predicted, self.slack):
             return True
         return not changed_mask(*images, Tolerance(min(1, self.slack / 255), ignore_antialiasing=True)).any()
 
 
+def _is_within_a_pixel(source: Pixels, target: Pixels, slack: int, neighbours: Pixels) -> bool:
+    least, most = cv2.erode(source, neighbours), cv2.dilate(source, neighbours)
+    # Where two strokes come to touch, a pixel is darker than either made it.
+    blend = slack + cv2.norm(least, most, cv2.NORM_INF) / 3
+    return cv2.norm(cv2.min(cv2.max(target, least), most), target, cv2.NORM_INF) <= blend
+
+
 def _letters_slid(source: Pixels, target: Pixels, slack: int) -> bool:
     """Whether each column is one from at most a pixel away. Browsers round each letter's place by itself."""
-    beside = np.ones((1, 3), np.uint8)
-    least, most = cv2.erode(source, beside), cv2.dilate(source, beside)
-    # Where two letters touch, a column or two is a blend of both.
-    blend = slack + int(cv2.norm(least, most, cv2.NORM_INF)) // 3
-    if differs(cv2.min(cv2.max(target, least), most), target, blend).any():
+    if not _is_within_a_pixel(source, target, slack, _AROUND[:1]):
         return False
     wider, width = cv2.copyMakeBorder(source, 0, 0, 1, 1, cv2.BORDER_REPLICATE), source.shape[1]
     new = np.all([differs(wider[:, x : x + width], target, slack).any(axis=0) for x in range(3)], axis=0)
+    # A column or two may be a blend of two letters.
     return not (new[:-2] & new[1:-1] & new[2:]).any()
 
 

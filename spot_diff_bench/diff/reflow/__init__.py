@@ -8,7 +8,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-import cv2
 import numpy as np
 
 from spot_diff_bench.diff.decoding import for_analysis
@@ -116,7 +115,7 @@ def _unexplained(region: Region) -> Region:
 
 def _changed_areas(changed: Mask, frame: PixelBox) -> list[PixelBox]:
     """Bands around the changed rows. Only these are cut into marks, which keeps a few changes quick."""
-    rows = np.flatnonzero(cv2.reduce(changed.view(np.uint8), 1, cv2.REDUCE_MAX))
+    rows = np.flatnonzero(changed.any(axis=1))
     runs = np.split(rows, np.flatnonzero(np.diff(rows) > 2 * _CONTEXT) + 1) if len(rows) else []
     boxes = [shifted(bounds(changed[run[0] : run[-1] + 1]), 0, int(run[0])) for run in runs]
     if len(changed) < frame[3]:

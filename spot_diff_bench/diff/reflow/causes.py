@@ -126,10 +126,10 @@ def _add_stretched_boxes(found: Alignment, steps: Sequence[Step], causes: Causes
     """Space that grew on both sides of a label, inside its button."""
     labels = dict.fromkeys(m for step in steps[:_MOST_BUTTONS] for m in (step.block[0], step.upper) if m)
     for label in (label for label in labels if label.mark.crop.size):
-        if any(contains(region.box, label.box(1)) for region in causes.regions):
+        if any(contains(region.box, label.boxes[1]) for region in causes.regions):
             continue
-        old = PlainBox.at(found.images[0], label.box(0)[:2], _BUTTON_REACH, found.noise)
-        new = old and PlainBox.at(found.images[1], label.box(1)[:2], _BUTTON_REACH, found.noise)
+        old = PlainBox.at(found.images[0], label.boxes[0][:2], _BUTTON_REACH, found.noise)
+        new = old and PlainBox.at(found.images[1], label.boxes[1][:2], _BUTTON_REACH, found.noise)
         if not old or not new:
             continue
         growth = [now - was for was, now in zip(moved(old.box, label.shift), new.box, strict=True)]
@@ -147,7 +147,7 @@ def _add_line_heights(steps: Sequence[Step], causes: Causes) -> None:
     runs: list[list[Step]] = []
     for step in steps:
         last = runs[-1][-1] if runs else None
-        one_line = last and size_of(last.box(1))[1] <= 2 * max(size_of(m.box(1))[1] for m in last.block)
+        one_line = last and size_of(last.box(1))[1] <= 2 * max(size_of(m.boxes[1])[1] for m in last.block)
         if last and one_line and step.upper in last.block and last.push * step.push > 0:
             runs[-1].append(step)
         else:
@@ -187,7 +187,7 @@ def _is_space(found: Alignment, step: Step, steps: Sequence[Step]) -> bool:
         other
         for other in steps
         if other.axis == step.axis and other.upper in step.block
-        if gaps(other.block[0].box(1), step.box(1))[1 - step.axis] < 0
+        if gaps(other.block[0].boxes[1], step.box(1))[1 - step.axis] < 0
     ]
     goes_on = any(other.shift * step.shift > 0 for other in later) or not later
     many = len(step.block) >= (_MARKS_OF_A_PAGE if step.axis == DOWN else _MANY_MARKS + 1)

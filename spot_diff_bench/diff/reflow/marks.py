@@ -7,6 +7,7 @@ or down. So the marks of a page that was only rearranged are all found again.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -14,10 +15,9 @@ import numpy as np
 from spot_diff_bench.diff.geometry import (
     Pixels,
     frame_of,
-    in_any_channel,
+    grey_of,
     intersection,
     shifted,
-    size_of,
     window,
 )
 from spot_diff_bench.diff.result import PixelBox
@@ -30,35 +30,34 @@ _WORD_SPACE = 8
 _STEM = np.ones((13, 1), np.uint8)
 _TALLEST_LINE = 160
 _TAKEN = 2
-_BAND_ROWS = 64
 _LEAST_SIDE = 5
 _LEAST_PICTURE = 64
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Mark:
     box: PixelBox
     """With a margin of one pixel."""
     crop: Pixels
 
-    @property
-    def key(self) -> tuple[int, bytes]:
-        return len(self.crop), self.crop.tobytes()
-
-    @property
+    @cached_property
     def is_whole(self) -> bool:
         """Whether it is a thing by itself. Lines run out of a corner, and a dot could be any dot."""
-        width, height = size_of(self.box)
+        height, width = self.crop.shape[:2]
         if max(width, height) <= _LEAST_SIDE + 2 or min(width, height) <= _LEAST_SIDE:
             return False
         if width >= 4 * height or min(width, height) >= _LEAST_PICTURE:
             return True
-        margin = np.concatenate((self.crop[0], self.crop[-1], self.crop[:, 0], self.crop[:, -1]))
-        return 4 * int(np.ptp(margin, axis=0).max()) < self.contrast
+        ink = self._ink()
+        contrast, ink[1:-1, 1:-1] = int(ink.max()), 0
+        return 4 * int(ink.max()) < contrast
 
     @property
     def contrast(self) -> int:
-        return int(np.ptp(self.crop.reshape(-1, self.crop.shape[2]), axis=0).max())
+        return int(self._ink().max())
+
+    def _ink(self) -> Pixels:
+        return np.abs(self.crop - self.crop[0, 0].astype(np.int16))
 
 
 def find_marks(image: Pixels, areas: Sequence[PixelBox], noise: int) -> list[Mark]:
@@ -69,24 +68,19 @@ def find_marks(image: Pixels, areas: Sequence[PixelBox], noise: int) -> list[Mar
 
 
 def _boxes(crop: Pixels, area: PixelBox, above: int) -> list[PixelBox]:
-    height, width = crop.shape[:2]
-    if min(height, width) < 2:
+    if min(crop.shape[:2]) < 3:
         return []
-    inked, upright = (np.zeros((height, width + _WORD_SPACE), np.uint8) for _ in range(2))
-    # In bands, which stay in the processor's cache.
-    for top in range(0, height - 1, _BAND_ROWS):
-        band = crop[top : top + _BAND_ROWS + 1]
-        sideways = cv2.absdiff(band[:, 1:], band[:, :-1])
-        turns = cv2.absdiff(sideways[1:], sideways[:-1])
-        if not area[0]:
-            # A band from edge to edge has its corners at the image's edge.
-            turns[:, 0] = cv2.max(turns[:, 0], cv2.absdiff(band[1:, 0], band[:-1, 0]))
-        for steps, found in ((turns, inked), (sideways[1:], upright)):
-            cv2.threshold(steps, above, 255, cv2.THRESH_BINARY, steps)
-            found[top : top + len(steps), : width - 1] = in_any_channel(steps)
+    grey = grey_of(crop)
+    upright = cv2.absdiff(grey[:, 1:], grey[:, :-1])
+    inked = cv2.absdiff(upright[1:], upright[:-1])
+    if not area[0]:
+        # A band from edge to edge has its corners at the image's edge.
+        inked[:, :1] = cv2.max(inked[:, :1], cv2.absdiff(grey[1:, :1], grey[:-1, :1]))
     # The stem of a letter joins its two ends, and the side of a box is too long to.
-    cv2.max(inked, cv2.min(upright, cv2.morphologyEx(inked, cv2.MORPH_CLOSE, _STEM, borderValue=(0,))), inked)
-    lines = cv2.dilate(inked, np.ones((1, _WORD_SPACE + 1), np.uint8), anchor=(_WORD_SPACE, 0))
+    stems = cv2.min(upright[1:], cv2.morphologyEx(inked, cv2.MORPH_CLOSE, _STEM, borderValue=(0,)))
+    inked = cv2.threshold(cv2.max(inked, stems, inked), above, 255, cv2.THRESH_BINARY, inked)[1]
+    roomy = cv2.copyMakeBorder(inked, 0, 0, 0, _WORD_SPACE, cv2.BORDER_CONSTANT)
+    lines = cv2.dilate(roomy, np.ones((1, _WORD_SPACE + 1), np.uint8), anchor=(_WORD_SPACE, 0))
     outlines, nesting = cv2.findContours(lines, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     rectangles = [cv2.boundingRect(each) for n, each in enumerate(outlines) if nesting[0, n, 3] < 0]
     boxes = []

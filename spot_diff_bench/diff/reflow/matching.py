@@ -7,6 +7,7 @@ corners, follow the nearest of those. Every match is checked pixel by pixel.
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import product
 from typing import TypeAlias
 
@@ -53,15 +54,16 @@ _ROUNDINGS = (0, 0), (0, 1), (0, -1), (1, 0), (-1, 0)
 _STRIPE_REACH = 120
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Match:
     mark: Mark
     """In the image before."""
     shift: Shift
     is_whole: bool
 
-    def box(self, side: int) -> PixelBox:
-        return moved(self.mark.box, self.shift) if side else self.mark.box
+    @cached_property
+    def boxes(self) -> tuple[PixelBox, PixelBox]:
+        return self.mark.box, moved(self.mark.box, self.shift)
 
 
 def moved(box: PixelBox, shift: Shift, way: int = 1) -> PixelBox:
@@ -85,7 +87,7 @@ class Alignment:
         if not anchors or not boxes:
             return [[STILL] for _ in boxes]
         starts = [n for n, match in enumerate(anchors) if not n or match.shift != anchors[n - 1].shift]
-        x1, y1, x2, y2 = np.array([match.box(side) for match in anchors], np.int32).T
+        x1, y1, x2, y2 = np.array([match.boxes[side] for match in anchors], np.int32).T
         a1, b1, a2, b2 = np.array(boxes, np.int32).T[..., None]
         across, down = np.maximum(x1 - a2, a1 - x2).clip(0), (np.maximum(y1 - b2, b1 - y2) + 2).clip(0)
         distances = np.minimum.reduceat(across + _ROW_WEIGHT * down, starts, axis=1)
@@ -149,7 +151,7 @@ def align(images: tuple[Pixels, Pixels], areas: Sequence[PixelBox], noise: int) 
     twins: dict[tuple[int, bytes], Twins] = defaultdict(lambda: ([], []))
     for side, marks in enumerate((old, new)):
         for mark in marks:
-            twins[mark.key][side].append(mark)
+            twins[len(mark.crop), mark.crop.tobytes()][side].append(mark)
     partners: dict[Mark, Mark] = {}
     repeats = [both for both in twins.values() if all(both)]
     _match_unique(found, repeats, partners)
@@ -158,6 +160,7 @@ def align(images: tuple[Pixels, Pixels], areas: Sequence[PixelBox], noise: int) 
     _drop_lookalikes(found, partners)
     _match_repeats(found, repeats, partners)
     # Of two cards that are alike, one is unique once the other has been found.
+    repeats = [both for both in repeats if not all(mark in partners for mark in both[0])]
     if _match_unique(found, repeats, partners):
         _drop_lookalikes(found, partners)
         _match_repeats(found, repeats, partners)
@@ -178,7 +181,7 @@ def _match_unique(found: Alignment, twins: Sequence[Twins], partners: dict[Mark,
     """Marks with one copy that is still free, or with as many as they are and all the same way off."""
     taken, count = {*partners, *partners.values()}, len(partners)
     for both in twins:
-        olds, news = ([mark for mark in marks if mark not in taken] for marks in both)
+        olds, news = ([mark for mark in marks if mark not in taken] for marks in both) if taken else both
         if len(olds) == len(news) and len(set(map(_offset, olds, news))) == 1 and olds[0].is_whole:
             found.matches += [Match(mark, _offset(olds[0], news[0]), True) for mark in olds]
             partners.update(zip(olds, news, strict=True))
@@ -244,7 +247,7 @@ def _drop_lookalikes(found: Alignment, partners: dict[Mark, Mark]) -> None:
         return
     doubted = set(lone)
     found.matches = [match for match in found.matches if match not in doubted]
-    nearest = [found.nearest_shifts([match.box(side) for match in lone], side) for side in (0, 1)]
+    nearest = [found.nearest_shifts([match.boxes[side] for match in lone], side) for side in (0, 1)]
     for n, match in enumerate(lone):
         rivals = ((side, nearest[side][n][0]) for side in (0, 1))
         alone = support[round(match.shift[0]), round(match.shift[1])] < _FIRM
@@ -257,7 +260,7 @@ def _drop_lookalikes(found: Alignment, partners: dict[Mark, Mark]) -> None:
 def _is_a_rival(found: Alignment, match: Match, shift: Shift, side: int, alone: bool) -> bool:
     if max(abs(a - b) for a, b in zip(shift, match.shift, strict=True)) <= _OWN_WAY:
         return False
-    box = match.box(side)
+    box = match.boxes[side]
     if found.in_view(box, shift, side) != box:
         return alone and found.leaves_the_view(box, shift, side)
     here, way = found.images[side][window(box)], 1 - 2 * side
@@ -274,20 +277,17 @@ def _match_repeats(found: Alignment, twins: Sequence[Twins], partners: dict[Mark
         waiting += [(mark, places) for mark in olds if mark not in partners and places]
     nearest = found.nearest_shifts([mark.box for mark, _ in waiting], 0)
     growth = 0, len(found.images[1]) - len(found.images[0])
-    whole: dict[int, bool] = {}
     # All marks try their nearest shift before any tries its second, which may be another mark's first.
     for first_round in (True, False):
         for (mark, places), shifts in zip(waiting, nearest, strict=True):
             if mark in partners:
                 continue
-            if id(places) not in whole:
-                whole[id(places)] = mark.is_whole
             if found.leaves_the_view(mark.box, shifts[0], 0):
                 continue
-            for dx, dy in _near(shifts[:1] if first_round else [*shifts, growth], whole[id(places)]):
+            for dx, dy in _near(shifts[:1] if first_round else [*shifts, growth], mark.is_whole):
                 if twin := places.pop((mark.box[0] + dx, mark.box[1] + dy), None):
                     partners[mark] = twin
-                    found.matches.append(Match(mark, (dx, dy), whole[id(places)]))
+                    found.matches.append(Match(mark, (dx, dy), mark.is_whole))
                     break
 
 
@@ -344,7 +344,7 @@ def _unmatch_broken_lines(found: Alignment, partners: dict[Mark, Mark]) -> None:
     broken = np.zeros(len(slid), np.bool_)
     links = np.zeros_like(apart)
     for side in (0, 1):
-        boxes = [match.box(side) for match in slid]
+        boxes = [match.boxes[side] for match in slid]
         links |= _on_one_line(boxes, boxes)
         broken |= _on_one_line(boxes, [m.box for m in found.leftovers[side] if m.is_whole]).any(axis=1)
     broken |= (links & apart).any(axis=1)

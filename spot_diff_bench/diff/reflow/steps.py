@@ -44,7 +44,7 @@ class Step:
         return abs(self.shift) < abs(self.shift - self.push) and self.shift * self.push <= 0
 
     def box(self, side: int) -> PixelBox:
-        return union(match.box(side) for match in self.block)
+        return union(match.boxes[side] for match in self.block)
 
 
 def rounded_together(shifts: Iterable[float]) -> dict[float, float]:
@@ -65,10 +65,10 @@ def find_steps(found: Alignment, axis: int) -> list[Step]:
         matches.append(Match(edge, (0, len(after) - len(before)), True))
     if not any(match.shift[axis] for match in matches):
         return []
-    matches.sort(key=lambda match: match.box(1)[axis])
+    matches.sort(key=lambda match: match.boxes[1][axis])
     leads = rounded_together(match.shift[axis] for match in matches)
     shifts = np.array([leads[match.shift[axis]] for match in matches])
-    boxes = np.array([[_upright(match.box(side), axis) for match in matches] for side in (0, 1)])
+    boxes = np.array([[_upright(match.boxes[side], axis) for match in matches] for side in (0, 1)])
     blocks = _blocks(boxes[1].tolist(), shifts.tolist())
     steps = (_step(found, axis, matches, boxes, shifts, block) for block in blocks[:_MOST_BLOCKS])
     return [step for step in steps if step.push or step.shift]
@@ -115,7 +115,7 @@ def _step(
 
     if upper is None:
         # Above the area that changed, all stayed.
-        around = (box for box in found.areas if max(gaps(box, matches[block[0]].box(1))) <= 0)
+        around = (box for box in found.areas if max(gaps(box, matches[block[0]].boxes[1])) <= 0)
         push, bottoms = shift, [next(around, (0, 0))[axis]] * 2
     else:
         push, bottoms = shift - shifts[upper], boxes[:, upper, 3].tolist()
