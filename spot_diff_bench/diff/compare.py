@@ -8,7 +8,7 @@ import numpy as np
 from spot_diff_bench.diff.decoding import ImageFile, Source, decode_both, open_source
 from spot_diff_bench.diff.elements import with_page_causes
 from spot_diff_bench.diff.explaining import local_regions, merge_repeats, whole_image_regions
-from spot_diff_bench.diff.geometry import Pixels, area, bounds, frame_of, intersection
+from spot_diff_bench.diff.geometry import Pixels, area, bounds, frame_of, intersection, size_of
 from spot_diff_bench.diff.grouping import Pair
 from spot_diff_bench.diff.limits import objection
 from spot_diff_bench.diff.pixels import changed_mask, ignored_mask, shared_area
@@ -16,6 +16,8 @@ from spot_diff_bench.diff.reflow import reflow_regions
 from spot_diff_bench.diff.resizing import resized_boxes
 from spot_diff_bench.diff.result import Difference, Region
 from spot_diff_bench.diff.tolerance import Tolerance
+
+_TALLEST_LINE = 64
 
 
 def diff_images(
@@ -66,7 +68,7 @@ def compare(before: Source, after: Source, tolerance: Tolerance) -> Difference:
         return Difference(_size(old), _size(new), total, tuple(regions), tolerance)
 
     if tolerance.ignore_shifts and regions:
-        regions = [_counted_alone(region, old, new) for region in regions if not region.is_displacement]
+        regions = [_counted_alone(region, old, new) for region in regions if not _only_moved(region, tolerance)]
         if difference(regions).passed:
             regions += resized_boxes(old, new, tolerance)
     found = difference(regions)
@@ -113,6 +115,13 @@ def _in_order(regions: Sequence[Region]) -> list[Region]:
     return sorted(
         regions, key=lambda r: (r is not lead, r.consequence, "parts" in r.details, r.box[1], r.box[0])
     )
+
+
+def _only_moved(region: Region, tolerance: Tolerance) -> bool:
+    """One line that was redrawn between pixels may have an l for an I, so that needs the other option too."""
+    one_line = region.kind == "moved" and not region.consequence and size_of(region.box)[1] < _TALLEST_LINE
+    redrawn = one_line and (region.details["dx"] % 1 or region.details["dy"] % 1)
+    return region.is_displacement and (tolerance.ignore_antialiasing or not redrawn)
 
 
 def _counted_alone(region: Region, old: Pixels, new: Pixels) -> Region:

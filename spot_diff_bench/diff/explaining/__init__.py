@@ -106,7 +106,8 @@ def _is_a_change(claim: Claim, patch: Patch) -> bool:
     """Smoothing can pass for a move of under a pixel, so such a move has to do better than no move."""
     if claim.kind != "moved" or max(abs(claim.details["dx"]), abs(claim.details["dy"])) >= 1:
         return True
-    return cv2.norm(claim.predictions[0].predicted, patch.after) < 0.6 * cv2.norm(patch.before, patch.after)
+    misfit = cv2.norm(claim.predictions[0].predicted, patch.after) / cv2.norm(patch.before, patch.after)
+    return misfit < 0.6 and patch.piece.count > _SPECK_PIXELS
 
 
 def _join_far_moves(pair: Pair, found: dict[Piece, Claim]) -> None:

@@ -60,7 +60,8 @@ def _letters_slid(source: Pixels, target: Pixels, slack: int) -> bool:
     wider, width = cv2.copyMakeBorder(source, 0, 0, 1, 1, cv2.BORDER_REPLICATE), source.shape[1]
     new = np.all([differs(wider[:, x : x + width], target, slack).any(axis=0) for x in range(3)], axis=0)
     # A column or two may be a blend of two letters.
-    return not (new[:-2] & new[1:-1] & new[2:]).any()
+    blended = np.convolve(differs(wider[:, 2:], wider[:, :-2], 2 * slack).any(axis=0), np.ones(3))[1:-1] > 0
+    return not ((new & ~blended).any() or (new[:-2] & new[1:-1] & new[2:]).any())
 
 
 @dataclass(frozen=True, slots=True)

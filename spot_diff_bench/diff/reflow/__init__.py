@@ -64,8 +64,8 @@ def reflow_regions(before: Pixels, after: Pixels, changed: Mask, tolerance: Tole
     images = for_analysis(before), for_analysis(after)
     areas = _changed_areas(changed, union(map(frame_of, images)))
     # An exact alignment is tried first, since with a threshold a faint row passes for empty space.
-    found = align(images, areas, 0) or (align(images, areas, tolerance.noise) if tolerance.noise else None)
-    if not found:
+    tries = (align(images, areas, noise, tolerance.ignore_shifts) for noise in sorted({0, tolerance.noise}))
+    if not (found := next(filter(None, tries), None)):
         return None
     found.noise = tolerance.noise
     causes = find_causes(found)

@@ -88,7 +88,7 @@ def _reach(step: Step) -> PixelBox:
 def _what_pushed(found: Alignment, step: Step, gone: list[Mark], come: list[Mark]) -> Region | None:
     """None if the gap is empty, or if what changed in it may have nothing to do with the block."""
     axis, grew = step.axis, step.push > 0
-    if step.takes_back and not step.shift:
+    if step.takes_back:
         return None
     band, other = (come, gone) if grew else (gone, come)
     boxes = [padded(union(mark.box for mark in marks), -1) if marks else None for marks in (gone, come)]

@@ -53,6 +53,12 @@ class Mark:
         return 4 * int(ink.max()) < contrast
 
     @property
+    def is_a_line(self) -> bool:
+        """Whether it has the shape of a word or a line of text."""
+        height, width = self.crop.shape[:2]
+        return _LEAST_SIDE < height < _LEAST_PICTURE and width > 1.5 * height
+
+    @property
     def contrast(self) -> int:
         return int(self._ink().max())
 

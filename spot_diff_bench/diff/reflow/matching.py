@@ -76,6 +76,8 @@ class Alignment:
     areas: Sequence[PixelBox]
     """The parts of the images that were cut into marks."""
     noise: int
+    exact: bool = False
+    """Whether text that did not move sideways must keep its very pixels, as it has to for a pair to pass."""
     matches: list[Match] = field(default_factory=list)
     leftovers: tuple[list[Mark], list[Mark]] = field(default_factory=lambda: ([], []))
     """The marks that only the image before has, and those that only the image after has."""
@@ -105,6 +107,9 @@ class Alignment:
         height, width = self.images[1 - side].shape[:2]
         aside = (x1 < 0 or x2 > width) and abs(shift[0]) <= _MOST_SIDEWAYS
         return aside or (y2 > height and len(self.images[side]) == height)
+
+    def may_be_redrawn(self, mark: Mark) -> bool:
+        return not (self.exact and mark.is_a_line)
 
     def is_elsewhere(self, marks: Sequence[Mark], side: int) -> bool:
         """Whether one begins with something that the other image has left over, as a wrapped line does."""
@@ -142,8 +147,8 @@ def _soft(image: Pixels, box: PixelBox, margin: int) -> Pixels:
     return cv2.GaussianBlur(crop[:_LARGEST_SEARCHED, :, 1], (3, 3), 0)
 
 
-def align(images: tuple[Pixels, Pixels], areas: Sequence[PixelBox], noise: int) -> Alignment | None:
-    """None if nothing moved."""
+def align(images: tuple[Pixels, Pixels], areas: Sequence[PixelBox], noise: int, strict: bool) -> Alignment | None:
+    """None if nothing moved. Unless `strict`, an l for an I may be taken for smoothing."""
     found = Alignment(images, areas, noise)
     old, new = (find_marks(image, areas, noise) for image in images)
     if len(old) + len(new) > _MOST_MARKS:
@@ -156,6 +161,7 @@ def align(images: tuple[Pixels, Pixels], areas: Sequence[PixelBox], noise: int) 
     repeats = [both for both in twins.values() if all(both)]
     _match_unique(found, repeats, partners)
     orphans = [[m for both in twins.values() if not both[1 - side] for m in both[side]] for side in (0, 1)]
+    found.exact = strict and not _moved_sideways(found, orphans)
     _match_redrawn(found, orphans, partners)
     _drop_lookalikes(found, partners)
     _match_repeats(found, repeats, partners)
@@ -186,6 +192,12 @@ def _match_unique(found: Alignment, twins: Sequence[Twins], partners: dict[Mark,
             found.matches += [Match(mark, _offset(olds[0], news[0]), True) for mark in olds]
             partners.update(zip(olds, news, strict=True))
     return len(partners) > count
+
+
+def _moved_sideways(found: Alignment, orphans: Sequence[Sequence[Mark]]) -> bool:
+    """A move by a part of a pixel leaves no exact copies, but many marks of the sizes that went."""
+    sizes = [{size_of(mark.box) for mark in marks if mark.is_a_line} for marks in orphans]
+    return sum(bool(match.shift[0]) for match in found.matches) + len(sizes[0] & sizes[1]) >= _FIRM
 
 
 def _match_redrawn(found: Alignment, orphans: Sequence[Sequence[Mark]], partners: dict[Mark, Mark]) -> None:
@@ -225,6 +237,8 @@ def _shift_to(found: Alignment, old: Mark, new: Mark) -> Shift | None:
     was, now, slack = found.crops(old.box, new.box)
     if Prediction(was, now, slack).holds():
         return _offset(old, new)
+    if abs(new.box[0] - old.box[0]) <= 1 and not found.may_be_redrawn(old):
+        return None
     for claim in redrawn(was, now, slack - 2, _offset(old, new)):
         if claim.kind == "moved" and claim.holds():
             dx, dy = claim.details["dx"], claim.details["dy"]
@@ -265,8 +279,8 @@ def _is_a_rival(found: Alignment, match: Match, shift: Shift, side: int, alone: 
         return alone and found.leaves_the_view(box, shift, side)
     here, way = found.images[side][window(box)], 1 - 2 * side
     around = intersection(padded(moved(box, shift, way), 1), frame_of(found.images[1 - side]))
-    misfit = cv2.matchTemplate(found.images[1 - side][window(around)], here, cv2.TM_SQDIFF).min()
-    return bool(misfit < np.square(here - here.mean(axis=(0, 1))).sum() / 8)
+    fits = cv2.matchTemplate(found.images[1 - side][window(around)], here, cv2.TM_CCOEFF_NORMED)
+    return bool(fits.max() > _ALIKE)
 
 
 def _match_repeats(found: Alignment, twins: Sequence[Twins], partners: dict[Mark, Mark]) -> None:
@@ -283,6 +297,9 @@ def _match_repeats(found: Alignment, twins: Sequence[Twins], partners: dict[Mark
             if mark in partners:
                 continue
             if found.leaves_the_view(mark.box, shifts[0], 0):
+                continue
+            # On another stripe it is no exact copy, though the same cell of another row may be.
+            if not first_round and mark.is_whole and _is_at(found, mark, shifts[0], 0):
                 continue
             for dx, dy in _near(shifts[:1] if first_round else [*shifts, growth], mark.is_whole):
                 if twin := places.pop((mark.box[0] + dx, mark.box[1] + dy), None):
@@ -316,7 +333,7 @@ def _match_in_place(found: Alignment) -> None:
                 vacant = ((others[:, :2] < (x2, y2)) & (others[:, 2:] > (x1, y1))).all(axis=1).any()
                 # Beside a column that stayed, the nearest marks may not be the ones that it went with.
                 leaves = shift in (shifts[0], main) and found.leaves_the_view(mark.box, shift, side)
-                if (leaves or (vacant and seen > 0.5)) and _is_at(found, mark.box, shift, side):
+                if (leaves or (vacant and seen > 0.5)) and _is_at(found, mark, shift, side):
                     found.matches += [] if side else [Match(mark, shift, False)]
                     break
             else:
@@ -324,14 +341,15 @@ def _match_in_place(found: Alignment) -> None:
     found.leftovers = left
 
 
-def _is_at(found: Alignment, box: PixelBox, shift: Shift, side: int) -> bool:
-    box = found.in_view(intersection(padded(box, 1), frame_of(found.images[side])), shift, side)
+def _is_at(found: Alignment, mark: Mark, shift: Shift, side: int) -> bool:
+    box = found.in_view(intersection(padded(mark.box, 1), frame_of(found.images[side])), shift, side)
     if not area(box):
         return True
     old, new = (moved(box, shift, -1), box) if side else (box, moved(box, shift))
     (was, now, slack), fraction = found.crops(old, new), np.subtract(shift, np.round(shift))
     copies = (was, moved_by(was, fraction, size_of(box), was[0, 0])) if fraction.any() else (was,)
-    return any(Prediction(copy, now, slack, redrawn=True).holds() for copy in copies)
+    lenient = bool(shift[0]) or found.may_be_redrawn(mark)
+    return any(Prediction(copy, now, slack, redrawn=lenient).holds() for copy in copies)
 
 
 def _unmatch_broken_lines(found: Alignment, partners: dict[Mark, Mark]) -> None:
