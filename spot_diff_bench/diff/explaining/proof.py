@@ -12,6 +12,7 @@ from spot_diff_bench.diff.pixels import changed_mask
 from spot_diff_bench.diff.result import Kind, PixelBox, Property, Region
 from spot_diff_bench.diff.tolerance import Tolerance
 
+_DOT = 24
 _AROUND = np.ones((3, 3), np.uint8)
 
 
@@ -37,25 +38,37 @@ class Prediction:
             return True
         if not self.redrawn:
             return False
-        images = self.predicted, self.actual
-        # Quick, and most that are wrong fail it.
-        if not _is_within_a_pixel(*images, self.slack, _AROUND):
+        old, new = self.predicted, self.actual
+        # Quick, and most that are wrong fail it. A stroke that lay on two pixels is far darker on one.
+        if not _is_within_a_pixel(old, new, self.slack, _AROUND, 0.7):
             return False
-        if _letters_slid(*images, self.slack) and _letters_slid(self.actual, self.predicted, self.slack):
+        if _letters_slid(old, new, self.slack) and _letters_slid(new, old, self.slack):
             return True
-        return not changed_mask(*images, Tolerance(min(1, self.slack / 255), ignore_antialiasing=True)).any()
+        # A dotted underline moves by whole pixels, even under text that moves by fractions.
+        if (dotted := _dotted(new)).any():
+            dotted &= ~differs(cv2.blur(old, (8, 1)), cv2.blur(new, (8, 1)), 2 * _DOT)
+            old = np.where(dotted[..., None], new, old)
+        return not changed_mask(old, new, Tolerance(min(1, self.slack / 255), ignore_antialiasing=True)).any()
 
 
-def _is_within_a_pixel(source: Pixels, target: Pixels, slack: int, neighbours: Pixels) -> bool:
+def _dotted(image: Pixels) -> Mask:
+    """Runs in which every second pixel is the same, and the ones between are not."""
+    wider = cv2.copyMakeBorder(image, 0, 0, 0, 2, cv2.BORDER_REPLICATE)
+    dots = differs(image, wider[:, 1:-1], _DOT) & ~differs(image, wider[:, 2:], 0)
+    runs = cv2.erode(dots.view(np.uint8), np.ones((1, 7), np.uint8), borderValue=(0,))
+    return cv2.dilate(runs, np.ones((1, 19), np.uint8)).view(np.bool_)
+
+
+def _is_within_a_pixel(source: Pixels, target: Pixels, slack: int, neighbours: Pixels, share: float) -> bool:
+    """Whether each pixel is in the range of those around its place, to within a share of the contrast."""
     least, most = cv2.erode(source, neighbours), cv2.dilate(source, neighbours)
-    # Where two strokes come to touch, a pixel is darker than either made it.
-    blend = slack + cv2.norm(least, most, cv2.NORM_INF) / 3
+    blend = slack + share * cv2.norm(least, most, cv2.NORM_INF)
     return cv2.norm(cv2.min(cv2.max(target, least), most), target, cv2.NORM_INF) <= blend
 
 
 def _letters_slid(source: Pixels, target: Pixels, slack: int) -> bool:
     """Whether each column is one from at most a pixel away. Browsers round each letter's place by itself."""
-    if not _is_within_a_pixel(source, target, slack, _AROUND[:1]):
+    if not _is_within_a_pixel(source, target, slack, _AROUND[:1], 1 / 3):
         return False
     wider, width = cv2.copyMakeBorder(source, 0, 0, 1, 1, cv2.BORDER_REPLICATE), source.shape[1]
     new = np.all([differs(wider[:, x : x + width], target, slack).any(axis=0) for x in range(3)], axis=0)
