@@ -68,7 +68,9 @@ def compare(before: Source, after: Source, tolerance: Tolerance) -> Difference:
         return Difference(_size(old), _size(new), total, tuple(regions), tolerance)
 
     if tolerance.ignore_shifts and regions:
-        regions = [_counted_alone(region, old, new) for region in regions if not _only_moved(region, tolerance)]
+        regions = [
+            _counted_alone(region, old, new) for region in regions if not _only_moved(region, tolerance)
+        ]
         if difference(regions).passed:
             regions += resized_boxes(old, new, tolerance)
     found = difference(regions)

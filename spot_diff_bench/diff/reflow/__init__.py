@@ -7,6 +7,7 @@ changes, and `causes` says what happened there. `leftovers` explains the marks t
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from statistics import median_low
 
 import numpy as np
 
@@ -136,9 +137,11 @@ def _moves(found: Alignment, causes: Causes) -> Iterator[_Move]:
     groups: dict[Shift, list[Match]] = defaultdict(list)
     for match in found.matches:
         groups[leads[0][match.shift[0]], leads[1][match.shift[1]]].append(match)
-    for shift, matches in sorted(groups.items(), key=lambda item: -len(item[1])):
-        if shift == STILL or not any(match.is_whole for match in matches):
+    for lead, matches in sorted(groups.items(), key=lambda item: -len(item[1])):
+        shifts = [match.shift for match in matches if match.is_whole]
+        if lead == STILL or not shifts:
             continue
+        shift = median_low(dx for dx, _ in shifts), median_low(dy for _, dy in shifts)
         alone = any(match in causes.by_themselves for match in matches)
         boxes = [match.mark.box for match in matches]
         # Corners belong to the box that they are on, however far they are from its label.
@@ -146,7 +149,7 @@ def _moves(found: Alignment, causes: Causes) -> Iterator[_Move]:
         yield _Move(
             shift,
             gathered(boxes, NEAR) if separate else [union(boxes)],
-            sum(m.is_whole for m in matches),
+            len(shifts),
             not alone,
         )
 

@@ -147,7 +147,9 @@ def _soft(image: Pixels, box: PixelBox, margin: int) -> Pixels:
     return cv2.GaussianBlur(crop[:_LARGEST_SEARCHED, :, 1], (3, 3), 0)
 
 
-def align(images: tuple[Pixels, Pixels], areas: Sequence[PixelBox], noise: int, strict: bool) -> Alignment | None:
+def align(
+    images: tuple[Pixels, Pixels], areas: Sequence[PixelBox], noise: int, strict: bool
+) -> Alignment | None:
     """None if nothing moved. Unless `strict`, an l for an I may be taken for smoothing."""
     found = Alignment(images, areas, noise)
     old, new = (find_marks(image, areas, noise) for image in images)
