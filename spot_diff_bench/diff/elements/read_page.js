@@ -6,7 +6,7 @@ function watchPage(options) {
     Object.entries({
       always: "opacity filter color letter-spacing text-transform text-decoration-line text-shadow",
       font: "font-family font-size font-weight font-style line-height",
-      block: "overflow float text-align white-space",
+      block: "overflow float text-align white-space min-width max-width min-height",
       inline: "vertical-align",
       container: "gap justify-content align-items flex-direction flex-wrap",
       item: "order flex-grow align-self z-index",
@@ -20,13 +20,14 @@ function watchPage(options) {
       svg: "fill stroke",
       img: "object-fit",
       spacing: "margin padding",
-      sizing: "width height min-width max-width min-height transform",
+      sizing: "width height",
+      transformed: "transform",
       offsets: "top right bottom left",
       grid: "grid-template-columns",
     }).map(([group, list]) => [group, names(list)]),
   );
   // getComputedStyle gives these as laid out, so that `auto` would seem to change whenever a neighbour does.
-  const AS_SPECIFIED = new Set(names("spacing sizing offsets grid"));
+  const AS_SPECIFIED = new Set(names("spacing sizing transformed offsets grid"));
   const LEADING = names("display position background-color background-image border-width box-shadow");
   const PICTURES = new Set(
     names("img svg canvas video audio embed object iframe frame input select textarea progress meter"),
@@ -106,7 +107,8 @@ function watchPage(options) {
     const values = [display, css.position, css.backgroundColor, css.backgroundImage, css.borderWidth, css.boxShadow];
     const [, position, fill, image, border, shadow] = values,
       groups = ["always", "font", "spacing"];
-    if (display !== "inline" || PICTURES.has(tag)) groups.push("block", "sizing");
+    if (display !== "inline" || PICTURES.has(tag))
+      groups.push("block", "sizing", ...(css.transform === "none" ? [] : ["transformed"]));
     if (/^inline|cell/.test(display)) groups.push("inline");
     if (/flex|grid/.test(display)) groups.push("container");
     if (/grid/.test(display)) groups.push("grid");
@@ -128,9 +130,9 @@ function watchPage(options) {
     }
     const key = `${groups}\n${values.join("\n")}`;
     if (!knownStyles.has(key)) {
-      const style = { outline: "none" };
+      const style = { outline: "none", transform: "none" };
       [...LEADING, ...groups.flatMap((group) => GROUPS[group])].forEach((name, index) => {
-        style[name] = values[index]?.includes("url(") ? "image" : values[index];
+        if (values[index]) style[name] = values[index].includes("url(") ? "image" : values[index];
       });
       knownStyles.set(key, style);
     }
@@ -143,6 +145,7 @@ function watchPage(options) {
     rows = new Map();
   let shot,
     masks,
+    pseudoHosts,
     inWord = false;
 
   const addPaint = (paint) => {
@@ -284,7 +287,7 @@ function watchPage(options) {
     if (position === "absolute") at.clip = outer.absolute.clip;
     if (position === "fixed") at.clip = outer.fixed.clip;
     if (onTop) at.clip = shot;
-    const transformed = (style.transform ?? "none") !== "none",
+    const transformed = style.transform !== "none",
       z = parseInt(style["z-index"]);
     const stacks = onTop || transformed || !isNaN(z) || style.opacity < 1 || /fixed|sticky/.test(position);
     if (stacks || position !== "static") {
@@ -330,8 +333,32 @@ function watchPage(options) {
     return at;
   };
 
+  // Asking each element for its pseudo-elements is slow. Null if the style sheets do not tell which have any.
+  const findPseudoHosts = () => {
+    const selectorsOf = (rules) =>
+      [...rules].flatMap((rule) => [
+        ...(rule.style?.content ? [rule.selectorText.replace(/::(before|after)/g, ":where(*)")] : []),
+        ...selectorsOf((rule.styleSheet ?? rule).cssRules ?? []),
+      ]);
+    try {
+      return new Set(
+        roots.flatMap((root) => {
+          const selectors = [...root.styleSheets, ...root.adoptedStyleSheets].flatMap((sheet) =>
+            selectorsOf(sheet.cssRules),
+          );
+          if (/&|:host|:scope|::part|::slotted/.test(selectors))
+            throw new Error("A selector reaches outside its own rule.");
+          return [...root.querySelectorAll(["q", ...selectors].join())];
+        }),
+      );
+    } catch {
+      return null; // A sheet of another origin cannot be read, either.
+    }
+  };
+
   // A pseudo-element has no box to ask for, so its text, which cannot be shown to be visible, is left out.
   const visitPseudo = (element, tag, box, at) => {
+    if (tag !== "::backdrop" && pseudoHosts?.has(element) === false) return;
     const css = at.view.getComputedStyle(element, tag);
     if ((tag !== "::backdrop" && /^(none|normal)$/.test(css.content)) || css.display === "none") return;
     const content = /^(""|normal|none)$/.test(css.content) ? "none" : "text";
@@ -437,6 +464,7 @@ function watchPage(options) {
       mask.y + mask.height + 0.5,
     ]);
     for (const box of masks) addPaint({ box, layer: [2e10], order: 0, alpha: 1, solid: true });
+    pseudoHosts = findPseudoHosts();
     visitWindow(window, [0, 0], shot, { parent: -1, opacity: 1 });
     for (const text of texts) {
       const words = legibleWords(text).replace(/\s+/g, " ").trim();
