@@ -52,3 +52,14 @@ def test_a_turned_screenshot_is_one_region(turn, words):
     before = np.asarray(dashboard())
     (region,) = diff_images(before, turn(before)).regions
     assert region.describe().endswith(words)
+
+
+def test_a_button_that_fills_a_small_image_did_not_tint_it():
+    assert diff_images(*pair("small-button")).headline() == "recoloured from #2563eb to #dc2626"
+
+
+def test_a_speck_beside_a_change_is_no_cause():
+    after = np.array(dashboard(button="#dc2626"))
+    after[380, 600] -= 1
+    cause, speck = diff_images(dashboard(), after).regions
+    assert (cause.kind, speck.kind, speck.consequence) == ("recoloured", "content_changed", True)

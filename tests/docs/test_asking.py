@@ -272,7 +272,7 @@ def test_a_person_answers_on_a_local_page(doc, monkeypatch):
     assert {line["reply"] for line in lines(Path("results/me/responses.jsonl"))} == {"Answer: A"}
 
 
-@pytest.mark.docs("docs/gate.md", "--rule")
+@pytest.mark.docs("docs/diff.md", "--rule")
 def test_a_review_describes_without_the_rule_and_decides_without_the_image(doc):
     dashboard().save("before.png")
     dashboard(value="186").save("after.png")
@@ -284,7 +284,7 @@ def test_a_review_describes_without_the_rule_and_decides_without_the_image(doc):
     doc.run(*doc.blocks, exit_code=1)
 
 
-@pytest.mark.docs("docs/gate.md", "--tools diff")
+@pytest.mark.docs("docs/diff.md", "--tools diff")
 def test_a_gated_run_sends_close_ups(doc):
     doc.run()
     assert_answered(score := doc.score("results/gpt-5-gated"))
@@ -292,11 +292,11 @@ def test_a_gated_run_sends_close_ups(doc):
     assert 2 < max(len(request.images) for request in doc.server().requests) <= 6
 
 
-@pytest.mark.docs("docs/gate.md", "dashboard_experiment.py")
+@pytest.mark.docs("docs/diff.md", "dashboard_experiment.py")
 def test_the_dashboard_trial_takes_the_calls_that_it_says(doc):
     doc.link("scripts")
     doc.model = lambda request: "Answer: A"
     doc.run()
-    least, most = map(int, re.search(r"(\d+) to (\d+) calls", page_text("docs/gate.md")).groups())
+    least, most = map(int, re.search(r"(\d+) to (\d+) calls", page_text("docs/diff.md")).groups())
     assert least <= len(doc.server().requests) <= most
     assert len(list(Path("results/dashboard").glob("*.png"))) == 3

@@ -35,7 +35,7 @@ from spot_diff_bench.diff.reflow.causes import Causes, find_causes
 from spot_diff_bench.diff.reflow.leftovers import leftover_regions
 from spot_diff_bench.diff.reflow.marks import FAINT, Mark
 from spot_diff_bench.diff.reflow.matching import STILL, Alignment, Match, Shift, align, moved
-from spot_diff_bench.diff.reflow.steps import rounded_together
+from spot_diff_bench.diff.reflow.steps import DOWN, rounded_together
 from spot_diff_bench.diff.result import PixelBox, Property, Region
 from spot_diff_bench.diff.tolerance import Tolerance
 
@@ -142,6 +142,9 @@ def _moves(found: Alignment, causes: Causes) -> Iterator[_Move]:
         if lead == STILL or not shifts:
             continue
         shift = median_low(dx for dx, _ in shifts), median_low(dy for _, dy in shifts)
+        # So that a row and what it pushed do not differ by a rounding.
+        pushes = (step.shift for step in causes.steps if step.axis == DOWN)
+        shift = shift[0], next((dy for dy in pushes if dy and shift[1] and abs(dy - shift[1]) <= 1), shift[1])
         alone = any(match in causes.by_themselves for match in matches)
         boxes = [match.mark.box for match in matches]
         # Corners belong to the box that they are on, however far they are from its label.

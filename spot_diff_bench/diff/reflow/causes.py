@@ -13,6 +13,7 @@ from spot_diff_bench.diff.geometry import (
     gaps,
     intersection,
     padded,
+    shifted,
     size_of,
     union,
     window,
@@ -44,6 +45,12 @@ class Causes:
     """The marks that moved, and that nothing pushed."""
 
     def add(self, region: Region, *steps: Step) -> None:
+        if steps and steps[0].axis == DOWN and region.is_a_step and not region.pushes:
+            # It was pushed itself. What it gave up has a box in the image before, which goes along.
+            above = round(steps[0].shift - steps[0].push)
+            taken_out = steps[0].push < 0 and region.kind != "content_changed"
+            box = shifted(region.box, 0, above * taken_out)
+            region = replace(region, box=box, details={**region.details, "shifted": above})
         self.regions.append(region)
         self.steps += steps
 

@@ -36,8 +36,8 @@ class Cause:
 def locate_causes(difference: Difference) -> list[Cause]:
     causes: list[Cause] = []
     for number, region in enumerate(difference.causes, 1):
-        if pushed := region.details.get("pushed"):
-            before, after = _both_places(region, pushed, causes)
+        if region.pushes:
+            before, after = _both_places(region)
             causes.append(Cause(number, region, [before], [after]))
         else:
             came_from = [shifted(box, 0, -region.details.get("shifted", 0)) for box in region.places]
@@ -45,23 +45,19 @@ def locate_causes(difference: Difference) -> list[Cause]:
     return causes
 
 
-def _both_places(region: Region, pushed: int, earlier: list[Cause]) -> tuple[PixelBox, PixelBox]:
-    """The box before and after of a cause that pushed what is below it.
+def _both_places(region: Region) -> tuple[PixelBox, PixelBox]:
+    """The box before and after of a cause that pushed what is below it or beside it.
 
     A region's own box is in the image before if it was taken out, and otherwise in the image after.
     """
-    taken_out = region.kind == "disappeared" or (pushed < 0 and region.is_displacement)
+    across, down = (region.details.get(name, 0) for name in ("pushed_sideways", "pushed"))
+    taken_out = region.kind == "disappeared" or (across + down < 0 and region.is_displacement)
     x1, y1, x2, y2 = region.box
-    above = [
-        cause
-        for cause in earlier
-        if "pushed" in cause.region.details and (cause.before if taken_out else cause.after)[0][3] <= y1
-    ]
-    last = above[-1] if above else None
-    offset = last.after[0][1] - last.before[0][1] + last.region.details["pushed"] if last else 0
-    way = 1 if taken_out else -1
-    height = 0 if region.kind in ("appeared", "disappeared") else max(0, y2 - y1 + way * pushed)
-    other = x1, y1 + way * offset, x2, y1 + way * offset + height
+    if region.kind in ("appeared", "disappeared"):
+        other = (x1, y1, x2, y1) if down else (x1, y1, x1, y2)
+    else:
+        way = 1 if taken_out else -1
+        other = x1, y1, max(x1, x2 + way * across), max(y1, y2 + way * down)
     return (region.box, other) if taken_out else (other, region.box)
 
 
@@ -108,7 +104,7 @@ def _index(box: PixelBox) -> tuple[slice, slice]:
 def _is_displaced(region: Region) -> bool:
     """Whether other content stands at its place in the other image."""
     whole_element = region.wording and region.kind in ("appeared", "disappeared", "moved")
-    return bool(whole_element or region.details.get("pushed") or region.details.get("shifted"))
+    return bool(whole_element or region.is_a_step or region.details.get("shifted"))
 
 
 def draw_overlay(before: Source, after: Source, difference: Difference) -> Image.Image:
