@@ -98,6 +98,8 @@ def causes(difference):
         ),
         ("$('a').remove()", ['link "today" is gone']),
         ("$('p + p').innerHTML = 'Ships <a href=#b>soon</a>.'", ['"Ships today or later." → "Ships soon."']),
+        ("$('.cards').style.display = 'block'", ['div "North": display flex → block']),
+        ("$('p + p').style.display = 'grid'", ['paragraph "Ships today or later.": display block → grid']),
         ("$('.cards').style.gap = '20px'", ['div "North": gap 10px → 20px']),
         (f"{BANNER}; {DRAW}", ["canvas: content changed", 'div "Sale" appeared']),
         (

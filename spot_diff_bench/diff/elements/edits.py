@@ -156,13 +156,18 @@ def _style_changes(was: Node, now: Node) -> list[Change]:
 
 
 def _is_derived(change: Change, was: Node, now: Node) -> bool:
-    """Whether it is inherited, or is given in terms of a colour or a font size that changed."""
+    """Whether it is inherited, or follows from a colour, a font size or a container that changed."""
     name, before, after = change
     styled = [(node.twin, node) for node in now.ancestors() if node.style and node.twin and node.twin.style]
     if name in _INHERITED and styled:
         old, new = (node.style.get(name) for node in styled[0])
         if old != new and (new == after or name not in ("color", "font-size", "fill", "stroke")):
             return True
+    # In a flex or grid container, a child becomes a block whose least size is `auto`.
+    if name.startswith("min-") and {before, after} == {"auto", "0px"}:
+        return True
+    if name == "display" and styled and len({node.style.get(name) for node in styled[0]}) > 1:
+        return True
     old_colour, new_colour = was.style.get("color"), now.style.get("color")
     if name != "color" and old_colour and new_colour and before.replace(old_colour, new_colour) == after:
         return True
