@@ -41,6 +41,8 @@ class Choice:
     sending: Sending
     loss: Loss
     """Its bound is the larger of its own and that of the setting that bore it out."""
+    witness: Sending | None = None
+    """The setting that bore it out."""
 
 
 def sizes_below(longest: int) -> list[int]:
@@ -74,6 +76,8 @@ class Search:
         """The score on the original, of each case that counts."""
         self.drops: dict[Sending, dict[int, float]] = {}
         """For each setting, how far the score fell on each case that was asked."""
+        self.passed: dict[Sending, bool] = {}
+        """The outcome of each test, which a setting passes only on every case."""
         self.choice: Choice | None = None
         self.ran_out = False
         """The calls were used up before the search had ended."""
@@ -83,6 +87,10 @@ class Search:
     @property
     def images(self) -> int:
         return len({self._all_images[case] for case in self.baseline})
+
+    def loss_at(self, sending: Sending) -> Loss:
+        """A case that was not asked counts as kept."""
+        return loss_of(self.drops[sending], {case: self._all_images[case] for case in self.baseline})
 
     def rounds(self) -> _Steps[None]:
         yield from self._ask_originals()
@@ -134,14 +142,15 @@ class Search:
             sending = ladder[place]
             loss = yield from self._test(sending)
             if loss and waiting:
-                return _borne_out(waiting, loss.bound)
+                return _borne_out(waiting, loss.bound, sending)
             if not self.ran_out:
                 waiting = Choice(sending, loss) if loss else None
             if loss and sending.max_side:
                 # A low quality may fail late, and must leave the calls for one that passes.
                 for quality in QUALITIES if self._spare(cases) > cases / 4 else QUALITIES[-2:]:
                     if jpeg := (yield from self._test(Sending(sending.max_side, quality))):
-                        return _borne_out(Choice(Sending(sending.max_side, quality), jpeg), loss.bound)
+                        chosen = Choice(Sending(sending.max_side, quality), jpeg)
+                        return _borne_out(chosen, loss.bound, sending)
             # With calls for only one more failure, a larger step is the surer one.
             hurried = not waiting and self._spare(cases) < 0.75 * cases and place + 2 < len(ladder)
             place += 2 if hurried else 1
@@ -159,15 +168,15 @@ class Search:
             self.ran_out = True
             return None
         waiting.sort(key=lambda case: -self._changed_in.get(case, 0))
-        images = {case: self._all_images[case] for case in self.baseline}
-        while (loss := loss_of(drops, images)).bound + self._to_come(drops) <= self._max_loss:
+        while (loss := self.loss_at(sending)).bound + self._to_come(drops) <= self._max_loss:
             if not waiting:
                 break
-            count = min(max(len(drops), 4), max(len(images) // 16, 8))
+            count = min(max(len(drops), 4), max(len(self.baseline) // 16, 8))
             yield from self._compare(waiting[:count], sending)
             del waiting[:count]
         self._changed_in |= {case: len(self.calls) for case, drop in drops.items() if drop}
-        return None if waiting or loss.bound > self._max_loss else loss
+        self.passed[sending] = not waiting and loss.bound <= self._max_loss
+        return loss if self.passed[sending] else None
 
     def _to_come(self, drops: Mapping[int, float]) -> float:
         """A low guess at the share that the remaining cases will lose, from others that had not changed."""
@@ -184,5 +193,5 @@ class Search:
                 yield from self._compare(list(self.baseline)[:CURVE_CASES], Sending(side))
 
 
-def _borne_out(choice: Choice, bound: float) -> Choice:
-    return replace(choice, loss=replace(choice.loss, bound=max(choice.loss.bound, bound)))
+def _borne_out(choice: Choice, bound: float, witness: Sending | None = None) -> Choice:
+    return Choice(choice.sending, replace(choice.loss, bound=max(choice.loss.bound, bound)), witness)

@@ -2,6 +2,8 @@
 
 import io
 import json
+import re
+from collections import Counter
 from random import Random
 
 import pytest
@@ -16,6 +18,7 @@ from spot_diff_bench.tracks.own import same_answer
 from tests.reports.svg import words
 from tests.support.fault_server import FaultServer, completion, error
 from tests.support.invoices import N, save_invoices, total_on
+from tests.support.running import lines
 
 
 @pytest.fixture(scope="module")
@@ -65,7 +68,7 @@ def test_it_finds_the_size_and_then_the_quality_through_an_api(invoices, tmp_pat
         f"Send images at 210 px on their longer side, as JPEG of quality 50. That lost 0 of {N} answers, "
         "so with 95% confidence it loses at most 4.6% of all answers.\n"
         "It costs $220 for a million images, in place of $800.\n"
-        "A call takes 220 input tokens, in place of 800.\nThe JPEG quality saves bytes and no tokens."
+        "A call takes 220 input tokens, in place of 800.\nThe JPEG quality saves neither bytes nor tokens"
     )
     assert asked == len(server.requests) <= 5 * N
     assert again.stdout == first.stdout and "Nothing was asked" in caplog.text
@@ -115,6 +118,37 @@ def test_if_nothing_smaller_is_safe_that_is_the_answer(invoices, tmp_path):
     found = shrink(exacting, invoices / "cases", tmp_path)
     assert (found.max_side, found.jpeg_quality, found.complete) == (None, None, True)
     assert str(found).startswith("Send the originals: nothing smaller was shown to lose at most 5% of")
+
+
+def test_every_setting_that_was_asked_has_a_row_with_its_losses_and_its_outcome(invoices, tmp_path):
+    found = shrink(reading(190), invoices / "cases", tmp_path, limit=20, max_loss=0.14)
+    names = Counter(line["case_id"].partition("@")[2] for line in lines(tmp_path / "responses.jsonl"))
+    del names[""]
+    assert {f"{each.max_side}-{each.jpeg_quality or 'png'}": each.asked for each in found.tried} == names
+    page = (tmp_path / "report.html").read_text("utf-8")
+    rows = dict(re.findall(r'"row" class="left">([^<]+)</th>\s*<td>(.*\s*.*)', page))
+    for each in found.tried:
+        fails = each.max_side < 190
+        assert rows[str(each.sending)].startswith(f"{each.asked * fails} of {each.asked}<")
+        assert ("rejected: too many lost" in rows[str(each.sending)]) == fails
+    assert "bears out" in rows["210 px"] and "is the one to send" in rows["210 px at quality 30"]
+    assert "A cross marks a rejected size." in " ".join(words(tmp_path / "shrink.svg"))
+
+
+def test_what_stays_the_same_is_called_unchanged(tmp_path):
+    (tmp_path / "plain").mkdir()
+    for shade in range(5):
+        Image.new("RGB", (130, 20), (50 * shade,) * 3).save(tmp_path / f"plain/{shade}.png")
+
+    def model(question):
+        width = Image.open(io.BytesIO(question.images[0])).width
+        return Reply(f"Answer: {width}", usage=Usage(300, 0, cost=0.0003))
+
+    options = {"images": tmp_path / "plain", "question": "How wide?", "max_loss": 0.46}
+    said = str(shrink(model, out=tmp_path / "out", **options))
+    assert "The cost is unchanged, at $300 for a million images." in said
+    assert "saves neither bytes nor tokens" in said and "size is unchanged, at about 1 kB" in said
+    assert re.search(r"The largest size tried, 120 px, lost (\d) of the \1 cases", said)
 
 
 def test_a_model_that_always_says_the_same_is_not_taken_at_its_word(invoices, tmp_path):
@@ -177,3 +211,12 @@ def test_a_search_keeps_to_its_calls_and_chooses_only_what_every_case_was_asked(
     assert len({call for calls in search.rounds() for call in calls}) <= 5 * n
     if search.choice:
         assert len(search.drops[search.choice.sending]) == n and search.choice.loss.bound <= 0.05
+
+
+def test_jpeg_is_said_to_save_bytes_where_it_does(tmp_path):
+    (tmp_path / "noise").mkdir()
+    for seed in range(5):
+        Image.frombytes("RGB", (130, 90), Random(seed).randbytes(35100)).save(tmp_path / f"noise/{seed}.png")
+    options = {"images": tmp_path / "noise", "question": "What is it?", "max_loss": 0.46}
+    said = str(shrink(lambda question: "Answer: noise", out=tmp_path / "out", **options))
+    assert re.search(r"saves bytes and no tokens. The files take about \d kB a call, where .* 35 kB", said)

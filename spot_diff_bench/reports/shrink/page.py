@@ -37,15 +37,22 @@ def write_files(folder: Path, result: Shrunk, source: Shrinking) -> None:
     if picture:
         for name in SHRINK_PICTURES:
             write_whole(folder / name, picture.encoded(Path(name).suffix))
-    lost = _lost_first(source) if result.complete else []
-    values = {"result": result, "drawing": picture, "lost": lost, "a_million": a_million}
+    lost = _lost_first(result, source) if result.complete else []
+    measured = {each.sending: each for each in result.measured}
+    values = {
+        "result": result,
+        "measured": measured,
+        "drawing": picture,
+        "lost": lost,
+        "a_million": a_million,
+    }
     write_sheet(folder / REPORT_FILE, "shrink.html.jinja", **values)
 
 
-def _lost_first(source: Shrinking) -> list[_LostCase]:
+def _lost_first(result: Shrunk, source: Shrinking) -> list[_LostCase]:
     """Each case at the mildest setting that lost it, the mildest first."""
     drops, first = source.search.drops, dict[int, Sending]()
-    for sending in sorted(drops, key=lambda s: (s.max_side or source.longest, s.jpeg_quality or 100))[::-1]:
+    for sending in (each.sending for each in result.tried):
         first |= {case: sending for case, drop in drops[sending].items() if drop > 0 and case not in first}
     shown, room = [], _IMAGE_BYTES
     for place, sending in list(first.items())[:MOST_SHOWN]:

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 WIDTH, HEIGHT = 700, 308
 _TOP, _BOTTOM = 30, 228
+_CROSSES = -0.12
+"""The height of the rejected sizes' row. It lies below 0%, since a cross is no share."""
 _SCORE, _COST = COLORS[:2]
 
 
@@ -31,24 +33,33 @@ def draw_curve(result: Shrunk, longest: int) -> Drawing:
     by_size = {each.max_side or longest: each for each in result.measured if not each.jpeg_quality}
     sizes = sorted(by_size)
     points = [by_size[size] for size in sizes]
+    rejected = [
+        each.max_side or longest for each in result.tried if each.is_rejected and not each.jpeg_quality
+    ]
+    shown = sorted({*sizes, *rejected})
     title = "Right answers" if result.labelled else "Agreement with the original"
     cost_title, costs = _costs(points)
     with new_drawing(WIDTH, HEIGHT, f"{title} against the images' size. {result.summary[0]}") as drawing:
-        plot = _panel(drawing, 44, 330 if costs else WIDTH - 16, title, sizes, result.max_side)
-        plot.set_ylim(-0.04, 1.04)
-        set_ticks(plot, _size_ticks(sizes), {tick / 4: f"{tick / 4:.0%}" for tick in range(5)})
+        plot = _panel(drawing, 44, 330 if costs else WIDTH - 16, title, shown, result.max_side)
+        shares = {tick / 4: f"{tick / 4:.0%}" for tick in range(5)} | (
+            {_CROSSES: "failed"} if rejected else {}
+        )
+        plot.set_ylim(min(shares) - 0.04, 1.04)
+        set_ticks(plot, _size_ticks(shown), shares)
         for size, point in zip(sizes, points, strict=True):
             plot.vlines(size, *point.ci95, paler(_SCORE), linewidth=4)
         _line(
             plot, sizes, [point.score for point in points], [p.cases == result.cases for p in points], _SCORE
         )
+        plot.scatter(rejected, [_CROSSES] * len(rejected), 36, INK, marker="x", linewidths=1.5, zorder=4)
         if costs:
-            plot = _panel(drawing, 400, WIDTH - 16, cost_title, sizes, result.max_side)
+            plot = _panel(drawing, 400, WIDTH - 16, cost_title, shown, result.max_side)
             plot.set_ylim(0, 1.1 * max(costs))
             ticks = {tick: f"{tick:,g}" for tick in round_ticks(0, 1.1 * max(costs), 5)}
-            set_ticks(plot, _size_ticks(sizes), ticks)
+            set_ticks(plot, _size_ticks(shown), ticks)
             _line(plot, sizes, costs, [point.cases == result.cases for point in points], _COST)
         note = "A hollow dot was measured on only a sample of the cases. A bar is a 95% interval."
+        note += " A cross marks a rejected size." if rejected else ""
         drawing.text(44, HEIGHT - 24, note, 11, MUTED)
         drawing.sign(f"{counted(result.cases, 'case')}, {counted(result.calls, 'call')}, {result.date}")
     return drawing

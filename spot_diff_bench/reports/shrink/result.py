@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from math import ceil
 from statistics import fmean
+from typing import Literal, TypeAlias
 
 from pydantic import BaseModel
 
@@ -11,7 +12,7 @@ from spot_diff_bench.core.files import FORMAT
 from spot_diff_bench.core.messages import counted
 from spot_diff_bench.core.sending import Sending
 from spot_diff_bench.runs.shrinking import Shrinking
-from spot_diff_bench.runs.size_search import CALLS_A_CASE, CURVE_CASES, ORIGINAL, Call
+from spot_diff_bench.runs.size_search import CALLS_A_CASE, CURVE_CASES, ORIGINAL, Call, Search
 from spot_diff_bench.scoring.intervals import Sample, estimate
 from spot_diff_bench.scoring.loss import least_images
 from spot_diff_bench.scoring.model import ReprArgs, Result
@@ -21,6 +22,16 @@ _WEIGHED_CASES = 8
 """The bytes of a setting are the mean over so many."""
 _NO_SAVING = 0.98
 _MOSTLY_ONE_ANSWER = 0.8
+
+Verdict: TypeAlias = Literal["chosen", "bears out", "not borne out", "failed", "failing", "untested"]
+_VERDICTS: dict[Verdict, str] = {
+    "chosen": "passed, and is the one to send",
+    "bears out": "passed, which bears out the one to send",
+    "not borne out": "rejected: it passed, but the next setting up did not",
+    "failed": "rejected: too many lost to show a loss of at most {}",
+    "failing": "rejected: on course to lose too many",
+    "untested": "not tested on every case",
+}
 
 
 class Measured(BaseModel):
@@ -39,6 +50,28 @@ class Measured(BaseModel):
     @property
     def sending(self) -> Sending:
         return Sending(self.max_side, self.jpeg_quality)
+
+
+class Tried(BaseModel):
+    """One way of sending, on every case that it was asked. Those that others had lost were asked first."""
+
+    max_side: int | None
+    jpeg_quality: int | None
+    asked: int
+    lost: int
+    gained: int
+    verdict: Verdict
+
+    @property
+    def sending(self) -> Sending:
+        return Sending(self.max_side, self.jpeg_quality)
+
+    @property
+    def is_rejected(self) -> bool:
+        return self.verdict in ("not borne out", "failed", "failing")
+
+    def verdict_in_words(self, max_loss: float) -> str:
+        return _VERDICTS[self.verdict].format(_share(max_loss))
 
 
 class Shrunk(Result, BaseModel):
@@ -61,6 +94,8 @@ class Shrunk(Result, BaseModel):
     """The share of the answers that it loses at most, with 95% confidence."""
     measured: list[Measured] = []
     """The originals come first."""
+    tried: list[Tried] = []
+    """The largest come first."""
     summary: list[str] = []
 
     @property
@@ -99,6 +134,7 @@ def summarise(source: Shrinking, run: StoredRun) -> Shrunk:
             choice.loss.bound,
         )
     result.measured = list(_measured(source))
+    result.tried = list(_tried(source))
     result.summary = [*_advice(result, source), *_reference(result, source)]
     return result
 
@@ -122,6 +158,31 @@ def _measured(source: Shrinking) -> Iterator[Measured]:
             )
 
 
+def _tried(source: Shrinking) -> Iterator[Tried]:
+    search = source.search
+    asked = [sending for sending, drops in search.drops.items() if drops]
+    for sending in sorted(asked, key=lambda s: (s.max_side or source.longest, s.jpeg_quality or 100))[::-1]:
+        loss = search.loss_at(sending)
+        yield Tried(
+            max_side=sending.max_side,
+            jpeg_quality=sending.jpeg_quality,
+            asked=len(search.drops[sending]),
+            lost=loss.lost,
+            gained=loss.gained,
+            verdict=_verdict(search, sending, too_many=loss.bound > source.max_loss),
+        )
+
+
+def _verdict(search: Search, sending: Sending, *, too_many: bool) -> Verdict:
+    if search.choice and search.choice.sending == sending:
+        return "chosen"
+    if search.passed.get(sending):
+        return "bears out" if search.choice and search.choice.witness == sending else "not borne out"
+    if too_many:
+        return "failed"
+    return "failing" if sending in search.passed else "untested"
+
+
 def _mean(values: Sequence[float | None]) -> float | None:
     known = [value for value in values if value is not None]
     return fmean(known) if len(known) == len(values) else None
@@ -138,6 +199,7 @@ def _advice(result: Shrunk, source: Shrinking) -> Iterator[str]:
     if not sending:
         most = _share(result.max_loss)
         yield f"Send the originals: nothing smaller was shown to lose at most {most} of the answers."
+        yield from _largest_size(result)
         yield "More cases, or a higher --max-loss, may show a smaller size to be safe."
         return
     before, after = result.measured[0], next(each for each in result.measured if each.sending == sending)
@@ -148,8 +210,13 @@ def _advice(result: Shrunk, source: Shrinking) -> Iterator[str]:
     )
     if before.cost and after.cost is not None:
         unit = "images" if all(len(case.images) == 1 for case in source.cases) else "calls"
-        yield f"It costs {a_million(after.cost)} for a million {unit}, in place of {a_million(before.cost)}."
-    yield from _savings(source, before, after)
+        now, was = a_million(after.cost), a_million(before.cost)
+        if now == was:
+            yield f"The cost is unchanged, at {now} for a million {unit}."
+        else:
+            yield f"It costs {now} for a million {unit}, in place of {was}."
+    yield from _tokens_saved(result, before, after)
+    yield _bytes_saved(source, sending)
     flags = {"--max-side": sending.max_side, "--jpeg-quality": sending.jpeg_quality}
     given = " ".join(f"{name} {value}" for name, value in flags.items() if value)
     yield f"To send that in a run, add {given}."
@@ -162,9 +229,18 @@ def _in_words(sending: Sending) -> str:
     )
 
 
-def _savings(source: Shrinking, before: Measured, after: Measured) -> Iterator[str]:
+def _largest_size(result: Shrunk) -> Iterator[str]:
+    if size := next((each for each in result.tried if not each.jpeg_quality), None):
+        yield (
+            f"The largest size tried, {size.sending}, lost {size.lost:,} of the "
+            f"{counted(size.asked, 'case')} that it was asked. The report lists every size."
+        )
+
+
+def _tokens_saved(result: Shrunk, before: Measured, after: Measured) -> Iterator[str]:
     if not after.max_side:
         yield "No smaller size was shown to be safe, so it saves no tokens."
+        yield from _largest_size(result)
     elif not before.input_tokens or after.input_tokens is None:
         yield "The adapter reports no tokens, so what the smaller size saves in money is not known."
     elif after.input_tokens < _NO_SAVING * before.input_tokens:
@@ -175,16 +251,22 @@ def _savings(source: Shrinking, before: Measured, after: Measured) -> Iterator[s
             f"call, and the originals {before.input_tokens:,.0f}."
         )
 
-    def kilobytes(sending: Sending) -> str:
-        files = (sending.files(case.images, as_jpeg=True) for case in source.cases[:_WEIGHED_CASES])
-        return f"{fmean(sum(map(len, each)) for each in files) / 1000:,.0f} kB"
 
-    weights = f"about {kilobytes(after.sending)} a call, where the originals take {kilobytes(ORIGINAL)}"
-    if after.jpeg_quality:
-        yield f"The JPEG quality saves bytes and no tokens. The files take {weights}."
-    else:
+def _bytes_saved(source: Shrinking, chosen: Sending) -> str:
+    def kilobytes(sending: Sending) -> int:
+        files = (sending.files(case.images, as_jpeg=True) for case in source.cases[:_WEIGHED_CASES])
+        return max(round(fmean(sum(map(len, each)) for each in files) / 1000), 1)
+
+    now, was = kilobytes(chosen), kilobytes(ORIGINAL)
+    weights = f"The files take about {now:,} kB a call, where the originals take {was:,} kB."
+    if now == was:
+        weights = f"The files' size is unchanged, at about {now:,} kB a call."
+    if not chosen.jpeg_quality:
         why = f"within {CALLS_A_CASE} calls a case" if source.search.ran_out else "at this size"
-        yield f"No JPEG quality was shown to be safe {why}, so send PNG: {weights}."
+        return f"No JPEG quality was shown to be safe {why}, so send PNG. {weights}"
+    if now < kilobytes(Sending(chosen.max_side)):
+        return f"The JPEG quality saves bytes and no tokens. {weights}"
+    return f"The JPEG quality saves neither bytes nor tokens, so you can do without it. {weights}"
 
 
 def _reference(result: Shrunk, source: Shrinking) -> Iterator[str]:
