@@ -1,7 +1,7 @@
 """What a score says of each set of real images: which they were, and the advice that its limits give."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from spot_diff_bench.core.case import Size
@@ -71,6 +71,16 @@ def image_sets(score: Score) -> list[ImageSet]:
             label = PACK_PREFIX + series if series in PACKS else labels.get(series) or series
             sets.setdefault(series, ImageSet(series, label, {})).limits[name] = limit
     return list(sets.values())
+
+
+def with_folder_names(text: str, scores: Iterable[Score]) -> str:
+    """Each of the user's sets goes by its folder's name, unless another set has that name too."""
+    charts = (score.eyechart for score in scores if score.eyechart)
+    labels = {each.series: each.label for chart in charts for each in chart.own_images}
+    for series, label in labels.items():
+        if list(labels.values()).count(label) == 1:
+            text = text.replace(series, label)
+    return text
 
 
 def _advice(track: str, limit: Threshold) -> str | None:

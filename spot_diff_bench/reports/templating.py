@@ -12,7 +12,7 @@ from markupsafe import Markup
 from spot_diff_bench.core.files import write_whole
 from spot_diff_bench.core.messages import counted, visible
 from spot_diff_bench.reports import words
-from spot_diff_bench.reports.image_sets import image_sets
+from spot_diff_bench.reports.image_sets import image_sets, with_folder_names
 from spot_diff_bench.scoring import own_words
 from spot_diff_bench.scoring.floors import index_floor
 from spot_diff_bench.scoring.limit_words import word_limit
@@ -22,6 +22,7 @@ _WORDS: tuple[Callable[..., Any], ...] = (
     counted,
     image_sets,
     index_floor,
+    with_folder_names,
     word_limit,
     own_words.out_of,
     own_words.right_in_words,
@@ -37,6 +38,7 @@ _WORDS: tuple[Callable[..., Any], ...] = (
     words.price,
     words.run_settings,
     words.too_easy,
+    words.why_unable,
     words.without_label,
 )
 """Each is both a filter and a function."""

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from spot_diff_bench.core.config import SETTINGS, Sampling, settings_of
 from spot_diff_bench.core.files import to_json
-from spot_diff_bench.core.messages import counted, dollars
+from spot_diff_bench.core.messages import counted, dollars, one_line
 from spot_diff_bench.datasets.freeze import FIRST_VERSION, load_freeze
 from spot_diff_bench.scoring.floors import could_be_guessing, index_floor
 from spot_diff_bench.scoring.index import DEFAULT_PROFILE
 from spot_diff_bench.scoring.limit_words import tally_limits
-from spot_diff_bench.scoring.model import OwnScore, PerCase, Score
+from spot_diff_bench.scoring.model import OwnScore, PerCase, Score, Threshold
 from spot_diff_bench.scoring.own_words import percent
 from spot_diff_bench.scoring.signing import SHOWN_HASH_LENGTH
 from spot_diff_bench.tracks import FIRST_TRACKS, OWN
@@ -19,6 +19,7 @@ GUESSING = "no better than guessing"
 UNKNOWN = "unknown"
 TOO_EASY = 0.95
 _NAMED_TRACKS = _NAMED_SEEDS = 3
+_QUOTED_LENGTH = 120
 _FEW_CASES = 10
 """With fewer in a track, even right answers throughout may not clear its floor."""
 
@@ -84,6 +85,31 @@ def _own_findings(own: OwnScore, guessed: list[str]) -> Iterator[str]:
 def without_label(text: str, track: str) -> str:
     """A limit in words, for a row that already names its track."""
     return text.removeprefix(f"{track.replace('_', ' ')}: ")
+
+
+def why_unable(score: Score, track: str, limit: Threshold) -> str:
+    """What happened, if the model could not do the task of this limit."""
+    if limit.crossing != "unable" or score.eyechart is None:
+        return ""
+    if limit.n:
+        return "It failed even the easiest level of the chart. The report shows its replies."
+    records = (each for each in score.eyechart.limits if (each.track, each.series) == (track, limit.series))
+    practice = next((each.practice for each in records), None)
+    if practice is None:
+        return "It missed too many of the warm-up's easy cases."
+    tally = (
+        f"In the warm-up it got {practice.right} of {counted(practice.asked, 'easy case')} right, "
+        "which is too few, so no more were asked."
+    )
+    if practice.reply is None:
+        return tally
+    return f"{tally} Where {_ending(practice.expected)} was right, it said {_ending(practice.reply)}."
+
+
+def _ending(reply: str) -> str:
+    """A long reply's answer comes last."""
+    cut = "..." if len(reply) > _QUOTED_LENGTH else ""
+    return f'"{cut}{one_line(reply[-_QUOTED_LENGTH:])}"'
 
 
 def _tally(score: Score, scores: Mapping[str, float]) -> str:

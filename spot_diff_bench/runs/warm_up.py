@@ -33,7 +33,7 @@ from spot_diff_bench.runs.plan import Plan
 from spot_diff_bench.runs.solvers import still_holds
 from spot_diff_bench.runs.staircase import draw_of, make_chart_case
 from spot_diff_bench.stored.folder import RunFolder
-from spot_diff_bench.stored.records import Key, Limit, Response, text_sha256
+from spot_diff_bench.stored.records import Key, Limit, Practice, Response, text_sha256
 from spot_diff_bench.tracks import BUILT_IN, CANVAS, Outcome, Track, Variant, Wording, get_track, track_of
 from spot_diff_bench.tracks.grading import is_placed, wordings_of
 from spot_diff_bench.tracks.own import OWN_BOXES, OWN_POINT
@@ -258,10 +258,10 @@ class WarmUp:
 
         async def choose(place: int, forms: Sequence[Limit]) -> None:
             for form in forms:
-                if await self._can_do(form):
+                if (failure := await self._failure_at(form)) is None:
                     chosen[place] = form
                     return
-            chosen[place] = forms[-1].model_copy(update={"unable": True})
+            chosen[place] = forms[-1].model_copy(update={"unable": True, "practice": failure})
 
         wanted = self._plan.new_limits
         await self._loop.together(choose(place, forms) for place, forms in enumerate(wanted))
@@ -276,17 +276,27 @@ class WarmUp:
                 )
         return limits
 
-    async def _can_do(self, limit: Limit) -> bool:
+    async def _failure_at(self, limit: Limit) -> Practice | None:
         """A reply that was cut off or filtered is no miss. The chart itself then reports that cause."""
-        tries, misses, (first, most, most_misses) = 0, 0, self._tries(limit)
-        while tries < (most if misses else first) and misses <= most_misses:
+        tries, (first, most, most_misses) = 0, self._tries(limit)
+        variant, outcomes, misses = self._plan.settings.variant, list[Outcome](), list[tuple[str, Outcome]]()
+        while tries < (most if misses else first) and len(misses) <= most_misses:
             # No more at once than could still change the outcome.
-            more = min(most_misses + 1 - misses, most - tries) if tries else first
+            more = min(most_misses + 1 - len(misses), most - tries) if tries else first
             cases = [self._easy(limit, index) for index in range(tries, tries + more)]
-            replies = await self._replies(cases, self._plan.settings.variant)
-            misses += sum(_is_miss(outcome, limit) for _, outcome in replies)
+            replies = await self._replies(cases, variant)
+            outcomes += [outcome for _, outcome in replies]
+            misses += [(reply, outcome) for reply, outcome in replies if _is_miss(outcome, limit)]
             tries += more
-        return misses <= most_misses
+        if len(misses) <= most_misses:
+            return None
+        reply, case = misses[0][0], misses[0][1].case
+        return Practice(
+            asked=len(outcomes),
+            right=sum(map(_is_finished, outcomes)) - len(misses),
+            expected=_job(case, variant).wording.write(case.truth),
+            reply=strip_thinking(reply) or "",
+        )
 
     def _tries(self, limit: Limit) -> tuple[int, int, int]:
         """The cases that are asked first, the most that are asked, and the most that may be missed."""
@@ -393,9 +403,13 @@ def _has_plain_wording(case: Case) -> bool:
     return _job(case, Variant()).wording.prompt != _job(case, Variant(wording="plain")).wording.prompt
 
 
+def _is_finished(outcome: Outcome) -> bool:
+    return outcome.status != "truncated" and not outcome.filtered
+
+
 def _is_miss(outcome: Outcome, limit: Limit) -> bool:
     """As the chart counts its trials: a case may hold several. Of several probes, one may be missed."""
-    if outcome.status == "truncated" or outcome.filtered:
+    if not _is_finished(outcome):
         return False
     successes = [trial.success for trial in track_of(outcome.case).trials(outcome)]
     return (

@@ -42,6 +42,17 @@ class Probe(BaseModel):
     usage: Usage = Usage()
 
 
+class Practice(BaseModel):
+    """How a model did on the easy cases of a task that it failed in the warm-up."""
+
+    asked: int
+    right: int
+    expected: str
+    """A right reply to the first case that it missed."""
+    reply: str | None
+    """Its own. That may describe a private image: leave it out of anything published."""
+
+
 class Limit(BaseModel):
     """One threshold that an eye chart measures."""
 
@@ -53,6 +64,8 @@ class Limit(BaseModel):
     """The track is ours, and not an installed package's."""
     unable: bool = False
     """In the warm-up the model failed the easiest level of the last form that it could be given."""
+    practice: Practice | None = None
+    """Set where it is `unable`, unless the run is from before this was recorded."""
     probes: int = Field(default=0, ge=0, le=PROBES)
     """Where the series is a set of real images, how many go on each."""
 

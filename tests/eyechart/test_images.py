@@ -18,6 +18,7 @@ from spot_diff_bench.core.errors import CheckFailed
 from spot_diff_bench.core.images import decode_png, pixel_digest
 from spot_diff_bench.tracks.oracle import pixel_oracle
 from spot_diff_bench.tracks.probes.series import pack_files
+from tests.reports.svg import words
 from tests.support.api_fixtures import server  # noqa: F401
 from tests.support.running import lines
 
@@ -102,6 +103,33 @@ def test_nothing_public_holds_the_images_their_names_or_talk_of_them(charted, tm
     with pytest.raises(InputError, match="private images"):
         leaderboard.add(out, "mine", root=tmp_path)
     assert not (tmp_path / "runs").exists()
+
+
+def test_a_task_that_it_could_not_do_comes_with_what_happened(shots, tmp_path, cli, visit):
+    def lost(question):
+        expected.append(pixel_oracle(question))
+        return (
+            expected[0] if len(expected) == 1 else "The <b>salary</b> is in /home/me/pay.\nAnswer: AAAAAAAA"
+        )
+
+    expected, out = [], tmp_path / "out"
+    eyechart(lost, out, images=shots, form="simple", wording="standard", concurrency=1, **TEXT)
+    page = visit(out / "report.html")
+    shown, printed = page.locator("body").inner_text(), " ".join(cli("score", out).output.split())
+    for text in (shown, printed):
+        assert "In the warm-up it got 1 of 4 easy cases right" in text and "images-480x360" not in text
+        example = re.search(r'Where "(.+?)" was right, it said "The <b>salary</b> is .* AAAAAAAA"', text)
+        assert example[1] in expected[1:]
+    assert "Read small codes on a real image." in shown
+    assert not re.search("0 of 0|advice at the top|Chinese|/home/me|See the misses", shown)
+    assert "Smallest text read, secret-project" in words(out / "eyechart.svg")
+    public = report(out, tmp_path / "public.html", public=True).path.read_text("utf-8")
+    assert "1 of 4 easy cases" in public and not re.search("salary|secret-project", public)
+
+    settings = json.loads((out / "run.json").read_bytes())
+    del settings["eyechart"]["limits"][0]["practice"]
+    (out / "run.json").write_text(json.dumps(settings))
+    assert "It missed too many of the warm-up's easy cases." in cli("score", out).output
 
 
 def test_it_resumes_to_the_same_chart_and_notices_a_changed_image(charted, shots, tmp_path):

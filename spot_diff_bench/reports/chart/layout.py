@@ -22,7 +22,7 @@ from spot_diff_bench.reports.chart.drawing import (
     text_width,
 )
 from spot_diff_bench.reports.chart.rows import Charted, Row, limit_rows
-from spot_diff_bench.reports.image_sets import image_sets
+from spot_diff_bench.reports.image_sets import image_sets, with_folder_names
 from spot_diff_bench.reports.words import provenance
 from spot_diff_bench.scoring.limit_words import UNABLE, word_limit
 from spot_diff_bench.scoring.model import Threshold
@@ -70,8 +70,9 @@ def draw_chart(
         f"{name}: {'; '.join(limit.text for row in rows if (limit := row.limits[place]))}."
         for place, name in enumerate(names)
     )
+    description = with_folder_names(" ".join(said), (run.score for run in runs))
     columns = 1 if len(drawn) <= _MOST_ROWS_IN_ONE_COLUMN else 2
-    with new_drawing(2 * _MARGIN + columns * (_COLUMN + _GUTTER) - _GUTTER, 1, " ".join(said)) as drawing:
+    with new_drawing(2 * _MARGIN + columns * (_COLUMN + _GUTTER) - _GUTTER, 1, description) as drawing:
         top = _draw_heading(drawing, runs, names)
         sections = _sections(drawn, runs)
         for heading, section in sections.items():
@@ -79,7 +80,7 @@ def draw_chart(
                 top = _draw_section_heading(drawing, *heading, top)
             for start in range(0, len(section), columns):
                 top = _draw_line_of_rows(drawing, section[start : start + columns], runs, pictures, top)
-        top = _list_without_level(drawing, [row for row in rows if row not in drawn], names, top)
+        top = _list_without_level(drawing, [row for row in rows if row not in drawn], runs, names, top)
         drawing.set_height(round(_draw_key(drawing, rows, top, sampled=bool(pictures)) + 18))
     return drawing
 
@@ -259,12 +260,15 @@ def _draw_sample(drawing: Drawing, row: Row, sample: samples.Sample, right: floa
     drawing.text((left + right) / 2, bottom + 14, caption, 11, COLORS[sample.run], ha="center")
 
 
-def _list_without_level(drawing: Drawing, rows: Sequence[Row], names: Sequence[str], top: float) -> float:
+def _list_without_level(
+    drawing: Drawing, rows: Sequence[Row], runs: Sequence[Charted], names: Sequence[str], top: float
+) -> float:
     """Rows in which no run has a level would be empty axes, so they are named in a few lines."""
     titles: dict[tuple[int, str], list[str]] = {}
     for row in rows:
+        title = with_folder_names(row.title, (run.score for run in runs))
         for lane in _lanes(row):
-            titles.setdefault((lane.run, lane.label), []).append(row.title)
+            titles.setdefault((lane.run, lane.label), []).append(title)
     for (run, label), own in sorted(titles.items()):
         drawing.text(_MARGIN, top + 14, f"{one_line(names[run], 40)}: {label}", 12, COLORS[run], bold=True)
         for line in textwrap.wrap("; ".join(own), (drawing.width - 2 * _MARGIN) * 10 // 62):

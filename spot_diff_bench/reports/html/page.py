@@ -24,6 +24,7 @@ from spot_diff_bench.reports.html.prepared import add_prepared
 from spot_diff_bench.reports.html.runs import ShownRun, notices, show_runs
 from spot_diff_bench.reports.html.sizes import SizeChart, size_charts_of
 from spot_diff_bench.reports.html.tables import Bars, Heat, breakdowns_of, figures_of
+from spot_diff_bench.reports.image_sets import with_folder_names
 from spot_diff_bench.reports.templating import templates_of
 from spot_diff_bench.scoring.index import Profile
 from spot_diff_bench.scoring.model import PerCase
@@ -42,6 +43,8 @@ _log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class _Section:
     track: Track
+    summary: str
+    """The task of each form of the track that was asked."""
     runs: list[ShownRun]
     """Those that hold the track."""
     figures: dict[str, list[float | None]]
@@ -89,6 +92,7 @@ def write_report(
     template = templates_of(__package__, spending=_spending).get_template("report.html.jinja")
     pieces = template.generate(
         runs=runs,
+        scores=[run.score for run in runs],
         several=len(runs) > 1,
         profile=profile.name,
         faults=STATUSES[1:],
@@ -160,7 +164,19 @@ def _section(name: str, runs: Sequence[ShownRun]) -> _Section:
     track = own[0].scored.track(name)
     bars, heats = breakdowns_of(track, own)
     sizes = list(size_charts_of(track, own))
-    return _Section(track, own, figures_of(track, own), charts_of(track, own), bars, heats, sizes)
+    forms = [
+        run.scored.track(name, limit.series)
+        for run in own
+        if run.score.eyechart
+        for limit in run.score.tracks[name].threshold or ()
+        if limit.crossing != "no_fit"
+    ]
+    summary = " ".join(dict.fromkeys(form.summary for form in forms or [track]))
+    charts = [
+        replace(chart, title=with_folder_names(chart.title, (run.score for run in runs)))
+        for chart in charts_of(track, own)
+    ]
+    return _Section(track, summary, own, figures_of(track, own), charts, bars, heats, sizes)
 
 
 def _spending(run: ShownRun) -> dict[str, _Spending]:

@@ -69,7 +69,7 @@ def show_runs(runs: Sequence[ScoredRun], profile: Profile, public: bool) -> list
     """A report is made to be passed on, so none shows a key, a private address or a path."""
     scores = [public_score(run) for run in runs]
     if public:
-        scores = list(map(_without_labels, scores))
+        scores = list(map(_without_own_images, scores))
     labels = [
         score.model + label.removeprefix(run.stored.settings.model)
         for run, score, label in zip(runs, scores, run_labels([run.stored for run in runs]), strict=True)
@@ -90,8 +90,14 @@ def show_runs(runs: Sequence[ScoredRun], profile: Profile, public: bool) -> list
     return shown
 
 
-def _without_labels(score: Score) -> Score:
-    chart = score.eyechart and score.eyechart.model_copy(update={"own_images": []})
+def _without_own_images(score: Score) -> Score:
+    """It loses their folders' names, and the replies about them."""
+    if score.eyechart is None:
+        return score
+    chart = score.eyechart.model_copy(update={"own_images": []}, deep=True)
+    for limit in chart.limits:
+        if limit.practice and is_private(limit.series):
+            limit.practice.reply = None
     return score.model_copy(update={"eyechart": chart})
 
 
@@ -114,5 +120,7 @@ def public_score(run: ScoredRun) -> Score:
     settings = public_settings(run.stored.settings, secrets)
     cleaned = {name: public_value(getattr(run.score, name), secrets) for name in ("warnings", "signature")}
     cleaned["variant"] = run.score.variant.model_copy(update=public_value(dict(run.score.variant), secrets))
+    if run.score.eyechart and settings.eyechart:
+        cleaned["eyechart"] = run.score.eyechart.model_copy(update={"limits": settings.eyechart.limits})
     shown = settings.model_dump(include={"model", "adapter", "processor_options"})
     return run.score.model_copy(update=shown | cleaned)

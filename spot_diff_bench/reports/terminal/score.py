@@ -21,6 +21,7 @@ from spot_diff_bench.reports.words import (
     no_index,
     run_settings,
     too_easy,
+    why_unable,
     without_label,
 )
 from spot_diff_bench.scoring.floors import index_floor
@@ -194,6 +195,7 @@ def _print_limits(page: Page, score: Score, column: int, details: bool) -> None:
             style = "dim" if limit.crossing == "no_fit" else ""
             words = without_label(limit.text, name).split()
             page.flow(words, lead=f"{'' if place else name:{column}}   ", style=style)
+            page.flow(why_unable(score, name, limit).split(), lead=" " * (column + 3), style="dim")
     if folded:
         said = f"No limit could be estimated for {', '.join(folded)}. `score --details` says why."
         page.flow(said.split(), style="dim")
@@ -204,19 +206,20 @@ def _print_limits(page: Page, score: Score, column: int, details: bool) -> None:
         )
         page.flow(said.split(), style="dim")
     for images in on_images:
-        _print_image_set(page, images, column)
+        _print_image_set(page, score, images, column)
 
 
 def _is_simple(track: str, limit: Threshold) -> bool:
     return limit.level is not None and track in BUILT_IN and limit.series == get_track(track).simple_series
 
 
-def _print_image_set(page: Page, images: ImageSet, column: int) -> None:
+def _print_image_set(page: Page, score: Score, images: ImageSet, column: int) -> None:
     page.line()
     page.line((images.title, "bold"), (f"  {images.extent}", "dim"))
     for name, limit in images.limits.items():
         text = limit.text.removeprefix(f"on {images.series}, ").replace(f", {images.series}:", ":")
         page.flow(without_label(text, name).split(), lead=f"{name:{column}}   ")
+        page.flow(why_unable(score, name, limit).split(), lead=" " * (column + 3), style="dim")
     for sentence in images.advice():
         page.flow(sentence.split(), style="cyan")
     for sentence in images.cautions():
