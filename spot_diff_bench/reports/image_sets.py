@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from spot_diff_bench.core.case import Size
 from spot_diff_bench.core.messages import counted
 from spot_diff_bench.scoring.model import Images, Score, Threshold
+from spot_diff_bench.scoring.own_words import out_of, percent
 from spot_diff_bench.tracks import get_track
 from spot_diff_bench.tracks.probes.series import FEW_IMAGES, PACK_PREFIX, PACKS, is_image_set
 
@@ -84,17 +85,21 @@ def with_folder_names(text: str, scores: Iterable[Score]) -> str:
 
 
 def _advice(track: str, limit: Threshold) -> str | None:
-    """It names the safe end of the interval, or where that is open, the estimate with a "probably"."""
+    """It names the safe end of the interval. Where there is none, no level is advised."""
     axis, reliable = get_track(track).for_series(limit.series).axis, limit.reliable
-    if axis is None or reliable is None or reliable.level is None or reliable.crossing == "worse_than":
+    if axis is None or reliable is None or reliable.level is None:
         return None
-    safe = reliable.ci95[1] if reliable.ci95 else None
-    level = safe or reliable.level
+    level = reliable.ci95[1] if reliable.ci95 and reliable.crossing != "worse_than" else None
+    if level is None:
+        said = f"On these images, the model is not shown to be right 9 times in 10 at any {axis.name}."
+        if easy := limit.easy_end:
+            tally = f"{out_of(easy.right, easy.n)} ({percent(easy.right / easy.n)})"
+            said += f" At {axis.in_words(easy.level)} or more, it got {tally}."
+        return said
     # Rounding must not promise more than was shown.
     unit = 1 if axis.step == 1 or level >= 10 else 10 ** math.floor(math.log10(level) - 1)
     claim = axis.advice.format(level=axis.in_words(math.ceil(round(level / unit, 6)) * unit))
-    subject, _, verb = claim.rpartition(" is ")
-    return f"On these images, {subject} is {'' if safe else 'probably '}{verb} 9 times in 10."
+    return f"On these images, {claim} 9 times in 10."
 
 
 def _in_words(size: Size) -> str:

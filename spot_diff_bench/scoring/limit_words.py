@@ -102,9 +102,10 @@ def _reliable(axis: Axis, level: FittedLevel) -> str:
         return f"9 in 10 right at {axis.in_words(level.value)}"
     if level.bound is None:
         return ""
-    doubt = "" if level.is_sure else "probably "
     if level.crossing == "worse_than":
-        return f"{doubt}never 9 in 10 right, even at {axis.in_words(level.bound)}"
+        verdict = "never 9 in 10 right" if level.is_sure else "not shown to reach 9 in 10"
+        return f"{verdict}, even at {axis.in_words(level.bound)}"
+    doubt = "" if level.is_sure else "probably "
     return f"{doubt}9 in 10 right even at {axis.in_words(level.bound)}"
 
 

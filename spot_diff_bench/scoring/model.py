@@ -61,6 +61,14 @@ class Images(BaseModel):
     largest: Size
 
 
+class EasyEnd(BaseModel):
+    """The easiest of a limit's trials: those at `level`, or easier."""
+
+    level: float
+    right: int
+    n: int
+
+
 class Threshold(FittedLevel):
     """The level at which success is halfway from chance to perfect."""
 
@@ -83,6 +91,8 @@ class Threshold(FittedLevel):
     why_null: str | None = None
     """Why there is neither a value nor a bound."""
     images: Images | None = None
+    easy_end: EasyEnd | None = None
+    """Like `images`, it is set only on real images."""
 
 
 class LevelScore(BaseModel):

@@ -20,7 +20,7 @@ from spot_diff_bench.scoring.evidence import (
 )
 from spot_diff_bench.scoring.intervals import number_clusters
 from spot_diff_bench.scoring.limit_words import word_limit
-from spot_diff_bench.scoring.model import FittedLevel, Images, Threshold, rounded
+from spot_diff_bench.scoring.model import EasyEnd, FittedLevel, Images, Threshold, rounded
 from spot_diff_bench.scoring.results import CaseResult
 from spot_diff_bench.stored.records import EyeChart
 from spot_diff_bench.tracks import Axis, Outcome, Track, get_track, track_of
@@ -94,6 +94,7 @@ def track_thresholds(
         found = [fit(series_axis(track, name), series[name], steered=steered) for name in sorted(series)]
         for limit in (each for each in found if is_image_set(each.series)):
             limit.images = _images_of(limit.series, [result.case for result in cases])
+            limit.easy_end = _easy_end(series_axis(track, limit.series), series[limit.series])
     unable = [
         each.series for each in (chart.limits if chart else ()) if each.track == track.name and each.unable
     ]
@@ -104,6 +105,17 @@ def _images_of(series: str, cases: Sequence[Case]) -> Images:
     own = {case.attributes["image"]: case.size for case in cases if case.attributes.get("series") == series}
     sizes = by_area(list(own.values()))
     return Images(count=len(sizes), smallest=sizes[0], middle=middle_size(sizes), largest=sizes[-1])
+
+
+def _easy_end(axis: Axis, trials: Sequence[Observation]) -> EasyEnd | None:
+    """The easiest quarter of the trials that count, with any that tie with those."""
+    counted, _ = split_doubtful(axis, trials)
+    if not counted:
+        return None
+    levels = sorted((trial.level for trial in counted), reverse=axis.greater_is_easier)
+    easiest = levels[: len(levels) // 4 + 1]
+    successes = [trial.success for trial in counted if trial.level in easiest]
+    return EasyEnd(level=rounded(easiest[-1]), right=sum(successes), n=len(successes))
 
 
 def form_of(track: Track, series: str) -> Track:

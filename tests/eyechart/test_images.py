@@ -2,6 +2,7 @@
 
 import base64
 import io
+import itertools
 import json
 import re
 import shutil
@@ -86,6 +87,31 @@ def test_twelve_calls_find_the_limit_and_the_summary_gives_advice(charted, cli):
     )
     assert "alone" not in printed and "differ widely" not in printed
     assert "<image" in (out / "eyechart.svg").read_text("utf-8")
+
+
+@pytest.mark.parametrize("slips_every", [5, 9])
+def test_no_size_is_advised_for_a_reader_that_levels_off(shots, tmp_path, cli, slips_every):
+    sharp, codes = reader(tmp_path, 9), itertools.count()
+
+    def slipping(question):
+        said = sharp(question).rpartition("Answer: ")[2].split()
+        return "Answer: " + " ".join(code if next(codes) % slips_every else "AAAAAAAA" for code in said)
+
+    limit = limit_of(eyechart(slipping, tmp_path, images=shots, probe=False, concurrency=1, **TEXT))
+    assert (limit.reliable.crossing, limit.reliable.ci95[1]) == (
+        {5: "worse_than", 9: "within"}[slips_every],
+        None,
+    )
+    printed = " ".join(cli("score", tmp_path).output.split())
+    assert "not shown to be right 9 times in 10 at any text size" in printed and "probably" not in printed
+    replies = {line["case_id"]: line["reply"] for line in lines(tmp_path / "responses.jsonl")}
+    easy = [
+        code in replies[case["id"]]
+        for case in lines(tmp_path / "cases.jsonl")
+        for code, level in zip(case["truth"], case["attributes"]["levels"], strict=True)
+        if level >= limit.easy_end.level
+    ]
+    assert len(easy) >= limit.n / 4 and f"px or more, it got {sum(easy)} of {len(easy)} (" in printed
 
 
 def test_nothing_public_holds_the_images_their_names_or_talk_of_them(charted, tmp_path):
