@@ -37,9 +37,27 @@ PRIVATE = f"""{STYLE}<title>SECRET</title><script>const key = "SECRET"</script><
 <details><summary>shown-summary</summary>SECRET</details><canvas width="9" height="9">SECRET</canvas>
 <div style="position: relative">SECRET<div class="cover"></div></div>
 <div id="veil" style="position: relative">SECRET</div>
+<style>[data-says]::after {{ content: attr(data-says) }}
+.faint::placeholder {{ opacity: 0 }} .pale::placeholder {{ color: white }}
+u::after {{ content: url("data:,SECRET") }}
+.own::after {{ content: "SECRET"; display: inline-block }}
+{"".join(f".own.p{n}::after {{ {style} }}" for n, style in enumerate(HIDING))}
+</style><u>u</u><i data-says="shown-pseudo"></i><input placeholder="shown-placeholder">
+{"".join(f'<p class="own p{n}">p</p>' for n in range(len(HIDING)))}
+{"".join(f'<p style="{style}" data-says="SECRET"></p>' for style in HIDING)}
+<p style="width: 40px; overflow: hidden; white-space: nowrap" data-says="cut off SECRET"></p>
+<p style="width: 90px; text-indent: -999px" data-says="SECRET"></p><p class="mask" data-says="SECRET"></p>
+<p style="position: relative" data-says="SECRET"><i class="cover"></i></p>
+<input placeholder="SECRET" value="typed"><input size="2" placeholder="cut off SECRET">
+<input class="faint" placeholder="SECRET"><input class="pale" placeholder="SECRET">
+<input class="mask" placeholder="SECRET"><input type="checkbox" style="clip-path: inset(50%)">
 <p class="mask"><b>SECRET</b></p><p class="styled">SECRET</p>
 <iframe height="40" srcdoc="shown-frame <b class=styled>SECRET</b><p style='margin-top: 99px'>SECRET">
 </iframe>"""
+FORM = f"""{STYLE}<style>.req::after {{ content: " *"; color: red }}</style>
+<form><label class="req">Email</label> <input size="12" placeholder="you@a.org">
+<label><input type="checkbox"> News</label> <select><option>Weekly</select>
+<p><input type="radio" name="size" checked><input type="radio" name="size" id="large"></p></form>"""
 BANNER = "document.body.insertAdjacentHTML('afterbegin', '<div style=\"height: 30px\">Sale</div>')"
 
 
@@ -84,7 +102,10 @@ def causes(difference):
         ("$('#total').textContent = 'Total 64.60'", ['"Total 64.50" → "Total 64.60"']),
         ("$('#total').style.marginBottom = '20px'", ['paragraph "Total 64.50": margin-bottom 8px → 20px']),
         ("$('#total').style.visibility = 'hidden'", ['paragraph "Total 64.50" is hidden']),
-        ("$('section').style.color = 'red'", ['section "Total 64.50": color #000000 → #ff0000']),
+        (
+            "$('section').style.color = 'red'",
+            ['section around 2 paragraphs ("Total 64.50", …): color #000000 → #ff0000'],
+        ),
         ("document.body.style.fontSize = '16px'", ["the page: font-size 14px → 16px"]),
         (
             "for (const a of document.links) a.style.color = 'red'",
@@ -98,9 +119,9 @@ def causes(difference):
         ),
         ("$('a').remove()", ['link "today" is gone']),
         ("$('p + p').innerHTML = 'Ships <a href=#b>soon</a>.'", ['"Ships today or later." → "Ships soon."']),
-        ("$('.cards').style.display = 'block'", ['div "North": display flex → block']),
+        ("$('.cards').style.display = 'block'", ['div around 4 cards ("North", …): display flex → block']),
         ("$('p + p').style.display = 'grid'", ['paragraph "Ships today or later.": display block → grid']),
-        ("$('.cards').style.gap = '20px'", ['div "North": gap 10px → 20px']),
+        ("$('.cards').style.gap = '20px'", ['div around 4 cards ("North", …): gap 10px → 20px']),
         (f"{BANNER}; {DRAW}", ["canvas: content changed", 'div "Sale" appeared']),
         (
             f"document.body.style.background = '#fef9c3'; {DRAW}",
@@ -110,6 +131,57 @@ def causes(difference):
 )
 def test_one_edit_is_one_cause(edited, script, expected):
     assert causes(edited(script)) == expected
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [
+        (
+            """document.styleSheets[1].cssRules[0].style.content = '" (required)"'""",
+            ['::after in label "Email": " *" → " (required)"'],
+        ),
+        ("$('[type=checkbox]').checked = true", ['checkbox in label "News": unchecked → checked']),
+        (
+            "$('#large').checked = true",
+            ["radio button: checked → unchecked", "radio button: unchecked → checked"],
+        ),
+        (
+            "$('input').placeholder = 'me@b.org'",
+            ['field in form "Email": placeholder "you@a.org" → "me@b.org"'],
+        ),
+    ],
+)
+def test_what_a_form_shows_is_named(edited, script, expected):
+    assert causes(edited(script, FORM)) == expected
+
+
+@pytest.mark.parametrize(("start", "end"), [(0.49, 20.52), (0.52, 20.49), (0, 20.5)])
+def test_a_control_that_only_moved_has_not_changed(edited, start, end):
+    html = f'{STYLE}<p style="padding-left: {start}px"><input type="checkbox"><input type="radio" checked>'
+    moved = edited(f"$('p').style.paddingLeft = '{end}px'", html)
+    assert [region.property for region in moved.causes] == ["spacing"]
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "after", "expected"),
+    [
+        ("border-radius", "4px", "50%", {"rounder": True}),
+        ("border-radius", "9px", "9px 0", {"rounder": False}),
+        ("border-radius", "9px 0", "0 9px", {}),
+        ("font-weight", "bold", "normal", {"bolder": False}),
+        ("font-family", "sans-serif", "monospace", {"font": True}),
+        ("box-shadow", "none", "0 2px 4px -1px #0008", {"darker": True}),
+        ("box-shadow", "0 2px 4px #0008", "0 2px 4px #0002", {"darker": False}),
+        ("box-shadow", "0 2px 4px #0008", "0 4px 8px #0002", {}),
+        ("box-shadow", "none", "0 0 4px yellow", {}),
+    ],
+)
+def test_a_direction_is_given_where_the_values_prove_it(edited, name, before, after, expected):
+    html = f'{STYLE}<div class="card" style="{name}: {before}">North</div>'
+    (region,) = edited(f"$('.card').style.setProperty('{name}', '{after}')", html).causes
+    assert region.details["changes"][0]["name"] == name
+    ways = region.details.keys() & {"rounder", "bolder", "darker", "font"}
+    assert {way: region.details[way] for way in ways} == expected
 
 
 def test_a_cause_has_its_data_and_what_moved_together_follows_from_it(edited):
@@ -209,7 +281,20 @@ def test_the_file_holds_only_what_the_screenshot_shows(browser, tmp_path):
     )
     saved = (tmp_path / "a.png.elements").read_text("utf-8")
     assert [line for line in saved.splitlines() if "SECRET" in line or "url(" in line] == []
-    shown = "link", "quote", "value", "option", "i", "start", "top", "summary", "frame"
+    shown = (
+        "link",
+        "quote",
+        "value",
+        "option",
+        "i",
+        "start",
+        "top",
+        "summary",
+        "frame",
+        "pseudo",
+        "placeholder",
+    )
+    assert "checked" not in saved
     assert [name for name in shown if f"shown-{name}" not in saved] == []
     assert page.locator("body > .styled").is_visible()
 

@@ -2,8 +2,8 @@
 
 `capturing` saves a `sidecar` beside each screenshot, and `tree` reads it back. `matching` pairs the nodes of
 two trees, and `edits` lists how they differ. `painting` and `layout` keep what shows in the `shots`.
-`regions` counts each changed pixel in a cause, in a move or in the `leftovers`, and `describing` and
-`wording` say what it is.
+`regions` counts each changed pixel in a cause, in a move or in the `leftovers`, and `describing`,
+`directions` and `wording` say what it is.
 """
 
 from dataclasses import replace

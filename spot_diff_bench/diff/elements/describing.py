@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from spot_diff_bench.diff.elements.directions import directions
 from spot_diff_bench.diff.elements.edits import Change, Edit
 from spot_diff_bench.diff.elements.wording import (
     by_side,
@@ -20,6 +21,8 @@ from spot_diff_bench.diff.result import Kind, PixelBox, Property, Region
 
 # By the start of a CSS property's name. Of several changes, the one that comes first here leads.
 _PROPERTIES: dict[tuple[str, ...], Property | None] = {
+    ("checked",): None,
+    ("placeholder",): "text",
     ("font-size",): "font_size",
     ("font-family",): None,
     ("font-weight",): "font_weight",
@@ -54,6 +57,7 @@ def cause_region(
     changes = [] if edit.follows else sorted((by_side(each, edit) for each in edit.changes), key=_rank)
     kind, details = _kind(alike, changes)
     details |= {
+        **directions(changes, edit),
         "element": name,
         "changes": [dict(zip(("name", "from", "to"), each, strict=True)) for each in changes],
     }

@@ -15,6 +15,7 @@ _INHERITED = {*_LETTERING, "color", "text-shadow", "text-align", "list-style-typ
 _INHERITED |= {"border-collapse", "border-spacing"}
 OF_EDGES = "border-color", "border-style", "border-radius", "box-shadow", "outline"
 _OF_FILL = "background", "opacity", "filter", "backdrop", "fill", "stroke", "object", "list", "z-", "content"
+_OF_FIELDS = "checked", "placeholder"
 _OFFSETS = "top", "right", "bottom", "left"
 _OF_PLACE = {*_OFFSETS, "margin", "position", "float", "order", "transform", "vertical-align", "align-self"}
 _DEFAULTS = {**dict.fromkeys((*_OFFSETS, "z-index"), "auto"), "backdrop-filter": "none"}
@@ -30,7 +31,7 @@ class Change(NamedTuple):
     @property
     def is_of_layout(self) -> bool:
         """Whether it can show only by moving or resizing something."""
-        return self.name not in OF_TEXT and not self.name.startswith((*OF_EDGES, *_OF_FILL))
+        return self.name not in OF_TEXT and not self.name.startswith((*OF_EDGES, *_OF_FILL, *_OF_FIELDS))
 
     @property
     def is_of_place(self) -> bool:
@@ -83,7 +84,11 @@ def find_edits(before: Node, after: Node, reordered: set[Node]) -> list[Edit]:
         texts = [] if now in quoted else list(_text_changes(was, now))
         if texts and _is_retold(was, now):
             quoted.update(now.walk())
-        own = [*texts, *(change for change in changes if change not in positional)]
+        own = [
+            *texts,
+            *_differing(was.extras, now.extras),
+            *(change for change in changes if change not in positional),
+        ]
         edits += [Edit("changed", was, now, part, part is positional) for part in (own, positional) if part]
     return edits
 
@@ -140,15 +145,18 @@ def changed_words(before: str, after: str, context: int) -> tuple[list[str], lis
     return old[start : len(old) - spare], new[start : len(new) - spare]
 
 
+def _differing(old: dict[str, str], new: dict[str, str]) -> list[Change]:
+    """A value that only one capture recorded is not known to differ."""
+    return [Change(name, old[name], new[name]) for name in sorted(new.keys() & old) if old[name] != new[name]]
+
+
 def _style_changes(was: Node, now: Node) -> list[Change]:
     if was.style == now.style:
         return []
     old, new = (
         node.style | {name: _DEFAULTS[name] for name in _DEFAULTS.keys() - node.style} for node in (was, now)
     )
-    changes = [
-        Change(name, old[name], new[name]) for name in sorted(new) if old.get(name, new[name]) != new[name]
-    ]
+    changes = _differing(old, new)
     # An offset says more than the `position` that it needs.
     offset = any(change.name in _OFFSETS for change in changes)
     quiet = offset and {old.get("position"), new.get("position")} == {"static", "relative"}

@@ -42,7 +42,7 @@ def redrawn_pictures(after: Node, edits: Sequence[Edit], shots: Shots) -> Iterat
         box = intersection(box, shifted(frame_of(shots.old), dx, dy))
         least = _FAINT_AFTER_A_MOVE if now.shift == (dx, dy) else _FAINT_BETWEEN_PIXELS
         # Text is drawn at whole CSS pixels.
-        mask, box = shots.redrawn(box, now.shift, least, math.ceil(now.scale) - 1)
+        mask, box = shots.redrawn(box, now.exact_shift, least, math.ceil(now.scale) - 1)
         if not mask.any():
             continue
         holders = {now, *now.ancestors()}

@@ -60,7 +60,7 @@ def footprint(node: Node, change: Change, shots: Shots) -> list[PixelBox]:
     """Where a change to this node can show, in its own image. What it pushes is not included."""
     name = change.name
     if name == "text":
-        return [box for child in node.reworded for box in all_ink(child)]
+        return [box for each in ([node] if "text" in node.extras else node.reworded) for box in all_ink(each)]
     if name in OF_TEXT:
         return list(_inherited_ink(node, name))
     if name.startswith((*OF_EDGES, "border-width")):
@@ -98,7 +98,7 @@ def shows(edit: Edit, change: Change, others: Sequence[PixelBox], shots: Shots) 
         return False
     if change.name == "text" or (change.may_push and edit.now.is_relaid):
         return True
-    step = (0.0, 0.0) if after == [shots.frame] else edit.now.shift
+    step = (0.0, 0.0) if after == [shots.frame] else edit.now.exact_shift
     places = after + (before if step == (0, 0) else [])
     but = () if change.name in OF_TEXT else others
     return any(clear(*shots.redrawn(box, step), but).any() for box in places)

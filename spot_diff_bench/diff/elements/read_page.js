@@ -141,6 +141,7 @@ function watchPage(options) {
 
   const nodes = [],
     texts = [],
+    extras = [],
     styles = new Map(),
     rows = new Map();
   let shot,
@@ -218,15 +219,50 @@ function watchPage(options) {
     });
   };
 
+  // What a node shows that has no box to ask for. It is kept only if it could be read anywhere in the boxes.
+  const addExtra = (node, name, value, boxes, css, at) => {
+    const ink = rgba(name === "checked" ? "gray" : css.webkitTextFillColor),
+      fill = rgba(node.style["background-color"]),
+      size = parseFloat(css.fontSize);
+    const blends = fill[3] && [0, 1, 2].every((n) => Math.abs(fill[n] - ink[n]) < 10);
+    const displaced = /-/.test(css.margin + css.textIndent) || /\d/.test(css.verticalAlign);
+    const veiled = at.veiled || css.webkitTextSecurity !== "none" || css.visibility !== "visible";
+    if (veiled || blends || displaced || size < 4) return;
+    const lines = boxes.flatMap(([x1, y1, x2, y2]) => {
+      const count = Math.max(1, Math.round((y2 - y1) / size)),
+        step = (y2 - y1) / count;
+      return Array.from({ length: count }, (_, n) => [x1, y1 + n * step, x2, y1 + (n + 1) * step]);
+    });
+    const { clip, layer } = at;
+    extras.push({ node, name, value, lines, clip, layer, ink, opacity: at.opacity * css.opacity, order: nodes.length });
+  };
+
+  const fits = (element) =>
+    element.scrollWidth <= element.clientWidth + 1 && element.scrollHeight <= element.clientHeight + 1;
+
   const fieldText = (field, tag) => {
     if (tag === "select") return field.multiple || field.size > 1 ? null : field.selectedOptions[0]?.label;
     const plain =
       tag === "textarea" ||
       (tag === "input" && /^(text|search|email|tel|url|number|button|submit|reset)$/.test(field.type));
     if (!plain || /password|one-time-code|cc-/.test(field.autocomplete)) return null;
-    return field.scrollWidth <= field.clientWidth + 1 && field.scrollHeight <= field.clientHeight + 1
-      ? field.value
-      : null;
+    return fits(field) ? field.value : null;
+  };
+
+  const addState = (field, node, css, at) => {
+    if (/^(checkbox|radio)$/.test(field.type)) {
+      const state = field.checked ? "checked" : "unchecked";
+      node.noun = field.type === "radio" ? "radio button" : "checkbox";
+      addExtra(node, "checked", field.matches("[type=checkbox]:indeterminate") ? "mixed" : state, [node.box], css, at);
+    } else if (field.placeholder && field.matches(":placeholder-shown")) {
+      const hint = at.view.getComputedStyle(field, "::placeholder"),
+        words = field.placeholder;
+      palette.font = `${hint.fontStyle} ${hint.fontWeight} ${hint.fontSize} ${hint.fontFamily}`;
+      const spaces = [css.paddingLeft, css.paddingRight, hint.textIndent].map(parseFloat),
+        width = palette.measureText(words).width + words.length * (parseFloat(hint.letterSpacing) || 0);
+      if (!words.includes("\n") && spaces.reduce((a, b) => a + b, width) <= field.clientWidth)
+        addExtra(node, "placeholder", words, [node.box], hint, at);
+    }
   };
 
   const visitChildren = (element, css, at) => {
@@ -356,7 +392,6 @@ function watchPage(options) {
     }
   };
 
-  // A pseudo-element has no box to ask for, so its text, which cannot be shown to be visible, is left out.
   const visitPseudo = (element, tag, box, at) => {
     if (tag !== "::backdrop" && pseudoHosts?.has(element) === false) return;
     const css = at.view.getComputedStyle(element, tag);
@@ -369,7 +404,15 @@ function watchPage(options) {
         [left, top, width, height] = [css.left, css.top, css.width, css.height].map(parseFloat);
       if (!isNaN(left + top + width + height)) box = [x + left, y + top, x + left + width, y + top + height];
     }
-    enter({ parent: at.parent, tag, box, boxless: !placed }, css, style, at, tag === "::backdrop");
+    const node = { parent: at.parent, tag, box, boxless: !placed },
+      inner = enter(node, css, style, at, tag === "::backdrop");
+    // One plain string, which is known to lie within its element only while it stays in the flow.
+    const string = /^"((?:[^"\\]|\\.)+)"(?: \/ .*)?$/.exec(css.content)?.[1];
+    if (!node.style || !string?.trim() || style.position !== "static" || inner.overflow !== "visible") return;
+    if (![css.transform, css.translate, css.scale, css.contain, css.float].every((value) => value === "none")) return;
+    if (css.contentVisibility === "hidden" || (at.display !== "inline" && !fits(element))) return;
+    const boxes = [...element.getClientRects()].map((rect) => boxOf(rect, at.origin));
+    addExtra(node, "text", string.replace(/\\(?:[0-9a-f]+ |(.))/g, (_, letter) => letter ?? " "), boxes, css, inner);
   };
 
   const visit = (element, outer) => {
@@ -413,6 +456,7 @@ function watchPage(options) {
       const view = element.contentWindow;
       visitWindow(view, [x, y], overlap(at.clip, [x, y, x + view.innerWidth, y + view.innerHeight]), at);
     } else {
+      if (node.style && /^(input|textarea)$/.test(tag)) addState(element, node, css, at);
       const value = node.style && fieldText(element, tag);
       if (typeof value === "string") addText(value, [box], css, at);
       else node.unread = true;
@@ -471,6 +515,10 @@ function watchPage(options) {
       if (words === "…" && text.value.trim() !== "…") text.node.unseen = true;
       else text.node.text = words.toWellFormed();
     }
+    for (const extra of extras) {
+      if (extra.lines.every((line) => isLegible(line, extra)))
+        extra.node.extras = { [extra.name]: extra.value.toWellFormed() };
+    }
 
     const inImage = (box) => box.map((edge, side) => Math.round((edge - shot[side % 2]) * scale * 64) / 64);
     const records = nodes.map((node) => {
@@ -502,7 +550,7 @@ function watchPage(options) {
       }
       if (!holds(node.clip, box)) record.clip = inImage(node.clip);
       if (lines?.length > 1) record.lines = lines.map(inImage);
-      return Object.assign(record, { text, joined: node.joined, noun: node.noun });
+      return Object.assign(record, { text, joined: node.joined, noun: node.noun, extras: node.extras });
     });
     const inLines = (list) => list.map((each) => JSON.stringify(each)).join(",\n");
     return (

@@ -38,6 +38,7 @@ class _Record(BaseModel):
     text: str = ""
     joined: bool = False
     noun: str = ""
+    extras: dict[str, str] = {}
     hidden: bool = False
     unseen: bool = False
     unread: bool = False
@@ -64,6 +65,8 @@ class Node:
     """No space parts it from the text before, as with a comma after a link."""
     noun: str
     """What its class calls it, such as "card"."""
+    extras: dict[str, str]
+    """A pseudo-element's `text`, or a field's `checked` or `placeholder`, where it is known to show."""
     hidden: bool
     """It takes up room, and shows nothing."""
     unseen: bool
@@ -107,10 +110,15 @@ class Node:
         return self.box[2] - self.box[0], self.box[3] - self.box[1]
 
     @property
-    def shift(self) -> tuple[float, float]:
-        """From its twin's place to its own."""
+    def exact_shift(self) -> tuple[float, float]:
+        """From its twin's place to its own. The least fraction can have it drawn a whole pixel further."""
         x, y, _, _ = (self.twin or self).box
-        return round(self.box[0] - x, 1), round(self.box[1] - y, 1)
+        return self.box[0] - x, self.box[1] - y
+
+    @property
+    def shift(self) -> tuple[float, float]:
+        dx, dy = self.exact_shift
+        return round(dx, 1), round(dy, 1)
 
     @property
     def is_resized(self) -> bool:

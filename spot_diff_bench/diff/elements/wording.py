@@ -37,6 +37,9 @@ def label(node: Node) -> str:
     if noun(node) == "page":
         return "the page"
     if texts := [inner.text for inner in node.walk() if inner.text]:
+        # A box with no name of its own would be taken for its first child.
+        if noun(node) in ("div", "section", "main") and (parts := _parts(node)):
+            return f"{noun(node)} around {group_label(parts)} ({quote(texts[0], 32)}, …)"
         # The first text of a box is its title, but that of a sentence is only its start.
         whole = node.whole_text if any(child.is_text for child in node.children) else texts[0]
         return f"{noun(node)} {quote(whole, 32)}"
@@ -45,6 +48,14 @@ def label(node: Node) -> str:
         home and home.words and noun(home) != "page" and (node.tag.startswith("::") or len(home.words) < 9)
     )
     return f"{noun(node)} in {label(home)}" if home and named else noun(node)
+
+
+def _parts(node: Node) -> list[Node]:
+    """The several elements that it holds, if it has no text beside them."""
+    inner = [child for child in node.children if child.shows and not child.tag.startswith("::")]
+    if any(child.is_text for child in inner):
+        return []
+    return _parts(inner[0]) if len(inner) == 1 else inner
 
 
 def group_label(nodes: Sequence[Node]) -> str:
@@ -73,18 +84,22 @@ def in_hex(value: str) -> str:
     return _COLOUR.sub(digits, value)
 
 
+def four_sides(parts: list[str]) -> list[str]:
+    """A shorthand's values, clockwise."""
+    return [*parts, parts[1]] if len(parts) == 3 else (parts * 4)[:4]
+
+
 def by_side(change: Change, edit: Edit) -> Change:
     """A shorthand that changed on one side only goes by that side's name."""
     old, new = (re.findall(r"[^\s(]+(?:\([^()]*\))?", value) for value in change[1:])
     if change.name not in ("margin", "padding", "border-width", "border-color") or not (old and new):
         return change
-    old, new = ([*parts, parts[1]] if len(parts) == 3 else parts * 4 for parts in (old, new))
     # A side with no border still has a colour, that of the text.
     of_text = edit.was.style.get("color"), edit.now.style.get("color")
     start, dash, end = change.name.partition("-")
     sides = [
         Change(f"{start}-{side}{dash}{end}", before, after)
-        for side, before, after in zip(_SIDES, old, new, strict=False)
+        for side, before, after in zip(_SIDES, four_sides(old), four_sides(new), strict=True)
         if before != after and (before, after) != of_text
     ]
     return sides[0] if len(sides) == 1 else change
@@ -97,12 +112,16 @@ def changes_in_words(changes: Sequence[Change]) -> str:
 
 def _change_in_words(change: Change) -> str:
     name, before, after = change
+    if name == "checked":
+        return f"{plain(before, 30)} → {plain(after, 30)}"
+    if name == "placeholder":
+        return f"placeholder {quote(before, 100)} → {quote(after, 100)}"
     if name != "text":
         values = (plain(in_hex(value), 60).replace("#00000000", "transparent") for value in (before, after))
         return f"{plain(name, 30)} {' → '.join(values)}"
     excerpts = []
     for whole, words in zip((before, after), changed_words(before, after, 3), strict=True):
-        part = " ".join(words)
+        part = whole if words == whole.split() else " ".join(words)
         excerpts.append(
             quote("…" * (not whole.startswith(part)) + part + "…" * (not whole.endswith(part)), 100)
         )
