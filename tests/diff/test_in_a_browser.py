@@ -63,7 +63,9 @@ def test_the_recipe(browser, doc, cli):
     assert Path("report/overlays/home.diff.png").is_file()
     with pytest.raises(AssertionError, match=cause):
         example["test_home"](page)
-    assert cause in cli("diff", "test-results").stdout
+    assert "23:08" in cli("diff", "test-results").stdout
+    configured = cli("diff", "test-results", "--config", "screenshots.yml").stdout
+    assert cause in configured and "23:08" not in configured
 
     doc.run(accept)
     doc.run(check)
@@ -107,8 +109,8 @@ def test_playwright_for_javascript_writes_what_python_reads(browser, doc):
     assert diff_images("shots/desktop/home.png", "new.png").headline() == '"09:15" → "09:16"'
 
 
-@pytest.mark.parametrize("width", [1400, 390])
-def test_the_page_can_be_read(browser, cli, tmp_path, width):
+@pytest.mark.parametrize(("width", "scale"), [(1400, 1), (390, 2)])
+def test_the_page_can_be_read(browser, cli, tmp_path, width, scale):
     old, new = tmp_path / "old", tmp_path / "new"
     old.mkdir()
     new.mkdir()
@@ -118,7 +120,7 @@ def test_the_page_can_be_read(browser, cli, tmp_path, width):
     tall.paste("black", (0, 3000, 1280, 3001))
     tall.save(new / "line.png")
     cli("diff", old, new, "--out", tmp_path / "page.html")
-    page = browser.new_page(viewport={"width": width, "height": 800})
+    page = browser.new_page(viewport={"width": width, "height": 800}, device_scale_factor=scale)
     page.goto((tmp_path / "page.html").as_uri())
 
     assert page.evaluate("document.documentElement.scrollWidth") == width
@@ -136,6 +138,26 @@ def test_the_page_can_be_read(browser, cli, tmp_path, width):
     page.locator(".pick-after").check()
     assert page.locator("#f1 .before").is_hidden()
     assert page.locator("#f1 .after .picture").bounding_box() == place
+
+
+def test_a_phone_shows_all_of_a_wide_close_up_and_what_was_ignored(browser, cli, tmp_path):
+    image = Image.new("RGB", (800, 200), "white")
+    image.save(tmp_path / "a.png")
+    image.paste("red", (100, 100, 600, 140))
+    image.paste("blue", (600, 100, 660, 140))
+    image.save(tmp_path / "b.png")
+    options = "--ignore", "600,0,800,60", "--gap", "9", "--out", tmp_path / "page.html"
+    cli("diff", tmp_path / "a.png", tmp_path / "b.png", *options)
+    page = browser.new_page(viewport={"width": 390, "height": 800})
+    page.goto((tmp_path / "page.html").as_uri())
+
+    def colours(name):
+        shot = Image.open(io.BytesIO(page.locator(name).last.screenshot())).convert("RGB")
+        return {colour for count, colour in shot.getcolors(10_000) if count > 200}
+
+    assert colours(".crop") >= {(255, 0, 0), (0, 0, 255)}
+    assert any(max(colour) < 230 and min(colour) > 180 for colour in colours(".after .ignored"))
+    assert "grey boxes are ignored" in page.locator(".after figcaption").inner_text()
 
 
 def as_drawn(page, picture):

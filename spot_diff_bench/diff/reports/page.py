@@ -27,7 +27,7 @@ _MOST_CLOSE_UPS = 24
 _ENLARGE_TO = 300
 
 _NARROWEST, _WIDEST = 300, 640
-"""In CSS pixels. A phone shows only about the first 300 of a wider one."""
+"""In CSS pixels. A phone has room for about 300, and shrinks a wider one to fit."""
 _LOWEST, _TALLEST = 96, 240
 _LARGEST_ZOOM = 5
 _MARGIN = 12
@@ -78,6 +78,7 @@ def _comparison(before: Path, after: Path, difference: Difference) -> dict[str, 
         "patch": patch_to_before(viewable(old), picture, difference),
         "marks": data_url(highlight(old, new, difference)),
         "causes": causes,
+        "ignored": difference.tolerance.ignore,
         "close_ups": {
             cause.number: _close_up(cause, old, new)
             for cause in causes[:_MOST_CLOSE_UPS]
@@ -97,7 +98,7 @@ class CloseUp:
 
 
 def _close_up(cause: Cause, old: Pixels, new: Pixels) -> CloseUp:
-    """Of its first place. A large one is cut, never shrunk: a thin line or small text would vanish."""
+    """Of its first place. A large one is cut: shrunk to fit, a thin line or small text would vanish."""
     was, now = cause.before[0], cause.after[0]
     image, box = (old, was) if area(was) > area(now) else (new, now)
     needed = [side + 2 * _MARGIN for side in size_of(box)]
