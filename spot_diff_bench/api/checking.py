@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 from spot_diff_bench.api.opening import open_run, score_stored
 from spot_diff_bench.core.config import Sampling
 from spot_diff_bench.core.errors import BenchError, InputError
-from spot_diff_bench.core.files import write_whole
+from spot_diff_bench.core.files import write_summary, write_whole
 from spot_diff_bench.reports.checks import render_junit, render_markdown, render_text
 from spot_diff_bench.runs.staircase import Staircase, read_steps
 from spot_diff_bench.scoring.index import DEFAULT_PROFILE, ProfileSource
@@ -38,8 +38,8 @@ def assert_no_worse(
     """Raise AssertionError if the run `new` is shown to be worse than `baseline`, in a score or a limit.
 
     It also raises that where replies are missing, or `new` was begun more than `max_age` hours ago. The
-    findings of a pass say how large a loss each could have missed. Whatever the outcome, a summary is added
-    to the file `markdown`, and the file `junit` is replaced.
+    findings of a pass say how large a loss each could have missed. Whatever the outcome, the files
+    `markdown` and `junit` are replaced. Only $GITHUB_STEP_SUMMARY is added to.
     """
     __tracebackhide__ = True
     found = check(
@@ -132,7 +132,4 @@ def _write(found: Check, markdown: _Place | None, junit: _Place | None) -> None:
     if junit is not None:
         write_whole(Path(junit).expanduser(), render_junit(found))
     if markdown is not None:
-        path = Path(markdown).expanduser()
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("a", encoding="utf-8") as file:
-            file.write(f"\n{render_markdown(found)}")
+        write_summary(Path(markdown).expanduser(), render_markdown(found))

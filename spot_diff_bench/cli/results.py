@@ -95,7 +95,7 @@ def score_command(
     metavar="HOURS",
     help="With --fail-if-worse, how long ago NEW may have been begun.  [default: 12]",
 )
-@click.option("--markdown", metavar="FILE", help="With --fail-if-worse, add a summary to this file.")
+@click.option("--markdown", metavar="FILE", help="With --fail-if-worse, write a summary to this file.")
 @click.option("--junit", metavar="FILE", help="With --fail-if-worse, write JUnit XML.")
 def compare_command(
     folders: tuple[Path, ...],

@@ -197,6 +197,16 @@ def write_whole(path: Path, content: str | bytes, *, durable: bool = False) -> N
         raise InputError(f"Cannot write {path}: {error.strerror}.") from error
 
 
+def write_summary(path: Path, markdown: str) -> None:
+    """Replace the file, so that no earlier verdict stands in it. Only GitHub's summary is added to."""
+    step_summary = os.environ.get("GITHUB_STEP_SUMMARY")
+    if step_summary and path.resolve() == Path(step_summary).resolve():
+        with path.open("a", encoding="utf-8", errors="replace") as summary:
+            summary.write(f"\n{markdown}\n")
+    else:
+        write_whole(path.resolve(), markdown)
+
+
 def _sync(path: Path) -> None:
     descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
     try:

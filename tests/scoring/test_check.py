@@ -34,7 +34,7 @@ def check(cli, tmp_path):
     def check(*arguments):
         markdown, junit = tmp_path / "out/summary.md", tmp_path / "out/junit.xml"
         result = cli("compare", *arguments, "--fail-if-worse", "--markdown", markdown, "--junit", junit)
-        headline = markdown.read_text("utf-8").rpartition("### ")[2]
+        (headline,) = markdown.read_text("utf-8").split("### ")[1:]
         assert headline.startswith({0: "Passed", 1: "Failed"}.get(result.exit_code, "No verdict"))
         tags = {each.tag for each in ElementTree.parse(junit).iter()} & {"failure", "error"}
         assert tags == {0: set(), 1: {"failure"}}.get(result.exit_code, {"error"})
@@ -52,7 +52,16 @@ def test_a_loss_fails_and_a_pass_says_what_it_could_have_missed(night, check, tm
     code, said = check(baseline, night("worse", 36))
     assert code == 1 and "count: From 0.900 to 0.600. It lost 30 points (" in said
     assert check(night("weak", 20, hours_ago=1), night("strong", 54))[0] == 0
-    assert (tmp_path / "out/summary.md").read_text("utf-8").count("### ") == 3
+
+
+def test_a_summary_is_replaced_unless_it_is_githubs(night, cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(tmp_path / "step"))
+    baseline = night("baseline", 54, hours_ago=30)
+    for new in (night("same", 53), night("worse", 9)):
+        for name in ("summary.md", "step"):
+            cli("compare", baseline, new, "--fail-if-worse", "--markdown", tmp_path / name)
+    for name, verdicts in {"summary.md": ["Failed"], "step": ["Passed", "Failed"]}.items():
+        assert re.findall(r"^### (\w+)", (tmp_path / name).read_text("utf-8"), re.MULTILINE) == verdicts
 
 
 def test_python_and_json_give_the_same_verdicts(night, cli, tmp_path):

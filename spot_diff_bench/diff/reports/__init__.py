@@ -77,7 +77,7 @@ class Outputs:
         """Yields each file or folder once it is written. A `problem` fails the run, whatever its files."""
         if self == Outputs():
             return
-        from spot_diff_bench.core.files import write_whole
+        from spot_diff_bench.core.files import write_summary, write_whole
         from spot_diff_bench.diff.reports.summaries import render_junit, render_markdown
 
         files = [file.shareable() for file in files]
@@ -88,12 +88,7 @@ class Outputs:
             write_whole(self.junit.resolve(), render_junit(files, overlays, problem))
             yield self.junit
         if self.markdown:
-            text = render_markdown(files, problem)
-            if _is_step_summary(self.markdown):
-                with self.markdown.open("a", encoding="utf-8", errors="replace") as summary:
-                    summary.write(f"\n{text}\n")
-            else:
-                write_whole(self.markdown.resolve(), text)
+            write_summary(self.markdown, render_markdown(files, problem))
             yield self.markdown
         if self.out and self.out.suffix.lower() in _PAGES:
             from spot_diff_bench.diff.reports.page import render_page
