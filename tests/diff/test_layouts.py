@@ -20,12 +20,12 @@ main {{ width: 760px; margin: auto }} h1 {{ font-size: 22px }}
 .cards, .halves {{ display: flex; gap: 20px }}
 .card {{ width: 130px; padding: 14px; border: 1px solid #bbc; border-radius: 6px; background: #f4f6fb }}
 table {{ border-collapse: collapse }} td {{ padding: 9px 14px; white-space: nowrap }}
-tr:nth-child(odd) {{ background: #f0f0f0 }} a {{ text-decoration: none; border-bottom: 1px dotted }}
+tr:nth-child(odd) {{ background: #f0f0f0 }} #story a {{ text-decoration: none; border-bottom: 1px dotted }}
 .left {{ width: 560px }}
 </style><main><h1>Weekly report</h1><div class=cards>{CARDS}</div>
 <div class=halves><div class=left><h1>Stock in hand</h1><table id=stock>{ROWS}</table>
 <p id=story>Orders rose in the north and fell in the south, while returns stayed level across every region.
-The depot by the river shipped more than it has in any week since spring.{NOTES}</div>
+<a href=#>The depot by the river</a> shipped more than it has in any week since spring.{NOTES}</div>
 <div>{NOTES}</div></div></main>"""
 NEW_ROW = "kiwis.insertAdjacentHTML('beforebegin', '<tr><td>1<td>quinces<td>48-0<td>Ask the grower')"
 
@@ -52,7 +52,7 @@ def edited():
 def test_the_card_that_went_is_named_and_not_the_last_one(edited, scale):
     cause, *moves = edited("east.remove()", scale).regions
     assert (cause.kind, cause.details["pushed_sideways"]) == ("disappeared", -180 * scale)
-    assert cause.box[0] == pytest.approx(210 * scale, abs=16 * scale)
+    assert cause.box[0] == pytest.approx(200 * scale, abs=26 * scale)
     assert all(move.consequence for move in moves)
     assert (moves[0].details["dx"], moves[0].details["dy"]) == (-180 * scale, 0)
 

@@ -93,7 +93,7 @@ def _claim(pair: Pair, piece: Piece) -> Claim:
     patch = pair.patch(piece)
     if not patch.contrast:
         return CONTENT_CHANGED
-    elsewhere = (c for c in redrawn(patch.before, patch.after, pair.noise) if _is_a_change(c, patch))
+    elsewhere = (c for c in redrawn(patch.before, patch.after, pair.noise) if _is_more_than_a_speck(c, piece))
     if area(piece.box) > _LARGEST_WITH_EDGES:
         return proven(chain(refilled(patch), elsewhere))
     # A border also appeared, or took another colour, so those claims are no rivals of it.
@@ -102,12 +102,10 @@ def _claim(pair: Pair, piece: Piece) -> Claim:
     return proven(chain(came_or_went(patch), recoloured(patch), elsewhere, stretched_at(patch)))
 
 
-def _is_a_change(claim: Claim, patch: Patch) -> bool:
-    """Smoothing can pass for a move of under a pixel, so such a move has to do better than no move."""
-    if claim.kind != "moved" or max(abs(claim.details["dx"]), abs(claim.details["dy"])) >= 1:
-        return True
-    misfit = cv2.norm(claim.predictions[0].predicted, patch.after) / cv2.norm(patch.before, patch.after)
-    return misfit < 0.6 and patch.piece.count > _SPECK_PIXELS
+def _is_more_than_a_speck(claim: Claim, piece: Piece) -> bool:
+    """A few pixels fit a move of less than one, whatever happened to them."""
+    slight = claim.kind == "moved" and max(abs(claim.details["dx"]), abs(claim.details["dy"])) < 1
+    return not slight or piece.count > _SPECK_PIXELS
 
 
 def _join_far_moves(pair: Pair, found: dict[Piece, Claim]) -> None:

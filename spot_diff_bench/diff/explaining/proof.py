@@ -7,12 +7,12 @@ from typing import Any
 import cv2
 import numpy as np
 
-from spot_diff_bench.diff.geometry import Mask, Pixels, differs
+from spot_diff_bench.diff.geometry import Mask, Pixels, differs, grey_of
 from spot_diff_bench.diff.pixels import changed_mask
 from spot_diff_bench.diff.result import Kind, PixelBox, Property, Region
 from spot_diff_bench.diff.tolerance import Tolerance
 
-_DOT = 24
+_FAINT = 24
 _AROUND = np.ones((3, 3), np.uint8)
 
 
@@ -44,19 +44,22 @@ class Prediction:
             return False
         if _letters_slid(old, new, self.slack) and _letters_slid(new, old, self.slack):
             return True
-        # A dotted underline moves by whole pixels, even under text that moves by fractions.
-        if (dotted := _dotted(new)).any():
-            dotted &= ~differs(cv2.blur(old, (8, 1)), cv2.blur(new, (8, 1)), 2 * _DOT)
-            old = np.where(dotted[..., None], new, old)
+        # An underline moves by whole pixels, even under text that moves by fractions.
+        if (lines := _underlines(old) & _underlines(new)).any():
+            alike = int(np.ptp(grey_of(new))) // 4
+            lines &= ~differs(cv2.blur(old, (9, 1)), cv2.blur(new, (9, 1)), alike)
+            old = np.where(lines[..., None], new, old)
         return not changed_mask(old, new, Tolerance(min(1, self.slack / 255), ignore_antialiasing=True)).any()
 
 
-def _dotted(image: Pixels) -> Mask:
-    """Runs in which every second pixel is the same, and the ones between are not."""
-    wider = cv2.copyMakeBorder(image, 0, 0, 0, 2, cv2.BORDER_REPLICATE)
-    dots = differs(image, wider[:, 1:-1], _DOT) & ~differs(image, wider[:, 2:], 0)
-    runs = cv2.erode(dots.view(np.uint8), np.ones((1, 7), np.uint8), borderValue=(0,))
-    return cv2.dilate(runs, np.ones((1, 19), np.uint8)).view(np.bool_)
+def _underlines(image: Pixels) -> Mask:
+    """Around runs of ink, solid or dotted, that are longer than a stroke of a small letter."""
+    grey = grey_of(image)
+    inked = cv2.absdiff(grey, np.full_like(grey, grey[0, 0])) > _FAINT
+    dots_joined = cv2.dilate(inked.view(np.uint8), np.ones((1, 2), np.uint8))
+    repeats = dots_joined & (grey == np.roll(grey, 2, axis=1))
+    runs = cv2.erode(repeats, np.ones((1, 9), np.uint8), borderValue=(0,))
+    return cv2.dilate(runs, np.ones((1, 25), np.uint8)).view(np.bool_)
 
 
 def _is_within_a_pixel(source: Pixels, target: Pixels, slack: int, neighbours: Pixels, share: float) -> bool:

@@ -56,6 +56,8 @@ def redrawn(old: Pixels, new: Pixels, noise: int, offset: tuple[int, int] = (0, 
     slack, size = noise + min(2, int(inks[0].max()) // 3), size_of(frame_of(new))
     if not resized:
         dx, dy = (round(step, 1) if round(step, 1) % 1 else round(step) for step in (shift + offset).tolist())
+        if np.abs(shift + offset).max() < 1.5 and not _beats_staying(old, new, shift, offset, ground):
+            return
         for steps in (shift.round(), shift) if small and (shift % 1).any() else (shift.round(),):
             prediction = Prediction(moved_by(old, steps, size, ground), new, slack, redrawn=small)
             yield Claim("moved", {"dx": dx, "dy": dy}, "position", [prediction])
@@ -69,6 +71,15 @@ def redrawn(old: Pixels, new: Pixels, noise: int, offset: tuple[int, int] = (0, 
     if min(*sizes[0], *sizes[1]) >= _LEAST_SIDE * (1 if is_text else 2) and sizes[0] != sizes[1]:
         name: Property | None = "font_size" if is_text else None
         yield Claim("resized", {"from": sizes[0], "to": sizes[1]}, name, predictions)
+
+
+def _beats_staying(old: Pixels, new: Pixels, shift: Pixels, offset: tuple[int, int], ground: Pixels) -> bool:
+    """Smoothing can pass for a move of a pixel or less, so the rival of such a move is no move."""
+    moved, stayed = (
+        cv2.norm(moved_by(old, steps, size_of(frame_of(new)), ground), new)
+        for steps in (shift, np.negative(offset))
+    )
+    return moved < 0.85 * stayed
 
 
 def moved_by(crop: Pixels, shift: Pixels, size: tuple[int, int], ground: Pixels, scale: float = 1) -> Pixels:

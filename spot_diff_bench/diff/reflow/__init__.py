@@ -18,10 +18,12 @@ from spot_diff_bench.diff.geometry import (
     Pixels,
     area,
     bounds,
+    connected,
     contains,
     frame_of,
     gaps,
     gathered,
+    grown,
     intersection,
     padded,
     shifted,
@@ -65,7 +67,8 @@ def reflow_regions(before: Pixels, after: Pixels, changed: Mask, tolerance: Tole
     images = for_analysis(before), for_analysis(after)
     areas = _changed_areas(changed, union(map(frame_of, images)))
     # An exact alignment is tried first, since with a threshold a faint row passes for empty space.
-    tries = (align(images, areas, noise, tolerance.ignore_shifts) for noise in sorted({0, tolerance.noise}))
+    strict = tolerance.ignore_shifts and not tolerance.ignore_antialiasing
+    tries = (align(images, areas, noise, strict) for noise in sorted({0, tolerance.noise}))
     if not (found := next(filter(None, tries), None)):
         return None
     found.noise = tolerance.noise
@@ -75,7 +78,9 @@ def reflow_regions(before: Pixels, after: Pixels, changed: Mask, tolerance: Tole
         return None
 
     in_place = _in_place(changed, areas, moves, causes)
-    leftovers = [[m for m in marks if _is_unexplained(m, causes, in_place)] for marks in found.leftovers]
+    leftovers = [
+        [m for m in marks if _is_unexplained(m, causes, changed, in_place)] for marks in found.leftovers
+    ]
     frame = union(map(frame_of, images))
     ignored = ignored_mask((frame[3], frame[2]), tolerance) if tolerance.ignore else None
     others = list(leftover_regions(found, leftovers, (before, after), ignored, tolerance.gap))
@@ -87,7 +92,8 @@ def reflow_regions(before: Pixels, after: Pixels, changed: Mask, tolerance: Tole
     ]
     regions = merge_repeats([*regions, *others]) if tolerance.gap is None else regions + others
     vague = [area(region.box) for region in regions if region.is_vague]
-    if _has_pushes(moves, causes) and (len(vague) >= _VAGUE_TO_DOUBT or 4 * sum(vague) > area(frame)):
+    much = len(vague) >= _VAGUE_TO_DOUBT
+    if 4 * sum(vague) > area(frame) or (much and (_has_pushes(moves, causes) or len(before) != len(after))):
         # Where much is unexplained, a rival alignment may be as good. Only what is confirmed stays.
         growth = len(after) - len(before)
         regions = merge_repeats([r if _is_confirmed(r, growth) else _unexplained(r) for r in regions])
@@ -166,7 +172,8 @@ def _in_place(changed: Mask, areas: Sequence[PixelBox], moves: Sequence[_Move], 
     left = changed.copy()
     for zone in zones:
         left[window(intersection(zone, frame_of(changed)))] = False
-    return left
+    # Nothing can be said of the part of a change that sticks out of a zone.
+    return left & ~connected(grown(changed), changed & ~left) if left.any() else left
 
 
 def _is_a_stretched_edge(region: Region, moves: Sequence[_Move], found: Alignment) -> bool:
@@ -174,14 +181,15 @@ def _is_a_stretched_edge(region: Region, moves: Sequence[_Move], found: Alignmen
     short, long = sorted(size_of(region.box))
     if region.property == "border" or (short > 1 and long < 8 * short):
         return False
-    if any(m.is_whole and max(gaps(m.box, region.box)) < 0 for marks in found.leftovers for m in marks):
+    if any(m.is_content and max(gaps(m.box, region.box)) < 0 for marks in found.leftovers for m in marks):
         return False
     return any(move.marks >= _MARKS_OF_A_PAGE and short <= max(map(abs, move.shift)) + 2 for move in moves)
 
 
-def _is_unexplained(mark: Mark, causes: Causes, in_place: Mask) -> bool:
+def _is_unexplained(mark: Mark, causes: Causes, changed: Mask, in_place: Mask) -> bool:
     """Faint corners are those of stripes and shadows, which look different wherever they come to lie."""
-    if mark in causes.explained or in_place[window(mark.box)].any():
+    own = in_place[window(mark.box)]
+    if mark in causes.explained or (own.any() and np.array_equal(own, changed[window(mark.box)])):
         return False
     return mark.is_whole or mark.contrast > FAINT
 

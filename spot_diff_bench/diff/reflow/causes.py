@@ -30,7 +30,6 @@ _MARKS_OF_A_PAGE = 8
 _TALLEST_WORD = 48
 _ROUNDING = 2
 _LEAST_ROW = 64
-_LARGEST_CORNER = 10
 _BUTTON_REACH = 800, 160
 _MOST_BUTTONS = 4
 
@@ -104,7 +103,7 @@ def _what_pushed(found: Alignment, step: Step, gone: list[Mark], come: list[Mark
     whole = [mark for mark in band if mark.is_whole]
     # Corners alone may belong to a box that was stretched, unless they are new at both ends of a row.
     is_a_thing = box and (whole or (axis == DOWN and not other and size_of(box)[0] >= _LEAST_ROW))
-    if box and is_a_thing and not any(mark.is_whole for mark in other):
+    if box and is_a_thing and not any(mark.is_content for mark in other):
         thickness = size_of(union(mark.box for mark in whole or band))[axis]
         takes_its_place = max(gaps(box, step.box(1 - grew))) < 0
         fits = thickness <= abs(step.push) + 3 and (pushes_much or takes_its_place)
@@ -112,8 +111,7 @@ def _what_pushed(found: Alignment, step: Step, gone: list[Mark], come: list[Mark
             if axis == DOWN or size_of(box)[1] > _TALLEST_WORD:
                 details[_BAND[axis]] = abs(step.push)
             return Region(box, "appeared" if grew else "disappeared", 0, details)
-    large = any(mark.is_whole or min(size_of(mark.box)) > _LARGEST_CORNER for mark in (*gone, *come))
-    if not pushes_much or not (is_a_thing or large):
+    if not pushes_much or not (is_a_thing or any(mark.is_content for mark in (*gone, *come))):
         return None
     above = step.upper.shift if step.upper else STILL
     box = union((*(moved(mark.box, above) for mark in gone), *(mark.box for mark in come)))

@@ -65,7 +65,7 @@ def leftover_regions(
         for box in gathered(boxes.values(), 2 * _LINK):
             if not _mark_change(pair, intersection(shifted(box, -shared[0], -shared[1]), pair.box)):
                 yield from _vague(
-                    found, (b for m, b in boxes.items() if m.is_whole and contains(box, b)), NEAR
+                    found, (b for m, b in boxes.items() if m.is_content and contains(box, b)), NEAR
                 )
         if ignored is not None:
             pair.changed[ignored[window(shared)]] = False
@@ -79,7 +79,7 @@ def _vetted(
 ) -> Iterator[Region]:
     """A shift is known only near the marks that showed it. Further off, only a proof shows that it holds."""
     facts = {**region.details, "shifted": dy} if dy else dict(region.details)
-    whole = {mark: box for mark, box in seeds.items() if mark.is_whole and max(gaps(box, region.box)) < 0}
+    whole = {mark: box for mark, box in seeds.items() if mark.is_content and max(gaps(box, region.box)) < 0}
     short, long = sorted(size_of(region.box))
     if _is_an_underline_gap(found, region, whole.values()):
         return

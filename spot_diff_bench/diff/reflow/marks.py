@@ -27,11 +27,12 @@ FAINT = 24
 _SMOOTH = 3
 """The largest step in a gradient or a shadow."""
 _WORD_SPACE = 8
-_STEM = np.ones((13, 1), np.uint8)
+_STEM = np.ones((19, 1), np.uint8)
 _TALLEST_LINE = 160
 _TAKEN = 2
 _LEAST_SIDE = 5
 _LEAST_PICTURE = 64
+_LARGEST_CORNER = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,11 +47,13 @@ class Mark:
         height, width = self.crop.shape[:2]
         if max(width, height) <= _LEAST_SIDE + 2 or min(width, height) <= _LEAST_SIDE:
             return False
-        if width >= 4 * height or min(width, height) >= _LEAST_PICTURE:
-            return True
-        ink = self._ink()
-        contrast, ink[1:-1, 1:-1] = int(ink.max()), 0
-        return 4 * int(ink.max()) < contrast
+        return width >= 4 * height or min(width, height) >= _LEAST_PICTURE or self._is_closed()
+
+    @property
+    def is_content(self) -> bool:
+        """Whether it is more than a corner: also a full stop, or a word whose underline runs on."""
+        more = min(self.crop.shape[:2]) > _LARGEST_CORNER or self._is_closed()
+        return self.is_whole or (more and self.contrast > 2 * FAINT)
 
     @property
     def is_a_line(self) -> bool:
@@ -61,6 +64,11 @@ class Mark:
     @property
     def contrast(self) -> int:
         return int(self._ink().max())
+
+    def _is_closed(self) -> bool:
+        ink = self._ink()
+        contrast, ink[1:-1, 1:-1] = int(ink.max()), 0
+        return 4 * int(ink.max()) < contrast
 
     def _ink(self) -> Pixels:
         return np.abs(self.crop - self.crop[0, 0].astype(np.int16))

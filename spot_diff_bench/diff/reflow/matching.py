@@ -77,7 +77,7 @@ class Alignment:
     """The parts of the images that were cut into marks."""
     noise: int
     exact: bool = False
-    """Whether text that did not move sideways must keep its very pixels, as it has to for a pair to pass."""
+    """Whether a line of text must keep its very pixels."""
     matches: list[Match] = field(default_factory=list)
     leftovers: tuple[list[Mark], list[Mark]] = field(default_factory=lambda: ([], []))
     """The marks that only the image before has, and those that only the image after has."""
@@ -163,7 +163,7 @@ def align(
     repeats = [both for both in twins.values() if all(both)]
     _match_unique(found, repeats, partners)
     orphans = [[m for both in twins.values() if not both[1 - side] for m in both[side]] for side in (0, 1)]
-    found.exact = strict and not _moved_sideways(found, orphans)
+    found.exact = strict and not _was_redrawn(orphans)
     _match_redrawn(found, orphans, partners)
     _drop_lookalikes(found, partners)
     _match_repeats(found, repeats, partners)
@@ -191,15 +191,18 @@ def _match_unique(found: Alignment, twins: Sequence[Twins], partners: dict[Mark,
     for both in twins:
         olds, news = ([mark for mark in marks if mark not in taken] for marks in both) if taken else both
         if len(olds) == len(news) and len(set(map(_offset, olds, news))) == 1 and olds[0].is_whole:
+            # The same cell in every row of a table is in the same places, whichever rows moved.
+            if len(olds) > 1 and olds[0].box == news[0].box:
+                continue
             found.matches += [Match(mark, _offset(olds[0], news[0]), True) for mark in olds]
             partners.update(zip(olds, news, strict=True))
     return len(partners) > count
 
 
-def _moved_sideways(found: Alignment, orphans: Sequence[Sequence[Mark]]) -> bool:
-    """A move by a part of a pixel leaves no exact copies, but many marks of the sizes that went."""
+def _was_redrawn(orphans: Sequence[Sequence[Mark]]) -> bool:
+    """A move by a part of a pixel leaves no exact copies, but many lines of the sizes that went."""
     sizes = [{size_of(mark.box) for mark in marks if mark.is_a_line} for marks in orphans]
-    return sum(bool(match.shift[0]) for match in found.matches) + len(sizes[0] & sizes[1]) >= _FIRM
+    return len(sizes[0] & sizes[1]) >= _FIRM
 
 
 def _match_redrawn(found: Alignment, orphans: Sequence[Sequence[Mark]], partners: dict[Mark, Mark]) -> None:
@@ -239,7 +242,7 @@ def _shift_to(found: Alignment, old: Mark, new: Mark) -> Shift | None:
     was, now, slack = found.crops(old.box, new.box)
     if Prediction(was, now, slack).holds():
         return _offset(old, new)
-    if abs(new.box[0] - old.box[0]) <= 1 and not found.may_be_redrawn(old):
+    if not found.may_be_redrawn(old):
         return None
     for claim in redrawn(was, now, slack - 2, _offset(old, new)):
         if claim.kind == "moved" and claim.holds():
@@ -350,8 +353,7 @@ def _is_at(found: Alignment, mark: Mark, shift: Shift, side: int) -> bool:
     old, new = (moved(box, shift, -1), box) if side else (box, moved(box, shift))
     (was, now, slack), fraction = found.crops(old, new), np.subtract(shift, np.round(shift))
     copies = (was, moved_by(was, fraction, size_of(box), was[0, 0])) if fraction.any() else (was,)
-    lenient = bool(shift[0]) or found.may_be_redrawn(mark)
-    return any(Prediction(copy, now, slack, redrawn=lenient).holds() for copy in copies)
+    return any(Prediction(copy, now, slack, redrawn=found.may_be_redrawn(mark)).holds() for copy in copies)
 
 
 def _unmatch_broken_lines(found: Alignment, partners: dict[Mark, Mark]) -> None:

@@ -104,6 +104,7 @@ def _step(
     start, end = starts[head].min(), ends[head].max()
 
     above = boxes[..., 3] <= tops[:, None] + 2
+    above[:, block] = False
     level = ~above.all(axis=0) & (boxes[..., 1] < first[:, 3:] - 2).any(axis=0) & (shifts != shift)
     in_line = (starts < ends[block[0]]) & (ends > starts[block[0]])
     # What stands beside the block, such as a sidebar, bounds it.
