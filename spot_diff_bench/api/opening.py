@@ -29,7 +29,7 @@ def open_run(
     def choose(cases: list[Case]) -> list[Case]:
         held = by_track(cases)
         if missing := [track for track in names if track not in held]:
-            raise InputError(f"{name} has no track '{missing[0]}'. Its tracks are: {', '.join(held)}.")
+            raise InputError(f"{name} has no cases of '{missing[0]}'. It has cases of: {', '.join(held)}.")
         chosen = [case for track in names or held for case in held[track]]
         if limit and any(map(is_published, chosen)):
             raise InputError(

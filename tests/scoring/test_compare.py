@@ -70,7 +70,7 @@ def test_the_tracks_that_two_runs_share_can_be_compared(tmp_path):
     b = write_run(tmp_path / "b", load_dataset(tracks=["count"]), truthful)
     assert "--track" in printed(a, b)
     assert list(compare(a, b, tracks=["count"]).tracks) == ["count"]
-    assert "has no track 'color'" in printed(a, b, "--track", "color", exit_code=2)
+    assert "has no cases of 'color'" in printed(a, b, "--track", "color", exit_code=2)
 
 
 def test_a_track_with_errors_gets_no_verdict(tmp_path):

@@ -56,13 +56,15 @@ def redrawn(old: Pixels, new: Pixels, noise: int, offset: tuple[int, int] = (0, 
     slack, size = noise + min(2, int(inks[0].max()) // 3), size_of(frame_of(new))
     if not resized:
         dx, dy = (round(step, 1) if round(step, 1) % 1 else round(step) for step in (shift + offset).tolist())
-        if np.abs(shift + offset).max() < 1.5 and not _beats_staying(old, new, shift, offset, ground):
+        if np.abs(shift + offset).max() < 1.5 and not _beats_staying(old, new, shift, offset):
             return
         for steps in (shift.round(), shift) if small and (shift % 1).any() else (shift.round(),):
-            prediction = Prediction(moved_by(old, steps, size, ground), new, slack, redrawn=small)
+            # Only what lies between pixels is drawn anew.
+            between = small and bool(dx % 1 or dy % 1)
+            prediction = Prediction(moved_by(old, steps, size), new, slack, redrawn=between)
             yield Claim("moved", {"dx": dx, "dy": dy}, "position", [prediction])
         return
-    predictions = [Prediction(moved_by(old, shift, size, ground, scale), new, slack, redrawn=small)]
+    predictions = [Prediction(moved_by(old, shift, size, scale), new, slack, redrawn=small)]
     solids = [ink > ink.max() / 2 for ink in inks]
     sizes = [list(size_of(bounds(solid))) for solid in solids]
     glyphs = cv2.connectedComponents(solids[0].view(np.uint8))[0] - 1
@@ -73,18 +75,17 @@ def redrawn(old: Pixels, new: Pixels, noise: int, offset: tuple[int, int] = (0, 
         yield Claim("resized", {"from": sizes[0], "to": sizes[1]}, name, predictions)
 
 
-def _beats_staying(old: Pixels, new: Pixels, shift: Pixels, offset: tuple[int, int], ground: Pixels) -> bool:
+def _beats_staying(old: Pixels, new: Pixels, shift: Pixels, offset: tuple[int, int]) -> bool:
     """Smoothing can pass for a move of a pixel or less, so the rival of such a move is no move."""
     moved, stayed = (
-        cv2.norm(moved_by(old, steps, size_of(frame_of(new)), ground), new)
-        for steps in (shift, np.negative(offset))
+        cv2.norm(moved_by(old, steps, size_of(frame_of(new))), new) for steps in (shift, np.negative(offset))
     )
     return moved < 0.85 * stayed
 
 
-def moved_by(crop: Pixels, shift: Pixels, size: tuple[int, int], ground: Pixels, scale: float = 1) -> Pixels:
+def moved_by(crop: Pixels, shift: Pixels, size: tuple[int, int], scale: float = 1) -> Pixels:
     matrix = np.column_stack((np.eye(2) * scale, shift))
-    return cv2.warpAffine(crop, matrix, size, borderValue=ground.tolist())
+    return cv2.warpAffine(crop, matrix, size, borderMode=cv2.BORDER_REPLICATE)
 
 
 def _moments(ink: Pixels) -> tuple[float, Pixels, Pixels]:

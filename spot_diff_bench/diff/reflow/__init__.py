@@ -198,7 +198,7 @@ def _was_pushed(move: _Move, regions: Sequence[Region]) -> bool:
     """Whether it is close to something that changed its size, and in line with it."""
     axis = int(abs(move.shift[1]) > abs(move.shift[0]))
     pushers = (r.box for r in regions if not r.consequence and r.kind not in ("moved", "recoloured"))
-    spaces = (gaps(box, moved(union(move.things), move.shift)) for box in pushers)
+    spaces = (gaps(box, moved(union(move.things), move.shift)) for box in pushers if min(size_of(box)) > 2)
     return any(space[1 - axis] < 0 and space[axis] <= _PUSH_REACH for space in spaces)
 
 

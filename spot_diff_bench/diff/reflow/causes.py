@@ -65,7 +65,7 @@ def find_causes(found: Alignment) -> Causes:
         if region := _what_pushed(found, step, *held):
             causes.add(region, step)
             causes.explained.update(*held)
-        else:
+        elif step.block[0].mark.crop.size:
             empty.append(step)
     _add_stretched_boxes(found, empty, causes)
     _add_line_heights([step for step in empty if step.axis == DOWN and step not in causes.steps], causes)

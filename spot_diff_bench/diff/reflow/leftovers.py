@@ -86,6 +86,8 @@ def _vetted(
     if region.kind == "moved":
         if max(abs(facts["dx"]), abs(facts["dy"])) > 1:
             yield replace(region, details={"dx": facts["dx"] + dx, "dy": facts["dy"] + dy})
+        elif found.exact:
+            yield from _vague(found, [region.box], 0)
     elif region.kind == "resized":
         if max(abs(was - now) for was, now in zip(facts["from"], facts["to"], strict=True)) > 1:
             yield replace(region, details=facts)
@@ -108,7 +110,7 @@ def _vetted(
 def _is_an_underline_gap(found: Alignment, region: Region, lines: Iterable[PixelBox]) -> bool:
     """An underline skips the tails of letters, and where it resumes depends on the line's exact height."""
     x1, y1, x2, y2 = region.box
-    if y2 - y1 > 1 or region.changed_pixels > max(2, (x2 - x1) // 4):
+    if y2 - y1 > 2 or region.changed_pixels > max(2, (x2 - x1) // 4) * (y2 - y1):
         return False
     row = found.images[1][y1, max(0, x1 - _REACHES[0]) : x2 + _REACHES[0], 1].astype(int)
     return any(

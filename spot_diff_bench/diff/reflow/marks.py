@@ -47,7 +47,8 @@ class Mark:
         height, width = self.crop.shape[:2]
         if max(width, height) <= _LEAST_SIDE + 2 or min(width, height) <= _LEAST_SIDE:
             return False
-        return width >= 4 * height or min(width, height) >= _LEAST_PICTURE or self._is_closed()
+        is_a_word = width >= (2.5 if height > _LARGEST_CORNER else 4) * height
+        return is_a_word or min(width, height) >= _LEAST_PICTURE or self._is_closed()
 
     @property
     def is_content(self) -> bool:

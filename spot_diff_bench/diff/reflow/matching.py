@@ -248,7 +248,7 @@ def _shift_to(found: Alignment, old: Mark, new: Mark) -> Shift | None:
         if claim.kind == "moved" and claim.holds():
             dx, dy = claim.details["dx"], claim.details["dy"]
             return dx if abs(dx) >= 0.2 else 0, dy if abs(dy) >= 0.2 else 0
-    return None
+    return _offset(old, new) if Prediction(was, now, slack, redrawn=True).holds() else None
 
 
 def _drop_lookalikes(found: Alignment, partners: dict[Mark, Mark]) -> None:
@@ -352,7 +352,7 @@ def _is_at(found: Alignment, mark: Mark, shift: Shift, side: int) -> bool:
         return True
     old, new = (moved(box, shift, -1), box) if side else (box, moved(box, shift))
     (was, now, slack), fraction = found.crops(old, new), np.subtract(shift, np.round(shift))
-    copies = (was, moved_by(was, fraction, size_of(box), was[0, 0])) if fraction.any() else (was,)
+    copies = (was, moved_by(was, fraction, size_of(box))) if fraction.any() else (was,)
     return any(Prediction(copy, now, slack, redrawn=found.may_be_redrawn(mark)).holds() for copy in copies)
 
 

@@ -1,4 +1,4 @@
-"""Which CSS property a change looks like. Each test is tried in turn, the most telling first."""
+"""The oracle's guess at which CSS property changed. Each test is tried in turn, the most telling first."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -51,7 +51,7 @@ def likeliest_property(before: Pixels, after: Pixels, box: Sequence[int]) -> Pro
     x1, y1 = (max(0, edge - Surroundings.MARGIN) for edge in box[:2])
     around = slice(y1, box[3] + Surroundings.MARGIN), slice(x1, box[2] + Surroundings.MARGIN)
     pair = Surroundings.of(before[around], after[around])
-    return _outline(pair) or tone(pair) or movement(pair) or _typography(pair)
+    return _outline(pair) or _tone(pair) or _movement(pair) or _typography(pair)
 
 
 def _outline(pair: Surroundings) -> Property | None:
@@ -75,7 +75,7 @@ def _outline(pair: Surroundings) -> Property | None:
     return "rounded" if (across <= _WIDEST_CORNER).all() and not changed[0, width // 2] else None
 
 
-def tone(pair: Surroundings) -> Property | None:
+def _tone(pair: Surroundings) -> Property | None:
     """Changes that leave every edge where it was."""
     old, new = (image[pair.changed].astype(np.float32) for image in (pair.before, pair.after))
     step = new - old
@@ -94,7 +94,7 @@ def tone(pair: Surroundings) -> Property | None:
     return "color" if one_way and _likeness(*edges) > 0.97 else None
 
 
-def movement(pair: Surroundings) -> Property | None:
+def _movement(pair: Surroundings) -> Property | None:
     """Changes in which every word and shape is found again, somewhere else."""
     old, new = pair.inks()
     joined = cv2.dilate((old > _INKED).astype(np.uint8), np.ones((1, 5), np.uint8))

@@ -1,14 +1,14 @@
-"""The oracle: `diff` finds the place, and the look of the change names the property."""
+"""The oracle: the changed pixels give the place, and their look is a guess at the property."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageChops
 
 from spot_diff_bench.core.case import Question
-from spot_diff_bench.diff import diff_images, load_image
+from spot_diff_bench.diff import load_image
 from spot_diff_bench.tracks.diffspot.asking import reply_in_words, structured_reply
 from spot_diff_bench.tracks.diffspot.fine import fitted_shift, ink_measures
 from spot_diff_bench.tracks.diffspot.guessing import likeliest_property
@@ -25,20 +25,17 @@ _SAME_HEIGHT = 0.02
 
 
 def answer(question: Question, task: Task) -> str:
-    difference = diff_images(*question.images[:2])
+    before, after = (load_image(image) for image in question.images[:2])
     change = None
-    if not difference.same:
-        corners = np.array([region.box for region in difference.regions])
-        box = [*corners[:, :2].min(axis=0).tolist(), *corners[:, 2:].max(axis=0).tolist()]
-        before, after = (load_image(image) for image in question.images[:2])
+    if box := ImageChops.difference(before, after).getbbox():
         if task.fine:
             operator = _slight_property(before, after, box)
         else:
             operator = likeliest_property(np.asarray(before), np.asarray(after), box)
-        change = {"operator": operator, "box": box}
+        change = {"operator": operator, "box": list(box)}
     if not task.options:
         return reply_in_words(change)
-    return structured_reply(change, task.coords, difference.before_size)
+    return structured_reply(change, task.coords, before.size)
 
 
 def _slight_property(before: Image.Image, after: Image.Image, box: Sequence[int]) -> str:
