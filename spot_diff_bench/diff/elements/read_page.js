@@ -37,6 +37,7 @@ function watchPage(options) {
   const EVERYWHERE = [-1e9, -1e9, 1e9, 1e9];
   const IN_FLOW = -0.5; // Paints above a negative z-index, and below all that is positioned.
   const ROW = 64;
+  const { TEXT_NODE, ELEMENT_NODE } = Node;
 
   const rootsOf = (root) => [
     root,
@@ -102,7 +103,9 @@ function watchPage(options) {
     return colours.get(colour);
   };
 
-  const knownStyles = new Map();
+  // A tree of maps, with a level for each value, is quicker than one long key.
+  const knownStyles = new Map(),
+    fonts = new Map();
   const styleOf = (css, element, tag, display, parentDisplay) => {
     const values = [display, css.position, css.backgroundColor, css.backgroundImage, css.borderWidth, css.boxShadow];
     const [, position, fill, image, border, shadow] = values,
@@ -124,19 +127,27 @@ function watchPage(options) {
 
     const specified = element?.computedStyleMap?.();
     for (const group of groups) {
+      // One read stands for five, unless the shorthand cannot express the font.
+      const font = group === "font" && css.font;
+      if (fonts.has(font)) {
+        values.push(...fonts.get(font));
+        continue;
+      }
       for (const name of GROUPS[group]) {
         values.push(AS_SPECIFIED.has(group) ? specified?.get(name)?.toString() : css.getPropertyValue(name));
       }
+      if (font) fonts.set(font, values.slice(-GROUPS.font.length));
     }
-    const key = `${groups}\n${values.join("\n")}`;
-    if (!knownStyles.has(key)) {
+    let known = knownStyles;
+    for (const key of [groups.join(), ...values]) known = known.get(key) ?? known.set(key, new Map()).get(key);
+    if (!known.style) {
       const style = { outline: "none", transform: "none" };
       [...LEADING, ...groups.flatMap((group) => GROUPS[group])].forEach((name, index) => {
         if (values[index]) style[name] = values[index].includes("url(") ? "image" : values[index];
       });
-      knownStyles.set(key, style);
+      known.style = style;
     }
-    return knownStyles.get(key);
+    return known.style;
   };
 
   const nodes = [],
@@ -280,8 +291,10 @@ function watchPage(options) {
         const lines = [];
         for (const part of run) {
           at.range.selectNodeContents(part);
-          for (const rect of at.range.getClientRects()) {
-            const box = boxOf(rect, at.origin),
+          // An index is quicker than the list's iterator.
+          for (let rects = at.range.getClientRects(), n = 0; n < rects.length; n++) {
+            const rect = rects[n],
+              box = boxOf(rect, at.origin),
               last = lines.at(-1);
             if (last?.[1] === box[1]) lines[lines.length - 1] = around([last, box]);
             else if (rect.width) lines.push(box);
@@ -293,8 +306,8 @@ function watchPage(options) {
       run = [];
     };
     for (const child of children) {
-      if (child.nodeType === Node.TEXT_NODE) run.push(child);
-      else if (child.nodeType === Node.ELEMENT_NODE) (run.length && endRun(), visit(child, at));
+      if (child.nodeType === TEXT_NODE) run.push(child);
+      else if (child.nodeType === ELEMENT_NODE) (run.length && endRun(), visit(child, at));
     }
     if (run.length) endRun();
   };
