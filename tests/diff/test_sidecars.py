@@ -83,6 +83,16 @@ def test_a_file_with_wrong_values_never_changes_the_count():
         )
 
 
+def test_what_only_one_file_records_is_not_a_change(page):
+    for name, total in (("one", 1), ("two", 2)):
+        page.set_content(f"<input type=checkbox checked><input placeholder=Name><p>Total {total}</p>")
+        capture_page(page, f"{name}.png")
+    sidecar = json.loads(Path("one.png.elements").read_bytes())
+    assert sum(bool(node.pop("extras", None)) for node in sidecar["nodes"]) == 2
+    Path("one.png.elements").write_text(json.dumps(sidecar), "utf-8")
+    assert [region.describe() for region in diff_images("one.png", "two.png").regions] == [CAUSE]
+
+
 def test_an_update_carries_the_file_along_and_leaves_no_stale_one(cli):
     cli("diff", "base", "one", "--update")
     assert files("base") == files("one")

@@ -12,6 +12,7 @@ import spot_diff_bench as bench
 from spot_diff_bench.api import leaderboard
 from spot_diff_bench.cli import main
 from spot_diff_bench.tracks import BUILT_IN, get_track
+from tests.diff.screens import chromium
 from tests.releases.models import reads_totals, weak
 from tests.support.fault_server import FaultServer, completion
 from tests.support.invoices import save_invoices
@@ -22,6 +23,8 @@ image;question;answer;group
 a.jpg;When is it due?;2027-01-02;dates
 b.jpg;What is the total?;4 705,23 €;sums
 """
+FORM = """<!doctype html><style>body {{ font: 14px sans-serif }} p::after {{ content: "{}" }}</style>
+<p>Total 64.50</p><button style="padding: {}px">Pay now</button>"""
 
 
 def datasets():
@@ -72,6 +75,14 @@ def runs(server):
     Path("check.json").write_text(CliRunner().invoke(main, check).stdout)
 
 
+def captures():
+    with chromium() as browser:
+        page = browser.new_page(viewport={"width": 200, "height": 110})
+        for name, values in {"before": (" net", 6), "after": (" gross", 14)}.items():
+            page.set_content(FORM.format(*values))
+            bench.capture_page(page, f"captures/{name}.png")
+
+
 def tidy():
     """Leave out what is made again from the rest, and this machine's paths."""
     shutil.rmtree("scratch")
@@ -89,6 +100,7 @@ if __name__ == "__main__":
     datasets()
     charts()
     searches()
+    captures()
     with FaultServer() as server:
         runs(server)
     tidy()

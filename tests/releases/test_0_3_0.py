@@ -8,6 +8,7 @@ import pytest
 from spot_diff_bench import (
     Score,
     assert_no_worse,
+    diff_images,
     eyechart,
     generate,
     load_dataset,
@@ -86,6 +87,15 @@ def test_its_nightly_check_has_the_same_verdict_and_its_baseline_serves_a_new_ru
     assert (now.exit_code, same_fields(json.loads(now.stdout), then)) == (1, then)
     run(reads_totals, "datasets/invoices", "tonight", probe=False)
     assert assert_no_worse(then["baseline"], "tonight").status == "passed"
+
+
+def test_its_captured_pages_still_name_their_causes(release):
+    difference = diff_images(release / "captures" / "before.png", release / "captures" / "after.png")
+    assert difference.notes == ()
+    assert {cause.details["element"]: cause.details["changes"] for cause in difference.causes} == {
+        'button "Pay now"': [{"name": "padding", "from": "6px", "to": "14px"}],
+        '::after in paragraph "Total 64.50"': [{"name": "text", "from": " net", "to": " gross"}],
+    }
 
 
 def test_its_leaderboard_entries_pass_the_check(release):
