@@ -10,6 +10,7 @@ import pytest
 from PIL import Image
 
 from spot_diff_bench import InputError, __version__, load_dataset, report, run, score
+from spot_diff_bench.reports.chart.drawing import text_width
 from tests.reports.svg import marks, words
 from tests.scoring.simulated import write_run
 
@@ -25,6 +26,18 @@ def test_a_run_with_thresholds_writes_its_picture(charts):
     assert len(root.findall(".//{*}image")) == 1
     with Image.open(charts[0] / "eyechart.png") as png:
         assert png.size == (2 * int(root.get("width")), 2 * int(root.get("height")))
+
+
+def test_a_limits_label_stands_over_its_dot(charts, tmp_path):
+    picture = report(charts, tmp_path / "both.svg").path
+    for folder, color in zip(charts, (BLUE, ORANGE), strict=True):
+        (limit,) = score(folder).tracks["odd_color"].threshold
+        label = f"{limit.value:.2g} levels"
+        texts = ElementTree.parse(picture).findall(".//{*}text")
+        (text,) = (each for each in texts if each.text == label and color in each.get("style"))
+        x, y = max(marks(picture, color), key=lambda at: at[1])
+        assert float(text.get("x")) + text_width(label, 12, bold=True) / 2 == pytest.approx(x, abs=1)
+        assert 5 < y - float(text.get("y")) < 12
 
 
 def test_the_sharper_model_is_further_right_and_a_name_stays_text(charts, tmp_path, cli):

@@ -28,10 +28,11 @@ from spot_diff_bench.scoring.limit_words import UNABLE, word_limit
 from spot_diff_bench.scoring.model import Threshold
 from spot_diff_bench.tracks.probes.series import PACKS, is_image_set
 
-_MARGIN, _GUTTER, _COLUMN, _LANE = 36, 48, 580, 16
+_MARGIN, _GUTTER, _COLUMN = 36, 48, 580
+_LINE_OF_TEXT, _LINE_OF_MARKS = 16, 11
 _BAND = _COLUMN - samples.WIDTH - 16
 """The width of the shaded band that holds a row's axis and labels."""
-_AXIS_START, _SHORTEST_AXIS, _LONGEST_AXIS = 26, _BAND / 2, _BAND - 26 - 14
+_AXIS_START, _AXIS_LENGTH = 26, _BAND - 26 - 14
 _LABEL_GAP = 6
 _MOST_ROWS_IN_ONE_COLUMN = 4
 _MOST_TICKS = 7
@@ -56,6 +57,10 @@ class _Lane:
     @property
     def label_width(self) -> float:
         return text_width(self.label, 12, bold=self.limit.value is not None)
+
+    @property
+    def height(self) -> int:
+        return _LINE_OF_TEXT + (0 if self.place is None else _LINE_OF_MARKS)
 
 
 def draw_chart(
@@ -142,7 +147,7 @@ def _draw_line_of_rows(
     top: float,
 ) -> float:
     lanes = [list(_lanes(row)) for row in rows]
-    bottom = top + 24 + max(max(map(len, lanes)) * _LANE + 6, 30)
+    bottom = top + 24 + max(30, *(sum(lane.height for lane in own) + 6 for own in lanes))
     for column, row in enumerate(rows):
         left = _MARGIN + column * (_COLUMN + _GUTTER)
         title = row.subject if is_image_set(row.series) else row.title
@@ -171,30 +176,12 @@ def _lanes(row: Row) -> Iterator[_Lane]:
         yield _Lane(run, limit, words.brief, place, bar_of(row, limit), reliable_place, reliable_label)
 
 
-def _axis_length(lanes: Sequence[_Lane]) -> float:
-    """The longest that leaves room for each label after its bar. A bound's may stand before it instead."""
-    length: float = _LONGEST_AXIS
-    for lane in sorted(lanes, key=lambda lane: lane.limit.value is None):
-        if lane.place is not None and not _fits_before(lane, length):
-            room = _BAND - _AXIS_START - lane.label_width - 3 * _LABEL_GAP
-            length = min(length, room / max(lane.bar[1], lane.place, 0.01))
-    return max(length, _SHORTEST_AXIS)
-
-
-def _fits_before(lane: _Lane, length: float) -> bool:
-    return lane.limit.value is None and _first_place(lane) * length > lane.label_width + _LABEL_GAP
-
-
-def _first_place(lane: _Lane) -> float:
-    return min(place for place in (lane.bar[0], lane.place, lane.reliable_place) if place is not None)
-
-
 def _draw_band(
     drawing: Drawing, row: Row, lanes: Sequence[_Lane], left: float, top: float, bottom: float
 ) -> None:
-    start, length = left + _AXIS_START, _axis_length(lanes)
+    start = left + _AXIS_START
     drawing.page.fill([left, left + _BAND, left + _BAND, left], [top, top, bottom, bottom], WASH)
-    ticks = {level: start + place_of(row, level) * length for level in ticks_of(row)}
+    ticks = {level: start + place_of(row, level) * _AXIS_LENGTH for level in ticks_of(row)}
     drawing.page.vlines(list(ticks.values()), top, bottom, LINE, linewidth=1, zorder=1.5)
     free = float(left)
     for level, x in ticks.items():
@@ -204,39 +191,47 @@ def _draw_band(
             x = max(x, left + half)
             drawing.text(x, bottom + 14, label, 11, MUTED, ha="center")
             free = x + half + 4
-    for line, lane in enumerate(lanes):
-        y = (top + bottom) / 2 + (line - (len(lanes) - 1) / 2) * _LANE
+    y = (top + bottom - sum(lane.height for lane in lanes)) / 2
+    for lane in lanes:
+        y += lane.height
+        middle = y - (_LINE_OF_TEXT if lane.place is None else _LINE_OF_MARKS) / 2
         if len(row.limits) > 1:
-            drawing.text(left + 9, y + 3.5, _letter(lane.run), 10, COLORS[lane.run], bold=True, ha="center")
-        _draw_lane(drawing, lane, start, length, y)
+            drawing.text(
+                left + 9, middle + 3.5, _letter(lane.run), 10, COLORS[lane.run], bold=True, ha="center"
+            )
+        _draw_lane(drawing, lane, start, middle)
 
 
-def _draw_lane(drawing: Drawing, lane: _Lane, start: float, length: float, y: float) -> None:
-    color, page, end = COLORS[lane.run], drawing.page, start - _AXIS_START + _BAND - 4
+def _draw_lane(drawing: Drawing, lane: _Lane, start: float, y: float) -> None:
+    color, page = COLORS[lane.run], drawing.page
     if lane.place is None:
         drawing.text(start - 4, y + 4, lane.label, 12, color)
         return
-    x, low, high = (start + place * length for place in (lane.place, *lane.bar))
+    x, low, high = (start + place * _AXIS_LENGTH for place in (lane.place, *lane.bar))
     page.plot([low, high], [y, y], color=paler(color), linewidth=5)
-    if lane.reliable_place is not None:
-        hollow = start + lane.reliable_place * length
+    hollow = None if lane.reliable_place is None else start + lane.reliable_place * _AXIS_LENGTH
+    if hollow is not None:
         page.plot([hollow, x], [y, y], color=paler(color), linewidth=1.5)
         _draw_mark(drawing, hollow, y, "hollow", color)
     _draw_mark(drawing, x, y, lane.limit.crossing, color)
-    before = start + _first_place(lane) * length - 1.5 * _LABEL_GAP
-    after = max(high, x + 5) + _LABEL_GAP
-    if after + lane.label_width > end and _fits_before(lane, length):
-        drawing.text(before, y + 4, lane.label, 12, color, ha="right")
-        return
+    _label_marks(drawing, lane, x, hollow, start - _AXIS_START, y - 8)
+
+
+def _label_marks(
+    drawing: Drawing, lane: _Lane, x: float, hollow: float | None, left: float, y: float
+) -> None:
+    """A label stands over its mark. Anywhere else on the axis, it would be read as the level there."""
+    first, last = left + 4, left + _BAND - 4
+    begin = max(min(x - lane.label_width / 2, last - lane.label_width), first)
     bold = lane.limit.value is not None
-    drawing.text(after, y + 4, shortened(lane.label, end - after, 12, bold), 12, color, bold)
+    drawing.text(begin, y, shortened(lane.label, last - first, 12, bold), 12, COLORS[lane.run], bold)
     if not lane.reliable_label:
         return
     width = text_width(lane.reliable_label, 11)
-    if before - width > start - 8:
-        drawing.text(before, y + 4, lane.reliable_label, 11, MUTED, ha="right")
-    elif lane.reliable_place is None and after + lane.label_width + _LABEL_GAP + width < end:
-        drawing.text(after + lane.label_width + _LABEL_GAP, y + 4, lane.reliable_label, 11, MUTED)
+    before, after = begin - _LABEL_GAP - width, begin + lane.label_width + _LABEL_GAP
+    places = [after, before] if hollow is None else [min(max(hollow - width / 2, first), before)]
+    if fitting := [place for place in places if first <= place <= last - width]:
+        drawing.text(fitting[0], y, lane.reliable_label, 11, MUTED)
 
 
 def _draw_mark(drawing: Drawing, x: float, y: float, kind: str, color: str) -> None:
