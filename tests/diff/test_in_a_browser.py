@@ -157,7 +157,7 @@ def test_a_phone_shows_all_of_a_wide_close_up_and_what_was_ignored(browser, cli,
 
     assert colours(".crop") >= {(255, 0, 0), (0, 0, 255)}
     assert any(max(colour) < 230 and min(colour) > 180 for colour in colours(".after .ignored"))
-    assert "grey boxes are ignored" in page.locator(".after figcaption").inner_text()
+    assert page.get_by_text("in a grey box is ignored").is_visible()
 
 
 def as_drawn(page, picture):
