@@ -195,7 +195,14 @@ class Track(ABC):
         return 0.0
 
     def guess(self, prompt: str, rng: Random) -> str:
-        """A reply from the prompt alone, where the prompt offers no "no difference"."""
+        """A reply from the prompt alone, where the prompt offers no "no difference".
+
+        Where any value could be the answer, the guess is a far-fetched one, since the floor there is 0.
+        """
+        if self.kind == "date":
+            return f"Answer: {rng.randint(1700, 1799)}-01-01"
+        if self.kind in ("integer", "number", "text", "phrase"):
+            return f"Answer: {rng.randrange(10**8, 10**9)}"
         return "I cannot tell."
 
     def oracle_reply(self, question: Question) -> str:

@@ -7,9 +7,10 @@ from contextlib import contextmanager
 
 import httpx2
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
-from spot_diff_bench import generate, load_dataset, parse_reply, score
+from spot_diff_bench import generate, import_cases, load_dataset, parse_reply, score
 from spot_diff_bench.tracks import task_of_prompt
 from spot_diff_bench.tracks.prompts import for_a_person
 from tests.support.running import lines
@@ -185,3 +186,23 @@ def test_what_is_no_answer_is_refused_and_not_seeing_is_a_guess(page, tmp_path):
     result = score(tmp_path)
     assert [track.status["answered"] for track in result.tracks.values()] == [1] * 4
     assert not any("sight" in warning for warning in result.warnings)
+
+
+def test_not_seeing_is_a_wrong_answer_to_an_own_question_of_any_kind(tmp_path):
+    answers = {"text": "Acme", "number": "0", "date": "2026-01-31", "yes_no": "yes"}
+    Image.new("RGB", (40, 40), "white").save(tmp_path / "a.png")
+    rows = (f"a.png,What is the {kind}?,{answer},{kind}\n" for kind, answer in answers.items())
+    (tmp_path / "sheet.csv").write_text("image,question,answer,kind\n" + "".join(rows))
+    import_cases(tmp_path / "sheet.csv", tmp_path / "cases")
+    with (
+        asking("run", "--dataset", tmp_path / "cases", "--out", tmp_path / "run") as (process, address),
+        httpx2.Client(trust_env=False, timeout=60, headers={"Origin": address.rsplit("/", 2)[0]}) as client,
+    ):
+        shown = client.get(f"{address}question").json()
+        for _ in answers:
+            shown = client.post(f"{address}answer", json={"number": shown["number"], "unseen": True}).json()
+        assert process.wait(60) == 0
+    result = score(tmp_path / "run")
+    assert [track.status["answered"] for track in result.tracks.values()] == [1] * 4
+    assert [result.tracks[f"own_{kind}"].score for kind in ("text", "number", "date")] == [0] * 3
+    assert not result.warnings
