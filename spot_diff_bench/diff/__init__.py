@@ -1,9 +1,9 @@
 """Two images in; the changed regions out, each explained where the pixels allow it.
 
 `compare` takes a pair through the steps: `decoding` reads it, `pixels` marks what changed and is not
-`smoothing`, `reflow` aligns a page that was pushed down, `grouping` gathers the rest into pieces,
-`explaining` gives each a kind, and `properties` a CSS property. `reports` shows the `result`, and `ci` acts
-on it.
+`smoothing`, `reflow` finds what moved and what pushed it, `grouping` gathers the rest into pieces, and
+`explaining` proves what it can of each. Where the page was captured, `elements` names the causes instead.
+`reports` shows the `result`, and `ci` acts on it.
 """
 
 from spot_diff_bench.diff.compare import diff_images

@@ -274,7 +274,7 @@ class Patch:
 
 def flat(colour: Pixels, box: PixelBox) -> Pixels:
     width, height = size_of(box)
-    return np.tile(colour, (height, width)).reshape(height, width, -1)
+    return np.repeat(np.tile(colour, width).reshape(1, width, -1), height, axis=0)
 
 
 def sample(mask: Mask) -> tuple[Pixels, Pixels]:

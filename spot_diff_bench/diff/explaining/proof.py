@@ -7,13 +7,24 @@ from typing import Any
 import cv2
 import numpy as np
 
-from spot_diff_bench.diff.geometry import Mask, Pixels, differs, grey_of
+from spot_diff_bench.diff.geometry import (
+    Mask,
+    Pixels,
+    bounds,
+    differs,
+    frame_of,
+    grey_of,
+    intersection,
+    padded,
+    window,
+)
 from spot_diff_bench.diff.pixels import changed_mask
 from spot_diff_bench.diff.result import Kind, PixelBox, Property, Region
+from spot_diff_bench.diff.smoothing import REACH
 from spot_diff_bench.diff.tolerance import Tolerance
 
 _FAINT = 24
-_AROUND = np.ones((3, 3), np.uint8)
+_BESIDE = np.ones((1, 3), np.uint8)
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,16 +49,20 @@ class Prediction:
             return True
         if not self.redrawn:
             return False
-        old, new = self.predicted, self.actual
-        # Quick, and most that are wrong fail it. A stroke that lay on two pixels is far darker on one.
-        if not _is_within_a_pixel(old, new, self.slack, _AROUND, 0.7):
+        near = window(intersection(padded(bounds(misses), REACH), frame_of(self.actual)))
+        old, new = self.predicted[near], self.actual[near]
+        contrast = int(np.ptp(grey_of(old)))
+        # From afar, the two look the same. This is quick, and most that are wrong fail it.
+        if (
+            cv2.norm(cv2.blur(old, (9, 9)), cv2.blur(new, (9, 9)), cv2.NORM_INF)
+            > self.slack + 8 + contrast / 6
+        ):
             return False
         if _letters_slid(old, new, self.slack) and _letters_slid(new, old, self.slack):
             return True
         # An underline moves by whole pixels, even under text that moves by fractions.
         if (lines := _underlines(old) & _underlines(new)).any():
-            alike = int(np.ptp(grey_of(new))) // 4
-            lines &= ~differs(cv2.blur(old, (9, 1)), cv2.blur(new, (9, 1)), alike)
+            lines &= ~differs(cv2.blur(old, (9, 1)), cv2.blur(new, (9, 1)), contrast // 4)
             old = np.where(lines[..., None], new, old)
         return not changed_mask(old, new, Tolerance(min(1, self.slack / 255), ignore_antialiasing=True)).any()
 
@@ -55,23 +70,19 @@ class Prediction:
 def _underlines(image: Pixels) -> Mask:
     """Around runs of ink, solid or dotted, that are longer than a stroke of a small letter."""
     grey = grey_of(image)
-    inked = cv2.absdiff(grey, np.full_like(grey, grey[0, 0])) > _FAINT
+    inked = cv2.absdiff(grey, np.full_like(grey, np.median(grey[:, 0]))) > _FAINT
     dots_joined = cv2.dilate(inked.view(np.uint8), np.ones((1, 2), np.uint8))
     repeats = dots_joined & (grey == np.roll(grey, 2, axis=1))
     runs = cv2.erode(repeats, np.ones((1, 9), np.uint8), borderValue=(0,))
     return cv2.dilate(runs, np.ones((1, 25), np.uint8)).view(np.bool_)
 
 
-def _is_within_a_pixel(source: Pixels, target: Pixels, slack: int, neighbours: Pixels, share: float) -> bool:
-    """Whether each pixel is in the range of those around its place, to within a share of the contrast."""
-    least, most = cv2.erode(source, neighbours), cv2.dilate(source, neighbours)
-    blend = slack + share * cv2.norm(least, most, cv2.NORM_INF)
-    return cv2.norm(cv2.min(cv2.max(target, least), most), target, cv2.NORM_INF) <= blend
-
-
 def _letters_slid(source: Pixels, target: Pixels, slack: int) -> bool:
     """Whether each column is one from at most a pixel away. Browsers round each letter's place by itself."""
-    if not _is_within_a_pixel(source, target, slack, _AROUND[:1], 1 / 3):
+    least, most = cv2.erode(source, _BESIDE), cv2.dilate(source, _BESIDE)
+    # Where two strokes come to touch, a pixel is darker than either made it.
+    blend = slack + cv2.norm(least, most, cv2.NORM_INF) / 3
+    if cv2.norm(cv2.min(cv2.max(target, least), most), target, cv2.NORM_INF) > blend:
         return False
     wider, width = cv2.copyMakeBorder(source, 0, 0, 1, 1, cv2.BORDER_REPLICATE), source.shape[1]
     new = np.all([differs(wider[:, x : x + width], target, slack).any(axis=0) for x in range(3)], axis=0)

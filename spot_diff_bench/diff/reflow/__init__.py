@@ -35,7 +35,7 @@ from spot_diff_bench.diff.grouping import Pair
 from spot_diff_bench.diff.pixels import ignored_mask, shared_area
 from spot_diff_bench.diff.reflow.causes import Causes, find_causes
 from spot_diff_bench.diff.reflow.leftovers import leftover_regions
-from spot_diff_bench.diff.reflow.marks import FAINT, Mark
+from spot_diff_bench.diff.reflow.marks import FAINT, MARKS_OF_A_PAGE, SHADOW, Mark
 from spot_diff_bench.diff.reflow.matching import STILL, Alignment, Match, Shift, align, moved
 from spot_diff_bench.diff.reflow.steps import DOWN, rounded_together
 from spot_diff_bench.diff.result import PixelBox, Property, Region
@@ -43,9 +43,6 @@ from spot_diff_bench.diff.tolerance import Tolerance
 
 _CONTEXT = 48
 _MOST_LISTED_MOVES = 4
-_MARKS_OF_A_PAGE = 8
-_SHADOW = 24
-"""A shadow makes no marks, and may reach this far past them."""
 _PUSH_REACH = 64
 _VAGUE_TO_DOUBT = 3
 
@@ -59,15 +56,16 @@ class _Move:
     consequence: bool
 
     def zones(self, thing: PixelBox) -> tuple[PixelBox, PixelBox]:
-        return padded(thing, _SHADOW), padded(moved(thing, self.shift), _SHADOW)
+        return padded(thing, SHADOW), padded(moved(thing, self.shift), SHADOW)
 
 
 def reflow_regions(before: Pixels, after: Pixels, changed: Mask, tolerance: Tolerance) -> list[Region] | None:
     """None if nothing moved. `changed` is over the area that both images have."""
     images = for_analysis(before), for_analysis(after)
-    areas = _changed_areas(changed, union(map(frame_of, images)))
-    # An exact alignment is tried first, since with a threshold a faint row passes for empty space.
+    frame = union(map(frame_of, images))
+    areas = _changed_areas(changed, frame)
     strict = tolerance.ignore_shifts and not tolerance.ignore_antialiasing
+    # An exact alignment is tried first, since with a threshold a faint row passes for empty space.
     tries = (align(images, areas, noise, strict) for noise in sorted({0, tolerance.noise}))
     if not (found := next(filter(None, tries), None)):
         return None
@@ -81,15 +79,13 @@ def reflow_regions(before: Pixels, after: Pixels, changed: Mask, tolerance: Tole
     leftovers = [
         [m for m in marks if _is_unexplained(m, causes, changed, in_place)] for marks in found.leftovers
     ]
-    frame = union(map(frame_of, images))
     ignored = ignored_mask((frame[3], frame[2]), tolerance) if tolerance.ignore else None
     others = list(leftover_regions(found, leftovers, (before, after), ignored, tolerance.gap))
     if in_place.any():
         local = local_regions(Pair(*shared_area(before, after), in_place, tolerance.noise), tolerance.gap)
         others += [region for region in local if not _is_a_stretched_edge(region, moves, found)]
-    regions = [
-        region for region in causes.regions if ignored is None or not ignored[window(region.box)].all()
-    ]
+    regions = [replace(region, box=intersection(region.box, frame)) for region in causes.regions]
+    regions = [r for r in regions if area(r.box) and (ignored is None or not ignored[window(r.box)].all())]
     regions = merge_repeats([*regions, *others]) if tolerance.gap is None else regions + others
     vague = [area(region.box) for region in regions if region.is_vague]
     much = len(vague) >= _VAGUE_TO_DOUBT
@@ -97,7 +93,7 @@ def reflow_regions(before: Pixels, after: Pixels, changed: Mask, tolerance: Tole
         # Where much is unexplained, a rival alignment may be as good. Only what is confirmed stays.
         growth = len(after) - len(before)
         regions = merge_repeats([r if _is_confirmed(r, growth) else _unexplained(r) for r in regions])
-        moves = [replace(move, consequence=True) for move in moves if move.marks >= _MARKS_OF_A_PAGE]
+        moves = [replace(move, consequence=True) for move in moves if move.marks >= MARKS_OF_A_PAGE]
     moves = [replace(move, consequence=True) if _was_pushed(move, regions) else move for move in moves]
     regions = _with_pixel_counts(regions, moves, changed)
     # A thing that is too close to another to be a mark of its own may have moved with the rest.
@@ -154,26 +150,23 @@ def _moves(found: Alignment, causes: Causes) -> Iterator[_Move]:
         alone = any(match in causes.by_themselves for match in matches)
         boxes = [match.mark.box for match in matches]
         # Corners belong to the box that they are on, however far they are from its label.
-        separate = alone and len(boxes) < _MARKS_OF_A_PAGE and all(match.is_whole for match in matches)
-        yield _Move(
-            shift,
-            gathered(boxes, NEAR) if separate else [union(boxes)],
-            len(shifts),
-            not alone,
-        )
+        separate = alone and len(boxes) < MARKS_OF_A_PAGE and all(match.is_whole for match in matches)
+        yield _Move(shift, gathered(boxes, NEAR) if separate else [union(boxes)], len(shifts), not alone)
 
 
 def _in_place(changed: Mask, areas: Sequence[PixelBox], moves: Sequence[_Move], causes: Causes) -> Mask:
     """The changed pixels that no move reaches. A push may stretch whatever is beside it."""
     zones = [zone for move in moves for thing in move.things for zone in move.zones(thing)]
-    zones += [padded(region.box, _SHADOW) for region in causes.regions]
-    if _has_pushes(moves, causes):
-        zones = [box for box in areas if any(area(intersection(box, zone)) for zone in zones)]
-    left = changed.copy()
-    for zone in zones:
-        left[window(intersection(zone, frame_of(changed)))] = False
-    # Nothing can be said of the part of a change that sticks out of a zone.
-    return left & ~connected(grown(changed), changed & ~left) if left.any() else left
+    zones += [padded(region.box, SHADOW) for region in causes.regions]
+    left, pushes = changed.copy(), _has_pushes(moves, causes)
+    for box in (intersection(box, frame_of(changed)) for box in areas):
+        inside = [zone for zone in (intersection(box, zone) for zone in zones) if area(zone)]
+        for zone in [box] if pushes and inside else inside:
+            left[window(zone)] = False
+        if inside and (part := left[window(box)]).any():
+            # Nothing can be said of the part of a change that sticks out of a zone.
+            part &= ~connected(grown(changed[window(box)]), changed[window(box)] & ~part)
+    return left
 
 
 def _is_a_stretched_edge(region: Region, moves: Sequence[_Move], found: Alignment) -> bool:
@@ -183,7 +176,7 @@ def _is_a_stretched_edge(region: Region, moves: Sequence[_Move], found: Alignmen
         return False
     if any(m.is_content and max(gaps(m.box, region.box)) < 0 for marks in found.leftovers for m in marks):
         return False
-    return any(move.marks >= _MARKS_OF_A_PAGE and short <= max(map(abs, move.shift)) + 2 for move in moves)
+    return any(move.marks >= MARKS_OF_A_PAGE and short <= max(map(abs, move.shift)) + 2 for move in moves)
 
 
 def _is_unexplained(mark: Mark, causes: Causes, changed: Mask, in_place: Mask) -> bool:
@@ -219,7 +212,7 @@ def _with_pixel_counts(regions: Sequence[Region], moves: Sequence[_Move], change
         for region in sorted(regions, key=lambda region: area(region.box))
     ]
     # What moved within a cause, such as a button's label, is a part of that cause.
-    wider = [padded(region.box, _SHADOW) for region in regions]
+    wider = [padded(region.box, SHADOW) for region in regions]
     outside = (m for m in moves if not any(contains(box, moved(union(m.things), m.shift)) for box in wider))
     pushed = [move for move in outside if move.consequence][:_MOST_LISTED_MOVES]
     for move in reversed((*pushed, *(move for move in moves if not move.consequence))):

@@ -18,7 +18,7 @@ from spot_diff_bench.diff.geometry import (
     union,
     window,
 )
-from spot_diff_bench.diff.reflow.marks import FAINT, Mark
+from spot_diff_bench.diff.reflow.marks import MARKS_OF_A_PAGE, SHADOW, Mark
 from spot_diff_bench.diff.reflow.matching import STILL, Alignment, Match, moved
 from spot_diff_bench.diff.reflow.steps import ACROSS, DOWN, Step, find_steps
 from spot_diff_bench.diff.result import PixelBox, Property, Region
@@ -26,7 +26,6 @@ from spot_diff_bench.diff.result import PixelBox, Property, Region
 _PUSHED = "pushed_sideways", "pushed"
 _BAND = "column", "row"
 _MANY_MARKS = 3
-_MARKS_OF_A_PAGE = 8
 _TALLEST_WORD = 48
 _ROUNDING = 2
 _LEAST_ROW = 64
@@ -65,7 +64,7 @@ def find_causes(found: Alignment) -> Causes:
         if region := _what_pushed(found, step, *held):
             causes.add(region, step)
             causes.explained.update(*held)
-        elif step.block[0].mark.crop.size:
+        elif not step.block[0].is_the_end:
             empty.append(step)
     _add_stretched_boxes(found, empty, causes)
     _add_line_heights([step for step in empty if step.axis == DOWN and step not in causes.steps], causes)
@@ -99,7 +98,7 @@ def _what_pushed(found: Alignment, step: Step, gone: list[Mark], come: list[Mark
     band, other = (come, gone) if grew else (gone, come)
     boxes = [padded(union(mark.box for mark in marks), -1) if marks else None for marks in (gone, come)]
     details, box = _pushed(step, step.push), boxes[grew]
-    pushes_much = len(step.block) >= _MANY_MARKS or not step.block[-1].mark.crop.size
+    pushes_much = len(step.block) >= _MANY_MARKS or step.block[-1].is_the_end
     whole = [mark for mark in band if mark.is_whole]
     # Corners alone may belong to a box that was stretched, unless they are new at both ends of a row.
     is_a_thing = box and (whole or (axis == DOWN and not other and size_of(box)[0] >= _LEAST_ROW))
@@ -130,7 +129,7 @@ def _what_pushed(found: Alignment, step: Step, gone: list[Mark], come: list[Mark
 def _add_stretched_boxes(found: Alignment, steps: Sequence[Step], causes: Causes) -> None:
     """Space that grew on both sides of a label, inside its button."""
     labels = dict.fromkeys(m for step in steps[:_MOST_BUTTONS] for m in (step.block[0], step.upper) if m)
-    for label in (label for label in labels if label.mark.crop.size):
+    for label in (label for label in labels if not label.is_the_end):
         if any(contains(region.box, label.boxes[1]) for region in causes.regions):
             continue
         old = PlainBox.at(found.images[0], label.boxes[0][:2], _BUTTON_REACH, found.noise)
@@ -143,7 +142,7 @@ def _add_stretched_boxes(found: Alignment, steps: Sequence[Step], causes: Causes
             inside = [step for step in steps if max(gaps(step.gaps[1], new.box)) <= 0]
             causes.add(claim.about(new.box), *inside)
             for side, plain in enumerate((old, new)):
-                around = padded(plain.box, FAINT)
+                around = padded(plain.box, SHADOW)
                 causes.explained.update(mark for mark in found.leftovers[side] if contains(around, mark.box))
 
 
@@ -187,7 +186,7 @@ def _follows(step: Step, causes: Causes) -> bool:
 def _is_space(found: Alignment, step: Step, steps: Sequence[Step]) -> bool:
     """Rather than a move of the block: the two give the same pixels unless the push goes on."""
     if step.axis == DOWN and len(found.images[0]) != len(found.images[1]):
-        return abs(step.shift) > 1 or len(step.block) >= _MARKS_OF_A_PAGE
+        return abs(step.shift) > 1 or len(step.block) >= MARKS_OF_A_PAGE
     later = [
         other
         for other in steps
@@ -195,7 +194,7 @@ def _is_space(found: Alignment, step: Step, steps: Sequence[Step]) -> bool:
         if gaps(other.block[0].boxes[1], step.box(1))[1 - step.axis] < 0
     ]
     goes_on = any(other.shift * step.shift > 0 for other in later) or not later
-    many = len(step.block) >= (_MARKS_OF_A_PAGE if step.axis == DOWN else _MANY_MARKS + 1)
+    many = len(step.block) >= (MARKS_OF_A_PAGE if step.axis == DOWN else _MANY_MARKS + 1)
     return bool(step.upper) and abs(step.push) > 1 and goes_on and (many or bool(later))
 
 

@@ -37,6 +37,7 @@ _REACHES = 24, 160, 1200
 _LINK = 2
 _ROUNDING = 3
 _LEAST_SIDE = 4
+_LEAST_RULE = 64
 _ONE_COLOUR = 0.6
 
 
@@ -91,7 +92,7 @@ def _vetted(
     elif region.kind == "resized":
         if max(abs(was - now) for was, now in zip(facts["from"], facts["to"], strict=True)) > 1:
             yield replace(region, details=facts)
-    elif region.property and (whole or short >= _LEAST_SIDE):
+    elif region.property and (whole or short >= _LEAST_SIDE or long >= _LEAST_RULE):
         yield replace(region, details=facts)
     elif not whole:
         # Slivers are the edges of boxes that were stretched.

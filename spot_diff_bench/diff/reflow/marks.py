@@ -24,6 +24,10 @@ from spot_diff_bench.diff.result import PixelBox
 
 FAINT = 24
 """Of 255. The stripes of a table, and shadows, differ from their ground by less."""
+SHADOW = 24
+"""A shadow makes no marks, and may reach this many pixels past them."""
+MARKS_OF_A_PAGE = 8
+"""Fewer that move together are one thing, such as a card."""
 _SMOOTH = 3
 """The largest step in a gradient or a shadow."""
 _WORD_SPACE = 8

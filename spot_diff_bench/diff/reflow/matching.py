@@ -61,6 +61,11 @@ class Match:
     shift: Shift
     is_whole: bool
 
+    @property
+    def is_the_end(self) -> bool:
+        """Whether it stands for the page's bottom edge, which has no pixels."""
+        return not self.mark.crop.size
+
     @cached_property
     def boxes(self) -> tuple[PixelBox, PixelBox]:
         return self.mark.box, moved(self.mark.box, self.shift)
@@ -331,7 +336,8 @@ def _match_in_place(found: Alignment) -> None:
     for side, marks in enumerate(found.leftovers):
         others = np.array([mark.box for mark in found.leftovers[1 - side]]).reshape(-1, 4)
         for mark, shifts in zip(marks, found.nearest_shifts([m.box for m in marks], side), strict=True):
-            for shift in shifts[:_FIRM]:
+            # Where little moved, what changed in place is explained as it is.
+            for shift in (shift for shift in shifts[:_FIRM] if shift != STILL or main != STILL):
                 x1, y1, x2, y2 = moved(mark.box, shift, 1 - 2 * side)
                 seen = area(found.in_view(mark.box, shift, side)) / area(mark.box)
                 # Otherwise a copy of a row would pass for the row.
