@@ -64,7 +64,7 @@ class Mark:
     def is_a_line(self) -> bool:
         """Whether it has the shape of a word or a line of text."""
         height, width = self.crop.shape[:2]
-        return _LEAST_SIDE < height < _LEAST_PICTURE and width > 1.5 * height
+        return bool(_LEAST_SIDE < height < _LEAST_PICTURE and width > 1.5 * height)
 
     @property
     def contrast(self) -> int:
@@ -76,7 +76,7 @@ class Mark:
         return 4 * int(ink.max()) < contrast
 
     def _ink(self) -> Pixels:
-        return np.abs(self.crop - self.crop[0, 0].astype(np.int16))
+        return np.asarray(np.abs(self.crop - self.crop[0, 0].astype(np.int16)))
 
 
 def find_marks(image: Pixels, areas: Sequence[PixelBox], noise: int) -> list[Mark]:
