@@ -1,8 +1,8 @@
 """Score `diff`'s explanations on other people's sites, after scripted edits whose causes are known.
 
-    python benchmarks/diff_real_pages.py [--half new] [--work build/diff_real_pages] [--misses]
+    python benchmarks/diff_real_pages.py [--half development] [--work build/diff_real_pages] [--misses]
 
-It needs npm, apt-get and Chromium. `diff` was developed on one half of the sites, and not on the other. Each
+It needs npm, apt-get and Chromium. `diff` was developed on twelve sites, and never on the six new ones. Each
 pair is scored from its pixels alone, and with the elements that `capture_page` saved beside them.
 """
 
@@ -68,7 +68,7 @@ def print_table(way: str, scored: list[Scored]) -> None:
 
 
 @click.command(help=__doc__)
-@click.option("--half", default="development", type=click.Choice(list(SITES)))
+@click.option("--half", default="new", type=click.Choice(list(SITES)))
 @click.option(
     "--work", default="build/diff_real_pages", type=click.Path(path_type=Path), help="Kept between runs."
 )

@@ -48,6 +48,18 @@ SITES = {
         Site("startbootstrap-resume@7.0.6", "package/dist", ("index.html",)),
         Site("debian-reference-en", "usr/share/debian-reference", ("pr01.en.html", "apa.en.html")),
     ),
+    "new": (
+        Site("tabler-ui@0.0.32", "package/dist", ("store.html", "pricing-cards.html", "profile.html")),
+        Site("gentelella@1.4.0", "package/production", ("invoice.html", "projects.html")),
+        Site("fomantic-ui@2.9.3", "package/examples", ("homepage.html",)),
+        Site("now-ui-kit@1.3.0", "package/examples", ("landing-page.html",)),
+        Site("nodejs-doc", "usr/share/doc/nodejs/api", ("string_decoder.html", "documentation.html")),
+        Site(
+            "python-django-doc",
+            "usr/share/doc/python-django-doc/html",
+            ("faq/install.html", "ref/contrib/flatpages.html"),
+        ),
+    ),
 }
 REFLOWING = (
     *("insert", "remove", "spacing", "insert+text") * 2,
