@@ -402,7 +402,7 @@ class RunConfig(ModelSettings, AskingSettings):
     calls: Annotated[
         Whole | None,
         Setting(
-            "The most calls for each limit, from 12 up.  [default: 40, or 12 with several probes on an image]",
+            "Most calls for each limit, from 12 up.  [default: 40, or 12 with several probes on an image]",
             "N",
             ("eyechart",),
             whole_sweep=True,

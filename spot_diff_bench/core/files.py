@@ -197,10 +197,15 @@ def write_whole(path: Path, content: str | bytes, *, durable: bool = False) -> N
         raise InputError(f"Cannot write {path}: {error.strerror}.") from error
 
 
+def is_step_summary(path: Path) -> bool:
+    """GitHub gives each step a new file, which all of its commands add to."""
+    name = os.environ.get("GITHUB_STEP_SUMMARY")
+    return name is not None and path.resolve() == Path(name).resolve()
+
+
 def write_summary(path: Path, markdown: str) -> None:
     """Replace the file, so that no earlier verdict stands in it. Only GitHub's summary is added to."""
-    step_summary = os.environ.get("GITHUB_STEP_SUMMARY")
-    if step_summary and path.resolve() == Path(step_summary).resolve():
+    if is_step_summary(path):
         with path.open("a", encoding="utf-8", errors="replace") as summary:
             summary.write(f"\n{markdown}\n")
     else:

@@ -63,3 +63,11 @@ def test_a_speck_beside_a_change_is_no_cause():
     after[380, 600] -= 1
     cause, speck = diff_images(dashboard(), after).regions
     assert (cause.kind, speck.kind, speck.consequence) == ("recoloured", "content_changed", True)
+
+
+def test_the_mean_change_is_that_of_every_pixel():
+    before = np.tile(np.asarray(dashboard()), (3, 2, 1))
+    before[35:115] //= 4
+    after = (before * 0.75).round().astype(np.uint8)
+    (whole,) = diff_images(before, after).regions
+    assert whole.details["change"] == pytest.approx(after.mean() - before.mean(), abs=0.01)

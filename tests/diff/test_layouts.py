@@ -107,3 +107,8 @@ def test_overlooking_shifts_passes_no_changed_character(edited, push, edit):
     change = "limes.cells[1].textContent = limes.cells[1].textContent.replace('{}', '{}')".format(*edit)
     assert edited(push, ignore_shifts=True).passed
     assert not edited(f"{push};{change}", ignore_shifts=True).passed
+
+
+def test_the_size_of_a_box_includes_its_border(edited):
+    (cause,) = edited("west.style.cssText = 'padding: 14px 20px; margin-left: -6px'").causes
+    assert (cause.kind, cause.details["from"][0], cause.details["to"][0]) == ("resized", 160, 172)

@@ -132,7 +132,9 @@ def _is_behind_a_label(patch: Patch) -> bool:
     """Whether the piece is a box, with something in it that both images show."""
     if min(patch.piece.mask.shape) < _SMALLEST_FILL or filled(patch.piece.mask).mean() < 0.85:
         return False
-    return bool((_label(patch, patch.before) & _label(patch, patch.after)).any())
+    label = _label(patch, patch.before) & _label(patch, patch.after)
+    # A fade changes the label as much as the fill.
+    return bool((label & (patch.change < patch.contrast / 4)).any())
 
 
 def _label(patch: Patch, image: Pixels) -> Mask:

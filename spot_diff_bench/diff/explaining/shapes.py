@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 
 import cv2
 import numpy as np
@@ -26,7 +27,7 @@ from spot_diff_bench.diff.geometry import (
     union,
     window,
 )
-from spot_diff_bench.diff.grouping import Patch, commonest_colour, flat
+from spot_diff_bench.diff.grouping import Patch, commonest_colour, flat, sample
 from spot_diff_bench.diff.result import PixelBox, Property
 
 _LARGEST_REDRAWN = 1_000_000
@@ -36,6 +37,7 @@ _LEAST_GLYPHS = 3
 _BOX_REACH = 800, 400
 _SHADOW = 16
 _SAME_FILL = 3
+_WIDEST_BORDER = 4
 
 
 def redrawn(old: Pixels, new: Pixels, noise: int, offset: tuple[int, int] = (0, 0)) -> Iterator[Claim]:
@@ -100,8 +102,9 @@ class PlainBox:
     """An area of one colour, such as a button, or the outline of one."""
 
     box: PixelBox
+    """With its border."""
     shape: Mask
-    """Without its holes."""
+    """The fill, without its holes."""
     crop: Pixels
 
     @classmethod
@@ -123,7 +126,13 @@ class PlainBox:
         if not contains((1, 1, width - 1, height - 1), box) or min(across, down) < _LEAST_SIDE:
             return None
         shape = filled(reached[window(shifted(box, 1, 1))].astype(np.bool_))
-        return cls(shifted(box, *field[:2]), shape, crop[window(box)]) if shape.mean() > 0.75 else None
+        if shape.mean() <= 0.75:
+            return None
+        row, column = crop[y1 + down // 2], crop[:, x1 + across // 2]
+        outwards = row[x1 - 1 :: -1], column[y1 - 1 :: -1], row[box[2] :], column[box[3] :]
+        left, top, right, bottom = widths = [_border_width(line) for line in outwards]
+        outer = (x1 - left, y1 - top, box[2] + right, box[3] + bottom) if all(widths) else box
+        return cls(shifted(outer, *field[:2]), shape, crop[window(box)])
 
     def outline(self) -> Pixels:
         """Its shape without the rows and columns that repeat, which are all that stretching changes."""
@@ -135,12 +144,21 @@ class PlainBox:
     def contents(self) -> Pixels:
         """Its label, with a margin of its fill."""
         inside = ~grown(np.pad(~self.shape, 1, constant_values=True), 2)[1:-1, 1:-1]
-        fill = flat(commonest_colour(self.crop[inside] if inside.any() else self.crop[0])[0], self.box)
+        fill = flat(
+            commonest_colour(self.crop[inside] if inside.any() else self.crop[0])[0], frame_of(self.crop)
+        )
         crop = np.where(inside[..., None], self.crop, fill)
         label = crop[window(bounds(differs(crop, fill, _SAME_FILL)))]
         if not label.size:
             return fill[:1, :1]
         return cv2.copyMakeBorder(label, 3, 3, 3, 3, cv2.BORDER_CONSTANT, value=fill[0, 0].tolist())
+
+
+def _border_width(outwards: Pixels) -> int:
+    """How many pixels have one colour before it clearly changes. A shadow fades, and so has none."""
+    steps = np.abs(outwards[: _WIDEST_BORDER + 1].astype(int) - outwards[0]).max(axis=1)
+    width = int((steps > 0).argmax())
+    return width if steps[width] > 4 * _SAME_FILL else 0
 
 
 def stretched(old: PlainBox | None, new: PlainBox | None, noise: int) -> Iterator[Claim]:
@@ -160,9 +178,11 @@ def stretched_at(patch: Patch) -> Iterator[Claim]:
         return
     ground = patch.background.at(*patch.piece.box[:2])
     # A bar that grows makes its track shorter, and stands out more.
-    for side in sorted((0, 1), key=lambda side: -int(patch.inks[side][patch.strongest].sum())):
+    sides = sorted((0, 1), key=lambda side: -int(patch.inks[side][patch.strongest].sum()))
+    # What changed most may be the box's border, and what changed in most places its fill.
+    for points, side in product((patch.strongest, sample(patch.mask)), sides):
         image = (patch.before, patch.after)[side]
-        changed = image[patch.strongest]
+        changed = image[points]
         changed = changed[np.abs(changed.astype(int) - ground).max(axis=1) > patch.slack]
         if not len(changed):
             continue
@@ -175,3 +195,4 @@ def stretched_at(patch: Patch) -> Iterator[Claim]:
         new = old and PlainBox.at(pair.after, point, _BOX_REACH, pair.noise)
         if old and new and contains(padded(union((old.box, new.box)), _SHADOW), patch.piece.box):
             yield from stretched(old, new, patch.pair.noise)
+            return

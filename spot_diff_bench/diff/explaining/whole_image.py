@@ -43,7 +43,7 @@ def whole_change(pair: Pair, changed_pixels: int) -> WholeChange | None:
     if changed.mean() < 0.5 and touched[busy].sum() < max(0.9 * busy.sum(), 4):
         # Saving a JPEG once more leaves some of its blocks as they were.
         return _noise(old, new) if touched.mean() > 0.6 and _is_faint(old, new) else None
-    return _tone(old, new) or _blur(old, new) or _noise(old, new)
+    return _tone(old, new, pair) or _blur(old, new) or _noise(old, new)
 
 
 def _mosaic(image: Pixels) -> Pixels:
@@ -67,7 +67,7 @@ def _tile_centres(mosaic: Pixels, margin: int) -> Mask:
     return np.tile(centre, (len(mosaic) // _TILE, mosaic.shape[1] // _TILE))
 
 
-def _tone(old: Pixels, new: Pixels) -> WholeChange | None:
+def _tone(old: Pixels, new: Pixels, pair: Pair) -> WholeChange | None:
     """Each new colour follows from the old one, by a smooth curve."""
     channels = old.shape[2]
     was, now = (image.reshape(-1, channels)[::7].astype(np.float64) for image in (old, new))
@@ -87,7 +87,9 @@ def _tone(old: Pixels, new: Pixels) -> WholeChange | None:
         colours += _tone_terms(colours) @ weights.astype(np.float32) + 0.5
         return colours.clip(0, 255).astype(np.uint8).reshape(before.shape), after
 
-    shifts, levels = step[:, :3].mean(axis=0), was[:, :3].mean(axis=0) + 1
+    # Of every pixel, since a sample may miss a dark banner.
+    before, after = (np.array(cv2.mean(crop)[:3]) for crop in pair.crops(pair.box))
+    shifts, levels = after - before, before + 1
     # Brightness moves the channels by one amount, or each in proportion to its value.
     if min(np.ptp(shifts), np.ptp(shifts / levels) * levels.mean()) < 0.35 * abs(shifts.mean()):
         return WholeChange("brightness", {"change": round(float(shifts.mean()), 2)}, cancel, error)

@@ -93,7 +93,11 @@ def reflow_regions(before: Pixels, after: Pixels, changed: Mask, tolerance: Tole
         # Where much is unexplained, a rival alignment may be as good. Only what is confirmed stays.
         growth = len(after) - len(before)
         regions = merge_repeats([r if _is_confirmed(r, growth) else _unexplained(r) for r in regions])
-        moves = [replace(move, consequence=True) for move in moves if move.marks >= MARKS_OF_A_PAGE]
+        firm = (
+            m for m in moves if m.marks >= MARKS_OF_A_PAGE and (not growth or abs(m.shift[1] - growth) <= 1)
+        )
+        moves = [replace(move, consequence=True) for move in firm]
+    regions = [_unexplained(r) if _may_have_gone_there(r, regions) else r for r in regions]
     moves = [replace(move, consequence=True) if _was_pushed(move, regions) else move for move in moves]
     regions = _with_pixel_counts(regions, moves, changed)
     # A thing that is too close to another to be a mark of its own may have moved with the rest.
@@ -110,6 +114,16 @@ def _is_confirmed(region: Region, growth: int) -> bool:
     if region.is_a_step:
         return "row" in region.details and abs(region.details.get("pushed", np.inf) - growth) <= 1
     return region.consequence or region.property in ("color", "border")
+
+
+def _may_have_gone_there(region: Region, regions: Sequence[Region]) -> bool:
+    """Where things moved, what disappeared may be a part of a change nearby that nothing explains."""
+    bare = region.kind in ("appeared", "disappeared") and not {"row", "column", "fill"} & set(region.details)
+    return (
+        bare
+        and not region.property
+        and any(r.is_vague and max(gaps(r.box, region.box)) <= 2 * _PUSH_REACH for r in regions)
+    )
 
 
 def _unexplained(region: Region) -> Region:

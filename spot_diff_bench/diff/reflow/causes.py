@@ -72,7 +72,7 @@ def find_causes(found: Alignment) -> Causes:
     for step in sorted(empty, key=lambda step: (not step.shift, -step.axis, -abs(step.push))):
         if step not in causes.steps and not _follows(step, causes):
             if _is_space(found, step, steps):
-                causes.add(_space(step.gaps, step, step.push, "spacing"), step)
+                causes.add(_space(_empty_gaps(found, step), step, step.push, "spacing"), step)
             else:
                 causes.by_themselves.update(step.block)
                 causes.steps.append(step)
@@ -196,6 +196,17 @@ def _is_space(found: Alignment, step: Step, steps: Sequence[Step]) -> bool:
     goes_on = any(other.shift * step.shift > 0 for other in later) or not later
     many = len(step.block) >= (MARKS_OF_A_PAGE if step.axis == DOWN else _MANY_MARKS + 1)
     return bool(step.upper) and abs(step.push) > 1 and goes_on and (many or bool(later))
+
+
+def _empty_gaps(found: Alignment, step: Step) -> tuple[PixelBox, PixelBox]:
+    """With no mark above, the space lies above the highest corner that moved along."""
+    if step.upper or step.axis == ACROSS:
+        return step.gaps
+    top = min(
+        match.boxes[0][1] for match in (*found.matches, *step.block) if abs(match.shift[1] - step.shift) <= 1
+    )
+    old, new = (shifted(gap, 0, max(top - step.gaps[0][3], -gap[1])) for gap in step.gaps)
+    return old, new
 
 
 def _pushed(step: Step, push: int) -> dict[str, Any]:

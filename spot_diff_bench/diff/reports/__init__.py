@@ -58,7 +58,7 @@ class Outputs:
         """Delete an earlier run's verdicts, which would stand for this one if it were killed."""
         page = self.out if self.out and self.out.suffix.lower() in _PAGES else None
         for path in (page, self.junit, self.markdown):
-            if path and not _is_step_summary(path):
+            if path and not is_step_summary(path):
                 path.resolve().unlink(missing_ok=True)
 
     def write_error(self, sources: Sequence[Path], error: str) -> None:
@@ -97,12 +97,6 @@ class Outputs:
             yield self.out
         elif self.out and files and _write_overlay(self.out, files[0]):
             yield self.out
-
-
-def _is_step_summary(path: Path) -> bool:
-    """GitHub gives each step a new file, which all of its commands add to."""
-    name = os.environ.get("GITHUB_STEP_SUMMARY")
-    return name is not None and path.resolve() == Path(name).resolve()
 
 
 def _write_overlays(folder: Path, files: Sequence[FileDifference], jobs: int | None) -> dict[str, Path]:
