@@ -3,7 +3,6 @@
 What draws them is imported late, since it takes longer to load than most comparisons take to run.
 """
 
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -77,7 +76,7 @@ class Outputs:
         """Yields each file or folder once it is written. A `problem` fails the run, whatever its files."""
         if self == Outputs():
             return
-        from spot_diff_bench.core.files import write_summary, write_whole
+        from spot_diff_bench.core.files import is_step_summary, write_summary, write_whole
         from spot_diff_bench.diff.reports.summaries import render_junit, render_markdown
 
         files = [file.shareable() for file in files]
