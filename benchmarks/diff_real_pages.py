@@ -2,8 +2,8 @@
 
     python benchmarks/diff_real_pages.py [--half development] [--work build/diff_real_pages] [--misses]
 
-It needs npm, apt-get and Chromium. `diff` was developed on twelve sites, and then scored on six new ones. Each
-pair is scored from its pixels alone, and with the elements that `capture_page` saved beside them.
+It needs npm, apt-get and Chromium. `diff` was developed on twelve sites, and then scored on six new ones.
+Each pair is scored from its pixels alone, and with the elements that `capture_page` saved beside them.
 """
 
 from collections import Counter, defaultdict

@@ -46,8 +46,9 @@ def came_or_went(patch: Patch) -> Iterator[Claim]:
 def _grounds(patch: Patch) -> Iterator[Pixels]:
     """A plain one, and one on which the rules and bands that enter the box run straight through it."""
     yield patch.backdrop
-    if area(patch.box) <= _LARGEST_RULED_GROUND and not (patch.frame & patch.mask).any():
-        left, top = patch.before[:, :1].astype(np.int16), patch.before[:1]
+    left, top = patch.before[:, :1].astype(np.int16), patch.before[:1]
+    ruled = (left != left[0]).any() or (top != top[0, 0]).any()
+    if ruled and area(patch.box) <= _LARGEST_RULED_GROUND and not (patch.frame & patch.mask).any():
         yield (left + top - top[:, :1]).clip(0, 255).astype(np.uint8)
 
 

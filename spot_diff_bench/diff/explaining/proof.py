@@ -20,7 +20,7 @@ from spot_diff_bench.diff.geometry import (
 )
 from spot_diff_bench.diff.pixels import changed_mask
 from spot_diff_bench.diff.result import Kind, PixelBox, Property, Region
-from spot_diff_bench.diff.smoothing import REACH
+from spot_diff_bench.diff.smoothing import REACH, beyond_smoothing
 from spot_diff_bench.diff.tolerance import Tolerance
 
 _FAINT = 24
@@ -64,6 +64,9 @@ class Prediction:
         if (lines := _underlines(old) & _underlines(new)).any():
             lines &= ~differs(cv2.blur(old, (9, 1)), cv2.blur(new, (9, 1)), contrast // 4)
             old = np.where(lines[..., None], new, old)
+        if beyond_smoothing(old, new, differs(old, new, self.slack))[0].any():
+            return False
+        # Slower, and it also finds one letter that changed among letters that stayed.
         return not changed_mask(old, new, Tolerance(min(1, self.slack / 255), ignore_antialiasing=True)).any()
 
 

@@ -179,14 +179,16 @@ def stretched_at(patch: Patch) -> Iterator[Claim]:
     ground = patch.background.at(*patch.piece.box[:2])
     # A bar that grows makes its track shorter, and stands out more.
     sides = sorted((0, 1), key=lambda side: -int(patch.inks[side][patch.strongest].sum()))
+    tried = set()
     # What changed most may be the box's border, and what changed in most places its fill.
     for points, side in product((patch.strongest, sample(patch.mask)), sides):
         image = (patch.before, patch.after)[side]
         changed = image[points]
         changed = changed[np.abs(changed.astype(int) - ground).max(axis=1) > patch.slack]
-        if not len(changed):
+        if not len(changed) or (colour := commonest_colour(changed)[0]).tobytes() in tried:
             continue
-        seeds = patch.rim & ~differs(image, flat(commonest_colour(changed)[0], patch.box), patch.slack)
+        tried.add(colour.tobytes())
+        seeds = patch.rim & ~differs(image, flat(colour, patch.box), patch.slack)
         if np.count_nonzero(seeds) < 2:
             continue
         y, x = divmod(int(seeds.argmax()), seeds.shape[1])

@@ -99,7 +99,7 @@ def reflow_regions(before: Pixels, after: Pixels, changed: Mask, tolerance: Tole
         moves = [replace(move, consequence=True) for move in firm]
     regions = [_unexplained(r) if _may_have_gone_there(r, regions) else r for r in regions]
     moves = [replace(move, consequence=True) if _was_pushed(move, regions) else move for move in moves]
-    regions = _with_pixel_counts(regions, moves, changed)
+    regions = _with_pixel_counts(regions, moves, changed, areas)
     # A thing that is too close to another to be a mark of its own may have moved with the rest.
     others = [region for region in regions if region.kind != "moved"]
     return others + merge_repeats([region for region in regions if region.kind == "moved"])
@@ -172,8 +172,9 @@ def _in_place(changed: Mask, areas: Sequence[PixelBox], moves: Sequence[_Move], 
     """The changed pixels that no move reaches. A push may stretch whatever is beside it."""
     zones = [zone for move in moves for thing in move.things for zone in move.zones(thing)]
     zones += [padded(region.box, SHADOW) for region in causes.regions]
-    left, pushes = changed.copy(), _has_pushes(moves, causes)
+    left, pushes = np.zeros(changed.shape, np.bool_), _has_pushes(moves, causes)
     for box in (intersection(box, frame_of(changed)) for box in areas):
+        left[window(box)] = changed[window(box)]
         inside = [zone for zone in (intersection(box, zone) for zone in zones) if area(zone)]
         for zone in [box] if pushes and inside else inside:
             left[window(zone)] = False
@@ -209,9 +210,13 @@ def _was_pushed(move: _Move, regions: Sequence[Region]) -> bool:
     return any(space[1 - axis] < 0 and space[axis] <= _PUSH_REACH for space in spaces)
 
 
-def _with_pixel_counts(regions: Sequence[Region], moves: Sequence[_Move], changed: Mask) -> list[Region]:
+def _with_pixel_counts(
+    regions: Sequence[Region], moves: Sequence[_Move], changed: Mask, areas: Sequence[PixelBox]
+) -> list[Region]:
     """Share out the changed pixels, the smallest region first. What is left is a consequence."""
-    left, frame = changed.copy(), frame_of(changed)
+    left, frame = np.zeros(changed.shape, np.bool_), frame_of(changed)
+    for box in areas:
+        left[window(box)] = changed[window(box)]
 
     def take(*boxes: PixelBox) -> tuple[PixelBox, int] | None:
         parts = []
@@ -240,6 +245,6 @@ def _with_pixel_counts(regions: Sequence[Region], moves: Sequence[_Move], change
                 box = union((box, padded(seen, -1)))
             name: Property | None = None if move.consequence else "position"
             counted.append(Region(box, "moved", count, details, name, move.consequence))
-    if rest := take(frame):
+    if rest := take(*areas):
         counted.append(Region(rest[0], "content_changed", rest[1], consequence=True))
     return counted

@@ -56,8 +56,10 @@ class Outputs:
     def clear(self) -> None:
         """Delete an earlier run's verdicts, which would stand for this one if it were killed."""
         page = self.out if self.out and self.out.suffix.lower() in _PAGES else None
-        for path in (page, self.junit, self.markdown):
-            if path and not is_step_summary(path):
+        for path in filter(None, (page, self.junit, self.markdown)):
+            from spot_diff_bench.core.files import is_step_summary
+
+            if not is_step_summary(path):
                 path.resolve().unlink(missing_ok=True)
 
     def write_error(self, sources: Sequence[Path], error: str) -> None:
@@ -76,7 +78,7 @@ class Outputs:
         """Yields each file or folder once it is written. A `problem` fails the run, whatever its files."""
         if self == Outputs():
             return
-        from spot_diff_bench.core.files import is_step_summary, write_summary, write_whole
+        from spot_diff_bench.core.files import write_summary, write_whole
         from spot_diff_bench.diff.reports.summaries import render_junit, render_markdown
 
         files = [file.shareable() for file in files]
