@@ -33,6 +33,19 @@ def test_answers_that_alternate_are_caught(sides):
     assert "index modulo 2" in leaks([case for pair in zip(left, right, strict=True) for case in pair])
 
 
+def test_sides_that_are_dealt_in_pairs_count_as_half_as_many_cases(sides):
+    left, right = ([case for case in sides if case.truth == side][:24] for side in ("left", "right"))
+    # One shuffle in 88 puts the left first in 18 or more of 24 pairs, and the audit tries many guessers.
+    pairs = [
+        pair[:: -1 if n in (1, 6, 8, 15, 17, 22) else 1]
+        for n, pair in enumerate(zip(left, right, strict=True))
+    ]
+    (result,) = audit_cases([case for pair in pairs for case in pair])
+    (parity,) = (shortcut for shortcut in result.shortcuts if shortcut.name == "index modulo 2")
+    assert (parity.score, parity.leaks) == (0.75, False)
+    assert parity.p_value == pytest.approx(len(result.shortcuts) / 88, rel=0.01)
+
+
 def test_sorted_answers_are_caught(sides):
     assert "index" in leaks(sorted(sides, key=lambda case: case.truth))
 

@@ -66,8 +66,11 @@ def audit_cases(cases: Sequence[Case]) -> list[TrackAudit]:
         shortcuts = []
         for shortcut, score in scores[name].items():
             floor = max(chance, track.cue_floors.get(shortcut, 0))
+            # Answers are dealt in blocks that hold each once. So a guess from the index that is right for one
+            # of two sides is right for the other too, and the two cases count as one.
+            count = n * (1 - chance) if shortcut.startswith("index") else n
             # The binomial tail. For scores between 0 and 1 it errs on the side of passing.
-            tail = float(betainc(score * n, n - score * n + 1, floor)) if score > floor else 1.0
+            tail = float(betainc(score * count, count * (1 - score) + 1, floor)) if score > floor else 1.0
             shortcuts.append(Shortcut(shortcut, score, floor, min(1.0, tail * tried)))
         audits.append(TrackAudit(name, n, shortcuts, _flaws(group, inspections)))
     return audits
