@@ -164,10 +164,6 @@ class Png:
         """Of the kind that screenshots are, which kornia-rs decodes three times as fast as OpenCV."""
         return self.depth == 8 and self.colour_type in _FAST_MODES and b"tRNS" not in self.chunks
 
-    @property
-    def has_alpha(self) -> bool:
-        return bool(self.colour_type & 4)
-
     def decode_quickly(self) -> Pixels | None:
         """None if the file is of a rarer kind or is damaged, or if kornia-rs is not installed."""
         if self.is_common:

@@ -12,7 +12,6 @@ from spot_diff_bench.diff.result import PixelBox
 Pixels: TypeAlias = NDArray[Any]
 """Rows, columns, channels."""
 Mask: TypeAlias = NDArray[np.bool_]
-Shift: TypeAlias = tuple[int, int]
 
 
 def window(box: PixelBox, within: PixelBox = (0, 0, 0, 0)) -> tuple[slice, slice]:
@@ -71,6 +70,17 @@ def gathered(boxes: Iterable[PixelBox], reach: int) -> list[PixelBox]:
 def bounds(mask: Mask) -> PixelBox:
     x, y, width, height = cv2.boundingRect(mask.view(np.uint8))
     return x, y, x + width, y + height
+
+
+def take(left: Mask, boxes: Iterable[PixelBox]) -> tuple[int, PixelBox | None]:
+    """Count and unmark a mask's pixels in the boxes, so that each is counted once. Returns their box too."""
+    count, around = 0, []
+    for box in (intersection(box, frame_of(left)) for box in boxes):
+        if area(box) and (found := int(np.count_nonzero(part := left[window(box)]))):
+            count += found
+            around.append(shifted(bounds(part), *box[:2]))
+            part[:] = False
+    return count, union(around) if around else None
 
 
 def grown(mask: Mask, margin: int = 1) -> Mask:

@@ -127,8 +127,7 @@ class Region:
             case "content_changed" | "image_size" if "turned" in facts:
                 return f"the whole image is {facts['turned']}"
             case "moved":
-                steps = (_step(facts["dx"], "left", "right"), _step(facts["dy"], "up", "down"))
-                return "moved " + " and ".join(filter(None, steps))
+                return move_in_words(facts["dx"], facts["dy"])
             case "resized":
                 return f"resized from {_size(facts['from'])} to {_size(facts['to'])} px"
             case "image_size":
@@ -234,6 +233,14 @@ class Difference:
             "regions": [region.to_dict() for region in self.regions],
             **({"notes": list(self.notes)} if self.notes else {}),
         }
+
+
+def move_details(dx: float, dy: float) -> dict[str, float]:
+    return {name: by if by % 1 else int(by) for name, by in (("dx", dx), ("dy", dy))}
+
+
+def move_in_words(dx: float, dy: float) -> str:
+    return "moved " + " and ".join(filter(None, (_step(dx, "left", "right"), _step(dy, "up", "down"))))
 
 
 def _step(distance: float, backward: str, forward: str) -> str:

@@ -13,11 +13,9 @@ from spot_diff_bench.diff.elements.wording import (
     group_label,
     in_hex,
     label,
-    move_details,
-    move_in_words,
 )
 from spot_diff_bench.diff.geometry import area, intersection, union
-from spot_diff_bench.diff.result import Kind, PixelBox, Property, Region
+from spot_diff_bench.diff.result import Kind, PixelBox, Property, Region, move_details, move_in_words
 
 # By the start of a CSS property's name. Of several changes, the one that comes first here leads.
 _PROPERTIES: dict[tuple[str, ...], Property | None] = {

@@ -7,9 +7,9 @@ from spot_diff_bench.diff.elements.edits import Change, Edit
 from spot_diff_bench.diff.elements.painting import growth
 from spot_diff_bench.diff.elements.shots import Shots
 from spot_diff_bench.diff.elements.tree import Node
-from spot_diff_bench.diff.elements.wording import group_label, move_details, move_in_words
+from spot_diff_bench.diff.elements.wording import group_label
 from spot_diff_bench.diff.geometry import area, intersection, union
-from spot_diff_bench.diff.result import Region
+from spot_diff_bench.diff.result import Region, move_details, move_in_words
 
 _MOST_MOVES = 6
 

@@ -12,11 +12,11 @@ from spot_diff_bench.diff.geometry import (
     Mask,
     Pixels,
     area,
-    bounds,
     distance,
     frame_of,
     intersection,
     shifted,
+    take,
     union,
     window,
 )
@@ -44,13 +44,7 @@ class Shots:
 
     def take(self, boxes: Iterable[PixelBox]) -> tuple[int, PixelBox | None]:
         """Count the pixels that are left in the boxes. Returns the box around them too."""
-        count, around = 0, []
-        for box in boxes:
-            if area(box := intersection(box, self.frame)) and (part := self.left[window(box)]).any():
-                count += int(np.count_nonzero(part))
-                around.append(shifted(bounds(part.copy()), *box[:2]))
-                part[:] = False
-        return count, union(around) if around else None
+        return take(self.left, boxes)
 
     def redrawn(
         self, box: PixelBox, step: tuple[float, float], least: int = 0, slack: int = 0

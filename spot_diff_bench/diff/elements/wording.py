@@ -126,12 +126,3 @@ def _change_in_words(change: Change) -> str:
             quote("…" * (not whole.startswith(part)) + part + "…" * (not whole.endswith(part)), 100)
         )
     return " → ".join(excerpts)
-
-
-def move_details(dx: float, dy: float) -> dict[str, float]:
-    return {name: int(by) if by.is_integer() else by for name, by in (("dx", dx), ("dy", dy))}
-
-
-def move_in_words(dx: float, dy: float) -> str:
-    steps = (dx, "right" if dx > 0 else "left"), (dy, "down" if dy > 0 else "up")
-    return "moved " + " and ".join(f"{abs(distance):g} px {way}" for distance, way in steps if distance)

@@ -28,7 +28,7 @@ from spot_diff_bench.diff.geometry import (
     window,
 )
 from spot_diff_bench.diff.grouping import Patch, commonest_colour, flat, sample
-from spot_diff_bench.diff.result import PixelBox, Property
+from spot_diff_bench.diff.result import PixelBox, Property, move_details
 
 _LARGEST_REDRAWN = 1_000_000
 _LEAST_SCALE = 0.04
@@ -57,14 +57,14 @@ def redrawn(old: Pixels, new: Pixels, noise: int, offset: tuple[int, int] = (0, 
     shift = np.where(np.abs(shift - shift.round()) < 0.06, shift.round(), shift)
     slack, size = noise + min(2, int(inks[0].max()) // 3), size_of(frame_of(new))
     if not resized:
-        dx, dy = (round(step, 1) if round(step, 1) % 1 else round(step) for step in (shift + offset).tolist())
+        details = move_details(*(round(step, 1) for step in (shift + offset).tolist()))
         if np.abs(shift + offset).max() < 1.5 and not _beats_staying(old, new, shift, offset):
             return
+        # Only what lies between pixels is drawn anew.
+        between = small and any(step % 1 for step in details.values())
         for steps in (shift.round(), shift) if small and (shift % 1).any() else (shift.round(),):
-            # Only what lies between pixels is drawn anew.
-            between = small and bool(dx % 1 or dy % 1)
             prediction = Prediction(moved_by(old, steps, size), new, slack, redrawn=between)
-            yield Claim("moved", {"dx": dx, "dy": dy}, "position", [prediction])
+            yield Claim("moved", details, "position", [prediction])
         return
     predictions = [Prediction(moved_by(old, shift, size, scale), new, slack, redrawn=small)]
     solids = [ink > ink.max() / 2 for ink in inks]

@@ -28,6 +28,7 @@ from spot_diff_bench.diff.geometry import (
     padded,
     shifted,
     size_of,
+    take,
     union,
     window,
 )
@@ -38,7 +39,7 @@ from spot_diff_bench.diff.reflow.leftovers import leftover_regions
 from spot_diff_bench.diff.reflow.marks import FAINT, MARKS_OF_A_PAGE, SHADOW, Mark
 from spot_diff_bench.diff.reflow.matching import STILL, Alignment, Match, Shift, align, moved
 from spot_diff_bench.diff.reflow.steps import DOWN, rounded_together
-from spot_diff_bench.diff.result import PixelBox, Property, Region
+from spot_diff_bench.diff.result import PixelBox, Property, Region, move_details
 from spot_diff_bench.diff.tolerance import Tolerance
 
 _CONTEXT = 48
@@ -218,16 +219,8 @@ def _with_pixel_counts(
     for box in areas:
         left[window(box)] = changed[window(box)]
 
-    def take(*boxes: PixelBox) -> tuple[PixelBox, int] | None:
-        parts = []
-        for box in (intersection(box, frame) for box in boxes):
-            if area(box) and (count := int(np.count_nonzero(part := left[window(box)]))):
-                parts.append((shifted(bounds(part), *box[:2]), count))
-                part[:] = False
-        return (union(box for box, _ in parts), sum(count for _, count in parts)) if parts else None
-
     counted = [
-        replace(region, changed_pixels=taken[1] if (taken := take(*region.places)) else 0)
+        replace(region, changed_pixels=take(left, region.places)[0])
         for region in sorted(regions, key=lambda region: area(region.box))
     ]
     # What moved within a cause, such as a button's label, is a part of that cause.
@@ -235,9 +228,9 @@ def _with_pixel_counts(
     outside = (m for m in moves if not any(contains(box, moved(union(m.things), m.shift)) for box in wider))
     pushed = [move for move in outside if move.consequence][:_MOST_LISTED_MOVES]
     for move in reversed((*pushed, *(move for move in moves if not move.consequence))):
-        if places := list(filter(None, (take(*move.zones(thing)) for thing in move.things))):
-            dx, dy = (step if step % 1 else int(step) for step in move.shift)
-            details: dict[str, object] = {"dx": dx, "dy": dy}
+        taken = (take(left, move.zones(thing)) for thing in move.things)
+        if places := [(box, count) for count, box in taken if box]:
+            details: dict[str, object] = {**move_details(*move.shift)}
             if len(places) > 1:
                 details["places"] = [list(box) for box, _ in places]
             box, count = union(box for box, _ in places), sum(count for _, count in places)
@@ -245,6 +238,7 @@ def _with_pixel_counts(
                 box = union((box, padded(seen, -1)))
             name: Property | None = None if move.consequence else "position"
             counted.append(Region(box, "moved", count, details, name, move.consequence))
-    if rest := take(*areas):
-        counted.append(Region(rest[0], "content_changed", rest[1], consequence=True))
+    count, rest = take(left, areas)
+    if rest:
+        counted.append(Region(rest, "content_changed", count, consequence=True))
     return counted
